@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.22)
+project(buildtally VERSION 0.1.0 LANGUAGES C DESCRIPTION "Says what slows a C++ build, since when, and what to change")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+option(BUILD_TESTING "Build the tests, which need Check" ON)
+option(BUILDTALLY_WERROR "Treat warnings as errors" OFF)
+set(BUILDTALLY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(GNUInstallDirs)
+include(cmake/Flags.cmake)
+include(cmake/Embed.cmake)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.44)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.38)
+pkg_check_modules(XXHASH REQUIRED libxxhash>=0.8)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+
+file(GLOB common_sources CONFIGURE_DEPENDS common/*.c)
+add_library(common STATIC ${common_sources})
+target_include_directories(common PUBLIC include)
+target_compile_definitions(common PUBLIC _GNU_SOURCE BUILDTALLY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(common PUBLIC PkgConfig::CJSON)
+
+add_subdirectory(daemon)
+add_subdirectory(client)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

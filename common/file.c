@@ -1,0 +1,112 @@
+#include "buildtally/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { WHOLE_FILE_MAX_BYTES = 1 << 30 };
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool file_is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+int64_t file_mtime_ns(const struct stat *status)
+{
+    const int64_t second_ns = 1000000000;
+    const int64_t last_second = INT64_MAX / second_ns - 1;
+    return max_i64(0, min_i64(status->st_mtim.tv_sec, last_second)) * second_ns + status->st_mtim.tv_nsec;
+}
+
+int file_open(const char *path, struct stat *status, struct error *err)
+{
+    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0 || fstat(fd, status) != 0)
+        error_system(err, "cannot open '%s'", path);
+    else if (!S_ISREG(status->st_mode))
+        error_set(err, ERROR_BAD_INPUT, "'%s' is not a regular file", path);
+    else
+        return fd;
+    if (fd >= 0)
+        (void)close(fd);
+    return -1;
+}
+
+static bool read_rest(int fd, int64_t offset, int64_t size, struct buffer *out)
+{
+    VECTOR_RESERVE(out, out->count + (size_t)max_i64(size - offset, 0) + 1);
+    while (offset < size) {
+        const ssize_t got = pread(fd, out->items + out->count, (size_t)(size - offset), offset);
+        if (got <= 0)
+            return got == 0;
+        out->count += (size_t)got;
+        offset += got;
+    }
+    return true;
+}
+
+bool file_read(const char *path, int64_t offset, struct buffer *out, struct error *err)
+{
+    struct stat status;
+    const int fd = file_open(path, &status, err);
+    if (fd < 0)
+        return false;
+    const bool ok =
+        status.st_size - offset > WHOLE_FILE_MAX_BYTES
+            ? error_set(err, ERROR_BAD_INPUT, "'%s' is larger than the limit of 1 GiB", path)
+            : read_rest(fd, offset, status.st_size, out) || error_system(err, "cannot read '%s'", path);
+    (void)close(fd);
+    return ok;
+}
+
+bool file_write_all(int fd, const void *bytes, size_t length)
+{
+    for (const char *at = bytes; length > 0;) {
+        const ssize_t written = write(fd, at, length);
+        if (written < 0 && errno != EINTR)
+            return false;
+        if (written > 0) {
+            at += written;
+            length -= (size_t)written;
+        }
+    }
+    return true;
+}
+
+bool file_replace(const char *path, struct slice contents, struct error *err)
+{
+    struct arena arena = {0};
+    char *draft = arena_format(&arena, "%s.XXXXXX", path);
+    const int fd = mkostemp(draft, O_CLOEXEC);
+    bool ok = fd >= 0 && file_write_all(fd, contents.bytes, contents.length);
+    ok = fd >= 0 && close(fd) == 0 && ok && rename(draft, path) == 0;
+    if (!ok) {
+        error_system(err, "cannot write '%s'", path);
+        (void)unlink(draft);
+    }
+    arena_release(&arena);
+    return ok;
+}
+
+bool file_make_directories(const char *path, struct error *err)
+{
+    struct arena arena = {0};
+    char *part = arena_format(&arena, "%s/", path);
+    bool ok = true;
+    for (char *slash = strchr(part + 1, '/'); ok && slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        ok = file_is_directory(part) || mkdir(part, S_IRWXU) == 0 ||
+             (errno == EEXIST && file_is_directory(part)) ||
+             error_system(err, "cannot create the directory '%s'", part);
+        *slash = '/';
+    }
+    arena_release(&arena);
+    return ok;
+}

@@ -1,0 +1,104 @@
+#include "buildtally/home.h"
+
+#include "buildtally/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+/* The XDG specification has relative values ignored. */
+static const char *absolute_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && value[0] == '/' ? value : NULL;
+}
+
+/* Two state directories may share one runtime directory, so the socket's name depends on the former. */
+static const char *socket_name(struct arena *arena, const char *state)
+{
+    uint32_t tag = 0;
+    for (const char *at = state; *at; at++)
+        tag = tag * 31 + (uint8_t)*at;
+    return arena_format(arena, "buildtally/socket-%08" PRIx32, tag);
+}
+
+static const char *find_state(const char *chosen, struct arena *arena, struct error *err)
+{
+    char cwd[PATH_MAX] = "";
+    if (chosen && chosen[0] != '/' && !getcwd(cwd, sizeof cwd))
+        error_system(err, "cannot find the working directory");
+    else if (chosen)
+        return path_join(arena, cwd, chosen);
+    else if (absolute_variable("XDG_STATE_HOME"))
+        return path_join(arena, absolute_variable("XDG_STATE_HOME"), "buildtally");
+    else if (absolute_variable("HOME"))
+        return path_join(arena, absolute_variable("HOME"), ".local/state/buildtally");
+    else
+        error_set(err, ERROR_USAGE, "none of BUILDTALLY_HOME, XDG_STATE_HOME and HOME is set");
+    return NULL;
+}
+
+bool home_find(struct home *home, struct arena *arena, struct error *err)
+{
+    const char *chosen = getenv("BUILDTALLY_HOME");
+    chosen = chosen && *chosen ? chosen : NULL;
+    const char *state = find_state(chosen, arena, err);
+    if (!state)
+        return false;
+    home->state = path_resolve(arena, state);
+    home->lock = path_join(arena, home->state, "daemon.lock");
+    home->log = path_join(arena, home->state, "daemon.log");
+    home->door = path_join(arena, home->state, "socket");
+    const char *runtime = chosen ? NULL : absolute_variable("XDG_RUNTIME_DIR");
+    home->socket = runtime && access(runtime, W_OK) == 0
+                       ? path_join(arena, runtime, socket_name(arena, home->state))
+                       : home->door;
+    return true;
+}
+
+/* A socket address holds 107 bytes of path, so a longer one goes through its open directory. */
+static int open_socket(const char *path, bool listens)
+{
+    struct arena arena = {0};
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    int directory = -1;
+    if (strlen(path) >= sizeof address.sun_path) {
+        directory = open(path_parent(&arena, path), O_PATH | O_DIRECTORY | O_CLOEXEC);
+        path = arena_format(&arena, "/proc/self/fd/%d/%s", directory, path_base(path));
+    }
+    (void)snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    const struct sockaddr *generic = (const struct sockaddr *)&address;
+    const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const bool ok =
+        fd >= 0 && (listens ? bind(fd, generic, sizeof address) : connect(fd, generic, sizeof address)) == 0;
+    const int cause = errno;
+    if (directory >= 0)
+        (void)close(directory);
+    if (!ok && fd >= 0)
+        (void)close(fd);
+    arena_release(&arena);
+    errno = cause;
+    return ok ? fd : -1;
+}
+
+int home_connect(const struct home *home)
+{
+    return open_socket(home->door, false);
+}
+
+int home_bind(const struct home *home)
+{
+    return open_socket(home->socket, true);
+}
+
+bool home_trusts(int connection)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+}

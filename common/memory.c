@@ -1,0 +1,93 @@
+#include "buildtally/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { ARENA_BLOCK_BYTES = 32 << 10, ARENA_ALIGNMENT = 8, LEAST_CAPACITY = 16 };
+
+void *memory_checked(void *block)
+{
+    if (!block) {
+        (void)fputs("buildtally: out of memory\n", stderr);
+        abort();
+    }
+    return block;
+}
+
+void *memory_zeroed(size_t count, size_t size)
+{
+    return memory_checked(calloc(count ? count : 1, size));
+}
+
+void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    const size_t grown = *capacity + *capacity / 2 + LEAST_CAPACITY;
+    *capacity = needed > grown ? needed : grown;
+    return memory_checked(reallocarray(items, *capacity, size));
+}
+
+void memory_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, size, compare);
+}
+
+void *arena_adopt(struct arena *arena, void *block)
+{
+    VECTOR_PUSH(&arena->blocks, block);
+    return block;
+}
+
+static char *arena_take(struct arena *arena, size_t size)
+{
+    size = (size + ARENA_ALIGNMENT) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    if (size > ARENA_BLOCK_BYTES / 4)
+        return arena_adopt(arena, memory_checked(malloc(size)));
+    if (size > arena->left) {
+        arena->next = arena_adopt(arena, memory_checked(malloc(ARENA_BLOCK_BYTES)));
+        arena->left = ARENA_BLOCK_BYTES;
+    }
+    arena->next += size;
+    arena->left -= size;
+    return arena->next - size;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    /* calloc() checks for overflow, and leaves the pages of a large array untouched until they are used. */
+    if (count > ARENA_BLOCK_BYTES / 4 / size)
+        return arena_adopt(arena, memory_zeroed(count, size));
+    return memset(arena_take(arena, count * size), 0, count * size);
+}
+
+char *arena_copy(struct arena *arena, const void *bytes, size_t length)
+{
+    char *copy = arena_take(arena, length + 1);
+    if (length)
+        memcpy(copy, bytes, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+char *arena_string(struct arena *arena, const char *text)
+{
+    return text ? arena_copy(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_format(struct arena *arena, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return arena_adopt(arena, memory_checked(length < 0 ? NULL : text));
+}
+
+void arena_release(struct arena *arena)
+{
+    for (size_t i = 0; i < arena->blocks.count; i++)
+        free(arena->blocks.items[i]);
+    free(arena->blocks.items);
+    *arena = (struct arena){0};
+}

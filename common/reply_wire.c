@@ -1,0 +1,221 @@
+#include "buildtally/reply.h"
+#include "buildtally/request.h"
+
+#include <inttypes.h>
+
+/* Readers of JSON hold numbers in doubles, so larger integers travel as {"integer": "DIGITS"}. */
+#define LARGEST_EXACT_INTEGER (INT64_C(1) << 53)
+
+static const char *const column_type_names[COLUMN_TYPE_COUNT] = {
+    [COLUMN_TEXT] = "text",
+    [COLUMN_NAME] = "name",
+    [COLUMN_PATH] = "path",
+    [COLUMN_NUMBER] = "number",
+    [COLUMN_COUNT] = "count",
+    [COLUMN_TIME] = "time",
+    [COLUMN_TIME_CHANGE] = "time_change",
+    [COLUMN_PERCENT] = "percent",
+    [COLUMN_PERCENT_CHANGE] = "percent_change",
+    [COLUMN_SHARE] = "share",
+    [COLUMN_BYTES] = "bytes",
+    [COLUMN_DATE] = "date",
+    [COLUMN_FLAG] = "flag",
+};
+
+static const char *const block_kind_names[BLOCK_KIND_COUNT] = {
+    [BLOCK_TABLE] = "table", [BLOCK_TITLE] = "title", [BLOCK_TEXT] = "text",
+    [BLOCK_CODE] = "code",   [BLOCK_NOTE] = "note",   [BLOCK_HINT] = "hint",
+};
+
+/* Appends `lead`, which is JSON already, and then `text` as a string or null. */
+static void encode_text(struct buffer *out, const char *lead, const char *text)
+{
+    buffer_add_text(out, lead);
+    json_append(out, cell_to_json(cell_text(text), COLUMN_TEXT));
+}
+
+static cJSON *encode_cell(struct cell cell, enum column_type type)
+{
+    if (cell.kind != CELL_INTEGER ||
+        (cell.integer < LARGEST_EXACT_INTEGER && cell.integer > -LARGEST_EXACT_INTEGER))
+        return cell_to_json(cell, type);
+    cJSON *digits = memory_checked(cell_to_json(cell, COLUMN_NUMBER));
+    cJSON *wrapper = cJSON_CreateObject();
+    cJSON_AddStringToObject(wrapper, "integer", digits->valuestring);
+    cJSON_Delete(digits);
+    return wrapper;
+}
+
+/* Row by row, so that a long table never stands in memory as a tree. */
+static void encode_rows(struct buffer *out, const char *key, const struct table *table, size_t first,
+                        size_t count)
+{
+    buffer_format(out, ",\"%s\":[", key);
+    for (size_t row = first; row < first + count; row++) {
+        cJSON *cells = cJSON_CreateArray();
+        for (size_t i = 0; i < table->column_count; i++)
+            cJSON_AddItemToArray(cells, encode_cell(table->cells.items[row * table->column_count + i],
+                                                    table->columns[i].type));
+        buffer_add_text(out, row > first ? "," : "");
+        json_append(out, cells);
+    }
+    buffer_add_text(out, "]");
+}
+
+static void encode_table(struct buffer *out, const struct table *table)
+{
+    encode_text(out, ",\"key\":", table->key);
+    encode_text(out, ",\"title\":", table->title);
+    buffer_add_text(out, ",\"columns\":[");
+    for (size_t i = 0; i < table->column_count; i++) {
+        encode_text(out, i ? ",{\"key\":" : "{\"key\":", table->columns[i].key);
+        encode_text(out, ",\"label\":", table->columns[i].label);
+        buffer_format(out, ",\"type\":\"%s\"}", column_type_names[table->columns[i].type]);
+    }
+    buffer_add_text(out, "]");
+    encode_rows(out, "rows", table, 0, table_row_count(table));
+    encode_rows(out, "footers", table, table_row_count(table), table->footer_count);
+}
+
+void reply_encode(const struct reply *reply, struct buffer *out)
+{
+    buffer_format(out, "{\"protocol\":%d,\"exit_status\":%d,\"facts\":", PROTOCOL_VERSION,
+                  reply->exit_status);
+    json_append(out, reply->facts ? cJSON_CreateObjectReference(reply->facts->child) : cJSON_CreateObject());
+    if (reply->file) {
+        buffer_add_text(out, ",\"file\":");
+        json_append(out, cJSON_CreateString(reply->file));
+    }
+    buffer_add_text(out, ",\"blocks\":[");
+    for (size_t i = 0; i < reply->blocks.count; i++) {
+        const struct block *block = &reply->blocks.items[i];
+        buffer_format(out, "%s{\"kind\":\"%s\"", i ? "," : "", block_kind_names[block->kind]);
+        if (block->table)
+            encode_table(out, block->table);
+        else
+            encode_text(out, ",\"text\":", block->text);
+        buffer_add_text(out, "}");
+    }
+    buffer_add_text(out, "]}\n");
+}
+
+void reply_encode_error(const struct error *err, struct buffer *out)
+{
+    buffer_format(out, "{\"protocol\":%d,\"error\":{\"code\":\"%s\"", PROTOCOL_VERSION,
+                  error_code_names[err->code]);
+    encode_text(out, ",\"message\":", err->message);
+    encode_text(out, ",\"hint\":", err->hint[0] ? err->hint : NULL);
+    buffer_add_text(out, "}}\n");
+}
+
+void reply_encode_progress(struct progress progress, struct buffer *out)
+{
+    buffer_format(out, "{\"protocol\":%d,\"progress\":{\"done\":%" PRId64 ",\"total\":%" PRId64 "}}\n",
+                  PROTOCOL_VERSION, progress.done, progress.total);
+}
+
+/* The position of `name`, or `otherwise` for one that a later release added. */
+static uint32_t find_name(const char *const *names, uint32_t count, const char *name, uint32_t otherwise)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (text_same(names[i], name))
+            return i;
+    return otherwise;
+}
+
+static struct cell decode_cell(const cJSON *json, struct arena *arena)
+{
+    if (cJSON_IsString(json))
+        return cell_text(arena_string(arena, json->valuestring));
+    if (cJSON_IsBool(json))
+        return cell_integer(cJSON_IsTrue(json));
+    if (json_text_of(json, "integer"))
+        return cell_integer(strtoll(json_text_of(json, "integer"), NULL, 10));
+    if (!cJSON_IsNumber(json))
+        return cell_null();
+    const double value = json->valuedouble;
+    const bool fits = value < (double)LARGEST_EXACT_INTEGER && value > -(double)LARGEST_EXACT_INTEGER;
+    return fits && value == (double)(int64_t)value ? cell_integer((int64_t)value) : cell_real(value);
+}
+
+static int64_t decode_integer(const cJSON *object, const char *key)
+{
+    const cJSON *json = cJSON_GetObjectItemCaseSensitive(object, key);
+    return cJSON_IsNumber(json) ? json->valueint : 0;
+}
+
+static size_t decode_rows(struct table *table, const cJSON *rows, struct arena *arena)
+{
+    size_t count = 0;
+    const cJSON *row = NULL;
+    cJSON_ArrayForEach (row, rows) {
+        const cJSON *cell = row->child;
+        for (size_t i = 0; i < table->column_count; i++, cell = cell ? cell->next : NULL)
+            VECTOR_PUSH(&table->cells, decode_cell(cell, arena));
+        count++;
+    }
+    return count;
+}
+
+static void decode_table(struct reply *reply, const cJSON *json)
+{
+    struct arena *arena = &reply->arena;
+    const cJSON *list = cJSON_GetObjectItemCaseSensitive(json, "columns");
+    struct column *columns = arena_alloc(arena, (size_t)cJSON_GetArraySize(list), sizeof *columns);
+    size_t count = 0;
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, list)
+        columns[count++] = (struct column){
+            arena_string(arena, json_text_of(item, "key")), arena_string(arena, json_text_of(item, "label")),
+            find_name(column_type_names, COLUMN_TYPE_COUNT, json_text_of(item, "type"), COLUMN_TEXT)};
+    struct table *table = reply_table(reply, arena_string(arena, json_text_of(json, "key")),
+                                      arena_string(arena, json_text_of(json, "title")), columns, count);
+    decode_rows(table, cJSON_GetObjectItemCaseSensitive(json, "rows"), arena);
+    table->footer_count = decode_rows(table, cJSON_GetObjectItemCaseSensitive(json, "footers"), arena);
+}
+
+static void decode_reply(struct reply *reply, cJSON *json)
+{
+    reply->exit_status = (int)decode_integer(json, "exit_status");
+    reply->file = arena_string(&reply->arena, json_text_of(json, "file"));
+    reply->facts = cJSON_DetachItemFromObjectCaseSensitive(json, "facts");
+    const cJSON *blocks = cJSON_GetObjectItemCaseSensitive(json, "blocks");
+    const cJSON *block = NULL;
+    cJSON_ArrayForEach (block, blocks) {
+        const enum block_kind kind =
+            find_name(block_kind_names, BLOCK_KIND_COUNT, json_text_of(block, "kind"), BLOCK_TEXT);
+        if (kind == BLOCK_TABLE)
+            decode_table(reply, block);
+        else if (json_text_of(block, "text"))
+            reply_say(reply, kind, "%s", json_text_of(block, "text"));
+    }
+}
+
+static bool decode_error(const cJSON *json, struct error *err)
+{
+    const char *message = json_text_of(json, "message");
+    const char *hint = json_text_of(json, "hint");
+    error_set(err, find_name(error_code_names, ERROR_CODE_COUNT, json_text_of(json, "code"), ERROR_SYSTEM),
+              "%s", message ? message : "the daemon failed");
+    return error_hint(err, "%s", hint ? hint : "");
+}
+
+bool reply_decode(const char *line, enum message_kind *kind, struct reply *reply, struct progress *progress,
+                  struct error *err)
+{
+    cJSON *json = cJSON_Parse(line);
+    const cJSON *failure = cJSON_GetObjectItemCaseSensitive(json, "error");
+    const cJSON *advance = cJSON_GetObjectItemCaseSensitive(json, "progress");
+    bool ok = true;
+    *kind = advance ? MESSAGE_PROGRESS : MESSAGE_REPLY;
+    if (!cJSON_IsObject(json))
+        ok = error_set(err, ERROR_SYSTEM, "the daemon's answer is not JSON");
+    else if (failure)
+        ok = decode_error(failure, err);
+    else if (advance)
+        *progress = (struct progress){decode_integer(advance, "done"), decode_integer(advance, "total")};
+    else
+        decode_reply(reply, json);
+    cJSON_Delete(json);
+    return ok;
+}

@@ -1,0 +1,7 @@
+# All of the daemon but main(), so that tests can link it.
+file(GLOB engine_sources CONFIGURE_DEPENDS */*.c)
+add_library(engine STATIC ${engine_sources})
+target_include_directories(engine PUBLIC .)
+target_include_directories(engine SYSTEM PUBLIC ${XXHASH_INCLUDE_DIRS})
+# The static C++ runtime has the one demangler whose output can be capped.
+target_link_libraries(engine PUBLIC common PkgConfig::LIBUV PkgConfig::SQLITE PkgConfig::ZSTD Threads::Threads supc++ m)

@@ -1,0 +1,68 @@
+/* A hash map from any bytes to a number. It keeps a 96-bit digest of each key instead of the key, so a
+ * million long names take 32 MB; among a hundred million keys, two collide with odds of 1 in 10^13. */
+#pragma once
+
+#include "buildtally/text.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+struct digest {
+    uint64_t low;
+    uint32_t high;
+};
+
+struct map_slot {
+    uint64_t low;
+    uint32_t high;
+    uint32_t value; /* 0 in an empty slot. */
+};
+
+/* A zeroed map is empty. */
+struct map {
+    struct map_slot *slots;
+    size_t count, capacity; /* The capacity is a power of two. */
+};
+
+/* Equal bytes under different seeds are different keys. */
+struct digest digest_of(const void *bytes, size_t length, uint64_t seed);
+
+static inline struct digest digest_text(const char *text)
+{
+    return digest_of(text, strlen(text), 0);
+}
+
+static inline struct digest digest_pair(uint64_t a, uint64_t b)
+{
+    const uint64_t pair[] = {a, b};
+    return digest_of(pair, sizeof pair, 0);
+}
+
+static inline struct map_slot *map_probe(const struct map *map, struct digest key)
+{
+    for (size_t i = key.low;; i++) {
+        struct map_slot *slot = &map->slots[i & (map->capacity - 1)];
+        if (!slot->value || (slot->low == key.low && slot->high == key.high))
+            return slot;
+    }
+}
+
+/* 0 when the key is absent. */
+static inline uint32_t map_get(const struct map *map, struct digest key)
+{
+    return map->count ? map_probe(map, key)->value : 0;
+}
+
+static inline void map_prefetch(const struct map *map, struct digest key)
+{
+    if (map->count)
+        __builtin_prefetch(&map->slots[key.low & (map->capacity - 1)]);
+}
+
+/* `value` must not be 0. */
+void map_put(struct map *map, struct digest key, uint32_t value);
+/* The key's value, after giving it `value` if it had none. */
+uint32_t map_intern(struct map *map, struct digest key, uint32_t value);
+/* Empties the map and keeps its memory. */
+void map_clear(struct map *map);
+void map_release(struct map *map);

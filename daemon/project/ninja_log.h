@@ -1,0 +1,37 @@
+/* .ninja_log, versions 5 to 7, compacted or not. */
+#pragma once
+
+#include "base/map.h"
+#include "buildtally/error.h"
+
+/* One command that ninja ran. An edge with several outputs is one step, named by the first. */
+struct ninja_step {
+    const char *output;
+    int64_t start_us, end_us; /* Since its run began. */
+    /* Its part of the run's wall time: each moment is split evenly among the steps that ran in it. */
+    int64_t wall_us;
+    uint32_t run; /* Position in ninja_log.runs. */
+};
+
+/* One run of ninja, as far as the log still holds it. */
+struct ninja_run {
+    int64_t began_us; /* Since 1970; estimated, to some milliseconds. */
+    int64_t length_us;
+    size_t first_step, step_count;
+};
+
+/* A zeroed one is empty. */
+struct ninja_log {
+    struct arena arena;
+    VECTOR(struct ninja_run) runs;   /* Oldest first. */
+    VECTOR(struct ninja_step) steps; /* By run, then by start. */
+    struct map latest_by_output;     /* Every output of a step leads to it. */
+};
+
+/* Changes `text` and keeps no pointer into it. A last line without its newline is left out. */
+bool ninja_log_parse(struct ninja_log *log, char *text, struct error *err);
+/* Fails with ERROR_MISSING where there is no such file. */
+bool ninja_log_read(struct ninja_log *log, const char *path, struct error *err);
+/* The last step that made `output`, as ninja spells it, or NULL. */
+const struct ninja_step *ninja_log_find(const struct ninja_log *log, const char *output);
+void ninja_log_release(struct ninja_log *log);

@@ -1,0 +1,25 @@
+/* Other processes: the few that the daemon starts, and the build tools that it only looks for. */
+#pragma once
+
+#include "buildtally/error.h"
+#include "buildtally/text.h"
+
+#include <sys/types.h>
+
+/* Gets a child's output piece by piece. */
+typedef void (*process_sink)(void *context, struct slice piece);
+
+/* Runs `argv`, found on PATH, in `directory` with `input` as its stdin, and blocks until it ends or a minute
+ * has passed. GIT_* variables are not passed on. An exit status above `worst_status` fails with the first
+ * line of its stderr. Safe on any thread. */
+bool process_stream(const char *const *argv, const char *directory, struct slice input, int worst_status,
+                    process_sink sink, void *context, struct error *err);
+/* Appends the output of a child that exits with 0. */
+bool process_capture(const char *const *argv, const char *directory, struct buffer *output,
+                     struct error *err);
+
+/* The oldest ninja, samu or make that works in `build_directory` or below it, else the oldest make that works
+ * in one of the two directories above it, as a plain Makefile's does; 0 for none. */
+pid_t process_find_build_tool(const char *build_directory);
+/* False once it has begun to exit, even if nobody has reaped it. */
+bool process_is_running(pid_t pid);

@@ -1,0 +1,37 @@
+/* Figures as people read and type them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Returned by value, so that it can be used inside a printf() call: format_time(us).text. */
+struct figure_text {
+    char text[48];
+};
+
+struct figure_text format_time(int64_t us);
+/* With a sign. */
+struct figure_text format_time_change(int64_t us);
+struct figure_text format_count(int64_t count);
+/* "1 unit", "2,000 units". */
+struct figure_text format_plural(int64_t count, const char *noun);
+struct figure_text format_bytes(int64_t bytes);
+/* Local time, to the minute. */
+struct figure_text format_date(int64_t epoch_us);
+
+/* Reads a length of time such as 500ms, 1.5s, 8h or 30d. */
+bool parse_duration(const char *text, int64_t *us);
+/* Reads a date with an optional local time, or a length of time before now. */
+bool parse_moment(const char *text, int64_t *epoch_us);
+/* Reads a whole number that is not negative. */
+bool parse_count(const char *text, int64_t *count);
+/* Reads 3, 2.5 or 3%. */
+bool parse_percent(const char *text, double *percent);
+
+int64_t clock_epoch_us(void);
+int64_t clock_steady_us(void);
+
+static inline double percent_of(int64_t part, int64_t whole)
+{
+    return whole ? 100.0 * (double)part / (double)whole : 0;
+}

@@ -1,0 +1,20 @@
+/* Where one user's daemon keeps its files, and how its socket is reached. */
+#pragma once
+
+#include "buildtally/error.h"
+#include "buildtally/memory.h"
+
+struct home {
+    const char *state; /* The directory of databases. */
+    const char *lock;  /* Held by the running daemon. */
+    const char *log;
+    const char *door;   /* What clients connect to: the socket, or a link to it. */
+    const char *socket; /* Under $XDG_RUNTIME_DIR where that is set. */
+};
+
+bool home_find(struct home *home, struct arena *arena, struct error *err);
+/* Both return a descriptor, or -1 with errno set. Paths may be longer than a socket address can hold. */
+int home_connect(const struct home *home);
+int home_bind(const struct home *home);
+/* Whether the other end of a connection runs as this user. */
+bool home_trusts(int connection);

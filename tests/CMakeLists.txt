@@ -1,0 +1,26 @@
+pkg_check_modules(CHECK IMPORTED_TARGET check)
+if(NOT CHECK_FOUND)
+  message(WARNING "Check is not installed, so the tests are left out")
+  return()
+endif()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_link_libraries(test_support PUBLIC common PkgConfig::CHECK)
+# Check's macros convert between integer types and pass spare arguments to their formats.
+target_compile_options(test_support PUBLIC -Wno-conversion -Wno-pedantic -Wno-format-extra-args)
+
+# Each file is one program and one CTest test, labelled with its folder.
+foreach(kind unit e2e)
+  file(GLOB test_sources CONFIGURE_DEPENDS ${kind}/*.c)
+  foreach(source IN LISTS test_sources)
+    get_filename_component(name "${source}" NAME_WE)
+    add_executable(${kind}_${name} "${source}")
+    target_link_libraries(${kind}_${name} PRIVATE test_support engine)
+    set_target_properties(${kind}_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    add_test(NAME ${kind}_${name} COMMAND ${kind}_${name})
+    set_tests_properties(${kind}_${name} PROPERTIES LABELS ${kind} TIMEOUT 600)
+  endforeach()
+endforeach()
