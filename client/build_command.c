@@ -1,0 +1,95 @@
+#include "build_command.h"
+
+#include "buildtally/file.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
+
+/* The value of `option` at `words`, whether it is the next word or follows `glued` in the same one. */
+static const char *option_value(const char *const *words, const char *option, const char *glued)
+{
+    if (text_same(*words, option))
+        return words[1];
+    return text_starts(*words, glued) ? *words + strlen(glued) : NULL;
+}
+
+/* Each -C starts from the one before, as make has it. */
+static const char *changed_directory(const char *const *words, struct arena *arena)
+{
+    const char *directory = NULL;
+    for (; *words && !text_same(*words, "--"); words++) {
+        const char *step = option_value(words, "-C", "-C");
+        step = step ? step : option_value(words, "--directory", "--directory=");
+        if (step && *step)
+            directory = directory ? path_join(arena, directory, step) : step;
+    }
+    return directory;
+}
+
+const char *build_command_directory(const char *const *words, struct arena *arena)
+{
+    static const char *const builders[] = {"ninja", "ninja-build", "samu", "make", "gmake", NULL};
+    const char *program = path_base(words[0]);
+    if (text_is_any(program, builders) || (text_same(program, "meson") && text_same(words[1], "compile")))
+        return changed_directory(words + 1, arena);
+    const bool is_cmake = text_same(program, "cmake") && text_same(words[1], "--build");
+    return is_cmake && words[2] && words[2][0] && words[2][0] != '-' ? words[2] : NULL;
+}
+
+/* Returns an errno. */
+static int spawn(const char *const *words, bool stdout_to_stderr, const sigset_t *mask, pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    if (posix_spawn_file_actions_init(&actions) || posix_spawnattr_init(&attributes))
+        return ENOMEM;
+    int failure = ENOMEM;
+    if (!posix_spawnattr_setsigmask(&attributes, mask) &&
+        !posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK) &&
+        !(stdout_to_stderr && posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO)))
+        failure = posix_spawnp(pid, words[0], &actions, &attributes, (char *const *)words, environ);
+    (void)posix_spawnattr_destroy(&attributes);
+    (void)posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+/* The terminal signals the command itself. A signal that a process sends here was meant for it too. */
+static int await_child(pid_t pid, const sigset_t *held)
+{
+    int status = 0;
+    while (waitpid(pid, &status, WNOHANG) == 0) {
+        siginfo_t signal;
+        if (sigwaitinfo(held, &signal) > 0 && signal.si_signo != SIGCHLD && signal.si_code == SI_USER)
+            (void)kill(pid, signal.si_signo);
+    }
+    /* The Ctrl-C that ended the command may still be pending, and must not end this program. */
+    const struct timespec at_once = {0};
+    while (sigtimedwait(held, NULL, &at_once) > 0) {
+    }
+    return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+bool build_command_run(const char *const *words, bool stdout_to_stderr, int *exit_status, struct error *err)
+{
+    static const int signals[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM};
+    sigset_t held;
+    sigset_t before;
+    (void)sigemptyset(&held);
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        (void)sigaddset(&held, signals[i]);
+    (void)sigprocmask(SIG_BLOCK, &held, &before);
+    pid_t pid = 0;
+    const int failure = spawn(words, stdout_to_stderr, &before, &pid);
+    if (failure)
+        *exit_status = failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+    else
+        *exit_status = await_child(pid, &held);
+    (void)sigprocmask(SIG_SETMASK, &before, NULL);
+    errno = failure;
+    return !failure || error_system(err, "cannot run '%s'", words[0]);
+}

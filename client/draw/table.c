@@ -1,0 +1,181 @@
+#include "draw/table.h"
+
+#include "draw/cell.h"
+#include "draw/shorten.h"
+#include "draw/visible.h"
+
+enum {
+    GAP = 2,
+    BAR_WIDTH = 10,
+    LEAST_FULL_BAR_PERCENT = 20, /* Bars are scaled to the largest share, but a small one must look small. */
+    READABLE_WIDTH = 40,         /* Bars go before a name gets narrower than this. */
+    NARROWEST_WIDTH = 8,
+    WIDEST_PADDING = 100, /* In a pipe, a longer text sticks out instead of widening its column. */
+};
+
+/* A column that is drawn. */
+struct lane {
+    size_t column;
+    size_t width;
+    bool holds_text;         /* Figures are never shortened. */
+    double full_bar_percent; /* 0 for no bar. */
+};
+
+struct layout {
+    const struct canvas *canvas;
+    const struct table *table;
+    struct lane *lanes;
+    size_t lane_count;
+    size_t owed_spaces; /* Held back until text follows, so that no line ends in spaces. */
+    struct arena arena; /* For one line. */
+};
+
+static const char *text_at(struct layout *layout, size_t row, size_t column)
+{
+    const struct cell cell = table_at(layout->table, row, column);
+    if (cell.kind == CELL_NULL)
+        return row < table_row_count(layout->table) ? "-" : "";
+    return cell_show(&layout->arena, cell, layout->table->columns[column].type);
+}
+
+static const char *label_at(struct layout *layout, size_t column)
+{
+    return visible_line(&layout->arena, layout->table->columns[column].label);
+}
+
+static void widen(const struct layout *layout, struct lane *lane, const char *text)
+{
+    const size_t width = visible_width(slice_of(text));
+    if (width > lane->width && (layout->canvas->width || width <= WIDEST_PADDING))
+        lane->width = width;
+}
+
+static struct lane measure(struct layout *layout, size_t column)
+{
+    const struct table *table = layout->table;
+    const size_t rows = table_row_count(table);
+    const bool has_bar = table->columns[column].type == COLUMN_SHARE;
+    struct lane lane = {.column = column, .full_bar_percent = has_bar ? LEAST_FULL_BAR_PERCENT : 0};
+    widen(layout, &lane, label_at(layout, column));
+    for (size_t row = 0; row < rows + table->footer_count; row++) {
+        const struct cell cell = table_at(table, row, column);
+        widen(layout, &lane, text_at(layout, row, column));
+        lane.holds_text |= cell.kind == CELL_TEXT;
+        if (has_bar && row < rows && cell_number(cell) > lane.full_bar_percent)
+            lane.full_bar_percent = cell_number(cell);
+    }
+    arena_release(&layout->arena);
+    return lane;
+}
+
+static size_t capped_width(const struct lane *lane, size_t cap)
+{
+    return lane->holds_text && lane->width > cap ? cap : lane->width;
+}
+
+static bool fits(const struct layout *layout, size_t cap)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < layout->lane_count; i++) {
+        const struct lane *lane = &layout->lanes[i];
+        width += (i ? GAP : 0) + capped_width(lane, cap) + (lane->full_bar_percent > 0 ? 1 + BAR_WIDTH : 0);
+    }
+    return width <= layout->canvas->width;
+}
+
+/* The widest columns of text give way first. */
+static void fit(struct layout *layout)
+{
+    if (!fits(layout, READABLE_WIDTH))
+        for (size_t i = 0; i < layout->lane_count; i++)
+            layout->lanes[i].full_bar_percent = 0;
+    if (fits(layout, SIZE_MAX))
+        return;
+    size_t cap = NARROWEST_WIDTH;
+    while (fits(layout, cap + 1))
+        cap++;
+    for (size_t i = 0; i < layout->lane_count; i++)
+        layout->lanes[i].width = capped_width(&layout->lanes[i], cap);
+}
+
+static void put_padded(struct layout *layout, const char *text, size_t width, bool to_right, enum style style)
+{
+    const size_t used = visible_width(slice_of(text));
+    const size_t padding = used < width ? width - used : 0;
+    layout->owed_spaces += to_right ? padding : 0;
+    if (*text) {
+        canvas_repeat(layout->canvas, " ", layout->owed_spaces);
+        canvas_put_styled(layout->canvas, style, text);
+        layout->owed_spaces = 0;
+    }
+    layout->owed_spaces += to_right ? 0 : padding;
+}
+
+static void put_cell(struct layout *layout, const struct lane *lane, const char *text, double percent)
+{
+    const struct canvas *canvas = layout->canvas;
+    const struct column *column = &layout->table->columns[lane->column];
+    if (canvas->width)
+        text =
+            shorten(&layout->arena, text, column->type, (struct limit){lane->width, canvas_ellipsis(canvas)});
+    put_padded(layout, text, lane->width, column_is_numeric(column), STYLE_PLAIN);
+    if (lane->full_bar_percent > 0) {
+        const char *bar = canvas_bar(canvas, percent / lane->full_bar_percent, BAR_WIDTH, &layout->arena);
+        layout->owed_spaces++;
+        put_padded(layout, bar, BAR_WIDTH, false, STYLE_ACCENT);
+    }
+    layout->owed_spaces += GAP;
+}
+
+static void end_line(struct layout *layout)
+{
+    canvas_put(layout->canvas, "\n");
+    layout->owed_spaces = 0;
+    arena_release(&layout->arena);
+}
+
+static void put_heading(struct layout *layout)
+{
+    bool has_labels = false;
+    for (size_t i = 0; i < layout->lane_count; i++)
+        has_labels |= *label_at(layout, layout->lanes[i].column) != '\0';
+    if (!has_labels)
+        return;
+    for (size_t i = 0; i < layout->lane_count; i++)
+        put_cell(layout, &layout->lanes[i], label_at(layout, layout->lanes[i].column), 0);
+    end_line(layout);
+}
+
+static void put_row(struct layout *layout, size_t row)
+{
+    const bool is_footer = row >= table_row_count(layout->table);
+    if (is_footer)
+        canvas_style(layout->canvas, STYLE_DIM);
+    for (size_t i = 0; i < layout->lane_count; i++) {
+        const size_t column = layout->lanes[i].column;
+        const double percent = is_footer ? 0 : cell_number(table_at(layout->table, row, column));
+        put_cell(layout, &layout->lanes[i], text_at(layout, row, column), percent);
+    }
+    if (is_footer)
+        canvas_style(layout->canvas, STYLE_PLAIN);
+    end_line(layout);
+}
+
+void draw_table(const struct canvas *canvas, const struct table *table)
+{
+    struct layout layout = {
+        .canvas = canvas, .table = table, .lanes = memory_zeroed(table->column_count, sizeof(struct lane))};
+    for (size_t column = 0; column < table->column_count; column++) {
+        if (column_is_drawn(table, column)) {
+            const struct lane lane = measure(&layout, column);
+            layout.lanes[layout.lane_count++] = lane;
+        }
+    }
+    if (canvas->width)
+        fit(&layout);
+    put_heading(&layout);
+    for (size_t row = 0; row < table_row_count(table) + table->footer_count; row++)
+        put_row(&layout, row);
+    arena_release(&layout.arena);
+    free(layout.lanes);
+}

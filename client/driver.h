@@ -1,0 +1,14 @@
+/* A driver does the client's part of one command. main.c says which command has which. */
+#pragma once
+
+#include "buildtally/request.h"
+
+/* Sets `exit_status`, which starts as 0, or fails and leaves it to main() to tell the error. */
+typedef bool driver(const struct request *request, int *exit_status, struct error *err);
+
+/* Asks the daemon once, writes the file for -o, and draws the reply. */
+driver drive_question;
+driver drive_stop;
+driver drive_run;
+driver drive_help;
+driver drive_completions;

@@ -1,0 +1,80 @@
+#include "launch.h"
+
+#include "buildtally/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char daemon_name[] = "buildtallyd";
+
+static const char *find_program(struct arena *arena)
+{
+    const char *directory = path_parent(arena, path_resolve(arena, "/proc/self/exe"));
+    const char *beside = path_join(arena, directory, daemon_name);
+    return access(beside, X_OK) == 0 ? beside : daemon_name;
+}
+
+/* The daemon outlives its caller, so it gets none of the caller's descriptors. Returns an errno. */
+static int spawn(const char *program, int complaints, pid_t *pid)
+{
+    char *const words[] = {(char *)program, NULL};
+    posix_spawn_file_actions_t actions;
+    int failure = posix_spawn_file_actions_init(&actions);
+    if (failure)
+        return failure;
+    if (posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO) ||
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0) ||
+        posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1))
+        failure = ENOMEM;
+    else
+        failure = posix_spawnp(pid, program, &actions, NULL, words, environ);
+    (void)posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+/* Turns what the daemon printed, a message and perhaps a hint, into an error. */
+static bool explain(int complaints, int status, struct error *err)
+{
+    static const char own_name[] = "buildtallyd: ";
+    static const char hint[] = "hint: ";
+    char text[sizeof err->message + sizeof err->hint] = "";
+    if (pread(complaints, text, sizeof text - 1, 0) <= 0)
+        return WIFSIGNALED(status)
+                   ? error_set(err, ERROR_SYSTEM, "it was killed by signal %d", WTERMSIG(status))
+                   : error_set(err, ERROR_SYSTEM, "it exited with status %d", WEXITSTATUS(status));
+    char *rest = text + (text_starts(text, own_name) ? strlen(own_name) : 0);
+    error_set(err, ERROR_SYSTEM, "%s", *rest ? text_next_line(&rest) : "it gave no reason");
+    return error_hint(err, "%s", rest + (text_starts(rest, hint) ? strlen(hint) : 0));
+}
+
+static bool run_program(const char *program, int complaints, struct error *err)
+{
+    pid_t pid = 0;
+    errno = spawn(program, complaints, &pid);
+    if (errno) {
+        error_system(err, "cannot run '%s'", program);
+        return error_hint(err, "install it beside buildtally, or in a directory of PATH");
+    }
+    int status = 0;
+    if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+        return error_system(err, "cannot wait for '%s'", program);
+    return status == 0 || explain(complaints, status, err);
+}
+
+bool launch_daemon(struct error *err)
+{
+    /* Unlike a pipe, a file cannot fill up, and nobody waits for the detached process to close it. */
+    const int complaints = memfd_create("stderr", MFD_CLOEXEC);
+    if (complaints < 0)
+        return error_system(err, "cannot start the daemon");
+    struct arena arena = {0};
+    const bool ok = run_program(find_program(&arena), complaints, err);
+    arena_release(&arena);
+    (void)close(complaints);
+    return ok || error_wrap(err, "cannot start the daemon");
+}
