@@ -5,7 +5,6 @@
 
 #include <locale.h>
 #include <signal.h>
-#include <unistd.h>
 
 enum { STATUS_ERROR = 2 };
 
@@ -19,7 +18,7 @@ static driver *const drivers[COMMAND_COUNT] = {
 
 static bool drive(struct request *request, int *exit_status, struct arena *arena, struct error *err)
 {
-    request->cwd = arena_adopt(arena, getcwd(NULL, 0));
+    request->cwd = arena_adopt(arena, realpath(".", NULL));
     if (!request->cwd)
         return error_system(err, "cannot find the working directory");
     request->wants_progress = canvas_is_capable(stderr);

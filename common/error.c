@@ -13,14 +13,14 @@ const char *const error_code_names[ERROR_CODE_COUNT] = {
     [ERROR_CANCELLED] = "cancelled", [ERROR_OUTDATED] = "outdated",
 };
 
-/* Writes "FORMAT: cause". `cause` may be the present message. */
+/* Writes "FORMAT: cause". `cause` may be empty, or the present message. */
 __attribute__((format(printf, 3, 0))) static void compose(struct error *err, const char *cause,
                                                           const char *format, va_list arguments)
 {
     char message[sizeof err->message];
     (void)vsnprintf(message, sizeof message, format, arguments);
     const size_t used = strlen(message);
-    if (cause && used + sizeof ": " < sizeof message)
+    if (*cause && used + sizeof ": " < sizeof message)
         (void)snprintf(message + used, sizeof message - used, ": %.*s",
                        (int)(sizeof message - used - sizeof ": "), cause);
     memcpy(err->message, message, sizeof message);
@@ -30,7 +30,7 @@ bool error_set(struct error *err, enum error_code code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    compose(err, NULL, format, arguments);
+    compose(err, "", format, arguments);
     va_end(arguments);
     err->code = code;
     err->hint[0] = '\0';

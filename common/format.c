@@ -23,7 +23,7 @@ __attribute__((format(printf, 1, 2))) static struct figure_text figure(const cha
 
 struct figure_text format_time(int64_t us)
 {
-    const double seconds = (double)us / SECOND_US;
+    const double seconds = (double)us / (double)SECOND_US;
     const double size = us < 0 ? -seconds : seconds;
     if (us == 0)
         return figure("0 ms");

@@ -151,7 +151,7 @@ static size_t decode_rows(struct table *table, const cJSON *rows, struct arena *
     cJSON_ArrayForEach (row, rows) {
         const cJSON *cell = row->child;
         for (size_t i = 0; i < table->column_count; i++, cell = cell ? cell->next : NULL)
-            VECTOR_PUSH(&table->cells, decode_cell(cell, arena));
+            VECTOR_PUSH(&table->cells, cell ? decode_cell(cell, arena) : cell_null());
         count++;
     }
     return count;

@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-enum { INDENT = 2, GAP = 2, COMMAND_COLUMN = 24, OPTION_COLUMN = 27, EXAMPLE_COLUMN = 40 };
+enum { INDENT = 2, GAP = 2, COMMAND_COLUMN = 24, OPTION_COLUMN = 27, EXAMPLE_COLUMN = 34 };
 
 const struct example help_first_steps[] = {
     {"buildtally watch build", "follow a build directory"},
