@@ -33,6 +33,7 @@ target_link_libraries(common PUBLIC PkgConfig::CJSON)
 
 add_subdirectory(daemon)
 add_subdirectory(client)
+include(cmake/Package.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

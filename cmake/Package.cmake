@@ -1,0 +1,53 @@
+# What is installed beside the two programs, and the Debian package: `cpack` in the build directory.
+
+# The man page and the completions come from the command table, by way of the client.
+function(install_from_client kind name destination)
+  set(file "${PROJECT_BINARY_DIR}/share/${name}")
+  add_custom_command(
+    OUTPUT "${file}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${PROJECT_BINARY_DIR}/share"
+    COMMAND buildtally completions ${kind} > "${file}"
+    DEPENDS buildtally
+    VERBATIM)
+  add_custom_target(completions_${kind} ALL DEPENDS "${file}")
+  install(FILES "${file}" DESTINATION "${destination}")
+endfunction()
+
+# `cmake --install --prefix` and CPack choose the prefix late, so what depends on it is settled then.
+install(CODE "
+  set(bindir \"${CMAKE_INSTALL_BINDIR}\")
+  get_filename_component(prefix \"\${CMAKE_INSTALL_PREFIX}\" ABSOLUTE)
+  cmake_path(ABSOLUTE_PATH bindir BASE_DIRECTORY \"\${prefix}\")
+  configure_file(\"${PROJECT_SOURCE_DIR}/packaging/buildtally.service.in\"
+                 \"${PROJECT_BINARY_DIR}/share/buildtally.service\" @ONLY)
+  set(zsh_functions site-functions)
+  if(prefix STREQUAL /usr AND EXISTS /etc/debian_version)
+    set(zsh_functions vendor-completions)
+  endif()")
+# Unlike lib/systemd/user, this is searched under ~/.local too.
+install(FILES "${PROJECT_BINARY_DIR}/share/buildtally.service" DESTINATION "${CMAKE_INSTALL_DATADIR}/systemd/user")
+
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  install_from_client(man buildtally.1 "${CMAKE_INSTALL_MANDIR}/man1")
+  install_from_client(bash buildtally "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+  install_from_client(zsh _buildtally "${CMAKE_INSTALL_DATADIR}/zsh/\${zsh_functions}")
+  install_from_client(fish buildtally.fish "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d")
+endif()
+
+install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
+file(GLOB manual CONFIGURE_DEPENDS LICENSE README.md)
+file(GLOB manual_pages CONFIGURE_DEPENDS LIST_DIRECTORIES false docs/*)
+install(FILES ${manual} DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES ${manual_pages} DESTINATION "${CMAKE_INSTALL_DOCDIR}/docs")
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The buildtally project")
+set(CPACK_PACKAGE_DESCRIPTION_FILE "${PROJECT_SOURCE_DIR}/packaging/description.txt")
+set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, ninja-build")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-19, sqlite3")
+include(CPack)
