@@ -21,6 +21,7 @@ foreach(kind unit e2e)
     # The two programs know nothing of each other, and may use the same names.
     if(name MATCHES "^client_")
       target_link_libraries(${kind}_${name} PRIVATE test_support client)
+      add_dependencies(${kind}_${name} buildtally)
     else()
       target_link_libraries(${kind}_${name} PRIVATE test_support engine)
     endif()

@@ -164,7 +164,7 @@ static void put_fish_option(const struct canvas *canvas, const char *lead, enum 
 static void put_fish_command(const struct canvas *canvas, const struct command *command, struct arena *arena)
 {
     const char *lead =
-        arena_format(arena, "complete -c buildtally -n '__fish_seen_subcommand_from %s'", command->name);
+        arena_format(arena, "complete -c buildtally -n '__buildtally_command_is %s'", command->name);
     const char *choices = argument_choices(command, arena);
     if (choices)
         canvas_format(canvas, "%s -a '%s'\n", lead, choices);
@@ -175,13 +175,25 @@ static void put_fish_command(const struct canvas *canvas, const struct command *
             put_fish_option(canvas, lead, id, command_choices(command, id), arena);
 }
 
+/* Whether the command typed so far is the function's argument; with no argument, whether there is none. */
+static void put_fish_condition(const struct canvas *canvas)
+{
+    canvas_put(canvas, "function __buildtally_command_is --argument-names wanted\n"
+                       "    argparse --stop-nonopt");
+    for (const struct option_spec *option = options; option < options + OPTION_COUNT; option++) {
+        canvas_put(canvas, " ");
+        if (option->letter)
+            canvas_format(canvas, "%c/", option->letter);
+        canvas_format(canvas, "%s%s", option->name, option->value ? "=" : "");
+    }
+    canvas_put(canvas, " -- (commandline -opc)[2..] 2>/dev/null\n    test \"$argv[1]\" = \"$wanted\"\nend\n");
+}
+
 void complete_fish(const struct canvas *canvas)
 {
-    static const char first[] = "complete -c buildtally -n __buildtally_needs_command";
+    static const char first[] = "complete -c buildtally -n __buildtally_command_is";
     struct arena arena = {0};
-    canvas_format(canvas,
-                  "function __buildtally_needs_command\n    not __fish_seen_subcommand_from %s\nend\n",
-                  command_names(&arena));
+    put_fish_condition(canvas);
     canvas_put(canvas,
                "complete -c buildtally -f\ncomplete -c buildtally -l help -s h -d 'explain the command'\n");
     canvas_format(canvas, "%s -l version -d 'print the version'\n", first);
