@@ -18,15 +18,15 @@ static const char *option_value(const char *const *words, const char *option, co
     return text_starts(*words, glued) ? *words + strlen(glued) : NULL;
 }
 
-/* Each -C starts from the one before, as make has it. */
-static const char *changed_directory(const char *const *words, struct arena *arena)
+/* For make, each -C starts from the one before. For the others, the last one counts. */
+static const char *changed_directory(const char *const *words, bool is_make, struct arena *arena)
 {
     const char *directory = NULL;
     for (; *words && !text_same(*words, "--"); words++) {
         const char *step = option_value(words, "-C", "-C");
         step = step ? step : option_value(words, "--directory", "--directory=");
         if (step && *step)
-            directory = directory ? path_join(arena, directory, step) : step;
+            directory = directory && is_make ? path_join(arena, directory, step) : step;
     }
     return directory;
 }
@@ -36,7 +36,7 @@ const char *build_command_directory(const char *const *words, struct arena *aren
     static const char *const builders[] = {"ninja", "ninja-build", "samu", "make", "gmake", NULL};
     const char *program = path_base(words[0]);
     if (text_is_any(program, builders) || (text_same(program, "meson") && text_same(words[1], "compile")))
-        return changed_directory(words + 1, arena);
+        return changed_directory(words + 1, text_ends(program, "make"), arena);
     const bool is_cmake = text_same(program, "cmake") && text_same(words[1], "--build");
     return is_cmake && words[2] && words[2][0] && words[2][0] != '-' ? words[2] : NULL;
 }

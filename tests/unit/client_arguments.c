@@ -97,7 +97,7 @@ START_TEST(a_build_command_gives_away_its_directory)
         const char *directory;
     } cases[] = {
         {WORDS("ninja", "-j4", "-C", "out", "all"), "out"},
-        {WORDS("/usr/bin/ninja", "-Cout"), "out"},
+        {WORDS("/usr/bin/ninja", "-Cfirst", "-Cout"), "out"},
         {WORDS("make", "-C", "a", "--directory=b"), "a/b"},
         {WORDS("cmake", "--build", "out", "--", "-C", "x"), "out"},
         {WORDS("meson", "compile", "-C", "out"), "out"},

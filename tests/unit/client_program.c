@@ -298,8 +298,8 @@ START_TEST(each_shell_completes_commands_options_and_values)
                                            {"templates --by na", "namespace"},
                                            {"export spe", "speedscope"}};
     static const char *const scripts[] = {
-        "source <(bt completions bash); COMP_WORDS=($LINE); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); "
-        "_buildtally; echo \"${COMPREPLY[@]}\"",
+        ("source <(bt completions bash); COMP_WORDS=($LINE); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); "
+         "_buildtally; echo \"${COMPREPLY[@]}\""),
         "HOME=$PWD fish --no-config -c 'bt completions fish | source; complete -C \"$LINE\"'",
         "bt completions zsh >_buildtally; zsh -f type.zsh"};
     write_text("type.zsh", "zmodload zsh/zpty; zpty shell zsh -f\n"
