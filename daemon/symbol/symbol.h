@@ -11,7 +11,7 @@ void symbol_demangle(const char *symbol, struct buffer *out);
 enum symbol_group {
     SYMBOL_TEMPLATE,  /* `ns::Vec<$>::push<$>`: no template arguments, return type or parameters. */
     SYMBOL_CLASS,     /* `ns::Vec<int>`: all before the last scope. */
-    SYMBOL_NAMESPACE, /* `ns`: the first scope. */
+    SYMBOL_NAMESPACE, /* `ns`: the first scope, without template arguments. */
     SYMBOL_GROUP_COUNT
 };
 
@@ -21,5 +21,5 @@ void symbol_groups(struct slice name, struct buffer *scratch, struct slice group
 
 /* Finds the next file path in a name at or after `from`, and says whether there was one. Paths stand before
  * `:LINE:COLUMN`, as in `f<(lambda at a.cpp:9:19)>`, `a.h:2:1 <Spelling=b.h:3:4>` and `<a.h:4:34, col:38>`.
- */
+ * `name` ends with a NUL. */
 bool symbol_find_path(struct slice name, size_t from, struct slice *path);
