@@ -1,0 +1,117 @@
+#include "project/compile_db.h"
+
+#include "project/command_line.h"
+
+#include <cJSON.h>
+#include <ctype.h>
+
+struct parser {
+    const char *start, *at, *end;
+    compile_db_visitor visit;
+    void *context;
+};
+
+static bool fail(const struct parser *parser, const char *problem, struct error *err)
+{
+    size_t line = 1;
+    for (const char *at = parser->start; at < parser->at; at++)
+        line += *at == '\n';
+    return error_set(err, ERROR_BAD_INPUT, "line %zu: %s", line, problem);
+}
+
+static void skip_space(struct parser *parser)
+{
+    while (parser->at < parser->end && isspace((unsigned char)*parser->at))
+        parser->at++;
+}
+
+static bool take(struct parser *parser, char mark)
+{
+    skip_space(parser);
+    const bool is_next = parser->at < parser->end && *parser->at == mark;
+    parser->at += is_next;
+    return is_next;
+}
+
+static const char *string_member(const cJSON *entry, const char *key)
+{
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, key));
+}
+
+static bool is_windows_directory(const char *path)
+{
+    return (isalpha((unsigned char)path[0]) && path[1] == ':') || text_starts(path, "\\\\");
+}
+
+static bool read_arguments(const cJSON *entry, bool is_windows, struct arena *arena, struct strings *words)
+{
+    const cJSON *arguments = cJSON_GetObjectItemCaseSensitive(entry, "arguments");
+    if (!cJSON_IsArray(arguments)) {
+        const char *line = string_member(entry, "command");
+        if (line)
+            command_line_split(line, is_windows, arena, words);
+        return line != NULL;
+    }
+    const cJSON *argument = NULL;
+    cJSON_ArrayForEach (argument, arguments) {
+        if (!cJSON_IsString(argument))
+            return false;
+        VECTOR_PUSH(words, argument->valuestring);
+    }
+    return true;
+}
+
+static bool visit_entry(const struct parser *parser, const cJSON *entry, struct error *err)
+{
+    struct compile_command command = {.directory = string_member(entry, "directory"),
+                                      .source = string_member(entry, "file"),
+                                      .output = string_member(entry, "output")};
+    if (!command.directory || !command.source)
+        return fail(parser, "an entry lacks its 'directory' or 'file'", err);
+    struct arena arena = {0};
+    const bool is_windows = is_windows_directory(command.directory);
+    const bool ok =
+        read_arguments(entry, is_windows, &arena, &command.arguments) ||
+        fail(parser, "an entry has neither a 'command' nor a list of strings as 'arguments'", err);
+    if (ok && command_line_interpret(&command, is_windows, &arena))
+        parser->visit(parser->context, &command);
+    free((void *)command.arguments.items);
+    arena_release(&arena);
+    return ok;
+}
+
+static bool parse_entry(struct parser *parser, struct error *err)
+{
+    skip_space(parser);
+    const char *end = parser->at;
+    cJSON *entry = cJSON_ParseWithLengthOpts(parser->at, (size_t)(parser->end - parser->at), &end, false);
+    if (!entry) {
+        parser->at = end;
+        return fail(parser, "the JSON is damaged or cut short", err);
+    }
+    const bool ok = visit_entry(parser, entry, err);
+    cJSON_Delete(entry);
+    parser->at = end;
+    return ok;
+}
+
+bool compile_db_parse(struct slice json, compile_db_visitor visit, void *context, struct error *err)
+{
+    struct parser parser = {json.bytes, json.bytes, json.bytes + json.length, visit, context};
+    if (slice_starts(json, "\xFF\xFE") || slice_starts(json, "\xFE\xFF"))
+        return fail(&parser, "the file was saved as UTF-16; convert it to UTF-8", err);
+    if (json.length >= 3)
+        parser.at = text_skip_bom(parser.at);
+    if (!take(&parser, '['))
+        return fail(&parser, "expected a list of compile commands", err);
+    if (!take(&parser, ']')) {
+        do {
+            if (!parse_entry(&parser, err))
+                return false;
+        } while (take(&parser, ','));
+        if (!take(&parser, ']'))
+            return fail(&parser, "expected ',' or ']'", err);
+    }
+    skip_space(&parser);
+    return parser.at == parser.end || fail(&parser, "expected nothing after the list", err);
+}
