@@ -25,6 +25,18 @@ int64_t file_mtime_ns(const struct stat *status)
     return max_i64(0, min_i64(status->st_mtim.tv_sec, last_second)) * second_ns + status->st_mtim.tv_nsec;
 }
 
+int64_t file_signature(const char *path, struct stat *status)
+{
+    if (stat(path, status) != 0)
+        return 0;
+    const uint64_t facts[] = {status->st_ino, status->st_size, file_mtime_ns(status), status->st_ctim.tv_sec,
+                              status->st_ctim.tv_nsec};
+    uint64_t mixed = 0;
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        mixed = (mixed + facts[i]) * UINT64_C(0x9E3779B97F4A7C15);
+    return mixed ? (int64_t)mixed : 1;
+}
+
 int file_open(const char *path, struct stat *status, struct error *err)
 {
     const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);

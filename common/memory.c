@@ -32,6 +32,26 @@ void memory_sort(void *items, size_t count, size_t size, int (*compare)(const vo
         qsort(items, count, size, compare);
 }
 
+/* By radix, because a scan of a large project sorts a million. */
+void ids_sort(struct ids *ids)
+{
+    uint32_t *from = ids->items;
+    uint32_t *to = memory_zeroed(ids->count, sizeof *to);
+    for (uint32_t shift = 0; shift < 32; shift += 8) {
+        size_t starts[UINT8_MAX + 2] = {0};
+        for (size_t i = 0; i < ids->count; i++)
+            starts[(from[i] >> shift & UINT8_MAX) + 1]++;
+        for (size_t digit = 0; digit < UINT8_MAX; digit++)
+            starts[digit + 1] += starts[digit];
+        for (size_t i = 0; i < ids->count; i++)
+            to[starts[from[i] >> shift & UINT8_MAX]++] = from[i];
+        uint32_t *const sorted = to;
+        to = from;
+        from = sorted;
+    }
+    free(to);
+}
+
 void *arena_adopt(struct arena *arena, void *block)
 {
     VECTOR_PUSH(&arena->blocks, block);

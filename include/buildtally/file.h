@@ -28,6 +28,8 @@ const char *path_relative(struct arena *arena, const char *from, const char *to)
 bool file_exists(const char *path);
 bool file_is_directory(const char *path);
 int64_t file_mtime_ns(const struct stat *status);
+/* Changes whenever the file does, as far as its status can tell; 0 when there is no such file. */
+int64_t file_signature(const char *path, struct stat *status);
 /* Opens a regular file for reading; a FIFO or device is refused without blocking. Returns -1 on failure. */
 int file_open(const char *path, struct stat *status, struct error *err);
 /* Appends the bytes from `offset` on. Fails with ERROR_MISSING where there is no such file. */

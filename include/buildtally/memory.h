@@ -50,6 +50,8 @@ struct ids {
     size_t count, capacity;
 };
 
+void ids_sort(struct ids *ids);
+
 /* Memory that is released all at once. A zeroed arena is empty. */
 struct arena {
     VECTOR(void *) blocks;

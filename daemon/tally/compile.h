@@ -1,0 +1,83 @@
+/* One trace of one unit: its figures, and its spans in packed form. Numbers in these enums are stored. */
+#pragma once
+
+#include "buildtally/text.h"
+
+/* Each family is packed apart, so that a question reads only its own, and numbers its names from 1. */
+enum family {
+    FAMILY_HEADER,   /* Source spans. The names are files, sources too. */
+    FAMILY_TEMPLATE, /* InstantiateClass and InstantiateFunction spans. */
+    FAMILY_FUNCTION, /* Back-end spans of passes and functions. The names are symbols. */
+    FAMILY_PASS,     /* Records instead of spans. The names are those of all events. */
+    FAMILY_OTHER,    /* All other spans. The names are their details, and compilers and flags. */
+    FAMILY_COUNT
+};
+
+/* The families that have running totals are the ones before this. */
+enum { FAMILY_RANKED_COUNT = FAMILY_OTHER };
+
+enum compile_kind {
+    COMPILE_OBJECT,
+    COMPILE_FRONT_ONLY, /* A precompiled header, a module interface, a syntax check or a failure. */
+    COMPILE_LINK,       /* Also a run of opt or llc. */
+};
+
+enum compile_role {
+    ROLE_REPEAT,   /* The same trace was stored under another path. */
+    ROLE_DOUBTFUL, /* It has no back end, and its output has not been seen. */
+    ROLE_GOOD,     /* Only these count as work that a build did. */
+};
+
+enum { FIGURE_UNKNOWN = -1 };
+
+struct compile {
+    int64_t id, unit, build;
+    enum compile_kind kind;
+    enum compile_role role;
+    int64_t fingerprint;
+    int64_t began_us; /* Since 1970. */
+    int64_t total_us, frontend_us;
+    int64_t backend_us; /* A link's is summed over its threads, so it can exceed total_us. */
+    /* Parts of the front end and of the back end that do not overlap each other. */
+    int64_t headers_us, templates_us, machine_us;
+    bool misnames_headers; /* It came from clang 18. */
+    uint32_t tool;         /* FAMILY_OTHER: the executable's name. */
+    uint32_t main_file;    /* FAMILY_HEADER: as far as the trace or its dependencies tell, else 0. */
+
+    /* Attached when they become known. */
+    uint32_t flags;                      /* FAMILY_OTHER, or 0. */
+    int64_t inputs;                      /* A set of file versions, the source first; or 0. */
+    int64_t wall_us, cpu_us, peak_bytes; /* Or FIGURE_UNKNOWN. */
+};
+
+/* Where a unit stands in a state. Only the first two count in reports. */
+enum standing {
+    STANDING_FRESH,
+    STANDING_STALE,    /* Its object is newer than its trace. */
+    STANDING_UNBUILT,  /* The build graph has it, with neither trace nor object. */
+    STANDING_UNTRACED, /* It has an object and no trace. */
+    STANDING_FAILED,
+    STANDING_DAMAGED,
+    STANDING_LEFT,
+    STANDING_PROBE,
+    STANDING_PREPROCESSED,
+    STANDING_COPY,
+    STANDING_VANISHED, /* Its trace is gone, and nothing says that it left the build. */
+    STANDING_COUNT,
+    STANDING_NONE = STANDING_COUNT
+};
+
+static inline bool standing_counts(enum standing standing)
+{
+    return standing <= STANDING_STALE;
+}
+
+/* The project has this unit, but the state has no figures for it. */
+static inline bool standing_is_gap(enum standing standing)
+{
+    return (standing >= STANDING_UNBUILT && standing <= STANDING_DAMAGED) || standing == STANDING_VANISHED;
+}
+
+struct packed {
+    struct slice families[FAMILY_COUNT];
+};
