@@ -1,0 +1,158 @@
+#include "store/compiles.h"
+
+#include "store/sql.h"
+
+static void read_compile(struct cursor *row, struct compile *compile)
+{
+    *compile = (struct compile){.id = cursor_integer(row)};
+    if (!compile->id)
+        return;
+    compile->unit = cursor_integer(row);
+    compile->build = cursor_integer(row);
+    compile->kind = cursor_id(row);
+    compile->role = cursor_id(row);
+    compile->fingerprint = cursor_integer(row);
+    compile->began_us = cursor_integer(row);
+    compile->total_us = cursor_integer(row);
+    compile->frontend_us = cursor_integer(row);
+    compile->backend_us = cursor_integer(row);
+    compile->headers_us = cursor_integer(row);
+    compile->templates_us = cursor_integer(row);
+    compile->machine_us = cursor_integer(row);
+    compile->misnames_headers = cursor_integer(row);
+    compile->tool = cursor_id(row);
+    compile->main_file = cursor_id(row);
+    compile->flags = cursor_id(row);
+    compile->inputs = cursor_integer(row);
+    compile->wall_us = cursor_integer(row);
+    compile->cpu_us = cursor_integer(row);
+    compile->peak_bytes = cursor_integer(row);
+}
+
+void store_update_compile(struct store *store, const struct compile *compile)
+{
+    sql_run(store, SQL_PUT_COMPILE, NO_FAMILY,
+            VALUES(as_integer(compile->id), as_integer(compile->unit), as_integer(compile->build),
+                   as_integer(compile->kind), as_integer(compile->role), as_integer(compile->fingerprint),
+                   as_integer(compile->began_us), as_integer(compile->total_us),
+                   as_integer(compile->frontend_us), as_integer(compile->backend_us),
+                   as_integer(compile->headers_us), as_integer(compile->templates_us),
+                   as_integer(compile->machine_us), as_integer(compile->misnames_headers),
+                   as_integer(compile->tool), as_integer(compile->main_file), as_integer(compile->flags),
+                   as_integer(compile->inputs), as_integer(compile->wall_us), as_integer(compile->cpu_us),
+                   as_integer(compile->peak_bytes)));
+}
+
+void store_add_compile(struct store *store, struct compile *compile, const struct packed *packed)
+{
+    const struct slice *values = packed->families;
+    compile->id = 0;
+    store_update_compile(store, compile);
+    compile->id = sqlite3_last_insert_rowid(store->db);
+    sql_run(store, SQL_PUT_SPANS, NO_FAMILY,
+            VALUES(as_integer(compile->id), as_blob(values[FAMILY_HEADER]), as_blob(values[FAMILY_TEMPLATE]),
+                   as_blob(values[FAMILY_FUNCTION]), as_blob(values[FAMILY_PASS]),
+                   as_blob(values[FAMILY_OTHER])));
+}
+
+static bool read_first_compile(struct cursor row, struct compile *compile)
+{
+    const bool is_found = cursor_next(&row);
+    if (is_found)
+        read_compile(&row, compile);
+    cursor_close(&row);
+    return is_found;
+}
+
+bool store_compile(struct store *store, int64_t id, struct compile *compile)
+{
+    return read_first_compile(sql_select(store, SQL_COMPILE, NO_FAMILY, VALUES(as_integer(id))), compile);
+}
+
+bool store_find_compile(struct store *store, int64_t fingerprint, int64_t unit, struct compile *compile)
+{
+    return read_first_compile(sql_select(store, SQL_COMPILE_BY_FINGERPRINT, NO_FAMILY,
+                                         VALUES(as_integer(fingerprint), as_integer(unit))),
+                              compile);
+}
+
+struct slice store_spans(struct store *store, int64_t compile, enum family family)
+{
+    struct cursor row = sql_select(store, SQL_SPANS, family, VALUES(as_integer(compile)));
+    if (cursor_next(&row))
+        return cursor_blob(&row);
+    store_report_damage(store);
+    return (struct slice){0};
+}
+
+void store_fold(struct store *store, struct tally *tally, const struct compile *compile, int32_t sign)
+{
+    if (!tally_add(tally, compile, store_spans(store, compile->id, tally->family), sign))
+        store_report_damage(store);
+}
+
+void store_put_unit(struct store *store, const struct stored_unit *unit)
+{
+    sql_run(store, SQL_PUT_UNIT, NO_FAMILY,
+            VALUES(as_integer(unit->id), as_text(unit->trace), as_integer(unit->source),
+                   as_text(unit->target), as_integer(unit->signature), as_integer(unit->written_ns),
+                   as_integer(unit->content), as_text(unit->problem), as_integer(unit->compile.id)));
+}
+
+static enum standing read_standing(struct cursor *row)
+{
+    return (enum standing)min_i64(cursor_id(row), STANDING_NONE);
+}
+
+void store_visit_units(struct store *store, unit_visitor visit, void *context)
+{
+    struct cursor rows = sql_select(store, SQL_UNITS, NO_FAMILY, VALUES(as_integer(STANDING_NONE)));
+    while (cursor_next(&rows)) {
+        struct stored_unit unit = {.id = cursor_integer(&rows)};
+        unit.trace = cursor_text(&rows).bytes;
+        unit.source = cursor_id(&rows);
+        unit.target = cursor_text(&rows).bytes;
+        unit.signature = cursor_integer(&rows);
+        unit.written_ns = cursor_integer(&rows);
+        unit.content = cursor_id(&rows);
+        unit.problem = cursor_text(&rows).bytes;
+        rows.column++; /* The compile's id, which comes again. */
+        unit.standing = read_standing(&rows);
+        unit.counted_compile = cursor_integer(&rows);
+        read_compile(&rows, &unit.compile);
+        visit(context, &unit);
+    }
+}
+
+void store_set_standing(struct store *store, int64_t unit, int64_t build, enum standing standing,
+                        int64_t compile)
+{
+    if (!sql_run(store, SQL_DROP_STANDING, NO_FAMILY, VALUES(as_integer(unit), as_integer(build))))
+        sql_run(store, SQL_END_STANDING, NO_FAMILY, VALUES(as_integer(unit), as_integer(build)));
+    if (standing != STANDING_NONE)
+        sql_run(store, SQL_BEGIN_STANDING, NO_FAMILY,
+                VALUES(as_integer(unit), as_integer(build), as_integer(standing), as_integer(compile)));
+}
+
+struct members store_members(struct store *store, enum member_source source, int64_t when,
+                             struct arena *arena)
+{
+    static const enum statement statements[] = {[MEMBERS_OF_STATE] = SQL_STATE,
+                                                [MEMBERS_OF_BUILD] = SQL_COMPILES_OF_BUILD,
+                                                [MEMBERS_SINCE] = SQL_COMPILES_SINCE};
+    struct members members = {0};
+    struct cursor rows = sql_select(store, statements[source], NO_FAMILY, VALUES(as_integer(when)));
+    while (cursor_next(&rows)) {
+        struct member member = {.unit = cursor_integer(&rows)};
+        member.standing = read_standing(&rows);
+        member.trace = cursor_copy(&rows, arena);
+        member.source_id = cursor_id(&rows);
+        member.source = cursor_copy(&rows, arena);
+        member.target = cursor_copy(&rows, arena);
+        member.problem = cursor_copy(&rows, arena);
+        read_compile(&rows, &member.compile);
+        VECTOR_PUSH(&members, member);
+    }
+    arena_adopt(arena, members.items);
+    return members;
+}

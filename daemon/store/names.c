@@ -1,0 +1,118 @@
+#include "store/names.h"
+
+#include "store/sql.h"
+
+uint32_t store_last_name(struct store *store, enum family family)
+{
+    return (uint32_t)sql_integer(store, SQL_LAST_NAME, family, NO_VALUES);
+}
+
+const char *store_name(struct store *store, enum family family, uint32_t id, struct arena *arena)
+{
+    struct cursor row = sql_select(store, SQL_NAME, family, VALUES(as_integer(id)));
+    const char *name = cursor_next(&row) ? cursor_copy(&row, arena) : NULL;
+    cursor_close(&row);
+    return name;
+}
+
+void store_visit_names(struct store *store, enum family family, uint32_t after, name_visitor visit,
+                       void *context)
+{
+    struct cursor rows = sql_select(store, SQL_NAMES_AFTER, family, VALUES(as_integer(after)));
+    while (cursor_next(&rows)) {
+        const uint32_t id = cursor_id(&rows);
+        visit(context, id, cursor_text(&rows));
+    }
+}
+
+void store_put_name(struct store *store, enum family family, uint32_t id, struct slice name)
+{
+    sql_run(store, SQL_PUT_NAME, family, VALUES(as_integer(id), as_slice(name)));
+}
+
+int64_t store_names_epoch(struct store *store)
+{
+    return store_meta_integer(store, "names_epoch");
+}
+
+void store_new_names_epoch(struct store *store)
+{
+    /* Random, so that a database which replaces another does not seem to be the same. */
+    int64_t epoch = 0;
+    sqlite3_randomness(sizeof epoch, &epoch);
+    store_set_meta_integer(store, "names_epoch", epoch);
+}
+
+/* Returns by how much the number of rows changed. */
+static int64_t add_total(struct store *store, enum family family, uint32_t id, const struct figures *change,
+                         bool may_exist)
+{
+    if (!change->total_us && !change->self_us && !change->wall_us && !change->count && !change->units)
+        return 0;
+    const struct value *values =
+        VALUES(as_integer(id), as_integer(change->total_us), as_integer(change->self_us),
+               as_integer(change->wall_us), as_integer(change->count), as_integer(change->units));
+    if (!may_exist || !sql_run(store, SQL_ADD_TO_TOTAL, family, values))
+        return sql_run(store, SQL_INSERT_TOTAL, family, values);
+    return change->units < 0 ? -sql_run(store, SQL_DROP_UNUSED_TOTAL, family, VALUES(as_integer(id))) : 0;
+}
+
+void store_add_totals(struct store *store, struct tally *changes)
+{
+    if (!changes->touched.count)
+        return;
+    const enum family family = changes->family;
+    const int64_t last_stored = sql_integer(store, SQL_LAST_TOTAL, family, NO_VALUES);
+    struct family_sums sums = {0};
+    ids_sort(&changes->touched);
+    for (size_t i = 0; i < changes->touched.count; i++) {
+        const uint32_t id = changes->touched.items[i];
+        if (id) {
+            sums.names += add_total(store, family, id, &changes->rows.items[id], id <= last_stored);
+            sums.self_us += changes->rows.items[id].self_us;
+        }
+    }
+    sql_run(store, SQL_ADD_TO_FAMILY_SUMS, NO_FAMILY,
+            VALUES(as_integer(family), as_integer(sums.names), as_integer(sums.self_us)));
+}
+
+struct family_sums store_family_sums(struct store *store, enum family family)
+{
+    struct family_sums sums = {0};
+    struct cursor row = sql_select(store, SQL_FAMILY_SUMS, NO_FAMILY, VALUES(as_integer(family)));
+    while (cursor_next(&row)) {
+        sums.names = cursor_integer(&row);
+        sums.self_us = cursor_integer(&row);
+    }
+    return sums;
+}
+
+static void visit_totals(struct cursor rows, total_visitor visit, void *context)
+{
+    while (cursor_next(&rows)) {
+        const uint32_t id = cursor_id(&rows);
+        struct figures figures = {.total_us = cursor_integer(&rows)};
+        figures.self_us = cursor_integer(&rows);
+        figures.wall_us = cursor_integer(&rows);
+        figures.count = cursor_integer(&rows);
+        figures.units = (int32_t)cursor_integer(&rows);
+        visit(context, id, &figures);
+    }
+}
+
+void store_visit_totals(struct store *store, enum family family, total_visitor visit, void *context)
+{
+    visit_totals(sql_select(store, SQL_TOTALS, family, NO_VALUES), visit, context);
+}
+
+void store_visit_total(struct store *store, enum family family, uint32_t id, total_visitor visit,
+                       void *context)
+{
+    visit_totals(sql_select(store, SQL_TOTAL, family, VALUES(as_integer(id))), visit, context);
+}
+
+void store_visit_top_totals(struct store *store, enum family family, int64_t count, total_visitor visit,
+                            void *context)
+{
+    visit_totals(sql_select(store, SQL_HEAVY_TOTALS, family, VALUES(as_integer(count))), visit, context);
+}

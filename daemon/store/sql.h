@@ -1,0 +1,79 @@
+/* Running the statements of schema/statements/. For this folder only. */
+#pragma once
+
+#include "statement_names.h"
+#include "store/store.h"
+#include "tally/compile.h"
+
+#include <sqlite3.h>
+
+struct store {
+    sqlite3 *db;
+    enum store_mode mode;
+    sqlite3_stmt *statements[SQL_COUNT][FAMILY_COUNT];
+    const atomic_bool *cancelled;
+    int64_t deadline_us; /* On the steady clock; 0 for none. */
+    struct error failure;
+};
+
+struct value {
+    int type; /* SQLITE_INTEGER and the like; 0 ends a list. */
+    int64_t integer;
+    struct slice bytes;
+};
+
+static inline struct value as_integer(int64_t integer)
+{
+    return (struct value){.type = SQLITE_INTEGER, .integer = integer};
+}
+
+static inline struct value as_slice(struct slice text)
+{
+    return (struct value){.type = SQLITE_TEXT, .bytes = text};
+}
+
+static inline struct value as_text(const char *text)
+{
+    return text ? as_slice(slice_of(text)) : (struct value){.type = SQLITE_NULL};
+}
+
+static inline struct value as_blob(struct slice bytes)
+{
+    return (struct value){.type = SQLITE_BLOB, .bytes = bytes};
+}
+
+#define VALUES(...) ((const struct value[]){__VA_ARGS__, {0}})
+#define NO_VALUES ((const struct value[]){{0}})
+/* For a statement that does not mention {family}. */
+#define NO_FAMILY FAMILY_HEADER
+
+/* Rows on their way out. Bound values must last as long. Using the same statement again ends it. */
+struct cursor {
+    struct store *store;
+    sqlite3_stmt *statement;
+    int column;
+};
+
+struct cursor sql_select(struct store *store, enum statement statement, enum family family,
+                         const struct value *values);
+/* Returns how many rows changed. */
+int64_t sql_run(struct store *store, enum statement statement, enum family family,
+                const struct value *values);
+/* The first column of the first row; 0 when there is none. */
+int64_t sql_integer(struct store *store, enum statement statement, enum family family,
+                    const struct value *values);
+/* For scripts and pragmas, which take no values. */
+void sql_execute(struct store *store, const char *script);
+/* Records `result` as the store's failure unless it is a success, and says whether all is still well. */
+bool sql_check(struct store *store, int result);
+
+bool cursor_next(struct cursor *cursor);
+/* For leaving before the last row. */
+void cursor_close(struct cursor *cursor);
+/* Each takes the next column. What they point to lasts until the cursor moves. */
+int64_t cursor_integer(struct cursor *cursor);
+uint32_t cursor_id(struct cursor *cursor);
+struct slice cursor_blob(struct cursor *cursor);
+/* `bytes` is NULL for NULL, and else ends with a NUL. */
+struct slice cursor_text(struct cursor *cursor);
+char *cursor_copy(struct cursor *cursor, struct arena *arena);

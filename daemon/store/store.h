@@ -1,0 +1,56 @@
+/* One connection to one database. A store is used by one thread at a time.
+ *
+ * Its first failure sticks: every later call does nothing and yields zeros, and nothing more is committed.
+ * So a job is written straight through, and asks store_ok() or store_end() before it trusts its results. */
+#pragma once
+
+#include "buildtally/error.h"
+#include "buildtally/text.h"
+
+#include <stdatomic.h>
+
+struct store;
+
+enum store_mode {
+    STORE_WRITER,   /* Creates or migrates the database. There is one writer for each. */
+    STORE_READER,   /* Beside that writer. */
+    STORE_EXPORTED, /* A user's file, which is never changed; one in an older format is migrated in a copy. */
+};
+
+/* Returns NULL and fills `err` on failure. A database from a newer release is refused untouched. */
+struct store *store_open(const char *path, enum store_mode mode, struct error *err);
+/* Whether the file starts as an SQLite database does. */
+bool store_is_database(const char *path);
+/* Rolls back what is not committed. Accepts NULL. */
+void store_close(struct store *store);
+
+/* Starts a transaction unless one is open. A reader's is one consistent snapshot. */
+void store_begin(struct store *store);
+bool store_in_transaction(const struct store *store);
+/* Commits; or, after a failure, rolls back, reports the failure and forgets it. */
+bool store_end(struct store *store, struct error *err);
+bool store_ok(const struct store *store, struct error *err);
+bool store_failed(const struct store *store);
+/* For a caller that finds a packed value it cannot read. */
+void store_report_damage(struct store *store);
+/* Work fails with ERROR_CANCELLED once `flag` is set. NULL for never. */
+void store_cancel_on(struct store *store, const atomic_bool *flag);
+
+/* While deferred, a commit leaves the log for store_checkpoint(), so that no answer waits for the disk. */
+void store_defer_checkpoints(struct store *store, bool is_deferred);
+/* Moves the write-ahead log into the database, as far as that holds up nobody. */
+void store_checkpoint(struct store *store);
+/* Writes the open snapshot to `path` as one file that needs nothing beside it. */
+bool store_copy(struct store *store, const char *path, struct error *err);
+/* Whether the path no longer leads to the file that is open. */
+bool store_has_moved(struct store *store);
+/* Keeps store_close() from folding the log into the file. */
+void store_leave_untouched(struct store *store);
+/* Renames a closed database, with its log, so that a new one can start. Returns the new path, or NULL. */
+const char *store_set_aside(const char *path, struct arena *arena, struct error *err);
+
+/* NULL and 0 for a key that was never set. */
+const char *store_meta_text(struct store *store, const char *key, struct arena *arena);
+int64_t store_meta_integer(struct store *store, const char *key);
+void store_set_meta_text(struct store *store, const char *key, const char *value);
+void store_set_meta_integer(struct store *store, const char *key, int64_t value);

@@ -1,0 +1,25 @@
+/* SQL that a user wrote. */
+#pragma once
+
+#include "store/store.h"
+
+enum { USER_SQL_MAX_SECONDS = 30, USER_SQL_MAX_BYTES = 256 << 20 };
+
+enum sql_field_kind { FIELD_NULL, FIELD_INTEGER, FIELD_REAL, FIELD_TEXT };
+
+struct sql_field {
+    enum sql_field_kind kind;
+    int64_t integer;
+    double real;
+    const char *text; /* A blob comes as hexadecimal digits. */
+};
+
+struct sql_result {
+    struct strings columns;
+    VECTOR(struct sql_field) fields; /* Row after row. */
+};
+
+/* Runs one statement that only reads, within the limits above. The result belongs to `arena`. The store is
+ * left with the session's views and guards, so give it one that is used for nothing else. */
+bool store_run_user_sql(struct store *store, const char *text, struct sql_result *result, struct arena *arena,
+                        struct error *err);

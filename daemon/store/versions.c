@@ -1,0 +1,96 @@
+#include "store/versions.h"
+
+#include "base/map.h"
+#include "store/sql.h"
+#include "tally/pack.h"
+
+uint32_t store_intern_version(struct store *store, const struct version *version)
+{
+    const int64_t known = sql_integer(store, SQL_FIND_VERSION, NO_FAMILY,
+                                      VALUES(as_integer(version->file), as_integer(version->hash)));
+    if (known)
+        return (uint32_t)known;
+    const int64_t added =
+        sql_run(store, SQL_ADD_VERSION, NO_FAMILY,
+                VALUES(as_integer(version->file), as_integer(version->hash), as_integer(version->lines),
+                       as_text(version->includes ? version->includes : "")));
+    return added ? (uint32_t)sqlite3_last_insert_rowid(store->db) : 0;
+}
+
+bool store_version(struct store *store, uint32_t id, struct version *version, struct arena *arena)
+{
+    struct cursor row = sql_select(store, SQL_VERSION, NO_FAMILY, VALUES(as_integer(id)));
+    *version = (struct version){.includes = ""};
+    if (!cursor_next(&row))
+        return false;
+    version->file = cursor_id(&row);
+    version->hash = cursor_integer(&row);
+    version->lines = cursor_integer(&row);
+    version->includes = cursor_copy(&row, arena);
+    cursor_close(&row);
+    return true;
+}
+
+struct ids store_version_files(struct store *store, struct arena *arena)
+{
+    struct ids files = {0};
+    struct cursor rows = sql_select(store, SQL_VERSION_FILES, NO_FAMILY, NO_VALUES);
+    while (cursor_next(&rows)) {
+        const uint32_t id = cursor_id(&rows);
+        VECTOR_EXTEND(&files, (size_t)id + 1);
+        files.items[id] = cursor_id(&rows);
+    }
+    arena_adopt(arena, files.items);
+    return files;
+}
+
+void store_add_users(struct store *store, uint32_t version, int64_t change)
+{
+    sql_run(store, SQL_ADD_USERS, NO_FAMILY, VALUES(as_integer(version), as_integer(change)));
+}
+
+int64_t store_dependents(struct store *store, uint32_t file)
+{
+    return sql_integer(store, SQL_DEPENDENTS, NO_FAMILY, VALUES(as_integer(file)));
+}
+
+void store_project_versions(struct store *store, struct ids *versions)
+{
+    struct cursor rows = sql_select(store, SQL_PROJECT_VERSIONS_IN_USE, NO_FAMILY, NO_VALUES);
+    for (versions->count = 0; cursor_next(&rows);)
+        VECTOR_PUSH(versions, cursor_id(&rows));
+}
+
+int64_t store_intern_set(struct store *store, const struct ids *versions)
+{
+    if (!versions->count)
+        return 0;
+    const int64_t hash =
+        (int64_t)digest_of(versions->items, versions->count * sizeof *versions->items, 0).low;
+    const int64_t known = sql_integer(store, SQL_FIND_SET, NO_FAMILY, VALUES(as_integer(hash)));
+    if (known)
+        return known;
+    struct buffer packed = {0};
+    struct pack_writer writer = pack_begin(NO_FAMILY, &packed);
+    for (size_t i = 0; i < versions->count; i++)
+        pack_id(&writer, versions->items[i]);
+    const int64_t added =
+        sql_run(store, SQL_ADD_SET, NO_FAMILY, VALUES(as_integer(hash), as_blob(pack_end(&writer))));
+    free(packed.items);
+    return added ? sqlite3_last_insert_rowid(store->db) : 0;
+}
+
+void store_set(struct store *store, int64_t id, struct ids *versions)
+{
+    versions->count = 0;
+    if (!id)
+        return;
+    struct cursor row = sql_select(store, SQL_SET, NO_FAMILY, VALUES(as_integer(id)));
+    while (cursor_next(&row)) {
+        struct pack_reader reader = unpack_begin(NO_FAMILY, cursor_blob(&row));
+        for (uint32_t version = 0; unpack_id(&reader, &version);)
+            VECTOR_PUSH(versions, version);
+        if (unpack_failed(&reader))
+            store_report_damage(store);
+    }
+}

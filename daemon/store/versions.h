@@ -1,0 +1,30 @@
+/* What compiles were made from: files, each with one content, and sets of them. */
+#pragma once
+
+#include "store/store.h"
+
+enum { HASH_UNKNOWN = 0 };
+
+struct version {
+    uint32_t file; /* A FAMILY_HEADER name. */
+    int64_t hash;
+    int64_t lines;
+    const char *includes; /* As project/source.h writes them. */
+};
+
+/* Its number, after storing it if it is new. */
+uint32_t store_intern_version(struct store *store, const struct version *version);
+bool store_version(struct store *store, uint32_t id, struct version *version, struct arena *arena);
+/* The file of each version, by its number. The array belongs to `arena`. */
+struct ids store_version_files(struct store *store, struct arena *arena);
+
+void store_add_users(struct store *store, uint32_t version, int64_t change);
+/* How many units of the current state depend on the file. */
+int64_t store_dependents(struct store *store, uint32_t file);
+/* Replaces `versions` with those under the source root that the current state depends on. */
+void store_project_versions(struct store *store, struct ids *versions);
+
+/* Its number, after storing it if it is new; 0 for an empty set. The order is kept. */
+int64_t store_intern_set(struct store *store, const struct ids *versions);
+/* Replaces `versions` with the set's. */
+void store_set(struct store *store, int64_t id, struct ids *versions);

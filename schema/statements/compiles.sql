@@ -1,0 +1,38 @@
+-- name: put_compile
+INSERT OR REPLACE INTO _compile VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+-- name: compile
+SELECT * FROM _compile WHERE id = ?;
+-- name: compile_by_fingerprint
+SELECT * FROM _compile WHERE fingerprint = ? ORDER BY unit = ? DESC LIMIT 1;
+-- name: put_spans
+INSERT INTO _spans (compile, header, template, function, pass, other) VALUES (?, ?, ?, ?, ?, ?);
+-- name: spans
+SELECT {family} FROM _spans WHERE compile = ?;
+
+-- name: put_unit
+INSERT OR REPLACE INTO _unit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?);
+-- name: units
+SELECT u.*, coalesce(s.standing, ?), coalesce(s.compile, 0), c.*
+FROM _unit u LEFT JOIN _state s ON s.end_build = 2147483647 AND s.unit = u.id LEFT JOIN _compile c ON c.id = u.compile;
+
+-- name: drop_standing
+DELETE FROM _state WHERE end_build = 2147483647 AND unit = ?1 AND first_build = ?2;
+-- name: end_standing
+UPDATE _state SET end_build = ?2 WHERE end_build = 2147483647 AND unit = ?1;
+-- name: begin_standing
+INSERT INTO _state VALUES (2147483647, ?, ?, ?, ?);
+
+-- The next three give the columns of struct member.
+-- name: state
+SELECT s.unit, s.standing, u.trace, u.source, f.name, u.target, u.problem, c.*
+FROM _state s CROSS JOIN _unit u ON u.id = s.unit LEFT JOIN _header_name f ON f.id = u.source
+LEFT JOIN _compile c ON c.id = s.compile
+WHERE s.end_build > ?1 AND s.first_build <= ?1;
+-- name: compiles_of_build
+SELECT c.unit, 0, u.trace, u.source, f.name, u.target, NULL, c.*
+FROM _compile c CROSS JOIN _unit u ON u.id = c.unit LEFT JOIN _header_name f ON f.id = u.source
+WHERE c.build = ? AND c.role = 2;
+-- name: compiles_since
+SELECT c.unit, 0, u.trace, u.source, f.name, u.target, NULL, c.*
+FROM _compile c CROSS JOIN _unit u ON u.id = c.unit LEFT JOIN _header_name f ON f.id = u.source
+WHERE c.began_us >= ? AND c.role = 2;

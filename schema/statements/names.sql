@@ -1,0 +1,33 @@
+-- {family} stands for header, template, function, pass or other.
+
+-- name: last_name
+SELECT max(id) FROM _{family}_name;
+-- name: name
+SELECT name FROM _{family}_name WHERE id = ?;
+-- name: names_after
+SELECT id, name FROM _{family}_name WHERE id > ?;
+-- name: put_name
+INSERT OR REPLACE INTO _{family}_name VALUES (?, ?);
+
+-- name: last_total
+SELECT max(id) FROM _{family}_total;
+-- name: totals
+SELECT * FROM _{family}_total;
+-- name: total
+SELECT * FROM _{family}_total WHERE id = ?;
+-- name: heavy_totals
+-- Those tied with the last one come too, because names break ties.
+SELECT * FROM _{family}_total WHERE total_us >= 100000 AND total_us >= (
+  SELECT total_us FROM _{family}_total WHERE total_us >= 100000 ORDER BY total_us DESC LIMIT 1 OFFSET ? - 1);
+-- name: insert_total
+INSERT INTO _{family}_total VALUES (?, ?, ?, ?, ?, ?);
+-- name: add_to_total
+UPDATE _{family}_total
+SET total_us = total_us + ?2, self_us = self_us + ?3, wall_us = wall_us + ?4, count = count + ?5, units = units + ?6
+WHERE id = ?1;
+-- name: drop_unused_total
+DELETE FROM _{family}_total WHERE id = ? AND units = 0;
+-- name: family_sums
+SELECT names, self_us FROM _family WHERE id = ?;
+-- name: add_to_family_sums
+INSERT INTO _family VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET names = names + ?2, self_us = self_us + ?3;

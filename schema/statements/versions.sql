@@ -1,0 +1,22 @@
+-- name: find_version
+SELECT id FROM _version WHERE file = ? AND hash = ?;
+-- name: add_version
+INSERT INTO _version VALUES (NULL, ?, ?, 0, ?, ?);
+-- name: version
+SELECT file, hash, lines, includes FROM _version WHERE id = ?;
+-- name: version_files
+SELECT id, file FROM _version INDEXED BY _version_by_file;
+-- name: add_users
+UPDATE _version SET users = users + ?2 WHERE id = ?1;
+-- name: dependents
+SELECT sum(users) FROM _version WHERE file = ?;
+-- name: project_versions_in_use
+SELECT v.id FROM _version v CROSS JOIN _header_name f ON f.id = v.file
+WHERE v.users > 0 AND substr(f.name, 1, 1) NOT IN ('/', '$');
+
+-- name: find_set
+SELECT id FROM _set WHERE hash = ?;
+-- name: add_set
+INSERT INTO _set VALUES (NULL, ?, ?);
+-- name: set
+SELECT versions FROM _set WHERE id = ?;
