@@ -1,0 +1,193 @@
+#include "project/plan.h"
+
+#include "buildtally/file.h"
+#include "project/compile_db.h"
+#include "project/process.h"
+
+#define CMAKE_CACHE "CMakeCache.txt"
+#define COMPILE_DB "compile_commands.json"
+#define NINJA_MANIFEST "build.ninja"
+
+int64_t plan_signature(const char *directory)
+{
+    static const char *const names[] = {CMAKE_CACHE, COMPILE_DB, NINJA_MANIFEST};
+    struct arena arena = {0};
+    struct stat status;
+    uint64_t signature = 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        signature = signature * 3 + (uint64_t)file_signature(path_join(&arena, directory, names[i]), &status);
+    arena_release(&arena);
+    return (int64_t)signature;
+}
+
+bool plan_read_compile_db(const char *directory, struct buffer *json, int64_t *written_us, struct error *err)
+{
+    struct arena arena = {0};
+    struct stat status = {0};
+    const char *path = path_join(&arena, directory, COMPILE_DB);
+    bool ok = false;
+    if (stat(path, &status) == 0)
+        ok = file_read(path, 0, json, err);
+    else if (stat(path_join(&arena, directory, NINJA_MANIFEST), &status) == 0)
+        ok = process_capture((const char *const[]){"ninja", "-t", "compdb", NULL}, directory, json, err);
+    else
+        ok = error_set(err, ERROR_MISSING, "'%s' has no " COMPILE_DB, directory) ||
+             error_hint(err, "configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or make one with Bear");
+    *written_us = file_mtime_ns(&status) / 1000;
+    arena_release(&arena);
+    return ok;
+}
+
+static const char *cache_value(const char *line, const char *name, struct arena *arena)
+{
+    const char *equals = strchr(line, '=');
+    return text_starts(line, name) && line[strlen(name)] == ':' && equals && equals[1]
+               ? arena_string(arena, equals + 1)
+               : NULL;
+}
+
+static void read_cmake_cache(struct plan *plan, const char *directory)
+{
+    struct arena *arena = &plan->arena;
+    struct buffer cache = {0};
+    struct error ignored;
+    char *rest =
+        file_read(path_join(arena, directory, CMAKE_CACHE), 0, &cache, &ignored) ? buffer_text(&cache) : NULL;
+    for (const char *line = NULL; rest && (line = text_next_line(&rest));) {
+        const char *value = NULL;
+        if ((value = cache_value(line, "CMAKE_CACHEFILE_DIR", arena)))
+            plan->origin = path_resolve(arena, value);
+        else if ((value = cache_value(line, "CMAKE_HOME_DIRECTORY", arena)))
+            plan->cmake_source = path_resolve(arena, value);
+        else if ((value = cache_value(line, "CMAKE_CXX_COMPILER", arena)))
+            plan->compiler = value;
+    }
+    free(cache.items);
+}
+
+struct reading {
+    struct plan *plan;
+    struct arena scratch;
+    struct strings shared;
+    struct map shared_by_text;
+    const char *spelled_directory, *directory; /* Those of the last entry, which the next mostly repeats. */
+};
+
+static const char *share(struct reading *reading, const char *text)
+{
+    const uint32_t position =
+        map_intern(&reading->shared_by_text, digest_text(text), (uint32_t)reading->shared.count + 1);
+    if (position > reading->shared.count)
+        VECTOR_PUSH(&reading->shared, arena_string(&reading->plan->arena, text));
+    return reading->shared.items[position - 1];
+}
+
+static const char *locate(struct reading *reading, const char *path)
+{
+    struct arena *scratch = &reading->scratch;
+    const char *in_directory = path_below(reading->spelled_directory, path);
+    const char *joined = path_join(scratch, reading->directory, in_directory ? in_directory : path);
+    return path_below(reading->directory, joined) ? path_tidy(scratch, joined)
+                                                  : path_resolve(scratch, joined);
+}
+
+static void take_command(void *context, const struct compile_command *command)
+{
+    struct reading *reading = context;
+    struct plan *plan = reading->plan;
+    if (!text_same(command->directory, reading->spelled_directory)) {
+        reading->spelled_directory = arena_string(&reading->scratch, command->directory);
+        reading->directory = share(reading, path_resolve(&reading->scratch, command->directory));
+    }
+    const char *flags = share(reading, command->flags);
+    VECTOR_PUSH(&plan->units, (struct planned_unit){locate(reading, command->trace),
+                                                    locate(reading, command->output), reading->directory,
+                                                    arena_string(&plan->arena, command->source), flags});
+    plan->with_flag += command->has_time_trace;
+    plan->with_bare_flag += command->has_time_trace && !command->names_trace;
+    if (!plan->compiler)
+        plan->compiler = arena_copy(&plan->arena, flags, strcspn(flags, " "));
+    if (!plan->launcher)
+        plan->launcher = arena_string(&plan->arena, command->launcher);
+}
+
+/* Without CMake's word for it: the directory itself if the outputs are there, else where the compilers ran.
+ */
+static const char *infer_origin(struct plan *plan, const char *directory)
+{
+    const char *common = NULL;
+    for (size_t i = 0; i < plan->units.count; i++) {
+        const struct planned_unit *unit = &plan->units.items[i];
+        if (path_below(directory, unit->output))
+            return directory;
+        common = common ? path_common(&plan->arena, common, unit->directory) : unit->directory;
+    }
+    return common && path_is_absolute(common) ? common : directory;
+}
+
+static void keep_units_in_origin(struct plan *plan)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < plan->units.count; i++) {
+        struct planned_unit unit = plan->units.items[i];
+        const char *output = path_below(plan->origin, unit.output);
+        unit.output = arena_string(&plan->arena, output ? output : unit.output);
+        unit.trace = arena_string(&plan->arena, path_below(plan->origin, unit.trace));
+        if (unit.trace && !layout_is_probe(unit.trace))
+            plan->units.items[kept++] = unit;
+    }
+    plan->units.count = kept;
+}
+
+void plan_read(struct plan *plan, const char *directory)
+{
+    plan_release(plan);
+    read_cmake_cache(plan, directory);
+    struct reading reading = {.plan = plan};
+    struct buffer json = {0};
+    struct error err = {0};
+    if (!plan_read_compile_db(directory, &json, &plan->written_us, &err) ||
+        !(compile_db_parse(buffer_slice(&json), take_command, &reading, &err) ||
+          error_wrap(&err, COMPILE_DB))) {
+        /* Half a list would make the other half seem to have left the build. */
+        plan->units.count = 0;
+        plan->problem = err.code == ERROR_MISSING ? NULL : arena_string(&plan->arena, err.message);
+    }
+    if (!plan->origin || !path_is_absolute(plan->origin))
+        plan->origin = infer_origin(plan, arena_string(&plan->arena, directory));
+    keep_units_in_origin(plan);
+    free(json.items);
+    free(reading.shared.items);
+    map_release(&reading.shared_by_text);
+    arena_release(&reading.scratch);
+}
+
+void plan_release(struct plan *plan)
+{
+    free(plan->units.items);
+    arena_release(&plan->arena);
+    *plan = (struct plan){0};
+}
+
+const char *layout_target(const char *path, struct arena *arena)
+{
+    const char *cmake_files = strstr(path, "CMakeFiles/");
+    const char *start = cmake_files ? cmake_files + strlen("CMakeFiles/") : path;
+    const char *end = strstr(start, cmake_files ? ".dir/" : ".p/");
+    if (!end)
+        return NULL;
+    const char *slash = memrchr(start, '/', (size_t)(end - start));
+    start = slash ? slash + 1 : start;
+    return arena_copy(arena, start, (size_t)(end - start));
+}
+
+bool layout_is_probe(const char *path)
+{
+    /* All that CMake builds for the project itself is in CMakeFiles/TARGET.dir. */
+    const char *cmake_files = strstr(path, "CMakeFiles/");
+    const char *folder = cmake_files ? cmake_files + strlen("CMakeFiles/") : NULL;
+    const char *slash = folder ? strchr(folder, '/') : NULL;
+    return (slash && (slash - folder < 4 || !text_starts(slash - 4, ".dir/"))) ||
+           strstr(path, "CMakeFiles/cmTC_") || strstr(path, "meson-private/") ||
+           text_starts(path_base(path), "conftest");
+}

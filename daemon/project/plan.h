@@ -1,0 +1,38 @@
+/* What the build system means to compile, from the compile database and CMake's cache. */
+#pragma once
+
+#include "base/map.h"
+#include "buildtally/error.h"
+
+struct planned_unit {
+    const char *trace, *output; /* In the build directory. */
+    const char *directory;      /* The compiler's working directory. */
+    const char *source;         /* As spelled, from there. */
+    const char *flags;          /* Units with equal flags share the pointer. */
+};
+
+/* A zeroed plan is empty. A text that is not known is NULL. */
+struct plan {
+    struct arena arena;
+    VECTOR(struct planned_unit) units;
+    int64_t with_flag, with_bare_flag; /* How many have -ftime-trace, and have it without a file name. */
+    int64_t written_us;
+    const char *origin; /* The build directory as its own files name it. */
+    const char *cmake_source;
+    const char *compiler, *launcher;
+    const char *problem; /* Why the compile database could not be read. */
+};
+
+/* Changes whenever one of the files that a plan is read from does. */
+int64_t plan_signature(const char *directory);
+/* Replaces `plan`. Files that are missing or damaged only leave it poorer. */
+void plan_read(struct plan *plan, const char *directory);
+void plan_release(struct plan *plan);
+
+/* Appends compile_commands.json, or else the same from ninja. Fails with ERROR_MISSING when there is neither.
+ */
+bool plan_read_compile_db(const char *directory, struct buffer *json, int64_t *written_us, struct error *err);
+
+/* These read what CMake, Meson and autoconf put in the path of a file in the build directory. */
+const char *layout_target(const char *path, struct arena *arena);
+bool layout_is_probe(const char *path);

@@ -1,0 +1,132 @@
+#include "project/source.h"
+
+#include "base/map.h"
+#include "buildtally/file.h"
+
+#include <inttypes.h>
+
+enum { FLAG_NEXT = 1, FLAG_CONDITIONAL = 2 };
+
+int64_t source_hash(struct buffer *content)
+{
+    char *text = buffer_text(content);
+    char *kept = memchr(text, '\r', content->count);
+    if (kept) {
+        for (const char *at = kept; at < text + content->count; at++)
+            if (at[0] != '\r' || at[1] != '\n')
+                *kept++ = *at;
+        content->count = (size_t)(kept - text);
+    }
+    return (int64_t)(digest_of(text, content->count, 0).low | 1);
+}
+
+struct scan {
+    struct buffer *out;
+    int64_t line;
+    int32_t open_conditions; /* Not counting the guard. */
+    bool has_directive;
+};
+
+static const char *skip_blanks(const char *at)
+{
+    while (*at == ' ' || *at == '\t')
+        at++;
+    return at;
+}
+
+static void read_include(struct scan *scan, const char *at, bool is_next)
+{
+    if (*at != '<' && *at != '"')
+        return;
+    const size_t length = 1 + strcspn(at + 1, *at == '<' ? ">\n" : "\"\n");
+    const int flags = (is_next ? FLAG_NEXT : 0) | (scan->open_conditions > 0 ? FLAG_CONDITIONAL : 0);
+    if (at[length] && at[length] != '\n' && length < UINT16_MAX)
+        buffer_format(scan->out, "%" PRId64 " %d %.*s\n", scan->line, flags, (int)length + 1, at);
+}
+
+static void read_directive(struct scan *scan, const char *at)
+{
+    struct slice word = {at, 0};
+    while ((at[word.length] >= 'a' && at[word.length] <= 'z') || at[word.length] == '_')
+        word.length++;
+    const char *rest = skip_blanks(at + word.length);
+    const bool is_guard = !scan->has_directive && (slice_is(word, "ifndef") || text_starts(rest, "!defined"));
+    if (slice_starts(word, "include") || slice_is(word, "import"))
+        read_include(scan, rest, slice_is(word, "include_next"));
+    else if (slice_starts(word, "if") && !is_guard)
+        scan->open_conditions++;
+    else if (slice_is(word, "endif") && scan->open_conditions > 0)
+        scan->open_conditions--;
+    scan->has_directive |= !slice_is(word, "pragma");
+}
+
+/* Whether a block comment is open at the end of the line, given whether one is at its start. */
+static bool ends_in_comment(const char *line, const char *end, bool is_in_comment)
+{
+    for (const char *at = line; (at = memchr(at, '/', (size_t)(end - at))); at++) {
+        if (is_in_comment)
+            is_in_comment = at == line || at[-1] != '*';
+        else if (at[1] == '/' || memchr(line, '"', (size_t)(at - line)))
+            break; /* After a quote it may be part of a string, and a comment there mostly ends on its line.
+                    */
+        else if (at[1] == '*')
+            is_in_comment = true;
+    }
+    return is_in_comment;
+}
+
+int64_t source_list_includes(const char *text, struct buffer *out)
+{
+    struct scan scan = {.out = out};
+    bool is_in_comment = false;
+    for (const char *line = text_skip_bom(text); *line;) {
+        const char *end = strchrnul(line, '\n');
+        scan.line++;
+        line = skip_blanks(line);
+        if (*line == '#' && !is_in_comment)
+            read_directive(&scan, skip_blanks(line + 1));
+        is_in_comment = ends_in_comment(line, end, is_in_comment);
+        line = *end ? end + 1 : end;
+    }
+    return scan.line;
+}
+
+bool source_next_include(const char **list, struct include_line *include)
+{
+    char *at = NULL;
+    include->line = (uint32_t)strtoul(*list, &at, 10);
+    const unsigned long flags = strtoul(at, &at, 10);
+    const size_t length = strcspn(at, "\n");
+    if (length < sizeof " <>" - 1 || !at[length])
+        return false;
+    include->is_next = flags & FLAG_NEXT;
+    include->is_conditional = flags & FLAG_CONDITIONAL;
+    include->spelling = (struct slice){at + 1, length - 1};
+    include->name = (struct slice){at + 2, length - 3};
+    *list = at + length + 1;
+    return true;
+}
+
+bool source_is_unit(const char *path)
+{
+    static const char *const extensions[] = {".c", ".cc", ".cpp", ".cxx",  ".c++", ".C",
+                                             ".m", ".mm", ".cu",  ".cppm", ".ixx", NULL};
+    return text_is_any(path + path_stem(path).length, extensions);
+}
+
+bool source_is_header(const char *path)
+{
+    static const char *const extensions[] = {".h",   ".hh",  ".hpp", ".hxx", ".h++", ".inc", ".inl",
+                                             ".ipp", ".tcc", ".tpp", ".def", ".cuh", NULL};
+    return text_is_any(path + path_stem(path).length, extensions);
+}
+
+bool source_steers_build(const char *path)
+{
+    static const char *const names[] = {
+        "CMakeLists.txt", "meson.build", "meson_options.txt", "meson.options", "Makefile",
+        "GNUmakefile",    NULL};
+    static const char *const extensions[] = {".cmake", ".mk", ".gn",  ".gni", ".in",
+                                             ".proto", ".td", ".fbs", NULL};
+    return text_is_any(path_base(path), names) || text_is_any(path + path_stem(path).length, extensions);
+}

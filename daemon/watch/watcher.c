@@ -1,0 +1,285 @@
+#include "watch/watcher.h"
+
+#include "buildtally/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <linux/magic.h>
+#include <sys/inotify.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+enum { NO_WATCH = -1, EVENT_BUFFER_BYTES = 64 << 10 };
+#define NAME_EVENTS                                                                                          \
+    (IN_CREATE | IN_DELETE | IN_MOVE | IN_DELETE_SELF | IN_MOVE_SELF | IN_ONLYDIR | IN_MASK_ADD)
+#define TREE_EVENTS (NAME_EVENTS | IN_CLOSE_WRITE | IN_ATTRIB | IN_EXCL_UNLINK)
+
+struct watch {
+    int id;
+    char *path; /* NULL once it is removed. */
+};
+
+struct watcher {
+    char *directory, *skipped;
+    struct watch_listener listener;
+    int descriptor;
+    int top, ancestor;            /* The nearest ancestor that exists tells when the top comes and goes. */
+    VECTOR(struct watch) watches; /* By id, which the kernel counts up. */
+    size_t removed_watches;
+    bool needs_walk;
+    const char *handicap;
+};
+
+struct watcher *watcher_open(const char *directory, const char *skipped, struct watch_listener listener)
+{
+    struct watcher *watcher = memory_zeroed(1, sizeof *watcher);
+    *watcher =
+        (struct watcher){.listener = listener, .top = NO_WATCH, .ancestor = NO_WATCH, .needs_walk = true};
+    text_replace(&watcher->directory, directory);
+    text_replace(&watcher->skipped, skipped);
+    watcher->descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    return watcher;
+}
+
+void watcher_close(struct watcher *watcher)
+{
+    if (!watcher)
+        return;
+    if (watcher->descriptor >= 0)
+        (void)close(watcher->descriptor);
+    for (size_t i = 0; i < watcher->watches.count; i++)
+        free(watcher->watches.items[i].path);
+    free(watcher->watches.items);
+    free(watcher->directory);
+    free(watcher->skipped);
+    free(watcher);
+}
+
+int watcher_descriptor(const struct watcher *watcher)
+{
+    return watcher->descriptor;
+}
+
+const char *watcher_handicap(const struct watcher *watcher)
+{
+    return watcher->handicap;
+}
+
+static int compare_watches(const void *a, const void *b)
+{
+    return compare_i64(((const struct watch *)a)->id, ((const struct watch *)b)->id);
+}
+
+static struct watch *find_watch(const struct watcher *watcher, int id)
+{
+    const size_t count = watcher->watches.count;
+    return count ? bsearch(&(struct watch){.id = id}, watcher->watches.items, count, sizeof(struct watch),
+                           compare_watches)
+                 : NULL;
+}
+
+static int add_watch(struct watcher *watcher, const char *full_path, uint32_t events)
+{
+    const int id = inotify_add_watch(watcher->descriptor, full_path, events);
+    if (watcher->descriptor < 0)
+        watcher->handicap = "no inotify instance is left (fs.inotify.max_user_instances)";
+    else if (id < 0 && (errno == ENOSPC || errno == ENOMEM))
+        watcher->handicap = "too few inotify watches are left (fs.inotify.max_user_watches)";
+    return id;
+}
+
+static void remember_watch(struct watcher *watcher, int id, const char *path)
+{
+    if (!find_watch(watcher, id)) {
+        const bool is_last =
+            !watcher->watches.count || watcher->watches.items[watcher->watches.count - 1].id < id;
+        VECTOR_PUSH(&watcher->watches, (struct watch){.id = id});
+        if (!is_last)
+            VECTOR_SORT(&watcher->watches, compare_watches);
+    }
+    text_replace(&find_watch(watcher, id)->path, path);
+}
+
+static void forget_watch(struct watcher *watcher, struct watch *watch)
+{
+    text_replace(&watch->path, NULL);
+    watcher->removed_watches++;
+}
+
+static void compact_watches(struct watcher *watcher)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < watcher->watches.count; i++)
+        if (watcher->watches.items[i].path)
+            watcher->watches.items[kept++] = watcher->watches.items[i];
+    watcher->watches.count = kept;
+    watcher->removed_watches = 0;
+}
+
+/* A watch follows its directory wherever that is moved, so it has to go with the old path. */
+static void drop_tree(struct watcher *watcher, const char *path)
+{
+    for (size_t i = 0; i < watcher->watches.count; i++) {
+        struct watch *watch = &watcher->watches.items[i];
+        if (watch->path && watch->id != watcher->top && (!*path || path_below(path, watch->path))) {
+            (void)inotify_rm_watch(watcher->descriptor,
+                                   watch->id); /* The kernel may have dropped it already. */
+            forget_watch(watcher, watch);
+        }
+    }
+    watcher->listener.tree_changed(watcher->listener.context, path);
+}
+
+/* Links to directories are not followed: they may loop, and can only show the same traces again. */
+static bool is_directory(const struct dirent *entry, const char *parent, struct arena *arena)
+{
+    struct stat status;
+    if (entry->d_type != DT_UNKNOWN)
+        return entry->d_type == DT_DIR;
+    return lstat(path_join(arena, parent, entry->d_name), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* The watch comes before the listing, or a file made between the two would be missed. */
+static void enter(struct watcher *watcher, const char *path, struct strings *pending, struct arena *arena)
+{
+    struct arena scratch = {0};
+    const char *full_path = path_join(arena, watcher->directory, path);
+    if (text_same(path_base(path), ".git") || (*path && text_same(full_path, watcher->skipped)))
+        return;
+    const int id = add_watch(watcher, full_path, TREE_EVENTS | (*path ? IN_DONT_FOLLOW : 0));
+    if (id >= 0)
+        remember_watch(watcher, id, path);
+    DIR *listing = opendir(full_path);
+    if (!listing && errno != ENOENT && errno != ENOTDIR)
+        watcher->handicap = "a directory in it cannot be listed";
+    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));) {
+        if (text_same(entry->d_name, ".") || text_same(entry->d_name, ".."))
+            continue;
+        if (is_directory(entry, full_path, &scratch))
+            VECTOR_PUSH(pending, path_join(arena, path, entry->d_name));
+        else
+            watcher->listener.file_changed(watcher->listener.context,
+                                           path_join(&scratch, path, entry->d_name), FILE_TOUCHED);
+    }
+    if (listing)
+        (void)closedir(listing);
+    arena_release(&scratch);
+}
+
+static void walk(struct watcher *watcher, const char *top)
+{
+    struct arena arena = {0};
+    struct strings pending = {0};
+    VECTOR_PUSH(&pending, top);
+    while (pending.count > 0) {
+        const char *path = pending.items[--pending.count];
+        enter(watcher, path, &pending, &arena);
+    }
+    free(pending.items);
+    arena_release(&arena);
+}
+
+/* A link is complete as it is made, and no close follows. */
+static bool is_link(const struct watcher *watcher, const char *path, struct arena *arena)
+{
+    struct stat status;
+    return lstat(path_join(arena, watcher->directory, path), &status) == 0 &&
+           (!S_ISREG(status.st_mode) || status.st_nlink > 1);
+}
+
+static void handle_event(struct watcher *watcher, const struct inotify_event *event, struct arena *arena)
+{
+    struct watch *watch = find_watch(watcher, event->wd);
+    watcher->needs_walk |= (event->mask & IN_Q_OVERFLOW) != 0;
+    if (watch && watch->path && (event->mask & IN_IGNORED))
+        forget_watch(watcher, watch);
+    if (!watch || !watch->path || !event->len)
+        return;
+    const char *path = path_join(arena, watch->path, event->name);
+    if (!(event->mask & IN_ISDIR)) {
+        if (!(event->mask & IN_CREATE) || is_link(watcher, path, arena))
+            watcher->listener.file_changed(watcher->listener.context, path,
+                                           event->mask & IN_CLOSE_WRITE ? FILE_CLOSED : FILE_TOUCHED);
+    } else if (event->mask & IN_MOVED_FROM) {
+        drop_tree(watcher, path);
+    } else if (event->mask & (IN_CREATE | IN_MOVED_TO)) {
+        walk(watcher, path);
+    }
+}
+
+/* Stops at a read that leaves room, so that a writer who never pauses cannot keep it here. */
+static void read_events(struct watcher *watcher)
+{
+    _Alignas(struct inotify_event) char events[EVENT_BUFFER_BYTES];
+    for (ssize_t length = sizeof events; length > (ssize_t)sizeof events / 2;) {
+        struct arena arena = {0};
+        length = read(watcher->descriptor, events, sizeof events);
+        for (const char *at = events; at < events + length;) {
+            const struct inotify_event *event = (const struct inotify_event *)(const void *)at;
+            handle_event(watcher, event, &arena);
+            at += sizeof *event + event->len;
+        }
+        arena_release(&arena);
+    }
+}
+
+static void watch_ancestor(struct watcher *watcher)
+{
+    struct arena arena = {0};
+    int id = NO_WATCH;
+    for (const char *path = watcher->directory; id < 0 && path[1];) {
+        path = path_parent(&arena, path);
+        id = add_watch(watcher, path, NAME_EVENTS);
+    }
+    if (watcher->ancestor != NO_WATCH && watcher->ancestor != id && !find_watch(watcher, watcher->ancestor))
+        (void)inotify_rm_watch(watcher->descriptor, watcher->ancestor);
+    watcher->ancestor = id;
+    arena_release(&arena);
+}
+
+/* Watching a path again gives the same id only for the same directory, even where inode numbers are reused.
+ */
+static void follow_top(struct watcher *watcher)
+{
+    /* Of `mkdir -p`, each level may appear before the one above it is watched. */
+    for (int before = watcher->ancestor + 1; before != watcher->ancestor;) {
+        before = watcher->ancestor;
+        watch_ancestor(watcher);
+    }
+    const int top = add_watch(watcher, watcher->directory, TREE_EVENTS);
+    watcher->needs_walk |= top != watcher->top;
+    watcher->top = top;
+}
+
+static bool is_on_network(const char *directory)
+{
+    static const uint32_t kinds[] = {NFS_SUPER_MAGIC, SMB_SUPER_MAGIC,  SMB2_SUPER_MAGIC, CIFS_SUPER_MAGIC,
+                                     V9FS_MAGIC,      FUSE_SUPER_MAGIC, CEPH_SUPER_MAGIC, AFS_FS_MAGIC};
+    struct statfs system;
+    if (statfs(directory, &system) != 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if ((uint32_t)system.f_type == kinds[i])
+            return true;
+    return false;
+}
+
+void watcher_drain(struct watcher *watcher, bool must_be_complete)
+{
+    if (watcher->descriptor >= 0)
+        read_events(watcher);
+    follow_top(watcher);
+    if (watcher->needs_walk || (watcher->handicap && must_be_complete)) {
+        watcher->handicap = is_on_network(watcher->directory) ? "it is on a network file system" : NULL;
+        /* Lost events may have moved any directory. Otherwise the watches are right, and dropping them
+         * would itself cause events. */
+        if (watcher->needs_walk)
+            drop_tree(watcher, "");
+        else
+            watcher->listener.tree_changed(watcher->listener.context, "");
+        watcher->needs_walk = false;
+        walk(watcher, "");
+    }
+    if (watcher->removed_watches > watcher->watches.count / 2)
+        compact_watches(watcher);
+}
