@@ -1,0 +1,51 @@
+/* Turns the files of one build directory into compiles, states and builds. It holds the database's one writer
+ * and is used by one thread at a time. After any failure, close it: opening it again starts from what was
+ * committed, and a scan finds the rest. */
+#pragma once
+
+#include "store/store.h"
+#include "watch/watcher.h"
+
+/* Shared with other threads. */
+struct ingest_progress {
+    atomic_int_fast64_t done,
+        total; /* Files of the batch that is being read; `total` is 0 between batches. */
+    atomic_bool is_cancelled;
+};
+
+struct ingest;
+
+struct ingest *ingest_open(const char *directory, const char *database, struct ingest_progress *progress,
+                           struct error *err);
+/* Accepts NULL. */
+void ingest_close(struct ingest *ingest);
+struct store *ingest_store(const struct ingest *ingest);
+/* NULL until it is known. */
+const char *ingest_checkout(const struct ingest *ingest);
+/* When the newest compile began. */
+int64_t ingest_last_built_us(const struct ingest *ingest);
+/* Grows whenever files have changed, and when a build ends. */
+int64_t ingest_generation(const struct ingest *ingest);
+
+/* For a watcher of the directory. What it hears of takes effect in ingest_update(). */
+struct watch_listener ingest_listener(struct ingest *ingest);
+void ingest_choose_source_root(struct ingest *ingest, const char *root);
+
+enum ingest_need {
+    NEED_NOTHING, /* Nobody is waiting, so a commit may wait for more compiles to share it. */
+    NEED_STATE,   /* All is committed. */
+    NEED_HISTORY, /* Also, a build that no tool is working on has ended, and builds have found their commits.
+                   */
+};
+
+bool ingest_update(struct ingest *ingest, enum ingest_need need, struct error *err);
+/* When ingest_update() has work even if nothing more happens, in milliseconds; -1 for never. */
+int64_t ingest_wake_in_ms(const struct ingest *ingest);
+
+/* From the one call to the other, all compiles make one build. Overlapping runs share it. */
+bool ingest_begin_run(struct ingest *ingest, struct error *err);
+bool ingest_end_run(struct ingest *ingest, struct error *err);
+/* Ends the open build now, whatever is running, so that the present state has a number. */
+bool ingest_end_build(struct ingest *ingest, struct error *err);
+/* Reads again all that it keeps in memory, for a caller that has deleted rows. */
+bool ingest_reload(struct ingest *ingest, struct error *err);

@@ -1,0 +1,211 @@
+#include "ingest/names.h"
+
+#include "buildtally/file.h"
+#include "store/names.h"
+#include "symbol/symbol.h"
+
+enum { PREFETCH_DISTANCE = 8 };
+
+struct loading {
+    struct names *names;
+    enum family family;
+};
+
+static void remember(struct names *names, enum family family, uint32_t id, struct slice name,
+                     struct digest digest)
+{
+    map_put(&names->ids[family], digest, id);
+    names->last_ids[family] = id;
+    if (family == FAMILY_HEADER) {
+        VECTOR_EXTEND(&names->file_keys, (size_t)id + 1);
+        names->file_keys.items[id] = arena_copy(&names->arena, name.bytes, name.length);
+    }
+}
+
+static void load_name(void *context, uint32_t id, struct slice name)
+{
+    const struct loading *loading = context;
+    remember(loading->names, loading->family, id, name, digest_of(name.bytes, name.length, 0));
+}
+
+static uint32_t add(struct names *names, enum family family, struct slice name, struct digest digest)
+{
+    const uint32_t id = names->last_ids[family] + 1;
+    store_put_name(names->store, family, id, name);
+    remember(names, family, id, name, digest);
+    return id;
+}
+
+static struct map *ids_of(struct names *names, enum family family)
+{
+    if (!names->is_loaded[family]) {
+        names->is_loaded[family] = true;
+        store_visit_names(names->store, family, 0, load_name, &(struct loading){names, family});
+        while (family == FAMILY_PASS && names->last_ids[family] + 1 < EVENT_FIRST_FREE) {
+            const char *event = event_names[names->last_ids[family] + 1];
+            add(names, family, slice_of(event), digest_text(event));
+        }
+    }
+    return &names->ids[family];
+}
+
+uint32_t names_intern(struct names *names, enum family family, const char *name)
+{
+    const struct digest digest = digest_text(name);
+    const uint32_t id = map_get(ids_of(names, family), digest);
+    return id ? id : add(names, family, slice_of(name), digest);
+}
+
+const char *names_file_key(struct names *names, uint32_t file)
+{
+    ids_of(names, FAMILY_HEADER);
+    return file < names->file_keys.count && names->file_keys.items[file] ? names->file_keys.items[file] : "";
+}
+
+static uint32_t find_file(struct names *names, struct place place, struct slice spelling,
+                          struct digest digest)
+{
+    if (!slice_starts(spelling, "/"))
+        digest =
+            digest_of(spelling.bytes, spelling.length, digest_text(place.directory).low + place.is_windows);
+    uint32_t id = map_get(&names->files_by_spelling, digest);
+    if (!id) {
+        struct arena arena = {0};
+        const char *spelled =
+            spelling.length ? arena_copy(&arena, spelling.bytes, spelling.length) : "(unnamed)";
+        const char *path = resolver_path(&names->resolver, place, spelled, &arena);
+        id = names_intern(names, FAMILY_HEADER, roots_key(names->roots, path, &arena));
+        map_put(&names->files_by_spelling, digest, id);
+        arena_release(&arena);
+    }
+    return id;
+}
+
+uint32_t names_file(struct names *names, struct place place, struct slice spelling)
+{
+    return find_file(names, place, spelling, digest_of(spelling.bytes, spelling.length, 0));
+}
+
+/* What a path inside a name is replaced with. */
+typedef const char *(*path_rewriter)(void *context, struct slice path, struct arena *arena);
+
+/* NULL for a name that holds no path. */
+static const char *rewrite_paths(struct slice name, path_rewriter rewrite, void *context, struct arena *arena)
+{
+    struct buffer rewritten = {0};
+    size_t copied = 0;
+    for (struct slice path; symbol_find_path(name, copied, &path);
+         copied = (size_t)(path.bytes - name.bytes) + path.length) {
+        buffer_add(&rewritten, name.bytes + copied, (size_t)(path.bytes - name.bytes) - copied);
+        buffer_add_text(&rewritten, rewrite(context, path, arena));
+    }
+    if (!rewritten.items)
+        return NULL;
+    buffer_add(&rewritten, name.bytes + copied, name.length - copied);
+    return arena_adopt(arena, buffer_text(&rewritten));
+}
+
+struct keying {
+    struct names *names;
+    struct place place;
+    bool depends_on_place;
+};
+
+static const char *key_of_spelling(void *context, struct slice path, struct arena *arena)
+{
+    struct keying *keying = context;
+    if (slice_starts(path, "<"))
+        return arena_copy(arena, path.bytes, path.length); /* <scratch space>, <built-in> */
+    keying->depends_on_place |= !slice_starts(path, "/");
+    return names_file_key(keying->names, names_file(keying->names, keying->place, path));
+}
+
+static uint32_t number_new_name(struct names *names, struct place place, const struct draft_name *name)
+{
+    struct arena arena = {0};
+    struct keying keying = {names, place, false};
+    const bool may_hold_path = name->family == FAMILY_TEMPLATE || name->family == FAMILY_OTHER;
+    const char *keyed = may_hold_path ? rewrite_paths(name->text, key_of_spelling, &keying, &arena) : NULL;
+    const uint32_t id =
+        keyed ? names_intern(names, name->family, keyed) : add(names, name->family, name->text, name->digest);
+    if (keyed && !keying.depends_on_place)
+        map_put(&names->ids[name->family], name->digest, id);
+    arena_release(&arena);
+    return id;
+}
+
+void names_number_draft(struct names *names, struct place place, struct draft *draft)
+{
+    const struct draft_name *end = draft->names.items + draft->names.count;
+    for (struct draft_name *name = draft->names.items; name < end; name++) {
+        if (end - name > PREFETCH_DISTANCE)
+            map_prefetch(&names->ids[name[PREFETCH_DISTANCE].family], name[PREFETCH_DISTANCE].digest);
+        if (name->family == FAMILY_HEADER)
+            name->id = find_file(names, place, name->text, name->digest);
+        else if (!(name->id = map_get(ids_of(names, name->family), name->digest)))
+            name->id = number_new_name(names, place, name);
+    }
+}
+
+void names_forget_paths(struct names *names)
+{
+    resolver_release(&names->resolver);
+    map_clear(&names->files_by_spelling);
+}
+
+struct renaming {
+    uint32_t id;
+    const char *name;
+};
+
+struct rerooting {
+    const struct roots *old, *new;
+    enum family family;
+    struct arena arena;
+    VECTOR(struct renaming) renamings;
+};
+
+static const char *key_of_old_key(void *context, struct slice path, struct arena *arena)
+{
+    const struct rerooting *rerooting = context;
+    const char *key = arena_copy(arena, path.bytes, path.length);
+    return key[0] == '<' ? key : roots_key(rerooting->new, roots_expand(rerooting->old, key, arena), arena);
+}
+
+static void reroot_name(void *context, uint32_t id, struct slice name)
+{
+    struct rerooting *rerooting = context;
+    struct arena scratch = {0};
+    const char *renamed = rerooting->family == FAMILY_HEADER
+                              ? key_of_old_key(rerooting, name, &scratch)
+                              : rewrite_paths(name, key_of_old_key, rerooting, &scratch);
+    if (renamed && !slice_is(name, renamed))
+        VECTOR_PUSH(&rerooting->renamings, (struct renaming){id, arena_string(&rerooting->arena, renamed)});
+    arena_release(&scratch);
+}
+
+void names_reroot(struct names *names, const struct roots *old)
+{
+    static const enum family families[] = {FAMILY_HEADER, FAMILY_TEMPLATE, FAMILY_OTHER};
+    names_release(names);
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        struct rerooting rerooting = {.old = old, .new = names->roots, .family = families[i]};
+        store_visit_names(names->store, families[i], 0, reroot_name, &rerooting);
+        for (size_t j = 0; j < rerooting.renamings.count; j++)
+            store_put_name(names->store, families[i], rerooting.renamings.items[j].id,
+                           slice_of(rerooting.renamings.items[j].name));
+        free(rerooting.renamings.items);
+        arena_release(&rerooting.arena);
+    }
+}
+
+void names_release(struct names *names)
+{
+    for (size_t family = 0; family < FAMILY_COUNT; family++)
+        map_release(&names->ids[family]);
+    free(names->file_keys.items);
+    arena_release(&names->arena);
+    resolver_release(&names->resolver);
+    map_release(&names->files_by_spelling);
+    *names = (struct names){.store = names->store, .roots = names->roots};
+}

@@ -1,0 +1,197 @@
+#include "base/log.h"
+#include "buildtally/file.h"
+#include "ingest/session.h"
+
+#include <pthread.h>
+#include <unistd.h>
+#include <uv.h>
+
+enum { FILES_PER_THREAD = 4, MOST_THREADS = 16 };
+
+/* One batch. Threads parse and pack apart, and take turns with the ingest and its database. */
+struct batch {
+    struct ingest *ingest;
+    pthread_mutex_t turn;
+    atomic_size_t next;
+};
+
+/* One file on its way in. */
+struct reading {
+    struct batch *batch;
+    const char *path;
+    struct draft *draft;
+    struct arena arena;
+    enum trace_content content;
+    int64_t signature, written_ns;
+    struct error problem;
+};
+
+void reading_add(struct ingest *ingest, const char *path, enum file_change change)
+{
+    const uint32_t position =
+        map_intern(&ingest->pending_by_path, digest_text(path), (uint32_t)ingest->pending.count + 1);
+    if (position > ingest->pending.count) {
+        const struct unit *unit = units_find(ingest, path);
+        VECTOR_PUSH(&ingest->pending, (struct pending_file){arena_string(&ingest->pending_arena, path),
+                                                            unit ? unit->stored.signature : 0});
+    }
+    /* Two writes within one tick of the clock can leave the same status. */
+    if (change == FILE_CLOSED)
+        ingest->pending.items[position - 1].signature = 0;
+}
+
+static enum trace_content parse(struct reading *reading, const char *full_path)
+{
+    struct stat status;
+    const int fd = file_open(full_path, &status, &reading->problem);
+    if (fd < 0) {
+        const bool looks_like_trace =
+            text_ends(reading->path, ".json") || text_ends(reading->path, ".time-trace");
+        return reading->problem.code != ERROR_MISSING && looks_like_trace ? CONTENT_DAMAGED : CONTENT_NONE;
+    }
+    const bool ok = trace_read(&reading->draft->trace, fd, &reading->problem);
+    (void)close(fd);
+    if (!ok && reading->problem.code == ERROR_NOT_TRACE)
+        return CONTENT_NONE;
+    if (layout_is_probe(reading->path))
+        return CONTENT_PROBE;
+    if (!ok)
+        return CONTENT_DAMAGED;
+    draft_sort(reading->draft, reading->path);
+    return reading->draft->content;
+}
+
+static struct unit *note_content(const struct reading *reading)
+{
+    struct ingest *ingest = reading->batch->ingest;
+    struct unit *unit = reading->content == CONTENT_NONE ? units_find(ingest, reading->path)
+                                                         : units_add(ingest, reading->path);
+    if (!unit)
+        return NULL;
+    struct stored_unit *stored = &unit->stored;
+    if (reading->content != CONTENT_DAMAGED) {
+        stored->problem = NULL;
+    } else if (!text_same(stored->problem, reading->problem.message)) {
+        stored->problem = arena_string(&ingest->arena, reading->problem.message);
+        log_line("left out '%s' in '%s': %s", reading->path, ingest->layout.roots.build, stored->problem);
+    }
+    stored->content = reading->content;
+    stored->signature = reading->signature;
+    stored->written_ns = reading->written_ns;
+    unit->is_unsaved = unit->needs_look = true;
+    return unit;
+}
+
+/* False when the unit has had this very trace before, which is then its latest again. */
+static bool name_compile(struct reading *reading, struct unit *unit)
+{
+    struct ingest *ingest = reading->batch->ingest;
+    struct draft *draft = reading->draft;
+    struct compile *compile = &draft->compile;
+    struct compile twin;
+    const bool has_twin = store_find_compile(ingest->store, compile->fingerprint, unit->stored.id, &twin);
+    if (has_twin && twin.unit == unit->stored.id) {
+        unit->stored.compile = twin;
+        return false;
+    }
+    compile->role = has_twin ? ROLE_REPEAT : compile->kind == COMPILE_FRONT_ONLY ? ROLE_DOUBTFUL : ROLE_GOOD;
+    if (!compile->began_us)
+        compile->began_us = max_i64(0, reading->written_ns / 1000 - compile->total_us);
+    unit->stored.compile = *compile;
+    unit_look(ingest, unit);
+    const struct place place = attach_find_place(ingest, unit, draft, &reading->arena);
+    names_number_draft(&ingest->names, place, draft);
+    compile->tool = names_intern(&ingest->names, FAMILY_OTHER, draft->tool);
+    compile->main_file = draft->main_file ? names_file(&ingest->names, place, slice_of(draft->main_file)) : 0;
+    return true;
+}
+
+static void store_draft(struct ingest *ingest, struct unit *unit, struct draft *draft)
+{
+    struct compile *compile = &draft->compile;
+    if (!unit->stored.id)
+        unit->stored.id = ++ingest->last_unit_id;
+    compile->unit = unit->stored.id;
+    compile->build = builds_current(ingest)->id;
+    attach_known(ingest, unit, compile);
+    store_add_compile(ingest->store, compile, &draft->packed);
+    unit->stored.compile = *compile;
+    unit_save(ingest, unit);
+    if (compile->role == ROLE_GOOD) {
+        builds_count_compile(ingest, compile);
+        /* It will almost surely count, and now its spans need not be read back. */
+        totals_replace(&ingest->totals, &unit->counted, compile, &draft->packed);
+        unit->counted = *compile;
+    }
+}
+
+static void take_file(struct reading *reading, const struct pending_file *file)
+{
+    struct batch *batch = reading->batch;
+    const char *full_path = path_join(&reading->arena, batch->ingest->layout.roots.build, file->path);
+    struct stat status = {0};
+    reading->signature = file_signature(full_path, &status);
+    reading->written_ns = file_mtime_ns(&status);
+    if (reading->signature && reading->signature == file->signature)
+        return;
+    reading->content =
+        reading->signature && !S_ISDIR(status.st_mode) ? parse(reading, full_path) : CONTENT_NONE;
+
+    pthread_mutex_lock(&batch->turn);
+    struct unit *unit = note_content(reading);
+    const bool is_new = reading->content == CONTENT_COMPILE && name_compile(reading, unit);
+    pthread_mutex_unlock(&batch->turn);
+    if (!is_new)
+        return;
+    draft_pack(reading->draft);
+    pthread_mutex_lock(&batch->turn);
+    store_draft(batch->ingest, unit, reading->draft);
+    if (store_failed(batch->ingest->store))
+        atomic_store(&batch->next, batch->ingest->pending.count);
+    pthread_mutex_unlock(&batch->turn);
+}
+
+static void *work(void *context)
+{
+    struct batch *batch = context;
+    const struct ingest *ingest = batch->ingest;
+    struct draft draft = {0};
+    for (size_t i = 0; (i = atomic_fetch_add(&batch->next, 1)) < ingest->pending.count &&
+                       !ingest->progress->is_cancelled;) {
+        struct reading reading = {.batch = batch, .path = ingest->pending.items[i].path, .draft = &draft};
+        take_file(&reading, &ingest->pending.items[i]);
+        arena_release(&reading.arena);
+        ingest->progress->done++;
+    }
+    draft_release(&draft);
+    return NULL;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(((const struct pending_file *)a)->path, ((const struct pending_file *)b)->path);
+}
+
+void reading_run(struct ingest *ingest)
+{
+    /* Neighbours share most of their names, which then get close numbers and pack smaller. */
+    VECTOR_SORT(&ingest->pending, compare_paths);
+    ingest->progress->done = 0;
+    ingest->progress->total = (int64_t)ingest->pending.count;
+
+    struct batch batch = {.ingest = ingest, .turn = PTHREAD_MUTEX_INITIALIZER};
+    pthread_t helpers[MOST_THREADS];
+    /* With this thread that is one more than there are cores, to use the time of one who waits for a turn. */
+    int64_t wanted = min_i64((int64_t)ingest->pending.count / FILES_PER_THREAD, MOST_THREADS);
+    wanted = wanted ? min_i64(wanted, uv_available_parallelism()) : 0;
+    int64_t started = 0;
+    while (started < wanted && pthread_create(&helpers[started], NULL, work, &batch) == 0)
+        started++;
+    work(&batch);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+
+    ingest->pending.count = 0;
+    map_release(&ingest->pending_by_path);
+    arena_release(&ingest->pending_arena);
+}

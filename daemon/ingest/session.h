@@ -1,0 +1,121 @@
+/* The insides of struct ingest, for this folder only. */
+#pragma once
+
+#include "ingest/ingest.h"
+#include "ingest/totals.h"
+#include "ingest/versions.h"
+#include "project/ninja_deps.h"
+#include "project/ninja_log.h"
+#include "project/plan.h"
+#include "store/builds.h"
+#include "store/layout.h"
+
+#include <sys/types.h>
+
+struct unit {
+    struct stored_unit stored; /* Its id is 0 until it is stored. */
+    struct compile counted;    /* What the running totals hold of it; the id is 0 for nothing. */
+    const struct planned_unit *plan;
+    const char *output; /* In the build directory; NULL where it is neither planned nor found. */
+    int64_t output_ns;  /* When that was written; 0 when it is not there. */
+    bool is_dropped;    /* The compile database would list it if it still belonged, and does not. */
+    bool has_lost_source;
+    bool needs_look; /* Its output or its plan may have changed. */
+    bool is_unsaved;
+};
+
+/* A file that may be a new trace. */
+struct pending_file {
+    const char *path;
+    int64_t signature; /* As last read; 0 to read it whatever its status says. */
+};
+
+struct ingest {
+    struct arena arena; /* The texts of units and of the layout. */
+    struct store *store;
+    struct ingest_progress *progress;
+    struct error failure; /* From a step that the watcher set off. */
+
+    struct layout layout;
+    struct names names;
+    struct versions versions;
+    struct totals totals;
+
+    VECTOR(struct unit *) units;
+    struct map units_by_trace, units_by_output_stem; /* Positions, counted from 1. */
+    int64_t last_unit_id;
+
+    VECTOR(struct pending_file) pending;
+    struct map pending_by_path;
+    struct arena pending_arena;
+
+    struct plan plan;
+    int64_t plan_signature;
+    const char *last_flags; /* The plan's flags that were last numbered, and their number. */
+    uint32_t last_flags_id;
+    struct ninja_deps deps;
+    struct ids files_by_node;
+    uint32_t deps_generation;
+    struct ninja_log log;
+    int64_t log_signature, log_written_us;
+    struct ids inputs;
+
+    bool is_stirred;            /* The watcher has reported something that has not been looked at. */
+    int64_t unsettled_since_us; /* On the steady clock; 0 when all is committed. */
+    int64_t last_news_us, last_built_us;
+    int64_t generation;
+    bool awaits_inputs, watches_sources, has_new_sources, has_new_log, is_reconfigured;
+
+    struct build build;   /* The open one; its id is 0 when there is none. */
+    bool is_scanning;     /* In the first update. */
+    pid_t tool;           /* The ninja or make that the open build belongs to, or 0. */
+    bool is_log_closing;  /* While the event of ninja closing its log is handled. */
+    bool has_tool_worked; /* It has closed its log since the last build ended. */
+    const char *machine;
+    int32_t runs;
+    bool has_unidentified_builds;
+};
+
+/* units.c: the units in memory. */
+void units_load(struct ingest *ingest);
+struct unit *units_find(const struct ingest *ingest, const char *trace);
+struct unit *units_add(struct ingest *ingest, const char *trace);
+void units_note_output(struct ingest *ingest, const char *path);
+void units_take_plan(struct ingest *ingest);
+void unit_look(struct ingest *ingest, struct unit *unit);
+void unit_set_source(struct ingest *ingest, struct unit *unit, uint32_t source);
+void unit_save(struct ingest *ingest, struct unit *unit);
+void units_release(struct ingest *ingest);
+
+/* reading.c: pending files, read on all cores. */
+void reading_add(struct ingest *ingest, const char *path, enum file_change change);
+void reading_run(struct ingest *ingest);
+
+/* surroundings.c: the build system's files, and the roots. */
+void surroundings_refresh(struct ingest *ingest);
+void surroundings_settle_roots(struct ingest *ingest);
+
+/* attach.c: what becomes known of a compile beside its trace. */
+struct place attach_find_place(struct ingest *ingest, const struct unit *unit, const struct draft *draft,
+                               struct arena *arena);
+/* Says whether `compile` changed. */
+bool attach_known(struct ingest *ingest, struct unit *unit, struct compile *compile);
+
+/* standing.c: brings the stored state in line with the units. */
+void standing_settle(struct ingest *ingest);
+
+/* builds.c: where one build ends and the next begins. */
+void builds_load(struct ingest *ingest);
+/* Opens one if need be. */
+struct build *builds_current(struct ingest *ingest);
+void builds_count_compile(struct ingest *ingest, const struct compile *compile);
+/* Stores the open build with the sums of the present state. */
+void builds_store(struct ingest *ingest);
+bool builds_tool_is_running(const struct ingest *ingest);
+/* Whether the open build's tool has made way for another. Looks for a tool where none is known. */
+bool builds_tool_has_changed(struct ingest *ingest, pid_t *new_tool);
+bool builds_should_end(const struct ingest *ingest, enum ingest_need need);
+void builds_end(struct ingest *ingest);
+
+/* identify.c: builds find their commits. */
+void identify_builds(struct ingest *ingest);

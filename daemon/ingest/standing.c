@@ -1,0 +1,147 @@
+#include "buildtally/file.h"
+#include "ingest/session.h"
+
+/* A copy can write an object a tick after its trace. */
+enum { STALE_AFTER_NS = 20000000 };
+
+/* What is true of the directory as a whole. */
+struct survey {
+    bool has_outputs, has_sources;
+    struct map keepers; /* For each fingerprint, the position of the unit whose copy counts. */
+};
+
+/* Without a compile database, only a source that is gone shows that its unit has left. */
+static void check_source(struct ingest *ingest, struct unit *unit, struct survey *survey)
+{
+    unit->has_lost_source = false;
+    if (ingest->plan.units.count || !unit->stored.compile.inputs)
+        return;
+    struct arena arena = {0};
+    const char *path =
+        roots_locate(&ingest->layout.roots, names_file_key(&ingest->names, unit->stored.source), &arena);
+    unit->has_lost_source = !path || !file_exists(path);
+    survey->has_sources |= !unit->has_lost_source;
+    arena_release(&arena);
+}
+
+static bool is_better_keeper(const struct unit *unit, const struct unit *other)
+{
+    const int64_t ranks[][2] = {{!!unit->plan, !!other->plan},
+                                {!unit->is_dropped, !other->is_dropped},
+                                {!!unit->output_ns, !!other->output_ns},
+                                {(int64_t)strlen(other->stored.trace), (int64_t)strlen(unit->stored.trace)}};
+    for (size_t i = 0; i < COUNT_OF(ranks); i++)
+        if (ranks[i][0] != ranks[i][1])
+            return ranks[i][0] > ranks[i][1];
+    return strcmp(unit->stored.trace, other->stored.trace) < 0;
+}
+
+static struct digest fingerprint_of(const struct unit *unit)
+{
+    return (struct digest){.low = (uint64_t)unit->stored.compile.fingerprint};
+}
+
+static void survey_unit(struct ingest *ingest, struct survey *survey, uint32_t position, bool awaited_inputs)
+{
+    struct unit *unit = ingest->units.items[position - 1];
+    struct compile *compile = &unit->stored.compile;
+    const bool may_learn = unit->needs_look || ingest->has_new_log || (awaited_inputs && !compile->inputs);
+    if (unit->needs_look || (may_learn && !unit->output))
+        unit_look(ingest, unit);
+    survey->has_outputs |= unit->output_ns != 0;
+    if (unit->stored.content == CONTENT_COMPILE) {
+        if (may_learn && attach_known(ingest, unit, compile))
+            store_update_compile(ingest->store, compile);
+        const uint32_t keeper = map_intern(&survey->keepers, fingerprint_of(unit), position);
+        if (keeper != position && is_better_keeper(unit, ingest->units.items[keeper - 1]))
+            map_put(&survey->keepers, fingerprint_of(unit), position);
+    }
+    check_source(ingest, unit, survey);
+}
+
+static enum standing standing_of_compile(const struct ingest *ingest, const struct survey *survey,
+                                         const struct unit *unit)
+{
+    const struct roots *roots = &ingest->layout.roots;
+    if (!unit->plan && ingest->units.items[map_get(&survey->keepers, fingerprint_of(unit)) - 1] != unit)
+        return STANDING_COPY;
+    if (unit->is_dropped || (unit->has_lost_source && survey->has_sources))
+        return STANDING_LEFT;
+    if (unit->stored.compile.kind == COMPILE_FRONT_ONLY) {
+        const bool owes_object =
+            unit->plan && (text_ends(unit->output, ".o") || text_ends(unit->output, ".obj"));
+        if (owes_object || (!unit->output_ns && survey->has_outputs))
+            return STANDING_FAILED;
+    }
+    /* In a directory that was copied, file times say only in what order that was done. */
+    const bool is_stale =
+        unit->output_ns - STALE_AFTER_NS > unit->stored.written_ns && text_same(roots->origin, roots->build);
+    return is_stale ? STANDING_STALE : STANDING_FRESH;
+}
+
+static enum standing standing_without_trace(const struct ingest *ingest, const struct survey *survey,
+                                            const struct unit *unit)
+{
+    if (unit->plan)
+        return unit->output_ns ? STANDING_UNTRACED : STANDING_UNBUILT;
+    const enum standing before = unit->stored.standing;
+    const bool has_left = ingest->plan.units.count || (unit->has_lost_source && survey->has_sources);
+    const bool belonged = (standing_counts(before) || standing_is_gap(before)) && unit->stored.compile.id;
+    return belonged && !has_left && unit->stored.compile.kind != COMPILE_LINK ? STANDING_VANISHED
+                                                                              : STANDING_NONE;
+}
+
+static enum standing standing_of(const struct ingest *ingest, const struct survey *survey,
+                                 const struct unit *unit)
+{
+    switch (unit->stored.content) {
+    case CONTENT_COMPILE:
+        return standing_of_compile(ingest, survey, unit);
+    case CONTENT_PREPROCESS:
+        return STANDING_PREPROCESSED;
+    case CONTENT_DAMAGED:
+        return STANDING_DAMAGED;
+    case CONTENT_PROBE:
+        return STANDING_PROBE;
+    default:
+        return standing_without_trace(ingest, survey, unit);
+    }
+}
+
+static void apply_standing(struct ingest *ingest, struct unit *unit, enum standing standing)
+{
+    struct stored_unit *stored = &unit->stored;
+    if (standing_counts(standing) && stored->compile.role == ROLE_DOUBTFUL) {
+        stored->compile.role = ROLE_GOOD;
+        stored->compile.build = builds_current(ingest)->id;
+        store_update_compile(ingest->store, &stored->compile);
+        builds_count_compile(ingest, &stored->compile);
+    }
+    const struct compile wanted = standing_counts(standing) ? stored->compile : (struct compile){0};
+    totals_replace(&ingest->totals, &unit->counted, &wanted, NULL);
+    unit->counted = wanted;
+    if (stored->id ? unit->is_unsaved : standing != STANDING_NONE)
+        unit_save(ingest, unit);
+    if (standing != stored->standing || wanted.id != stored->counted_compile) {
+        store_set_standing(ingest->store, stored->id, builds_current(ingest)->id, standing, wanted.id);
+        stored->standing = standing;
+        stored->counted_compile = wanted.id;
+    }
+}
+
+void standing_settle(struct ingest *ingest)
+{
+    struct survey survey = {0};
+    const bool awaited_inputs = ingest->awaits_inputs;
+    ingest->awaits_inputs = false;
+    for (uint32_t position = 1; position <= ingest->units.count; position++)
+        survey_unit(ingest, &survey, position, awaited_inputs);
+    ingest->has_new_log = false;
+    ingest->watches_sources = survey.has_sources;
+    if (ingest->has_new_sources && !ingest->plan.units.count)
+        surroundings_settle_roots(ingest);
+    for (size_t i = 0; i < ingest->units.count; i++)
+        apply_standing(ingest, ingest->units.items[i], standing_of(ingest, &survey, ingest->units.items[i]));
+    map_release(&survey.keepers);
+    totals_store(&ingest->totals);
+}

@@ -1,0 +1,73 @@
+#include "ingest/totals.h"
+
+#include "store/names.h"
+#include "store/versions.h"
+
+/* After a scan, the tallies are given back instead of being kept for the next compile. */
+enum { MOST_ROWS_KEPT = 100000 };
+
+static void fold(struct totals *totals, const struct compile *compile, const struct packed *packed,
+                 int32_t sign)
+{
+    for (enum family family = 0; family < (enum family)FAMILY_RANKED_COUNT && compile->id; family++) {
+        struct tally *tally = &totals->changes[family];
+        tally->family = family;
+        tally->last_key = packed ? UINT32_MAX : store_last_name(totals->store, family);
+        if (packed)
+            tally_add(tally, compile, packed->families[family], sign);
+        else
+            store_fold(totals->store, tally, compile, sign);
+    }
+}
+
+static void count_users(struct totals *totals, int64_t inputs, int32_t sign)
+{
+    store_set(totals->store, inputs, &totals->set);
+    for (size_t i = 0; i < totals->set.count; i++) {
+        const uint32_t version = totals->set.items[i];
+        VECTOR_EXTEND(&totals->user_changes, (size_t)version + 1);
+        if (!totals->user_changes.items[version])
+            VECTOR_PUSH(&totals->changed_versions, version);
+        totals->user_changes.items[version] += sign;
+    }
+}
+
+void totals_replace(struct totals *totals, const struct compile *counted, const struct compile *wanted,
+                    const struct packed *packed)
+{
+    if (counted->id != wanted->id || counted->wall_us != wanted->wall_us) {
+        fold(totals, counted, NULL, -1);
+        fold(totals, wanted, packed, 1);
+    }
+    if (counted->inputs != wanted->inputs) {
+        count_users(totals, wanted->inputs, 1);
+        count_users(totals, counted->inputs, -1);
+    }
+}
+
+void totals_store(struct totals *totals)
+{
+    for (struct tally *tally = totals->changes; tally < totals->changes + FAMILY_RANKED_COUNT; tally++) {
+        store_add_totals(totals->store, tally);
+        if (tally->touched.count > MOST_ROWS_KEPT)
+            tally_release(tally);
+        tally_reset(tally);
+    }
+    for (size_t i = 0; i < totals->changed_versions.count; i++) {
+        const uint32_t version = totals->changed_versions.items[i];
+        if (totals->user_changes.items[version])
+            store_add_users(totals->store, version, totals->user_changes.items[version]);
+        totals->user_changes.items[version] = 0;
+    }
+    totals->changed_versions.count = 0;
+}
+
+void totals_release(struct totals *totals)
+{
+    for (size_t family = 0; family < FAMILY_RANKED_COUNT; family++)
+        tally_release(&totals->changes[family]);
+    free(totals->user_changes.items);
+    free(totals->changed_versions.items);
+    free(totals->set.items);
+    *totals = (struct totals){.store = totals->store};
+}

@@ -1,0 +1,20 @@
+/* Changes to the current state's totals, gathered in memory until the next commit. */
+#pragma once
+
+#include "store/compiles.h"
+
+/* Zero it, then set `store`. */
+struct totals {
+    struct store *store;
+    struct tally changes[FAMILY_RANKED_COUNT];
+    VECTOR(int32_t) user_changes; /* By version. */
+    struct ids changed_versions, set;
+};
+
+/* Takes `counted` out and puts `wanted` in; an id of 0 is no compile. Only what differs is touched, so it
+ * also serves when something has been attached. `packed` is the spans of `wanted` where they are at hand,
+ * else NULL. */
+void totals_replace(struct totals *totals, const struct compile *counted, const struct compile *wanted,
+                    const struct packed *packed);
+void totals_store(struct totals *totals);
+void totals_release(struct totals *totals);

@@ -1,0 +1,27 @@
+/* Which content each file had when a compile read it. */
+#pragma once
+
+#include "ingest/names.h"
+
+struct known_file {
+    int64_t signature, modified_us;
+    uint32_t checked_in; /* The round in which its status was last read. */
+    uint32_t version, unknown_version;
+    bool is_project;
+};
+
+/* Zero it, then set `names`. */
+struct versions {
+    struct names *names;
+    VECTOR(struct known_file) files; /* By id. */
+    uint32_t round, first_round_of_build;
+    struct buffer content, includes;
+};
+
+/* The project's files are looked at once a round, and system headers once a build. */
+void versions_next_round(struct versions *versions);
+void versions_next_build(struct versions *versions);
+/* The file as it was at `when_us`: its present content if that is older, else a version of unknown content.
+ */
+uint32_t versions_of(struct versions *versions, uint32_t file, int64_t when_us);
+void versions_release(struct versions *versions);
