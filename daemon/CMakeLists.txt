@@ -5,3 +5,14 @@ target_include_directories(engine PUBLIC .)
 target_include_directories(engine SYSTEM PUBLIC ${XXHASH_INCLUDE_DIRS})
 # The static C++ runtime has the one demangler whose output can be capped.
 target_link_libraries(engine PUBLIC common PkgConfig::LIBUV PkgConfig::SQLITE PkgConfig::ZSTD Threads::Threads supc++ m)
+
+set(schema "${PROJECT_SOURCE_DIR}/schema")
+file(GLOB statements CONFIGURE_DEPENDS "${schema}/statements/*.sql")
+embed_statements(engine ${statements})
+embed_files(engine schema_1 "${schema}/1.sql")
+embed_files(engine views "${schema}/views.sql")
+embed_files(engine session "${schema}/session.sql")
+
+add_executable(buildtallyd main.c)
+target_link_libraries(buildtallyd PRIVATE engine)
+install(TARGETS buildtallyd)

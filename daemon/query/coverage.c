@@ -1,0 +1,143 @@
+#include "query/coverage.h"
+
+#include "buildtally/file.h"
+#include "buildtally/format.h"
+
+static void count_members(struct coverage *coverage, const struct members *members)
+{
+    for (const struct member *member = members->items; member < members->items + members->count; member++) {
+        if (member->standing >= STANDING_COUNT)
+            continue;
+        const char **example = &coverage->examples[member->standing];
+        coverage->counts[member->standing]++;
+        coverage->misnaming_units += member->compile.misnames_headers;
+        if (member->standing != STANDING_FRESH && (!*example || strcmp(member->name, *example) < 0))
+            *example = member->name;
+    }
+}
+
+struct coverage coverage_of(const struct selection *selection)
+{
+    struct coverage coverage = {0};
+    count_members(&coverage, &selection->units);
+    count_members(&coverage, &selection->left_out);
+    coverage.without_trace = coverage.counts[STANDING_UNBUILT] + coverage.counts[STANDING_UNTRACED];
+    return coverage;
+}
+
+static void note_standing(struct query *query, const struct coverage *coverage, enum standing standing,
+                          const char *what)
+{
+    const int64_t count = coverage->counts[standing];
+    if (count)
+        reply_say(query->reply, BLOCK_NOTE, "%s %s: %s%s", format_plural(count, "unit").text, what,
+                  coverage->examples[standing], count > 1 ? ", ..." : "");
+}
+
+static void hint_at_cache(struct query *query, const struct layout *layout)
+{
+    reply_say(query->reply, BLOCK_HINT,
+              "%s writes no trace on a hit; rebuild once with it off (CCACHE_DISABLE=1, SCCACHE_RECACHE=1)",
+              layout->launcher ? layout->launcher : "a compiler cache");
+}
+
+void coverage_add_notes(struct query *query, const struct selection *selection,
+                        const struct coverage *coverage)
+{
+    note_standing(query, coverage, STANDING_UNBUILT, "not built, so with no trace");
+    note_standing(query, coverage, STANDING_UNTRACED, "with an object but no trace");
+    note_standing(query, coverage, STANDING_FAILED, "left out because the compile failed");
+    note_standing(query, coverage, STANDING_DAMAGED, "left out because the trace is damaged");
+    note_standing(query, coverage, STANDING_STALE, "with a trace older than the object");
+    coverage_add_warnings(query, selection, coverage);
+}
+
+void coverage_add_warnings(struct query *query, const struct selection *selection,
+                           const struct coverage *coverage)
+{
+    const struct layout *layout = &selection->database->layout;
+    if (coverage->counts[STANDING_UNTRACED] && layout->launcher &&
+        layout->planned_with_flag >= layout->planned)
+        hint_at_cache(query, layout);
+    if (coverage->misnaming_units)
+        reply_say(query->reply, BLOCK_NOTE,
+                  "clang 18 compiled %s. It bills some time to the wrong header, which a trace cannot show; "
+                  "use clang 19 or later for header figures",
+                  format_plural(coverage->misnaming_units, "unit").text);
+    if (layout->problem)
+        reply_say(query->reply, BLOCK_NOTE, "%s", layout->problem);
+}
+
+static bool is_gcc(const char *compiler, struct arena *arena)
+{
+    const char *name =
+        compiler ? path_base(compiler[0] == '/' ? path_resolve(arena, compiler) : compiler) : "";
+    return !strstr(name, "clang") && (strstr(name, "g++") || strstr(name, "gcc"));
+}
+
+static void hint_at_cause(struct query *query, const struct layout *layout, const struct coverage *coverage)
+{
+    static const char add_flag[] =
+        "add -ftime-trace to clang's flags and rebuild; with CMake: -DCMAKE_CXX_FLAGS=-ftime-trace";
+    struct reply *reply = query->reply;
+    const char *directory = layout->roots.build;
+    if (!file_is_directory(directory))
+        reply_say(reply, BLOCK_HINT,
+                  "the directory does not exist; traces will be read as soon as a build writes them there");
+    else if (coverage->counts[STANDING_DAMAGED] || coverage->counts[STANDING_FAILED] ||
+             coverage->counts[STANDING_LEFT])
+        reply_say(reply, BLOCK_HINT, "all that it has are left out; 'buildtally status' says why");
+    else if (is_gcc(layout->compiler, query->arena))
+        reply_say(reply, BLOCK_HINT,
+                  "it is built with GCC, which has no -ftime-trace; configure another build directory with "
+                  "-DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-ftime-trace");
+    else if (layout->planned_with_flag &&
+             coverage->counts[STANDING_UNTRACED] + coverage->counts[STANDING_PREPROCESSED])
+        hint_at_cache(query, layout);
+    else if (layout->planned_with_flag && layout->planned)
+        reply_say(reply, BLOCK_HINT, "-ftime-trace is on, but nothing is compiled yet: run the build");
+    else if (layout->planned_with_flag)
+        reply_say(
+            reply, BLOCK_HINT,
+            "its -ftime-trace=PATH writes the traces elsewhere; use plain -ftime-trace, or watch that path");
+    else if (layout->planned || layout->objects || layout->compiler)
+        reply_say(reply, BLOCK_HINT, "%s", add_flag);
+    else
+        reply_say(reply, BLOCK_HINT,
+                  "it holds no objects and no build files. If it is the wrong directory, name the right one "
+                  "with -C DIR; if not, build there with clang and -ftime-trace");
+}
+
+static void explain_filter(struct query *query, const struct selection *selection)
+{
+    const char *glob = query_option(query, OPTION_IN);
+    if (query_option(query, OPTION_TARGET)) {
+        reply_say(query->reply, BLOCK_NOTE, "no %sunit%s belongs to the target '%s'", glob ? "matching " : "",
+                  selection->description, query_option(query, OPTION_TARGET));
+        reply_say(query->reply, BLOCK_HINT, "'buildtally units --by target' lists the targets");
+    } else {
+        reply_say(query->reply, BLOCK_NOTE, "no unit%s matches '%s'", selection->description, glob);
+        reply_say(query->reply, BLOCK_HINT,
+                  "the glob must match a whole name as 'buildtally units' shows it, such as '*%s*'", glob);
+    }
+}
+
+bool coverage_explain_empty(struct query *query, struct selection *selection)
+{
+    if (selection->count || selection->link_us)
+        return false;
+    selection_load(query, selection);
+    const struct coverage coverage = coverage_of(selection);
+    const struct database *database = selection->database;
+    const bool has_units = store_latest_build(database->store, BUILD_NOW, query->arena).units > 0;
+    if ((has_units || *selection->description) &&
+        (query_option(query, OPTION_IN) || query_option(query, OPTION_TARGET))) {
+        explain_filter(query, selection);
+    } else if (*selection->description || database->exported_path) {
+        reply_say(query->reply, BLOCK_NOTE, "nothing was compiled%s", selection->description);
+    } else {
+        reply_say(query->reply, BLOCK_NOTE, "no traces found under '%s'", database->layout.roots.build);
+        hint_at_cause(query, &database->layout, &coverage);
+    }
+    return true;
+}

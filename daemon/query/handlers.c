@@ -1,0 +1,17 @@
+#include "query/handlers.h"
+
+/* clang-format off */
+const query_handler query_handlers[COMMAND_COUNT] = {
+    [COMMAND_WATCH] = query_watch,
+    [COMMAND_STATUS] = query_status,
+    [COMMAND_SUMMARY] = query_summary,
+    [COMMAND_UNITS] = query_units,
+    [COMMAND_HEADERS] = query_headers,
+    [COMMAND_TEMPLATES] = query_templates,
+    [COMMAND_FUNCTIONS] = query_functions,
+    [COMMAND_PASSES] = query_passes,
+    [COMMAND_SHOW] = query_show,
+    [COMMAND_SQL] = query_sql,
+    [COMMAND_EXPORT] = query_export,
+};
+/* clang-format on */

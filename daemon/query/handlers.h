@@ -1,0 +1,21 @@
+/* Every command that the daemon answers. Each has a file of its own in this folder. */
+#pragma once
+
+#include "query/query.h"
+
+typedef bool (*query_handler)(struct query *query);
+
+/* NULL for a command that the client or the server answers by itself. */
+extern const query_handler query_handlers[COMMAND_COUNT];
+
+bool query_watch(struct query *query);
+bool query_status(struct query *query);
+bool query_summary(struct query *query);
+bool query_units(struct query *query);
+bool query_headers(struct query *query);
+bool query_templates(struct query *query);
+bool query_functions(struct query *query);
+bool query_passes(struct query *query);
+bool query_show(struct query *query);
+bool query_sql(struct query *query);
+bool query_export(struct query *query);

@@ -1,0 +1,57 @@
+/* One question being answered, on a worker. A handler fills `reply`, or fails with `err`. */
+#pragma once
+
+#include "buildtally/reply.h"
+#include "buildtally/request.h"
+#include "query/library.h"
+
+#include <stdio.h>
+
+struct ingest;
+
+/* What the server knows of a build directory. */
+struct watched {
+    const char *path;
+    struct library *library;
+    const char *failure;  /* Why it could not be brought up to date, else NULL. */
+    const char *handicap; /* Why each query has to walk it, else NULL. */
+    struct progress scan; /* Of a scan that was not waited for; zeros for none. */
+};
+
+struct query {
+    const struct request *request;
+    struct reply *reply;
+    struct arena *arena; /* The reply's, so whatever is in it may be put in a cell. */
+    struct error *err;
+    const atomic_bool *cancelled; /* Set when the client goes away. A store notices by itself. */
+    const char *spool;            /* The directory for temporary files. */
+
+    /* One for a command with COMMAND_SYNC, none with --db, and any number for status. */
+    const struct watched *directories;
+    size_t directory_count;
+    struct ingest *ingest; /* Only for a command with COMMAND_WRITES. */
+    bool ends_run;         /* This is the second `run` of its connection. */
+
+    struct database *database;          /* The directory's or that of --db; NULL for neither. */
+    VECTOR(struct database *) exported; /* All that were opened, to be closed at the end. */
+};
+
+/* Opens the database, runs the command's handler, and closes all. A failure of a store is a failure of the
+ * query, so a handler need check only those that it would act on. */
+bool query_answer(struct query *query);
+
+/* A database that a user names. It stays open until the query ends. NULL on failure. */
+struct database *query_open_exported(struct query *query, const char *path);
+/* The temporary file that the client's -o will receive: as a path, or opened for writing. NULL on failure. */
+const char *query_output_path(struct query *query);
+FILE *query_open_output(struct query *query);
+/* Fails if any write to it did. */
+bool query_close_output(struct query *query, FILE *output);
+
+static inline const char *query_option(const struct query *query, enum option_id id)
+{
+    return query->request->options[id];
+}
+
+/* -n, with INT32_MAX for all. */
+int64_t query_limit(const struct query *query, int64_t otherwise);

@@ -1,0 +1,53 @@
+/* headers, templates, functions and passes. */
+#include "query/coverage.h"
+#include "query/handlers.h"
+#include "query/ranking.h"
+
+static bool rank(struct query *query, enum family family)
+{
+    struct rank_spec spec;
+    struct selection selection;
+    if (!ranking_spec_of_request(query, family, &spec) || !selection_find(query, &selection))
+        return false;
+    const struct table *table = ranking_table(query, &selection, &spec, "rows", NULL);
+    if (table_row_count(table) || coverage_explain_empty(query, &selection))
+        return true;
+    if (spec.pattern) {
+        reply_say(query->reply, BLOCK_NOTE, "no %s has '%s' in its name", ranking_noun(family), spec.pattern);
+    } else {
+        reply_say(query->reply, BLOCK_NOTE, "no %s%s took long enough to be traced", ranking_noun(family),
+                  spec.only_project ? " of the project" : "");
+        reply_say(query->reply, BLOCK_HINT,
+                  "clang drops spans under 0.5 ms; -ftime-trace-granularity=50 keeps more");
+    }
+    return true;
+}
+
+bool query_headers(struct query *query)
+{
+    return rank(query, FAMILY_HEADER);
+}
+
+bool query_templates(struct query *query)
+{
+    return rank(query, FAMILY_TEMPLATE);
+}
+
+bool query_functions(struct query *query)
+{
+    return rank(query, FAMILY_FUNCTION);
+}
+
+bool query_passes(struct query *query)
+{
+    if (!rank(query, FAMILY_PASS))
+        return false;
+    const struct table *table = reply_find_table(query->reply, "rows");
+    bool has_analysis = false;
+    for (size_t i = 0; i < table_row_count(table); i++)
+        has_analysis |= text_same(table_cell(table, i, "kind").text, "analysis");
+    if (has_analysis)
+        reply_say(query->reply, BLOCK_NOTE,
+                  "an analysis overlaps the passes that ask for it, so its time is also in theirs");
+    return true;
+}

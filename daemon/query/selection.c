@@ -1,0 +1,227 @@
+#include "query/selection.h"
+
+#include "base/map.h"
+#include "buildtally/file.h"
+#include "buildtally/format.h"
+#include "store/names.h"
+#include "store/versions.h"
+
+#include <fnmatch.h>
+
+enum { SHARED = UINT32_MAX };
+
+static bool is_shown(const struct member *member)
+{
+    return standing_counts(member->standing) || standing_is_gap(member->standing);
+}
+
+/* Maps a key to its one unit, or to SHARED. */
+static void claim(struct map *owners, struct digest key, const struct member *member)
+{
+    if (map_intern(owners, key, (uint32_t)member->unit) != member->unit)
+        map_put(owners, key, SHARED);
+}
+
+static struct digest source_key(const struct member *member)
+{
+    return digest_pair(member->source_id, 0);
+}
+
+static struct digest target_key(const struct member *member)
+{
+    return digest_pair(member->source_id, member->target ? digest_text(member->target).low : 1);
+}
+
+/* A unit goes by its source; by its target too where two share that; and by its trace where all else fails.
+ */
+static void name_members(struct members *members, const char *build_prefix, struct arena *arena)
+{
+    struct map owners = {0};
+    struct member *end = members->items + members->count;
+    for (const struct member *member = members->items; member < end; member++)
+        if (member->source && standing_counts(member->standing))
+            claim(&owners, source_key(member), member);
+    for (const struct member *member = members->items; member < end; member++)
+        if (is_shown(member) && map_get(&owners, source_key(member)) == SHARED)
+            claim(&owners, target_key(member), member);
+    for (struct member *member = members->items; member < end; member++) {
+        member->name = member->source ? key_shown(member->source, build_prefix, arena) : member->trace;
+        if (member->source && map_get(&owners, source_key(member)) == SHARED) {
+            const bool is_told_by_target = member->target && map_get(&owners, target_key(member)) != SHARED;
+            member->name = arena_format(arena, "%s (%s)", member->name,
+                                        is_told_by_target ? member->target : member->trace);
+        }
+        if (member->compile.kind == COMPILE_LINK && text_ends(member->trace, ".time-trace"))
+            member->name = arena_copy(arena, member->trace, path_stem(member->trace).length);
+    }
+    map_release(&owners);
+}
+
+static bool is_chosen(struct query *query, const struct selection *selection, const struct member *member)
+{
+    const char *glob = query_option(query, OPTION_IN);
+    const char *target = query_option(query, OPTION_TARGET);
+    if (target && !text_same(target, member->target))
+        return false;
+    if (!glob || strcmp(glob, member->name) == 0 || fnmatch(glob, member->name, 0) == 0)
+        return true;
+    return member->source &&
+           fnmatch(glob, key_shown(member->source, selection->database->layout.build_prefix, query->arena),
+                   0) == 0;
+}
+
+static void add_up(struct selection *selection)
+{
+    selection->count = (int64_t)selection->units.count;
+    selection->total_us = selection->frontend_us = selection->backend_us = selection->link_us =
+        selection->link_backend_us = 0;
+    for (size_t i = 0; i < selection->units.count; i++) {
+        selection->total_us += selection->units.items[i].compile.total_us;
+        selection->frontend_us += selection->units.items[i].compile.frontend_us;
+        selection->backend_us += selection->units.items[i].compile.backend_us;
+    }
+    for (size_t i = 0; i < selection->links.count; i++) {
+        selection->link_us += selection->links.items[i].compile.total_us;
+        selection->link_backend_us += selection->links.items[i].compile.backend_us;
+    }
+}
+
+void selection_load(struct query *query, struct selection *selection)
+{
+    if (selection->is_loaded)
+        return;
+    struct members all =
+        store_members(selection->database->store, selection->source, selection->when, query->arena);
+    name_members(&all, selection->database->layout.build_prefix, query->arena);
+    selection->units = (struct members){.items = all.items};
+    for (size_t i = 0; i < all.count; i++) {
+        const struct member *member = &all.items[i];
+        if (!is_chosen(query, selection, member))
+            continue;
+        if (!standing_counts(member->standing) || !member->compile.id)
+            VECTOR_PUSH(&selection->left_out, *member);
+        else if (member->compile.kind == COMPILE_LINK)
+            VECTOR_PUSH(&selection->links, *member);
+        else
+            selection->units.items[selection->units.count++] = *member;
+    }
+    arena_adopt(query->arena, selection->left_out.items);
+    arena_adopt(query->arena, selection->links.items);
+    selection->is_loaded = true;
+    add_up(selection);
+}
+
+struct selection selection_of_state(struct query *query, const struct ref *ref)
+{
+    struct selection selection = {.database = ref->database,
+                                  .source = MEMBERS_OF_STATE,
+                                  .when = ref->build.id,
+                                  .description =
+                                      arena_format(query->arena, " as of %s", ref_describe(query, ref))};
+    selection_load(query, &selection);
+    return selection;
+}
+
+struct selection selection_of_members(const struct selection *whole, struct members units)
+{
+    struct selection selection = {.database = whole->database,
+                                  .source = whole->source,
+                                  .when = whole->when,
+                                  .description = whole->description,
+                                  .is_loaded = true,
+                                  .units = units};
+    add_up(&selection);
+    return selection;
+}
+
+static void select_current(struct query *query, struct selection *selection)
+{
+    const struct build build = store_latest_build(selection->database->store, BUILD_NOW, query->arena);
+    /* An export is of the last state that held anything. */
+    selection->when = selection->database->exported_path
+                          ? ref_latest(query, selection->database, BUILD_NOW).build.id
+                          : BUILD_NOW;
+    selection->is_current =
+        selection->when >= build.id && !query_option(query, OPTION_IN) && !query_option(query, OPTION_TARGET);
+    selection->count = build.units;
+    selection->total_us = build.total_us;
+    selection->frontend_us = build.frontend_us;
+    selection->backend_us = build.backend_us;
+    selection->link_us = build.link_us;
+}
+
+bool selection_find(struct query *query, struct selection *selection)
+{
+    const char *at = query_option(query, OPTION_AT);
+    const char *build = query_option(query, OPTION_BUILD);
+    const char *since = query_option(query, OPTION_SINCE);
+    struct ref ref;
+    *selection =
+        (struct selection){.database = query->database, .source = MEMBERS_OF_STATE, .description = ""};
+    if ((at || build) && !ref_resolve(query, at ? at : build, &ref))
+        return false;
+    if (at) {
+        *selection = selection_of_state(query, &ref);
+    } else if (build) {
+        *selection = (struct selection){
+            .database = ref.database,
+            .source = MEMBERS_OF_BUILD,
+            .when = ref.build.id,
+            .description = arena_format(query->arena, " in build %s", ref_describe(query, &ref))};
+    } else if (since && parse_moment(since, &selection->when)) {
+        selection->source = MEMBERS_SINCE;
+        selection->description = arena_format(query->arena, " since %s", format_date(selection->when).text);
+    } else {
+        select_current(query, selection);
+    }
+    if (!selection->is_current)
+        selection_load(query, selection);
+    return store_ok(selection->database->store, query->err);
+}
+
+bool selection_make(struct query *query, struct selection *selection)
+{
+    if (!selection_find(query, selection))
+        return false;
+    selection_load(query, selection);
+    return store_ok(selection->database->store, query->err);
+}
+
+void selection_fold(const struct selection *selection, struct tally *tally)
+{
+    struct store *store = selection->database->store;
+    tally->last_key = store_last_name(store, tally->family);
+    for (size_t i = 0; i < selection->units.count; i++)
+        store_fold(store, tally, &selection->units.items[i].compile, 1);
+    for (size_t i = 0; i < selection->links.count; i++)
+        store_fold(store, tally, &selection->links.items[i].compile, 1);
+}
+
+struct ids selection_dependents(struct query *query, const struct selection *selection,
+                                const uint32_t *groups)
+{
+    struct store *store = selection->database->store;
+    const struct ids files = store_version_files(store, query->arena);
+    const uint32_t last_file = store_last_name(store, FAMILY_HEADER);
+    struct ids counts = {0};
+    struct ids last_units = {0};
+    struct ids versions = {0};
+    for (uint32_t unit = 1; unit <= selection->units.count; unit++) {
+        store_set(store, selection->units.items[unit - 1].compile.inputs, &versions);
+        for (size_t i = 0; i < versions.count; i++) {
+            const uint32_t file = versions.items[i] < files.count ? files.items[versions.items[i]] : 0;
+            const uint32_t key = file > last_file ? 0 : groups ? groups[file] : file;
+            VECTOR_EXTEND(&counts, (size_t)key + 1);
+            VECTOR_EXTEND(&last_units, (size_t)key + 1);
+            /* A source is not a header of its own directory. */
+            if (last_units.items[key] != unit && (i > 0 || !groups)) {
+                last_units.items[key] = unit;
+                counts.items[key]++;
+            }
+        }
+    }
+    free(last_units.items);
+    free(versions.items);
+    arena_adopt(query->arena, counts.items);
+    return counts;
+}

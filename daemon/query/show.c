@@ -1,0 +1,125 @@
+#include "query/show.h"
+
+#include "buildtally/format.h"
+#include "query/coverage.h"
+#include "query/handlers.h"
+#include "query/listing.h"
+#include "query/summary.h"
+
+void breakdown_add(struct breakdown *breakdown, uint32_t key, uint32_t unit, int64_t duration_us)
+{
+    VECTOR_EXTEND(&breakdown->rows, (size_t)key + 1);
+    struct figures *row = &breakdown->rows.items[key];
+    row->total_us += duration_us;
+    row->count++;
+    row->units += row->last_compile != unit + 1;
+    row->last_compile = (unit + 1) & INT32_MAX;
+}
+
+void breakdown_finish(struct breakdown *breakdown, const char *title, struct column name, int64_t whole_us,
+                      breakdown_namer namer, const void *context)
+{
+    struct query *query = breakdown->query;
+    const bool is_of_units = text_same(name.label, "unit");
+    const struct column layout[] = {{"total_us", "time", COLUMN_TIME},
+                                    {"share_percent", "share", COLUMN_SHARE},
+                                    {"units", is_of_units ? NULL : "units", COLUMN_COUNT},
+                                    {"name", name.label, name.type}};
+    const struct column *columns =
+        memcpy(arena_alloc(query->arena, COUNT_OF(layout), sizeof *layout), layout, sizeof layout);
+    struct table *table = reply_table(query->reply, name.key, title, columns, COUNT_OF(layout));
+    for (uint32_t key = 0; key < breakdown->rows.count; key++) {
+        const struct figures *row = &breakdown->rows.items[key];
+        if (row->count)
+            table_row(table,
+                      (struct cell[]){cell_integer(row->total_us), cell_percent(row->total_us, whole_us),
+                                      cell_integer(row->units), cell_integer(key)});
+    }
+    /* Keys stand in for names until the rows are cut. */
+    struct listing listing = {"total_us", query_limit(query, SHOW_ROWS),           "name",
+                              "row",      (const char *const[]){"total_us", NULL}, whole_us};
+    listing_apply(query, table, &listing);
+    for (size_t i = 0; i < table_row_count(table); i++) {
+        struct cell *cell = &table->cells.items[(i + 1) * COUNT_OF(layout) - 1];
+        *cell = cell_text(namer(context, (uint32_t)cell->integer));
+    }
+    free(breakdown->rows.items);
+}
+
+static void show_unit(struct query *query, const struct selection *whole, const struct member *unit)
+{
+    static const char *const keys[FAMILY_RANKED_COUNT] = {"headers", "templates", "functions", "passes"};
+    static const char *const titles[FAMILY_RANKED_COUNT] = {"Headers", "Templates", "Functions", "Passes"};
+    struct members compiles = {0};
+    for (size_t i = 0; i < whole->units.count; i++)
+        if (whole->units.items[i].unit == unit->unit)
+            VECTOR_PUSH(&compiles, whole->units.items[i]);
+    arena_adopt(query->arena, compiles.items);
+    struct selection selection = selection_of_members(whole, compiles);
+    reply_fact(query->reply, "target", cell_text(unit->target));
+    reply_fact(query->reply, "trace", cell_text(unit->trace));
+    reply_say(query->reply, BLOCK_TEXT, "%s%s, %.1f%% of all compile time%s%s.",
+              format_time(selection.total_us).text,
+              compiles.count > 1 ? arena_format(query->arena, " in %zu compiles", compiles.count) : "",
+              percent_of(selection.total_us, whole->total_us), unit->target ? ", in the target " : "",
+              unit->target ? unit->target : "");
+    summary_add_phases(query, &selection);
+    for (uint32_t family = 0; family < FAMILY_RANKED_COUNT; family++) {
+        const struct rank_spec spec = {
+            .family = family, .grouping = GROUP_NONE, .limit = query_limit(query, SHOW_ROWS)};
+        ranking_brief(query, &selection, &spec, keys[family], titles[family]);
+    }
+}
+
+static void add_figures(struct query *query, const struct selection *selection, const struct subject *subject)
+{
+    const struct figures *figures = &subject->row.figures;
+    struct reply *reply = query->reply;
+    struct buffer text = {0};
+    reply_fact(reply, "total_us", cell_integer(figures->total_us));
+    reply_fact(reply, "self_us", cell_integer(figures->self_us));
+    reply_fact(reply, "count", cell_integer(figures->count));
+    reply_fact(reply, "units", cell_integer(figures->units));
+    if (figures->units)
+        buffer_format(&text, "%s in %s, %.1f%% of all compile time.", format_time(figures->total_us).text,
+                      format_plural(figures->units, "unit").text,
+                      percent_of(figures->total_us, selection->total_us));
+    else
+        buffer_format(&text, "It has no span%s: it is unused, or too cheap for clang to trace.",
+                      selection->description);
+    if (figures->self_us != figures->total_us)
+        buffer_format(&text, " %s of that is its own.", format_time(figures->self_us).text);
+    if (subject->family == FAMILY_HEADER)
+        reply_fact(reply, "dependents", cell_known(subject->row.dependents));
+    if (subject->row.dependents > 0)
+        buffer_format(&text, " Editing it recompiles %s.",
+                      format_plural(subject->row.dependents, "unit").text);
+    reply_say(reply, BLOCK_TEXT, "%s", buffer_text(&text));
+    free(text.items);
+}
+
+bool query_show(struct query *query)
+{
+    struct selection selection;
+    struct subject subject;
+    if (!selection_make(query, &selection))
+        return false;
+    if (coverage_explain_empty(query, &selection))
+        return true;
+    if (!subject_find(query, &selection, request_argument(query->request, 0), &subject))
+        return false;
+    const char *kind = subject.unit ? "unit" : ranking_noun(subject.family);
+    reply_fact(query->reply, "kind", cell_text(kind));
+    reply_fact(query->reply, "name", cell_text(subject.row.name));
+    reply_say(query->reply, BLOCK_TITLE, "%s %s", kind, subject.row.name);
+    if (subject.unit) {
+        show_unit(query, &selection, subject.unit);
+        return true;
+    }
+    add_figures(query, &selection, &subject);
+    if (subject.family == FAMILY_FUNCTION)
+        show_function(query, &selection, &subject);
+    else
+        show_nesting(query, &selection, &subject);
+    return true;
+}

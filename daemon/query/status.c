@@ -1,0 +1,167 @@
+/* status and watch. */
+#include "buildtally/file.h"
+#include "buildtally/format.h"
+#include "query/coverage.h"
+#include "query/handlers.h"
+
+#include <unistd.h>
+
+enum { MOST_REJECTED_SHOWN = 20 };
+
+static const struct {
+    const char *key, *text;
+} standings[STANDING_COUNT] = {
+    [STANDING_STALE] = {"stale", "counted, but the trace is older than the object"},
+    [STANDING_UNBUILT] = {"unbuilt", "no trace: not built"},
+    [STANDING_UNTRACED] = {"untraced", "no trace, though there is an object"},
+    [STANDING_FAILED] = {"failed", "left out: the compile failed"},
+    [STANDING_DAMAGED] = {"damaged", "left out: damaged file"},
+    [STANDING_LEFT] = {"left_build", "left out: no longer in the build"},
+    [STANDING_PROBE] = {"configure_probes", "left out: configure probe"},
+    [STANDING_PREPROCESSED] = {"preprocess_only", "left out: only preprocessed"},
+    [STANDING_COPY] = {"copies", "left out: second copy of a trace"},
+};
+
+static void put(cJSON *object, const char *key, struct cell value)
+{
+    cJSON_AddItemToObject(object, key, cell_to_json(value, COLUMN_NUMBER));
+}
+
+static void add_standings(struct query *query, const struct coverage *coverage, cJSON *json)
+{
+    static const struct column columns[] = {
+        {NULL, "", COLUMN_COUNT}, {NULL, "", COLUMN_TEXT}, {NULL, "", COLUMN_PATH}};
+    struct table *table = reply_table(query->reply, NULL, NULL, columns, COUNT_OF(columns));
+    cJSON *counts = cJSON_AddObjectToObject(json, "counts");
+    for (enum standing standing = 0; standing < STANDING_COUNT; standing++) {
+        const int64_t count = coverage->counts[standing];
+        if (!standings[standing].key)
+            continue;
+        put(counts, standings[standing].key, cell_integer(count));
+        if (count)
+            table_row(table, (struct cell[]){
+                                 cell_integer(count), cell_text(standings[standing].text),
+                                 cell_text(arena_format(query->arena, "%s%s", coverage->examples[standing],
+                                                        count > 1 ? ", ..." : ""))});
+    }
+}
+
+static int compare_traces(const void *a, const void *b)
+{
+    return strcmp(((const struct member *)a)->trace, ((const struct member *)b)->trace);
+}
+
+static void add_rejected(struct query *query, struct selection *selection, cJSON *rejected)
+{
+    static const struct column columns[] = {{NULL, "damaged file", COLUMN_PATH},
+                                            {NULL, "reason", COLUMN_TEXT}};
+    struct table *table = reply_table(query->reply, NULL, NULL, columns, COUNT_OF(columns));
+    VECTOR_SORT(&selection->left_out, compare_traces);
+    for (size_t i = 0; i < selection->left_out.count; i++) {
+        const struct member *member = &selection->left_out.items[i];
+        if (member->standing != STANDING_DAMAGED)
+            continue;
+        cJSON *entry = cJSON_CreateObject();
+        put(entry, "path", cell_text(member->trace));
+        put(entry, "reason", cell_text(member->problem));
+        cJSON_AddItemToArray(rejected, entry);
+        if (table_row_count(table) < MOST_REJECTED_SHOWN)
+            table_row(table, (struct cell[]){cell_text(member->trace), cell_text(member->problem)});
+    }
+}
+
+static const char *describe_contents(struct query *query, const struct watched *watched,
+                                     const struct selection *selection)
+{
+    if (watched->scan.total)
+        return arena_format(query->arena, "reading traces: %s of %s", format_count(watched->scan.done).text,
+                            format_count(watched->scan.total).text);
+    return arena_format(query->arena, "%s, %s of compile time", format_plural(selection->count, "unit").text,
+                        format_time(selection->total_us).text);
+}
+
+static void add_state(struct query *query, const struct watched *watched, cJSON *json)
+{
+    const struct layout *layout = &query->database->layout;
+    struct selection selection = {
+        .database = query->database, .source = MEMBERS_OF_STATE, .when = BUILD_NOW, .description = ""};
+    selection_load(query, &selection);
+    struct coverage coverage = coverage_of(&selection);
+    cJSON_ReplaceItemInObject(json, "units", cell_to_json(cell_integer(selection.count), COLUMN_NUMBER));
+    put(json, "source_root", cell_text(layout->roots.source));
+    reply_say(query->reply, BLOCK_TEXT, "%s\nsource root: %s\ndatabase: %s",
+              describe_contents(query, watched, &selection),
+              layout->roots.source ? layout->roots.source : "not known yet", library_path(watched->library));
+    add_standings(query, &coverage, json);
+    add_rejected(query, &selection, cJSON_GetObjectItemCaseSensitive(json, "rejected"));
+    if (watched->scan.total || watched->failure || coverage_explain_empty(query, &selection))
+        return;
+    coverage_add_warnings(query, &selection, &coverage);
+}
+
+static cJSON *add_directory(struct query *query, const struct watched *watched)
+{
+    cJSON *json = cJSON_CreateObject();
+    put(json, "path", cell_text(watched->path));
+    put(json, "database", cell_text(library_path(watched->library)));
+    put(json, "units", cell_integer(0));
+    cJSON_AddArrayToObject(json, "rejected");
+    cJSON_AddBoolToObject(json, "scanning", watched->scan.total != 0);
+    reply_say(query->reply, BLOCK_TITLE, "%s", watched->path);
+
+    /* One directory's trouble must not hide the others. */
+    struct database database;
+    struct error err = {0};
+    if (library_borrow(watched->library, &database, query->cancelled, query->arena, &err)) {
+        query->database = &database;
+        add_state(query, watched, json);
+        query->database = NULL;
+        library_return(watched->library, &database, true, &err);
+    }
+    const char *failure = watched->failure                   ? watched->failure
+                          : err.code && !watched->scan.total ? err.message
+                                                             : NULL;
+    put(json, "error", cell_text(failure));
+    put(json, "rescans_because", cell_text(watched->handicap));
+    if (failure)
+        reply_say(query->reply, BLOCK_TEXT, "not up to date: %s", failure);
+    if (watched->handicap)
+        reply_say(query->reply, BLOCK_TEXT, "each query rescans it, because %s", watched->handicap);
+    return json;
+}
+
+bool query_status(struct query *query)
+{
+    cJSON *directories = cJSON_CreateArray();
+    reply_fact(query->reply, "pid", cell_integer(getpid()));
+    reply_fact(query->reply, "version", cell_text(BUILDTALLY_VERSION));
+    reply_say(query->reply, BLOCK_TEXT, "buildtallyd %s is running as process %d.", BUILDTALLY_VERSION,
+              getpid());
+    for (size_t i = 0; i < query->directory_count; i++)
+        cJSON_AddItemToArray(directories, add_directory(query, &query->directories[i]));
+    reply_fact_json(query->reply, "directories", directories);
+    if (!query->directory_count)
+        reply_say(query->reply, BLOCK_TEXT,
+                  "It watches nothing yet. Start with `buildtally watch BUILD_DIR`");
+    return true;
+}
+
+bool query_watch(struct query *query)
+{
+    struct selection selection;
+    if (!selection_find(query, &selection))
+        return false;
+    const char *path = query->directories[0].path;
+    reply_fact(query->reply, "path", cell_text(path));
+    reply_fact(query->reply, "units", cell_integer(selection.count));
+    if (selection.count)
+        reply_say(query->reply, BLOCK_TEXT, "Watching %s: %s so far. Try `buildtally summary`", path,
+                  format_plural(selection.count, "unit").text);
+    else
+        reply_say(query->reply, BLOCK_TEXT,
+                  "Watching %s. Build there with clang and -ftime-trace, then try `buildtally summary`",
+                  path);
+    if (query->database->layout.planned && !query->database->layout.planned_with_flag)
+        coverage_explain_empty(query, &selection);
+    return true;
+}

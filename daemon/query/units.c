@@ -1,0 +1,139 @@
+#include "query/units.h"
+
+#include "base/map.h"
+#include "buildtally/file.h"
+#include "query/coverage.h"
+#include "query/handlers.h"
+#include "query/listing.h"
+
+/* A unit with all its selected compiles, or a group of units. */
+struct unit_row {
+    const struct member *first;
+    const char *name;
+    int64_t total_us, frontend_us, backend_us, wall_us, cpu_us, peak_bytes, compiles, units;
+};
+
+struct unit_rows {
+    struct unit_row *items;
+    size_t count, capacity;
+};
+
+static const char *group_of(struct query *query, const struct selection *selection,
+                            const struct member *member, const char *by)
+{
+    if (text_same(by, "target"))
+        return member->target ? member->target : "(no target)";
+    const char *path = member->source
+                           ? key_shown(member->source, selection->database->layout.build_prefix, query->arena)
+                           : member->trace;
+    return path_parent(query->arena, path);
+}
+
+static int64_t add_known(int64_t sum, int64_t figure)
+{
+    return figure == FIGURE_UNKNOWN ? sum : max_i64(sum, 0) + figure;
+}
+
+static void add_compile(struct unit_row *row, const struct compile *compile)
+{
+    row->total_us += compile->total_us;
+    row->frontend_us += compile->frontend_us;
+    row->backend_us += compile->backend_us;
+    row->wall_us = add_known(row->wall_us, compile->wall_us);
+    row->cpu_us = add_known(row->cpu_us, compile->cpu_us);
+    row->peak_bytes = max_i64(row->peak_bytes, compile->peak_bytes);
+    row->compiles++;
+}
+
+static struct unit_rows gather(struct query *query, const struct selection *selection, const char *by)
+{
+    struct unit_rows rows = {0};
+    struct map rows_by_name = {0};
+    struct ids rows_by_unit = {0};
+    VECTOR_RESERVE(&rows, selection->units.count);
+    for (const struct member *member = selection->units.items;
+         member < selection->units.items + selection->units.count; member++) {
+        VECTOR_EXTEND(&rows_by_unit, (size_t)member->unit + 1);
+        uint32_t *position = &rows_by_unit.items[member->unit];
+        if (!*position) {
+            const char *name = by ? group_of(query, selection, member, by) : member->name;
+            const uint32_t next = (uint32_t)rows.count + 1;
+            *position = by ? map_intern(&rows_by_name, digest_text(name), next) : next;
+            if (*position == next)
+                VECTOR_PUSH(&rows, (struct unit_row){member, name, .wall_us = FIGURE_UNKNOWN,
+                                                     .cpu_us = FIGURE_UNKNOWN, .peak_bytes = FIGURE_UNKNOWN});
+            rows.items[*position - 1].units++;
+        }
+        add_compile(&rows.items[*position - 1], &member->compile);
+    }
+    map_release(&rows_by_name);
+    free(rows_by_unit.items);
+    arena_adopt(query->arena, rows.items);
+    return rows;
+}
+
+struct table *units_table(struct query *query, const struct selection *selection, const char *by,
+                          const char *pattern, const char *key)
+{
+    const struct column layout[] = {
+        {"total_us", "total", COLUMN_TIME},
+        {"share_percent", "share", COLUMN_SHARE},
+        {"frontend_us", "front end", COLUMN_TIME},
+        {"backend_us", "back end", COLUMN_TIME},
+        {"wall_us", "wall", COLUMN_TIME},
+        {"cpu_us", "cpu", COLUMN_TIME},
+        {"peak_bytes", "memory", COLUMN_BYTES},
+        {"compiles", selection->source == MEMBERS_OF_STATE ? NULL : "compiles", COLUMN_COUNT},
+        {by ? "units" : NULL, by ? "units" : NULL, COLUMN_COUNT},
+        {by ? NULL : "target", NULL, COLUMN_TEXT},
+        {by ? NULL : "trace", NULL, COLUMN_PATH},
+        {"name", by ? by : "unit", COLUMN_PATH},
+    };
+    const struct column *columns =
+        memcpy(arena_alloc(query->arena, COUNT_OF(layout), sizeof *layout), layout, sizeof layout);
+    struct table *table = reply_table(query->reply, key, NULL, columns, COUNT_OF(layout));
+    const struct unit_rows rows = gather(query, selection, by);
+    VECTOR_RESERVE(&table->cells, rows.count * COUNT_OF(layout));
+    for (const struct unit_row *row = rows.items; row < rows.items + rows.count; row++)
+        if (!pattern || strstr(row->name, pattern))
+            table_row(table, (struct cell[]){cell_integer(row->total_us),
+                                             cell_percent(row->total_us, selection->total_us),
+                                             cell_integer(row->frontend_us), cell_integer(row->backend_us),
+                                             cell_known(row->wall_us), cell_known(row->cpu_us),
+                                             cell_known(row->peak_bytes), cell_integer(row->compiles),
+                                             cell_integer(row->units), cell_text(row->first->target),
+                                             cell_text(row->first->trace), cell_text(row->name)});
+    return table;
+}
+
+void units_brief(struct query *query, const struct selection *selection, int64_t limit, const char *key,
+                 const char *title)
+{
+    static const struct column columns[] = {
+        {"total_us", "", COLUMN_TIME}, {"share_percent", "", COLUMN_SHARE}, {"name", "", COLUMN_PATH}};
+    struct table *table = reply_table(query->reply, key, title, columns, COUNT_OF(columns));
+    const struct unit_rows rows = gather(query, selection, NULL);
+    for (const struct unit_row *row = rows.items; row < rows.items + rows.count; row++)
+        table_row(table,
+                  (struct cell[]){cell_integer(row->total_us),
+                                  cell_percent(row->total_us, selection->total_us + selection->link_us),
+                                  cell_text(row->name)});
+    listing_apply(query, table, &(struct listing){.sort = "total_us", .limit = limit, .name = "name"});
+}
+
+bool query_units(struct query *query)
+{
+    const char *by = query_option(query, OPTION_BY);
+    const char *pattern = request_argument(query->request, 0);
+    const char *const summed[] = {"total_us", "frontend_us", "backend_us",        "wall_us",
+                                  "cpu_us",   "compiles",    by ? "units" : NULL, NULL};
+    struct selection selection;
+    if (!selection_make(query, &selection))
+        return false;
+    struct table *table = units_table(query, &selection, by, pattern, "rows");
+    if (!table_row_count(table) && !coverage_explain_empty(query, &selection) && pattern)
+        reply_say(query->reply, BLOCK_NOTE, "no unit has '%s' in its name", pattern);
+    return listing_finish(query, table,
+                          (struct listing){"total_us", DEFAULT_ROWS, "name", by ? "group" : "unit", summed,
+                                           selection.total_us});
+}

@@ -1,0 +1,311 @@
+#include "server/directory.h"
+
+#include "base/log.h"
+#include "base/map.h"
+#include "buildtally/file.h"
+#include "buildtally/format.h"
+#include "server/dispatch.h"
+#include "server/shift.h"
+#include "server/watches.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { PROGRESS_MS = 100, PUSH_MS = 200, LONG_SCAN_FILES = 100, NAME_IN_DATABASE_BYTES = 40 };
+
+/* A watcher can be closed by a shift at any time, so the loop polls a descriptor of its own. */
+struct bell {
+    uv_poll_t poll;
+    int descriptor;
+};
+
+struct directory {
+    struct server *server;
+    struct arena arena;
+    struct writer writer;
+    char *checkout;
+    int64_t last_built_us, generation;
+    bool is_watched;
+
+    struct shift shift, next; /* The one that runs, and what the next one will be asked. */
+    uv_work_t work, tidying;
+    bool is_working, is_poked, is_tidying, is_cold;
+    atomic_bool is_tidying_cancelled;
+    struct bell *bell;
+    uv_timer_t timer, push_timer;
+};
+
+const char *directory_database_path(const struct server *server, const char *path, struct arena *arena)
+{
+    char *name = arena_format(arena, "%s-%s", path_base(path_parent(arena, path)), path_base(path));
+    for (char *at = name; *at; at++)
+        *at = isalnum((unsigned char)*at) || (*at == '-' && at > name) ? *at : '_';
+    return arena_format(arena, "%s/%.*s-%016" PRIx64 ".db", server->home->state, NAME_IN_DATABASE_BYTES, name,
+                        digest_text(path).low);
+}
+
+struct directory *directory_create(struct server *server, const char *path, const char *checkout)
+{
+    struct directory *directory = memory_zeroed(1, sizeof *directory);
+    directory->server = server;
+    directory->writer.path = arena_string(&directory->arena, path);
+    directory->writer.state_directory = server->home->state;
+    directory->writer.library = library_create(directory_database_path(server, path, &directory->arena));
+    text_replace(&directory->checkout, checkout);
+    (void)uv_timer_init(&server->loop, &directory->timer); /* It only fills in the struct. */
+    (void)uv_timer_init(&server->loop, &directory->push_timer);
+    directory->work.data = directory->tidying.data = directory->timer.data = directory->push_timer.data =
+        directory;
+    return directory;
+}
+
+static void on_bell_closed(uv_handle_t *handle)
+{
+    struct bell *bell = (struct bell *)handle;
+    (void)close(bell->descriptor);
+    free(bell);
+}
+
+static void remove_bell(struct directory *directory)
+{
+    if (directory->bell)
+        uv_close((uv_handle_t *)&directory->bell->poll, on_bell_closed);
+    directory->bell = NULL;
+}
+
+static void on_bell(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    directory_poke(poll->data);
+}
+
+/* Without a bell, each query still drains the watcher. */
+static void listen_for_files(struct directory *directory)
+{
+    const struct watcher *watcher = directory->writer.watcher;
+    if (directory->shift.has_scanned || !watcher)
+        remove_bell(directory);
+    const int descriptor =
+        watcher && !directory->bell ? fcntl(watcher_descriptor(watcher), F_DUPFD_CLOEXEC, 0) : -1;
+    if (descriptor >= 0) {
+        directory->bell = memory_zeroed(1, sizeof *directory->bell);
+        directory->bell->descriptor = descriptor;
+        directory->bell->poll.data = directory;
+        if (uv_poll_init(&directory->server->loop, &directory->bell->poll, descriptor) != 0) {
+            on_bell_closed((uv_handle_t *)&directory->bell->poll);
+            directory->bell = NULL;
+        }
+    }
+    if (directory->bell)
+        uv_poll_start(&directory->bell->poll, UV_READABLE, on_bell);
+}
+
+void directory_shut_down(struct directory *directory)
+{
+    /* A scan can be done again, but a trace that was read a moment ago may be gone by then. */
+    directory->writer.progress.is_cancelled = directory->is_working && directory->is_cold;
+    directory->is_tidying_cancelled = true;
+    remove_bell(directory);
+    uv_close((uv_handle_t *)&directory->timer, NULL);
+    uv_close((uv_handle_t *)&directory->push_timer, NULL);
+    directory->is_watched = false;
+    directory_poke(directory);
+}
+
+void directory_destroy(struct directory *directory)
+{
+    writer_close(&directory->writer);
+    library_destroy(directory->writer.library);
+    free(directory->writer.notice);
+    free(directory->shift.clients.items);
+    free(directory->next.clients.items);
+    free(directory->checkout);
+    arena_release(&directory->arena);
+    free(directory);
+}
+
+static void tidy(uv_work_t *work)
+{
+    struct directory *directory = work->data;
+    struct error err = {0};
+    if (!library_tidy(directory->writer.library, &directory->is_tidying_cancelled, &err) &&
+        err.code != ERROR_CANCELLED)
+        log_line("%s", err.message);
+}
+
+static void on_tidied(uv_work_t *work, int status)
+{
+    (void)status;
+    ((struct directory *)work->data)->is_tidying = false;
+}
+
+static void on_push(uv_timer_t *timer)
+{
+    struct directory *directory = timer->data;
+    const struct server *server = directory->server;
+    for (size_t i = 0; i < server->clients.count; i++) {
+        struct client *client = server->clients.items[i];
+        if (client->phase == CLIENT_SUBSCRIBED && !client->is_gone &&
+            client->directories.items[0] == directory && client->seen_generation != directory->generation &&
+            directory->is_watched) {
+            client->phase = CLIENT_BUSY;
+            directory_wait(directory, client);
+        }
+    }
+}
+
+void directory_note_subscriber(struct directory *directory)
+{
+    if (!directory->server->is_stopping && !uv_is_active((uv_handle_t *)&directory->push_timer))
+        uv_timer_start(&directory->push_timer, on_push, PUSH_MS, 0);
+}
+
+static struct progress progress_of(const struct directory *directory)
+{
+    return (struct progress){directory->writer.progress.done, directory->writer.progress.total};
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    struct directory *directory = timer->data;
+    if (!directory->is_working) {
+        directory_poke(directory);
+        return;
+    }
+    const struct shift *const shifts[] = {&directory->shift, &directory->next};
+    for (size_t i = 0; i < COUNT_OF(shifts) && progress_of(directory).total; i++)
+        for (size_t j = 0; j < shifts[i]->clients.count; j++)
+            client_send_progress(shifts[i]->clients.items[j], progress_of(directory));
+}
+
+static void take_results(struct directory *directory)
+{
+    const struct ingest *ingest = directory->writer.ingest;
+    struct error err = {0};
+    if (!text_same(ingest_checkout(ingest), directory->checkout)) {
+        text_replace(&directory->checkout, ingest_checkout(ingest));
+        if (!watches_save(directory->server, &err))
+            log_line("%s", err.message);
+    }
+    directory->last_built_us = ingest_last_built_us(ingest);
+    if (directory->generation != ingest_generation(ingest))
+        directory_note_subscriber(directory);
+    directory->generation = ingest_generation(ingest);
+    if (ingest_wake_in_ms(ingest) >= 0)
+        uv_timer_start(&directory->timer, on_timer, (uint64_t)ingest_wake_in_ms(ingest), 0);
+}
+
+static void release_clients(struct directory *directory)
+{
+    for (size_t i = 0; i < directory->shift.clients.count; i++) {
+        struct client *client = directory->shift.clients.items[i];
+        if (client->request.command == COMMAND_RUN)
+            client->running_in = client->running_in || client->err.code ? NULL : directory;
+        client->seen_generation = directory->generation;
+        dispatch_continue(client);
+    }
+}
+
+static void on_worked(uv_work_t *work, int status)
+{
+    (void)status;
+    struct directory *directory = work->data;
+    const bool is_open = directory->writer.ingest && !directory->server->is_stopping;
+    if (!directory->server->is_stopping) {
+        uv_timer_stop(&directory->timer);
+        listen_for_files(directory);
+    }
+    if (is_open)
+        take_results(directory);
+    release_clients(directory);
+    if (is_open && directory->shift.has_scanned && !directory->is_tidying)
+        directory->is_tidying =
+            uv_queue_work(&directory->server->loop, &directory->tidying, tidy, on_tidied) == 0;
+    directory->is_working = false;
+    if (directory->is_poked)
+        directory_poke(directory);
+}
+
+static void run_shift(uv_work_t *work)
+{
+    shift_run(&((struct directory *)work->data)->shift);
+}
+
+void directory_poke(struct directory *directory)
+{
+    directory->is_poked = directory->is_working;
+    if (directory->is_working)
+        return;
+    struct shift spent = {.clients = directory->shift.clients};
+    spent.clients.count = 0;
+    directory->shift = directory->next;
+    directory->next = spent;
+    directory->shift.writer = &directory->writer;
+    directory->shift.should_close = !directory->is_watched;
+    directory->is_cold = !directory->writer.ingest;
+    directory->is_working = true;
+    if (directory->bell)
+        uv_poll_stop(&directory->bell->poll);
+    if (!directory->server->is_stopping)
+        uv_timer_start(&directory->timer, on_timer, PROGRESS_MS, PROGRESS_MS);
+    (void)uv_queue_work(&directory->server->loop, &directory->work, run_shift,
+                        on_worked); /* It fails only without a callback. */
+}
+
+void directory_wait(struct directory *directory, struct client *client)
+{
+    VECTOR_PUSH(&directory->next.clients, client);
+    directory_poke(directory);
+}
+
+bool directory_is_scanning_for_others(const struct directory *directory)
+{
+    const bool has_others = directory->shift.clients.count || directory->next.clients.count;
+    return directory->is_working && directory->is_cold && has_others &&
+           progress_of(directory).total >= LONG_SCAN_FILES;
+}
+
+struct watched directory_glance(const struct directory *directory)
+{
+    return (struct watched){
+        .path = directory->writer.path, .library = directory->writer.library, .scan = progress_of(directory)};
+}
+
+void directory_report_damage(struct directory *directory)
+{
+    directory->next.is_damaged = true;
+    directory_poke(directory);
+}
+
+void directory_abandon_run(struct directory *directory)
+{
+    directory->next.abandoned_runs++;
+    directory_poke(directory);
+}
+
+const char *directory_path(const struct directory *directory)
+{
+    return directory->writer.path;
+}
+
+const char *directory_checkout(const struct directory *directory)
+{
+    return directory->checkout;
+}
+
+int64_t directory_last_built_us(const struct directory *directory)
+{
+    return directory->last_built_us;
+}
+
+bool directory_is_watched(const struct directory *directory)
+{
+    return directory->is_watched;
+}
+
+void directory_set_watched(struct directory *directory, bool is_watched)
+{
+    directory->is_watched = is_watched;
+}

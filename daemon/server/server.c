@@ -1,0 +1,141 @@
+#include "server/server.h"
+
+#include "base/log.h"
+#include "buildtally/file.h"
+#include "server/client.h"
+#include "server/watches.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <unistd.h>
+
+enum { BACKLOG = 1024 };
+
+static uint64_t inode_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_ino : 0;
+}
+
+void server_stop(struct server *server)
+{
+    if (server->is_stopping)
+        return;
+    server->is_stopping = true;
+    log_line("stopping");
+    /* If the socket is no longer ours, it may be the next daemon's. */
+    if (inode_of(server->home->socket) == server->socket_inode) {
+        (void)unlink(server->home->socket);
+        (void)unlink(server->home->door);
+    }
+    uv_close((uv_handle_t *)&server->listener, NULL);
+    for (size_t i = 0; i < COUNT_OF(server->signals); i++)
+        uv_close((uv_handle_t *)&server->signals[i], NULL);
+    for (size_t i = 0; i < COUNT_OF(server->guards); i++)
+        uv_close((uv_handle_t *)&server->guards[i], NULL);
+    for (size_t i = 0; i < server->clients.count; i++)
+        client_close(server->clients.items[i]);
+    for (size_t i = 0; i < server->directories.count; i++)
+        directory_shut_down(server->directories.items[i]);
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    (void)number;
+    server_stop(handle->data);
+}
+
+/* A daemon that nobody can reach would only keep the next one from starting. */
+static void on_home_changed(uv_fs_event_t *handle, const char *name, int events, int status)
+{
+    (void)name, (void)status;
+    struct server *server = handle->data;
+    if ((events & UV_RENAME) &&
+        (inode_of(server->home->door) != server->socket_inode || !file_exists(server->home->lock))) {
+        log_line("the socket or the state directory was removed");
+        server_stop(server);
+    }
+}
+
+static void on_connection(uv_stream_t *listener, int status)
+{
+    if (status < 0)
+        log_line("cannot accept a connection: %s", uv_strerror(status));
+    else
+        client_accept(listener->data);
+}
+
+/* What is there belongs to clients of a daemon that was killed. */
+static void empty_spool(struct server *server)
+{
+    DIR *listing = opendir(server->spool);
+    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));)
+        (void)unlinkat(dirfd(listing), entry->d_name, 0);
+    if (listing)
+        (void)closedir(listing);
+}
+
+static int bind_socket(struct server *server, struct error *err)
+{
+    const struct home *home = server->home;
+    const char *folder = path_parent(&server->arena, home->socket);
+    if (!file_make_directories(folder, err))
+        return -1;
+    (void)unlink(home->socket);
+    (void)unlink(home->door);
+    const int fd = chmod(folder, S_IRWXU) == 0 ? home_bind(home) : -1;
+    if (fd < 0 || (home->socket != home->door && symlink(home->socket, home->door) != 0)) {
+        error_system(err, "cannot create the socket '%s'", home->socket);
+        return -1;
+    }
+    server->socket_inode = inode_of(home->socket);
+    return fd;
+}
+
+static int start_handles(struct server *server, int socket)
+{
+    static const int numbers[] = {SIGTERM, SIGINT};
+    const char *const guarded[] = {server->home->state, path_parent(&server->arena, server->home->socket)};
+    int result = uv_loop_init(&server->loop);
+    result = result ? result : uv_pipe_init(&server->loop, &server->listener, false);
+    result = result ? result : uv_pipe_open(&server->listener, socket);
+    result = result ? result : uv_listen((uv_stream_t *)&server->listener, BACKLOG, on_connection);
+    server->listener.data = server;
+    for (size_t i = 0; i < COUNT_OF(numbers) && !result; i++) {
+        result = uv_signal_init(&server->loop, &server->signals[i]);
+        result = result ? result : uv_signal_start(&server->signals[i], on_signal, numbers[i]);
+        result = result ? result : uv_fs_event_init(&server->loop, &server->guards[i]);
+        server->signals[i].data = server->guards[i].data = server;
+        if (!result && uv_fs_event_start(&server->guards[i], on_home_changed, guarded[i], 0) != 0)
+            log_line("cannot watch '%s': if the socket is removed, end this process with SIGTERM",
+                     guarded[i]);
+    }
+    return result;
+}
+
+bool server_listen(struct server *server, const struct home *home, struct error *err)
+{
+    *server = (struct server){.home = home};
+    server->spool = path_join(&server->arena, home->state, "spool");
+    const int socket = bind_socket(server, err);
+    if (socket < 0)
+        return false;
+    const int result = start_handles(server, socket);
+    return result == 0 ||
+           error_set(err, ERROR_SYSTEM, "cannot listen on '%s': %s", home->socket, uv_strerror(result));
+}
+
+void server_run(struct server *server)
+{
+    log_line("buildtallyd %s started as process %d", BUILDTALLY_VERSION, getpid());
+    empty_spool(server);
+    watches_resume(server);
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    for (size_t i = 0; i < server->directories.count; i++)
+        directory_destroy(server->directories.items[i]);
+    (void)uv_loop_close(&server->loop);
+    free(server->directories.items);
+    free(server->clients.items);
+    free(server->waiting_sql.items);
+    arena_release(&server->arena);
+}

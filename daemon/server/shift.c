@@ -1,0 +1,116 @@
+#include "server/shift.h"
+
+#include "base/log.h"
+#include "server/dispatch.h"
+
+void writer_close(struct writer *writer)
+{
+    library_drop_connections(writer->library);
+    watcher_close(writer->watcher);
+    ingest_close(writer->ingest);
+    writer->watcher = NULL;
+    writer->ingest = NULL;
+}
+
+static bool set_aside(struct writer *writer, struct error *err)
+{
+    struct arena arena = {0};
+    if (writer->ingest)
+        store_leave_untouched(ingest_store(writer->ingest));
+    writer_close(writer);
+    const char *aside = store_set_aside(library_path(writer->library), &arena, err);
+    if (aside) {
+        text_replace(
+            &writer->notice,
+            arena_format(&arena,
+                         "the database was damaged, so a new one was started; the old one is kept as '%s'",
+                         aside));
+        log_line("%s", writer->notice);
+    }
+    arena_release(&arena);
+    return aside != NULL;
+}
+
+static enum ingest_need need_of(const struct client *client)
+{
+    const struct request *request = &client->request;
+    const bool names_state = request->options[OPTION_AT] || request->options[OPTION_BUILD];
+    return names_state || (commands[request->command].flags & COMMAND_HISTORY) ? NEED_HISTORY : NEED_STATE;
+}
+
+static bool catch_up(struct shift *shift, struct error *err)
+{
+    struct writer *writer = shift->writer;
+    if (writer->ingest && shift->clients.count && store_has_moved(ingest_store(writer->ingest)))
+        writer_close(writer);
+    if (!writer->ingest) {
+        writer->ingest = ingest_open(writer->path, library_path(writer->library), &writer->progress, err);
+        if (!writer->ingest)
+            return false;
+        writer->watcher =
+            watcher_open(writer->path, writer->state_directory, ingest_listener(writer->ingest));
+        shift->has_scanned = true;
+    }
+    enum ingest_need need = shift->should_close ? NEED_STATE : NEED_NOTHING;
+    for (size_t i = 0; i < shift->clients.count; i++) {
+        struct client *client = shift->clients.items[i];
+        const char *root = client->request.options[OPTION_SOURCE_ROOT];
+        need = need_of(client) > need ? need_of(client) : need;
+        if (root)
+            ingest_choose_source_root(writer->ingest, request_path(&client->request, root, &client->arena));
+    }
+    watcher_drain(writer->watcher, need != NEED_NOTHING);
+    bool ok = ingest_update(writer->ingest, need, err);
+    for (; ok && shift->abandoned_runs > 0; shift->abandoned_runs--)
+        ok = ingest_end_run(writer->ingest, err);
+    return ok;
+}
+
+static void serve(struct shift *shift, struct client *client)
+{
+    struct writer *writer = shift->writer;
+    const bool is_status = client->request.command == COMMAND_STATUS;
+    if (shift->failure.code && !is_status) {
+        client->err = shift->failure;
+        return;
+    }
+    VECTOR_PUSH(&client->synced,
+                (struct watched){.path = writer->path,
+                                 .library = writer->library,
+                                 .failure = shift->failure.code
+                                                ? arena_string(&client->arena, shift->failure.message)
+                                                : NULL,
+                                 .handicap = writer->watcher ? watcher_handicap(writer->watcher) : NULL});
+    if (writer->notice)
+        reply_say(&client->reply, BLOCK_NOTE, "%s", writer->notice);
+    text_replace(&writer->notice, NULL);
+    if (!writer->ingest || !(commands[client->request.command].flags & COMMAND_WRITES))
+        return;
+    dispatch_answer(client, writer->ingest);
+    /* What the ingest holds in memory may now be ahead of the database. */
+    if (client->err.code == ERROR_DATABASE || client->err.code == ERROR_DAMAGED_DATABASE) {
+        shift->failure = client->err;
+        writer_close(writer);
+    }
+}
+
+void shift_run(struct shift *shift)
+{
+    struct writer *writer = shift->writer;
+    struct error *err = &shift->failure;
+    bool ok = (!shift->is_damaged || set_aside(writer, err)) &&
+              ((shift->should_close && !writer->ingest) || catch_up(shift, err));
+    if (!ok && err->code == ERROR_DAMAGED_DATABASE)
+        ok = set_aside(writer, err) && catch_up(shift, err);
+    if (ok)
+        err->code = ERROR_NONE;
+    else
+        writer_close(writer);
+    if (!ok && err->code != ERROR_CANCELLED)
+        log_line("cannot follow '%s': %s", writer->path, err->message);
+    writer->progress.total = 0;
+    for (size_t i = 0; i < shift->clients.count; i++)
+        serve(shift, shift->clients.items[i]);
+    if (shift->should_close)
+        writer_close(writer);
+}

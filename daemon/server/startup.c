@@ -1,0 +1,84 @@
+#include "server/startup.h"
+
+#include "buildtally/file.h"
+#include "buildtally/format.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A daemon that is stopping may have a large log to fold into its database. */
+enum { LOCK_WAIT_SECONDS = 60, LOCK_RETRY_MS = 2, LOG_MAX_BYTES = 1 << 20, FAILURE_STATUS = 2 };
+
+static int wait_until_ready(pid_t child, int ready)
+{
+    char byte = 0;
+    int status = 0;
+    if (read(ready, &byte, 1) == 1)
+        return 0;
+    return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : FAILURE_STATUS;
+}
+
+bool startup_detach(int *ready, struct error *err)
+{
+    int ends[2];
+    /* Any descriptor of the caller's may be a pipe that somebody is waiting to see closed. */
+    closefrom(STDERR_FILENO + 1);
+    const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    if (child < 0)
+        return error_system(err, "cannot start a process");
+    (void)close(ends[child ? 1 : 0]);
+    if (child)
+        _exit(wait_until_ready(child, ends[0]));
+    *ready = ends[1];
+    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (nothing < 0 || setsid() < 0 || dup2(nothing, STDIN_FILENO) < 0 || dup2(nothing, STDOUT_FILENO) < 0)
+        return error_system(err, "cannot leave the terminal");
+    return nothing <= STDERR_FILENO || close(nothing) == 0;
+}
+
+enum lock_result startup_lock(const struct home *home, struct error *err)
+{
+    const int64_t deadline_us = clock_steady_us() + (int64_t)LOCK_WAIT_SECONDS * 1000000;
+    while (clock_steady_us() < deadline_us) {
+        /* It is opened anew each time, in case the directory was removed meanwhile. */
+        if (!file_make_directories(home->state, err))
+            return LOCK_FAILED;
+        const int lock = open(home->lock, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+        if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
+            return LOCK_TAKEN;
+        if (lock < 0 || errno != EWOULDBLOCK) {
+            error_system(err, "cannot write in the state directory '%s'", home->state);
+            return LOCK_FAILED;
+        }
+        (void)close(lock);
+        const int connection = home_connect(home);
+        if (connection >= 0) {
+            (void)close(connection);
+            return LOCK_RIVAL_SERVES;
+        }
+        (void)poll(NULL, 0, LOCK_RETRY_MS);
+    }
+    error_set(err, ERROR_SYSTEM, "another daemon holds '%s' and does not answer", home->lock);
+    return LOCK_FAILED;
+}
+
+bool startup_finish(const struct home *home, int ready, struct error *err)
+{
+    struct arena arena = {0};
+    struct stat status;
+    if (stat(home->log, &status) == 0 && status.st_size > LOG_MAX_BYTES)
+        (void)rename(home->log, arena_format(&arena, "%s.old", home->log)); /* Else it only grows on. */
+    arena_release(&arena);
+    const int log = open(home->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (log < 0 || chdir("/") != 0 || dup2(log, STDERR_FILENO) < 0)
+        return error_system(err, "cannot write the log '%s'", home->log);
+    (void)close(log);
+    (void)file_write_all(ready, "", 1); /* Nobody need be waiting any more. */
+    (void)close(ready);
+    return true;
+}

@@ -1,0 +1,189 @@
+#include "server/watches.h"
+
+#include "base/log.h"
+#include "buildtally/file.h"
+
+#include <limits.h>
+
+#define WATCH_LIST "watches.json"
+
+static struct directory *find(const struct server *server, const char *path)
+{
+    for (size_t i = 0; i < server->directories.count; i++)
+        if (strcmp(directory_path(server->directories.items[i]), path) == 0)
+            return server->directories.items[i];
+    return NULL;
+}
+
+static struct directory *start(struct server *server, const char *path, const char *checkout)
+{
+    struct directory *directory = find(server, path);
+    if (!directory) {
+        directory = directory_create(server, path, checkout);
+        VECTOR_PUSH(&server->directories, directory);
+    }
+    directory_set_watched(directory, true);
+    return directory;
+}
+
+void watches_resume(struct server *server)
+{
+    struct buffer text = {0};
+    struct error err = {0};
+    const char *path = path_join(&server->arena, server->home->state, WATCH_LIST);
+    cJSON *list = file_read(path, 0, &text, &err) ? cJSON_Parse(buffer_text(&text)) : NULL;
+    if (!list && err.code != ERROR_MISSING)
+        log_line("cannot resume the watches: %s", err.code ? err.message : WATCH_LIST " is not JSON");
+    const cJSON *entry = NULL;
+    cJSON_ArrayForEach (entry, list) {
+        const char *directory = json_text_of(entry, "path");
+        if (directory && directory[0] == '/')
+            directory_poke(start(server, directory, json_text_of(entry, "source_root")));
+    }
+    cJSON_Delete(list);
+    free(text.items);
+}
+
+bool watches_save(struct server *server, struct error *err)
+{
+    struct arena arena = {0};
+    struct buffer text = {0};
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < server->directories.count; i++) {
+        const struct directory *directory = server->directories.items[i];
+        if (!directory_is_watched(directory))
+            continue;
+        cJSON *entry = cJSON_CreateObject();
+        cJSON_AddStringToObject(entry, "path", directory_path(directory));
+        if (directory_checkout(directory))
+            cJSON_AddStringToObject(entry, "source_root", directory_checkout(directory));
+        cJSON_AddItemToArray(list, entry);
+    }
+    json_append(&text, list);
+    const bool ok =
+        file_replace(path_join(&arena, server->home->state, WATCH_LIST), buffer_slice(&text), err);
+    free(text.items);
+    arena_release(&arena);
+    return ok;
+}
+
+/* How closely a directory fits the working directory: by holding it, else by the depth of its source root. */
+static size_t closeness(const struct directory *directory, const char *cwd)
+{
+    const char *checkout = directory_checkout(directory);
+    if (!directory_is_watched(directory))
+        return 0;
+    if (path_below(directory_path(directory), cwd))
+        return PATH_MAX + strlen(directory_path(directory));
+    if (checkout && path_below(checkout, cwd))
+        return 1 + strlen(checkout);
+    /* One that is not configured yet has no source root, but mostly lies just inside it. */
+    const char *inside = checkout ? NULL : path_below(cwd, directory_path(directory));
+    return inside && strchr(inside, '/') == strrchr(inside, '/') ? 1 : 0;
+}
+
+static struct directory *find_by_cwd(struct client *client, const char *cwd)
+{
+    const struct server *server = client->server;
+    struct directory *best = NULL;
+    size_t best_closeness = 0;
+    size_t rivals = 0;
+    for (size_t i = 0; i < server->directories.count; i++) {
+        struct directory *directory = server->directories.items[i];
+        const size_t fit = closeness(directory, cwd);
+        if (!fit || fit < best_closeness)
+            continue;
+        rivals = fit == best_closeness ? rivals + 1 : 0;
+        if (!rivals || directory_last_built_us(directory) > directory_last_built_us(best))
+            best = directory;
+        best_closeness = fit;
+    }
+    if (rivals)
+        reply_say(&client->reply, BLOCK_NOTE,
+                  "this is '%s', the last one built of %zu build directories here; -C DIR picks another",
+                  directory_path(best), rivals + 1);
+    return best;
+}
+
+static bool is_plainly_build_directory(const char *path, struct arena *arena)
+{
+    static const char *const marks[] = {"CMakeCache.txt", "build.ninja", ".ninja_log", "meson-info"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (file_exists(path_join(arena, path, marks[i])))
+            return true;
+    /* Sources often hold a link to the compile database of a build elsewhere. */
+    struct stat status;
+    return lstat(path_join(arena, path, "compile_commands.json"), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* The path that the request means, or NULL. */
+static const char *meant_path(struct client *client)
+{
+    const struct request *request = &client->request;
+    const bool takes_directory = request->command == COMMAND_WATCH || request->command == COMMAND_UNWATCH;
+    const char *named = takes_directory && request->argument_count ? request->arguments[0]
+                                                                   : request->options[OPTION_DIRECTORY];
+    if (named)
+        return request_path(request, named, &client->arena);
+    const char *cwd = request_path(request, ".", &client->arena);
+    const struct directory *known = find_by_cwd(client, cwd);
+    if (known)
+        return directory_path(known);
+    const char *const guesses[] = {cwd, request_path(request, "build", &client->arena)};
+    for (size_t i = 0; i < COUNT_OF(guesses); i++)
+        if (is_plainly_build_directory(guesses[i], &client->arena))
+            return guesses[i];
+    error_set(&client->err, ERROR_MISSING, "no build directory is known for '%s'", cwd);
+    error_hint(&client->err, "name it once with 'buildtally watch DIR', or give -C DIR");
+    return NULL;
+}
+
+static bool can_watch(struct client *client, const char *path)
+{
+    const enum command_id command = client->request.command;
+    if (file_exists(path))
+        return file_is_directory(path) ||
+               error_set(&client->err, ERROR_USAGE, "'%s' is not a directory", path);
+    if (command == COMMAND_WATCH || command == COMMAND_RUN ||
+        file_exists(directory_database_path(client->server, path, &client->arena)))
+        return true;
+    error_set(&client->err, ERROR_MISSING, "the directory '%s' does not exist", path);
+    return error_hint(&client->err, "to wait for it to be made, run: buildtally watch DIR");
+}
+
+struct directory *watches_choose(struct client *client)
+{
+    struct server *server = client->server;
+    const char *path = meant_path(client);
+    struct directory *directory = path ? find(server, path) : NULL;
+    if (!path || (directory && directory_is_watched(directory)))
+        return directory;
+    if (!can_watch(client, path))
+        return NULL;
+    directory = start(server, path, NULL);
+    if (watches_save(server, &client->err))
+        return directory;
+    directory_set_watched(directory, false);
+    return NULL;
+}
+
+struct directory *watches_remove(struct client *client)
+{
+    const char *path = meant_path(client);
+    struct directory *directory = path ? find(client->server, path) : NULL;
+    if (!directory || !directory_is_watched(directory)) {
+        if (path) {
+            error_set(&client->err, ERROR_MISSING, "'%s' is not watched", path);
+            error_hint(&client->err, "'buildtally status' lists those that are");
+        }
+        return NULL;
+    }
+    directory_set_watched(directory, false);
+    if (!watches_save(client->server, &client->err)) {
+        directory_set_watched(directory, true);
+        return NULL;
+    }
+    reply_fact(&client->reply, "path", cell_text(path));
+    reply_say(&client->reply, BLOCK_TEXT, "Stopped watching %s. Its history is kept.", path);
+    return directory;
+}
