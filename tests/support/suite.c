@@ -1,6 +1,7 @@
 #include "support/suite.h"
 
 #include "buildtally/file.h"
+#include "support/user.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -17,10 +18,12 @@ static void enter_test(void)
     directory = mkdtemp(arena_format(&scratch, "%s/XXXXXX", suite_directory));
     ck_assert_ptr_nonnull(directory);
     ck_assert_int_eq(chdir(directory), 0);
+    user_begin_test();
 }
 
 static void leave_test(void)
 {
+    user_end_test();
     arena_release(&scratch);
 }
 
