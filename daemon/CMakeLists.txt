@@ -1,5 +1,6 @@
 # All of the daemon but main(), so that tests can link it.
-file(GLOB engine_sources CONFIGURE_DEPENDS */*.c)
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM engine_sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c")
 add_library(engine STATIC ${engine_sources})
 target_include_directories(engine PUBLIC .)
 target_include_directories(engine SYSTEM PUBLIC ${XXHASH_INCLUDE_DIRS})
