@@ -9,6 +9,18 @@ enum {
     UNRELATED_US = 1000000,
 };
 
+/* A fall in the end times begins a run, which must be a later one. Its first line may still look older than
+ * the whole log: until version 6, a restat edge that changed nothing has the mtime of its newest input. */
+static bool is_out_of_order(const struct ninja_line *lines, size_t count, size_t i)
+{
+    const struct ninja_line *line = &lines[i];
+    if (line->end_us >= line[-1].end_us || line->began_us >= line[-1].began_us + CLOCK_SLACK_US)
+        return false;
+    const bool leads_later_run = i + 1 < count && line[1].end_us >= line->end_us &&
+                                 line[1].began_us > line[-1].began_us + line[-1].end_us;
+    return !leads_later_run || line->mtime_us >= lines[0].began_us;
+}
+
 /* Ninja rewrites the log with one line per output, in no order, and then appends to it. Returns how many
  * lines may stem from that: all before the first repeated output, if appending cannot explain their order. */
 static size_t count_rewritten(const struct ninja_line *lines, size_t count)
@@ -16,8 +28,7 @@ static size_t count_rewritten(const struct ninja_line *lines, size_t count)
     bool is_shuffled = false;
     size_t i = 1;
     for (; i < count && lines[i].output_id == i; i++)
-        is_shuffled |= lines[i].end_us < lines[i - 1].end_us &&
-                       lines[i].began_us < lines[i - 1].began_us + CLOCK_SLACK_US;
+        is_shuffled |= is_out_of_order(lines, count, i);
     return is_shuffled ? i : 0;
 }
 

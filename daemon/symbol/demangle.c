@@ -1,5 +1,7 @@
 #include "symbol/symbol.h"
 
+#include "symbol/microsoft.h"
+
 #include <setjmp.h>
 
 /* The C++ runtime's demangler. Unlike __cxa_demangle() it hands over its output in pieces and allocates
@@ -35,7 +37,9 @@ void symbol_demangle(const char *symbol, struct buffer *out)
     const size_t start = out->count;
     const char *mangled = text_starts(symbol, "__Z") ? symbol + 1 : symbol; /* Apple adds an underscore. */
     /* Without the prefix, the C function `f` would be read as the type `float`. */
-    if (text_starts(mangled, "_Z") && demangle_itanium(mangled, out))
+    const bool is_read =
+        text_starts(mangled, "_Z") ? demangle_itanium(mangled, out) : microsoft_demangle(symbol, out);
+    if (is_read && out->count - start <= SYMBOL_MAX_DEMANGLED_BYTES)
         return;
     out->count = start;
     buffer_add_text(out, symbol);

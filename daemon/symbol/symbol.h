@@ -5,7 +5,8 @@
 
 enum { SYMBOL_MAX_DEMANGLED_BYTES = 64 << 10 };
 
-/* Appends the readable form. A symbol that cannot be demangled within the limit is appended as it is. */
+/* Appends the readable form. A symbol that cannot be demangled within the limit is appended as it is.
+ * Of an MSVC symbol, the readable form is the qualified name alone, as in `ns::Vec<...>::push`. */
 void symbol_demangle(const char *symbol, struct buffer *out);
 
 enum symbol_group {

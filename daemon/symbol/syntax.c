@@ -80,12 +80,11 @@ const char *syntax_skip_parentheses(const char *at)
     return at;
 }
 
-/* Clang writes no space before template arguments: `operator<<char>` is `operator<` of char, and
- * `Less<&A::operator>>` ends with `operator>`. */
+/* Clang writes no space before template arguments, so `operator<<char>` is `operator<` of char. */
 static bool is_shift(const char *at, bool is_in_arguments)
 {
     if (*at == '>')
-        return !is_in_arguments || (at[2] && at[2] != ':');
+        return true;
     if (at[2] == '(')
         return !syntax_is_label(at + 2);
     return at[2] == '>' ? is_in_arguments : strchr("< ,)[", at[2]) != NULL;
@@ -112,11 +111,18 @@ static bool follows_operator(const char *start, const char *at)
            !syntax_is_word_byte(*(at - length - 1));
 }
 
+/* Nor does it write one after them: in `Less<&A::operator>>::f`, the last `>` is a bracket. */
+static const char *skip_operator_in_arguments(const char *at)
+{
+    const char *end = syntax_skip_operator(at, true);
+    return end[-1] == '>' && (!*end || *end == ':') ? end - 1 : end;
+}
+
 /* The end of the operator that this angle bracket is a part of, or `at` if it really is a bracket. */
 static const char *skip_false_bracket(const char *start, const char *at)
 {
     if (follows_operator(start, at))
-        return syntax_skip_operator(at, true);
+        return skip_operator_in_arguments(at);
     if (*at == '>')
         return at[-1] == '-' || at[1] == '=' ? at + 1 : at;
     if (at[1] == '<' || at[1] == '=')

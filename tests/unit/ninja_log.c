@@ -1,0 +1,186 @@
+#include "support/suite.h"
+
+#include "project/ninja_log.h"
+
+#include <inttypes.h>
+
+#define EPOCH_MS INT64_C(1798876929000)
+
+static struct ninja_log ninja;
+static struct error err;
+
+/* The outputs by start, with a bar between runs. */
+static const char *outline(void)
+{
+    const char *text = "";
+    for (size_t run = 0; run < ninja.runs.count; run++) {
+        const struct ninja_step *steps = ninja.steps.items + ninja.runs.items[run].first_step;
+        for (size_t i = 0; i < ninja.runs.items[run].step_count; i++)
+            text = arena_format(&scratch, "%s%s%s", text, i ? " " : run ? " | " : "", steps[i].output);
+    }
+    return text;
+}
+
+static const char *outline_of_fixture(const char *name)
+{
+    ck_assert_msg(ninja_log_read(&ninja, fixture_path(name), &err), "%s", err.message);
+    return outline();
+}
+
+struct row {
+    int64_t start_ms, end_ms, mtime_ms;
+    const char *output;
+};
+
+#define OUTLINE_OF(version, ...) (parse_rows(version, (const struct row[]){__VA_ARGS__, {0}}), outline())
+static void parse_rows(int version, const struct row *rows)
+{
+    struct buffer text = {0};
+    buffer_format(&text, "# ninja log v%d\n", version);
+    for (; rows->output; rows++)
+        buffer_format(&text, "%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%s\t%" PRIx64 "\n", rows->start_ms,
+                      rows->end_ms, (EPOCH_MS + rows->mtime_ms) * 1000000, rows->output,
+                      digest_text(rows->output).low);
+    ck_assert(ninja_log_parse(&ninja, buffer_text(&text), &err));
+    free(text.items);
+}
+
+START_TEST(every_version_shows_its_two_runs)
+{
+    static const char *const logs[] = {"ninja/v5-two-runs.log", "ninja/v6-two-runs.log",
+                                       "ninja/v7-two-runs.log"};
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        ck_assert_str_eq(outline_of_fixture(logs[i]), "obj/a.c.o obj/b.c.o gen.h stamp | obj/a.c.o stamp");
+        ck_assert_ptr_eq(ninja_log_find(&ninja, "gen.c"), ninja_log_find(&ninja, "gen.h"));
+        ck_assert_uint_eq(ninja_log_find(&ninja, "obj/a.c.o")->run, 1);
+        ck_assert_ptr_null(ninja_log_find(&ninja, "a.c.o"));
+    }
+    ck_assert_int_eq(ninja.runs.items[0].length_us, 464000);
+    ck_assert_int_eq(ninja.runs.items[0].began_us / 1000, 1798876933932);
+}
+END_TEST
+
+START_TEST(rewritten_log_gives_back_its_runs)
+{
+    ck_assert(text_ends(outline_of_fixture("ninja/v5-after-cmake-rerun.log"),
+                        "up.cpp.o sub/libone.a | build.ninja"));
+    ck_assert_uint_eq(ninja.runs.count, 2);
+}
+END_TEST
+
+START_TEST(new_run_need_not_begin_with_a_lower_time)
+{
+    ck_assert_str_eq(OUTLINE_OF(5, {0, 50, 48, "a"}, {0, 9000, 9950, "b"}), "a | b");
+    ck_assert_str_eq(OUTLINE_OF(7, {0, 50, 0, "a"}, {0, 9000, 1000, "b"}), "a | b");
+    ck_assert_str_eq(OUTLINE_OF(7, {0, 50, 0, "a"}, {0, 50, 55, "b"}), "a | b");
+    ck_assert_str_eq(OUTLINE_OF(7, {0, 2, 0, "a"}, {0, 2, 4, "a"}), "a | a");
+}
+END_TEST
+
+START_TEST(restat_edges_stay_in_their_run)
+{
+    ck_assert_str_eq(OUTLINE_OF(5, {0, 50, 50, "a"}, {50, 60, -9000, "old"}, {60, 70, -EPOCH_MS, "none"},
+                                {70, 90, 90, "b"}),
+                     "a old none b");
+    ck_assert_str_eq(OUTLINE_OF(5, {0, 50, 50, "a"}, {0, 10, -9000, "old"}, {10, 70, 5070, "b"}),
+                     "a | old b");
+    ck_assert_int_eq(ninja.runs.items[1].began_us, (EPOCH_MS + 5000) * 1000);
+    ck_assert_str_eq(
+        OUTLINE_OF(6, {0, 50, 0, "a"}, {1, 900, 500, "gen"}, {900, 950, 900, "b"}, {950, 5000, 4990, "link"}),
+        "a gen b link");
+}
+END_TEST
+
+START_TEST(wall_time_is_shared_evenly)
+{
+    ck_assert_str_eq(
+        OUTLINE_OF(7, {20, 60, 20, "b"}, {60, 60, 60, "c"}, {0, 100, 0, "a"}, {110, 120, 110, "d"}),
+        "a b c d");
+    static const int64_t expected_us[] = {80000, 20000, 0, 10000};
+    for (size_t i = 0; i < COUNT_OF(expected_us); i++)
+        ck_assert_int_eq(ninja.steps.items[i].wall_us, expected_us[i]);
+}
+END_TEST
+
+enum { RUNS = 4, STEPS = 40 };
+
+static int compare_ends(const void *left, const void *right)
+{
+    return compare_i64(((const struct row *)left)->end_ms, ((const struct row *)right)->end_ms);
+}
+
+/* Runs on four cores, back to back or a second apart. Outputs are named after their run. */
+static void simulate(struct row *rows, bool mtime_is_start, uint64_t *seed)
+{
+    int64_t began_ms = 0;
+    for (int run = 0; run < RUNS; run++, rows += STEPS) {
+        int64_t free_ms[4] = {0};
+        for (int i = 0; i < STEPS; i++) {
+            const int64_t start_ms = free_ms[i % 4];
+            const int64_t duration_ms = 50 + (int64_t)random_below(seed, 3000);
+            const int64_t end_ms = free_ms[i % 4] += duration_ms;
+            const int64_t mtime_ms = mtime_is_start ? start_ms - (int64_t)random_below(seed, 4)
+                                                    : end_ms - (int64_t)random_below(seed, duration_ms / 20);
+            rows[i] =
+                (struct row){start_ms, end_ms, began_ms + mtime_ms, arena_format(&scratch, "%d-%d", run, i)};
+        }
+        memory_sort(rows, STEPS, sizeof *rows, compare_ends);
+        began_ms += rows[STEPS - 1].end_ms + (random_below(seed, 2) ? 5 : 1000);
+    }
+}
+
+static void assert_runs_are_recovered(int version, const struct row *rows)
+{
+    parse_rows(version, rows);
+    ck_assert_uint_eq(ninja.runs.count, RUNS);
+    ck_assert_uint_eq(ninja.steps.count, (size_t)RUNS * STEPS);
+    for (size_t i = 0; i < ninja.steps.count; i++)
+        ck_assert(ninja.steps.items[i].run == (uint32_t)(*ninja.steps.items[i].output - '0'));
+}
+
+START_TEST(random_runs_are_recovered_appended_compacted_or_restated)
+{
+    for (uint64_t round = 0; round < 200; round++) {
+        uint64_t seed = round;
+        struct row rows[RUNS * STEPS + 1] = {{0}};
+        const bool mtime_is_start = round % 2;
+        simulate(rows, mtime_is_start, &seed);
+        assert_runs_are_recovered(mtime_is_start ? 7 : 5, rows);
+        const size_t compacted = (size_t)STEPS * (1 + random_below(&seed, RUNS));
+        for (size_t i = 0; i < compacted; i++) {
+            const size_t other = random_below(&seed, i + 1);
+            const struct row row = rows[i];
+            rows[i] = rows[other];
+            rows[other] = row;
+        }
+        assert_runs_are_recovered(mtime_is_start ? 7 : 5, rows);
+        if (!mtime_is_start && compacted == (size_t)RUNS * STEPS)
+            assert_runs_are_recovered(7, rows);
+    }
+}
+END_TEST
+
+START_TEST(bom_crlf_and_broken_lines_do_no_harm)
+{
+    char text[] = "\xEF\xBB\xBF# ninja log v5\r\n0\t5\t9000000\tcaf\u00E9 "
+                  "x.o\tab\r\n7\t3\t1\tbackwards\tab\r\n1\t2\r\n\r\n5\t9\t9\tcut\tab";
+    ck_assert(ninja_log_parse(&ninja, text, &err));
+    ck_assert_str_eq(outline(), "caf\u00E9 x.o");
+}
+END_TEST
+
+START_TEST(other_files_are_refused_with_the_cause)
+{
+    ck_assert(!ninja_log_read(&ninja, "absent", &err) && err.code == ERROR_MISSING);
+    ck_assert(!ninja_log_parse(&ninja, arena_string(&scratch, "# ninja log v8\n"), &err));
+    ck_assert_contains(err.message, "version 8");
+    ck_assert(!ninja_log_parse(&ninja, arena_string(&scratch, "hello\n"), &err) &&
+              err.code == ERROR_BAD_INPUT);
+    ck_assert(ninja_log_parse(&ninja, arena_string(&scratch, ""), &err) && ninja.runs.count == 0);
+}
+END_TEST
+
+SUITE("ninja log", every_version_shows_its_two_runs, rewritten_log_gives_back_its_runs,
+      new_run_need_not_begin_with_a_lower_time, restat_edges_stay_in_their_run, wall_time_is_shared_evenly,
+      random_runs_are_recovered_appended_compacted_or_restated, bom_crlf_and_broken_lines_do_no_harm,
+      other_files_are_refused_with_the_cause)
