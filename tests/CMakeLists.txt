@@ -33,3 +33,5 @@ foreach(kind unit e2e)
     set_tests_properties(${kind}_${name} PROPERTIES LABELS ${kind} TIMEOUT 600)
   endforeach()
 endforeach()
+
+add_subdirectory(fuzz)

@@ -71,25 +71,24 @@ static size_t add_records(struct ninja_deps *deps, size_t offset)
 
 static void forget(struct ninja_deps *deps)
 {
-    const uint32_t generation = deps->generation + (deps->bytes.count > 0);
-    ninja_deps_release(deps);
-    deps->generation = generation;
+    deps->generation += deps->bytes.count > 0;
+    deps->bytes.count = deps->nodes.count = 0;
+    map_clear(&deps->nodes_by_path);
 }
 
 static bool read_from_start(struct ninja_deps *deps, const char *path, struct error *err)
 {
-    struct buffer bytes = {0};
-    bool ok = file_read(path, 0, &bytes, err);
-    if (ok && bytes.count >= HEADER_BYTES) {
-        memcpy(&deps->version, bytes.items + strlen(signature), WORD);
-        if (slice_starts(buffer_slice(&bytes), signature) && (deps->version == 3 || deps->version == 4)) {
-            deps->bytes = bytes;
+    bool ok = file_read(path, 0, &deps->bytes, err);
+    if (ok && deps->bytes.count >= HEADER_BYTES) {
+        deps->version = *words_at(deps, strlen(signature));
+        if (slice_starts(buffer_slice(&deps->bytes), signature) &&
+            (deps->version == 3 || deps->version == 4)) {
             deps->bytes.count = add_records(deps, HEADER_BYTES);
             return true;
         }
         ok = error_set(err, ERROR_BAD_INPUT, "'%s' is not a ninja deps file of version 3 or 4", path);
     }
-    free(bytes.items);
+    deps->bytes.count = 0;
     return ok;
 }
 

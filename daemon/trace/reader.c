@@ -42,7 +42,7 @@ static bool check_size(int64_t size, struct error *err)
 static bool fill(struct reader *reader, size_t size, struct error *err)
 {
     struct buffer *window = reader->window;
-    VECTOR_RESERVE(window, size + 1 + JSON_PADDING);
+    reader->at = VECTOR_RESERVE(window, size + 1 + JSON_PADDING);
     while (window->count < size && !reader->is_exhausted) {
         const ssize_t got = read(reader->fd, window->items + window->count, size - window->count);
         if (got < 0 && errno != EINTR)
@@ -51,7 +51,6 @@ static bool fill(struct reader *reader, size_t size, struct error *err)
         window->count += got > 0 ? (size_t)got : 0;
     }
     memset(window->items + window->count, 0, 1 + JSON_PADDING);
-    reader->at = window->items;
     return check_size(offset_of(reader, window_end(reader)), err);
 }
 

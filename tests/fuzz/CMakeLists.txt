@@ -1,0 +1,12 @@
+# Each file is one libFuzzer target. Every build compiles them, so that none falls behind the code it calls.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS fuzz_sources)
+  get_filename_component(name "${source}" NAME_WE)
+  if(BUILDTALLY_FUZZ)
+    add_executable(fuzz_${name} "${source}")
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT "${source}")
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE engine)
+endforeach()
