@@ -2,8 +2,9 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
-enum { ARENA_BLOCK_BYTES = 32 << 10, ARENA_ALIGNMENT = 8, LEAST_CAPACITY = 16 };
+enum { ARENA_BLOCK_BYTES = 32 << 10, ARENA_ALIGNMENT = 8, LEAST_CAPACITY = 16, HUGE_PAGE_BYTES = 2 << 20 };
 
 void *memory_checked(void *block)
 {
@@ -14,9 +15,19 @@ void *memory_checked(void *block)
     return block;
 }
 
+/* Large tables are read at random, where small pages cost a fault each and then a TLB miss per read. */
+static void *with_huge_pages(char *block, size_t size)
+{
+    const size_t lead = -(uintptr_t)block % HUGE_PAGE_BYTES;
+    if (size >= lead + HUGE_PAGE_BYTES)
+        (void)madvise(block + lead, (size - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+                      MADV_HUGEPAGE); /* It is only advice. */
+    return block;
+}
+
 void *memory_zeroed(size_t count, size_t size)
 {
-    return memory_checked(calloc(count ? count : 1, size));
+    return with_huge_pages(memory_checked(calloc(count ? count : 1, size)), count * size);
 }
 
 void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size)

@@ -8,7 +8,7 @@ struct digest digest_of(const void *bytes, size_t length, uint64_t seed)
     return (struct digest){hash.low64, (uint32_t)hash.high64};
 }
 
-static void grow(struct map *map)
+void map_grow(struct map *map)
 {
     struct map grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : LEAST_SLOTS};
     grown.slots = memory_zeroed(grown.capacity, sizeof *grown.slots);
@@ -19,28 +19,6 @@ static void grow(struct map *map)
     }
     free(map->slots);
     *map = grown;
-}
-
-static struct map_slot *claim(struct map *map, struct digest key, uint32_t value)
-{
-    if (map->count * 4 >= map->capacity * 3)
-        grow(map);
-    struct map_slot *slot = map_probe(map, key);
-    if (!slot->value) {
-        *slot = (struct map_slot){key.low, key.high, value};
-        map->count++;
-    }
-    return slot;
-}
-
-void map_put(struct map *map, struct digest key, uint32_t value)
-{
-    claim(map, key, value)->value = value;
-}
-
-uint32_t map_intern(struct map *map, struct digest key, uint32_t value)
-{
-    return claim(map, key, value)->value;
 }
 
 void map_clear(struct map *map)

@@ -18,6 +18,8 @@ struct map_slot {
     uint32_t value; /* 0 in an empty slot. */
 };
 
+enum { MAP_LARGE_SLOTS = 1 << 14 };
+
 /* A zeroed map is empty. */
 struct map {
     struct map_slot *slots;
@@ -59,10 +61,32 @@ static inline void map_prefetch(const struct map *map, struct digest key)
         __builtin_prefetch(&map->slots[key.low & (map->capacity - 1)]);
 }
 
+void map_grow(struct map *map);
+
+static inline struct map_slot *map_claim(struct map *map, struct digest key, uint32_t value)
+{
+    /* A small map stays sparse, since a second probe costs more than its room. */
+    if (map->count * 4 >= map->capacity * (map->capacity < MAP_LARGE_SLOTS ? 1 : 3))
+        map_grow(map);
+    struct map_slot *slot = map_probe(map, key);
+    if (!slot->value) {
+        *slot = (struct map_slot){key.low, key.high, value};
+        map->count++;
+    }
+    return slot;
+}
+
 /* `value` must not be 0. */
-void map_put(struct map *map, struct digest key, uint32_t value);
+static inline void map_put(struct map *map, struct digest key, uint32_t value)
+{
+    map_claim(map, key, value)->value = value;
+}
+
 /* The key's value, after giving it `value` if it had none. */
-uint32_t map_intern(struct map *map, struct digest key, uint32_t value);
+static inline uint32_t map_intern(struct map *map, struct digest key, uint32_t value)
+{
+    return map_claim(map, key, value)->value;
+}
 /* Empties the map and keeps its memory. */
 void map_clear(struct map *map);
 void map_release(struct map *map);

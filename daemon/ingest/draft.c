@@ -5,6 +5,9 @@
 #include "project/resolver.h"
 #include "trace/events.h"
 
+/* The tables of a larger trace make room for the steps that follow, instead of waiting for the next trace. */
+enum { MOST_TEXTS_KEPT = 100000 };
+
 static struct slice text_slice(const struct trace *trace, uint32_t text)
 {
     return (struct slice){trace_text(trace, text), trace->texts.items[text].length};
@@ -150,6 +153,7 @@ static void sort_work(struct draft *draft, struct trace_tree *tree, const char *
         const struct draft_frame *parent = &draft->frames.items[span->depth];
         struct draft_frame *frame = &draft->frames.items[span->depth + 1];
         *frame = *parent;
+        draft_step(draft);
         span->scratch = sort_span(draft, span, frame, unit);
         span->name = name_text(draft, FAMILY_PASS, span->name);
         span->depth = frame->depths[span->scratch]++;
@@ -203,10 +207,18 @@ void draft_sort(struct draft *draft, const char *unit)
     phases_from_spans(trace, &draft->compile);
     if (draft->compile.kind == COMPILE_LINK)
         draft->main_file = NULL;
+    if (draft->texts.count > MOST_TEXTS_KEPT) {
+        trace_trim(trace);
+        free(draft->texts.items);
+        draft->texts.items = NULL;
+        draft->texts.count = draft->texts.capacity = 0;
+    }
 }
 
-void draft_release(struct draft *draft)
+void draft_shed(struct draft *draft)
 {
+    struct draft kept = {.compile = draft->compile, .packed = draft->packed};
+    memcpy(kept.values, draft->values, sizeof kept.values);
     trace_release(&draft->trace);
     arena_release(&draft->arena);
     free(draft->names.items);
@@ -214,6 +226,12 @@ void draft_release(struct draft *draft)
     free(draft->frames.items);
     free(draft->records.items);
     free(draft->members.items);
+    *draft = kept;
+}
+
+void draft_release(struct draft *draft)
+{
+    draft_shed(draft);
     for (size_t family = 0; family < FAMILY_COUNT; family++)
         free(draft->values[family].items);
     *draft = (struct draft){0};

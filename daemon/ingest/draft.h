@@ -36,6 +36,7 @@ struct draft {
     VECTOR(struct draft_name) names;
     struct packed packed;
 
+    uint32_t steps;
     struct arena arena;
     VECTOR(struct draft_text) texts;
     VECTOR(struct draft_frame) frames;
@@ -50,6 +51,16 @@ struct draft {
 
 /* Sorts `draft->trace`, changing its spans. `unit` keeps each unit's helper functions apart. */
 void draft_sort(struct draft *draft, const char *unit);
-/* Fills `packed`, once the names have their ids. */
+/* Call it for each span or name, so that texts which were spilled do not pile up in memory as they are read.
+ */
+static inline void draft_step(struct draft *draft)
+{
+    if (++draft->steps % (1 << 16) == 0)
+        spill_rest(&draft->trace.spill);
+}
+
+/* Fills `packed`, once the names have their ids. After that, only `packed` and `compile` are needed. */
 void draft_pack(struct draft *draft);
+/* Gives back all but the packed values. */
+void draft_shed(struct draft *draft);
 void draft_release(struct draft *draft);

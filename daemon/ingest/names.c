@@ -4,7 +4,7 @@
 #include "store/names.h"
 #include "symbol/symbol.h"
 
-enum { PREFETCH_DISTANCE = 8 };
+enum { PREFETCH_DISTANCE = 16 };
 
 struct loading {
     struct names *names;
@@ -140,6 +140,7 @@ void names_number_draft(struct names *names, struct place place, struct draft *d
     for (struct draft_name *name = draft->names.items; name < end; name++) {
         if (end - name > PREFETCH_DISTANCE)
             map_prefetch(&names->ids[name[PREFETCH_DISTANCE].family], name[PREFETCH_DISTANCE].digest);
+        draft_step(draft);
         if (name->family == FAMILY_HEADER)
             name->id = find_file(names, place, name->text, name->digest);
         else if (!(name->id = map_get(ids_of(names, name->family), name->digest)))

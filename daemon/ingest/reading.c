@@ -6,7 +6,9 @@
 #include <unistd.h>
 #include <uv.h>
 
-enum { FILES_PER_THREAD = 4, MOST_THREADS = 16 };
+enum { FILES_PER_THREAD = 4, MOST_THREADS = 16, READINGS_PER_THREAD = 4, LARGE_TRACE_BYTES = 16 << 20 };
+
+enum stage { STAGE_FREE, STAGE_PARSED, STAGE_NAMED, STAGE_PACKED };
 
 /* One batch. Threads parse and pack apart, and take turns with the ingest and its database. */
 struct batch {
@@ -19,7 +21,9 @@ struct batch {
 struct reading {
     struct batch *batch;
     const char *path;
-    struct draft *draft;
+    enum stage stage;
+    bool is_large;
+    struct draft draft;
     struct arena arena;
     enum trace_content content;
     int64_t signature, written_ns;
@@ -49,7 +53,7 @@ static enum trace_content parse(struct reading *reading, const char *full_path)
             text_ends(reading->path, ".json") || text_ends(reading->path, ".time-trace");
         return reading->problem.code != ERROR_MISSING && looks_like_trace ? CONTENT_DAMAGED : CONTENT_NONE;
     }
-    const bool ok = trace_read(&reading->draft->trace, fd, &reading->problem);
+    const bool ok = trace_read(&reading->draft.trace, fd, &reading->problem);
     (void)close(fd);
     if (!ok && reading->problem.code == ERROR_NOT_TRACE)
         return CONTENT_NONE;
@@ -57,8 +61,8 @@ static enum trace_content parse(struct reading *reading, const char *full_path)
         return CONTENT_PROBE;
     if (!ok)
         return CONTENT_DAMAGED;
-    draft_sort(reading->draft, reading->path);
-    return reading->draft->content;
+    draft_sort(&reading->draft, reading->path);
+    return reading->draft.content;
 }
 
 static struct unit *note_content(const struct reading *reading)
@@ -86,7 +90,7 @@ static struct unit *note_content(const struct reading *reading)
 static bool name_compile(struct reading *reading, struct unit *unit)
 {
     struct ingest *ingest = reading->batch->ingest;
-    struct draft *draft = reading->draft;
+    struct draft *draft = &reading->draft;
     struct compile *compile = &draft->compile;
     struct compile twin;
     const bool has_twin = store_find_compile(ingest->store, compile->fingerprint, unit->stored.id, &twin);
@@ -125,45 +129,94 @@ static void store_draft(struct ingest *ingest, struct unit *unit, struct draft *
     }
 }
 
-static void take_file(struct reading *reading, const struct pending_file *file)
+/* False when no file is left. */
+static bool parse_next(struct reading *reading)
 {
-    struct batch *batch = reading->batch;
-    const char *full_path = path_join(&reading->arena, batch->ingest->layout.roots.build, file->path);
+    const struct ingest *ingest = reading->batch->ingest;
+    const size_t position = atomic_fetch_add(&reading->batch->next, 1);
+    if (position >= ingest->pending.count || ingest->progress->is_cancelled)
+        return false;
+    const struct pending_file *file = &ingest->pending.items[position];
+    arena_release(&reading->arena);
+    const char *full_path = path_join(&reading->arena, ingest->layout.roots.build, file->path);
     struct stat status = {0};
+    reading->path = file->path;
     reading->signature = file_signature(full_path, &status);
     reading->written_ns = file_mtime_ns(&status);
-    if (reading->signature && reading->signature == file->signature)
-        return;
-    reading->content =
-        reading->signature && !S_ISDIR(status.st_mode) ? parse(reading, full_path) : CONTENT_NONE;
-
-    pthread_mutex_lock(&batch->turn);
-    struct unit *unit = note_content(reading);
-    const bool is_new = reading->content == CONTENT_COMPILE && name_compile(reading, unit);
-    pthread_mutex_unlock(&batch->turn);
-    if (!is_new)
-        return;
-    draft_pack(reading->draft);
-    pthread_mutex_lock(&batch->turn);
-    store_draft(batch->ingest, unit, reading->draft);
-    if (store_failed(batch->ingest->store))
-        atomic_store(&batch->next, batch->ingest->pending.count);
-    pthread_mutex_unlock(&batch->turn);
+    reading->is_large = status.st_size > LARGE_TRACE_BYTES;
+    if (!reading->signature || reading->signature != file->signature) {
+        reading->content =
+            reading->signature && !S_ISDIR(status.st_mode) ? parse(reading, full_path) : CONTENT_NONE;
+        reading->stage = STAGE_PARSED;
+    }
+    ingest->progress->done++;
+    return true;
 }
 
+static void advance_in_turn(struct reading *reading)
+{
+    struct ingest *ingest = reading->batch->ingest;
+    if (reading->stage == STAGE_PARSED) {
+        struct unit *unit = note_content(reading);
+        reading->stage =
+            reading->content == CONTENT_COMPILE && name_compile(reading, unit) ? STAGE_NAMED : STAGE_FREE;
+    } else if (reading->stage == STAGE_PACKED) {
+        store_draft(ingest, units_find(ingest, reading->path), &reading->draft);
+        reading->stage = STAGE_FREE;
+    }
+    if (store_failed(ingest->store))
+        atomic_store(&reading->batch->next, ingest->pending.count);
+}
+
+static void pack(struct reading *reading)
+{
+    draft_pack(&reading->draft);
+    if (reading->is_large)
+        draft_shed(&reading->draft);
+    reading->stage = STAGE_PACKED;
+}
+
+/* NULL when all are in use, or one holds so much memory that no other should join it. */
+static struct reading *find_spare(struct reading readings[READINGS_PER_THREAD])
+{
+    struct reading *spare = NULL;
+    for (size_t i = READINGS_PER_THREAD; i-- > 0;) {
+        if (readings[i].stage == STAGE_FREE)
+            spare = &readings[i];
+        else if (readings[i].is_large)
+            return NULL;
+    }
+    return spare;
+}
+
+/* Waiting for a turn would leave a core idle, so a thread that cannot have one parses another file first. */
 static void *work(void *context)
 {
     struct batch *batch = context;
-    const struct ingest *ingest = batch->ingest;
-    struct draft draft = {0};
-    for (size_t i = 0; (i = atomic_fetch_add(&batch->next, 1)) < ingest->pending.count &&
-                       !ingest->progress->is_cancelled;) {
-        struct reading reading = {.batch = batch, .path = ingest->pending.items[i].path, .draft = &draft};
-        take_file(&reading, &ingest->pending.items[i]);
-        arena_release(&reading.arena);
-        ingest->progress->done++;
+    struct reading readings[READINGS_PER_THREAD];
+    struct reading *const end = readings + READINGS_PER_THREAD;
+    for (struct reading *reading = readings; reading < end; reading++)
+        *reading = (struct reading){.batch = batch};
+    for (bool has_files = true, is_holding = false; has_files || is_holding;) {
+        struct reading *spare = find_spare(readings);
+        has_files = has_files && (!spare || parse_next(spare));
+        if ((has_files && find_spare(readings) ? pthread_mutex_trylock(&batch->turn)
+                                               : pthread_mutex_lock(&batch->turn)) != 0)
+            continue;
+        for (struct reading *reading = readings; reading < end; reading++)
+            advance_in_turn(reading);
+        pthread_mutex_unlock(&batch->turn);
+        is_holding = false;
+        for (struct reading *reading = readings; reading < end; reading++) {
+            if (reading->stage == STAGE_NAMED)
+                pack(reading);
+            is_holding |= reading->stage != STAGE_FREE;
+        }
     }
-    draft_release(&draft);
+    for (struct reading *reading = readings; reading < end; reading++) {
+        draft_release(&reading->draft);
+        arena_release(&reading->arena);
+    }
     return NULL;
 }
 
@@ -181,9 +234,9 @@ void reading_run(struct ingest *ingest)
 
     struct batch batch = {.ingest = ingest, .turn = PTHREAD_MUTEX_INITIALIZER};
     pthread_t helpers[MOST_THREADS];
-    /* With this thread that is one more than there are cores, to use the time of one who waits for a turn. */
+
     int64_t wanted = min_i64((int64_t)ingest->pending.count / FILES_PER_THREAD, MOST_THREADS);
-    wanted = wanted ? min_i64(wanted, uv_available_parallelism()) : 0;
+    wanted = wanted ? min_i64(wanted, uv_available_parallelism() - 1) : 0;
     int64_t started = 0;
     while (started < wanted && pthread_create(&helpers[started], NULL, work, &batch) == 0)
         started++;

@@ -13,7 +13,7 @@ void breakdown_add(struct breakdown *breakdown, uint32_t key, uint32_t unit, int
     row->total_us += duration_us;
     row->count++;
     row->units += row->last_compile != unit + 1;
-    row->last_compile = (unit + 1) & INT32_MAX;
+    row->last_compile = unit + 1;
 }
 
 void breakdown_finish(struct breakdown *breakdown, const char *title, struct column name, int64_t whole_us,

@@ -6,7 +6,8 @@
 #include "server/watches.h"
 
 #include <dirent.h>
-#include <errno.h>
+#include <limits.h>
+#include <sys/inotify.h>
 #include <unistd.h>
 
 enum { BACKLOG = 1024 };
@@ -31,8 +32,8 @@ void server_stop(struct server *server)
     uv_close((uv_handle_t *)&server->listener, NULL);
     for (size_t i = 0; i < COUNT_OF(server->signals); i++)
         uv_close((uv_handle_t *)&server->signals[i], NULL);
-    for (size_t i = 0; i < COUNT_OF(server->guards); i++)
-        uv_close((uv_handle_t *)&server->guards[i], NULL);
+    if (server->guard.data)
+        uv_close((uv_handle_t *)&server->guard, NULL);
     for (size_t i = 0; i < server->clients.count; i++)
         client_close(server->clients.items[i]);
     for (size_t i = 0; i < server->directories.count; i++)
@@ -46,14 +47,32 @@ static void on_signal(uv_signal_t *handle, int number)
 }
 
 /* A daemon that nobody can reach would only keep the next one from starting. */
-static void on_home_changed(uv_fs_event_t *handle, const char *name, int events, int status)
+static void on_home_changed(uv_poll_t *handle, int status, int events)
 {
-    (void)name, (void)status;
+    (void)status, (void)events;
     struct server *server = handle->data;
-    if ((events & UV_RENAME) &&
-        (inode_of(server->home->door) != server->socket_inode || !file_exists(server->home->lock))) {
+    char ignored[sizeof(struct inotify_event) + NAME_MAX + 1];
+    while (read(server->guard_descriptor, ignored, sizeof ignored) > 0)
+        continue;
+    if (inode_of(server->home->door) != server->socket_inode || !file_exists(server->home->lock)) {
         log_line("the socket or the state directory was removed");
         server_stop(server);
+    }
+}
+
+/* libuv's file events would also wake the loop for every page that a database writes. */
+static void guard_home(struct server *server)
+{
+    const uint32_t removals = IN_DELETE | IN_MOVED_FROM | IN_MOVE_SELF;
+    const int descriptor = server->guard_descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    if (inotify_add_watch(descriptor, server->home->state, removals) >= 0 &&
+        inotify_add_watch(descriptor, path_parent(&server->arena, server->home->socket), removals) >= 0 &&
+        uv_poll_init(&server->loop, &server->guard, descriptor) == 0) {
+        server->guard.data = server;
+        uv_poll_start(&server->guard, UV_READABLE, on_home_changed);
+    } else {
+        log_line("cannot watch '%s': if the socket is removed, end this process with SIGTERM",
+                 server->home->state);
     }
 }
 
@@ -95,7 +114,7 @@ static int bind_socket(struct server *server, struct error *err)
 static int start_handles(struct server *server, int socket)
 {
     static const int numbers[] = {SIGTERM, SIGINT};
-    const char *const guarded[] = {server->home->state, path_parent(&server->arena, server->home->socket)};
+
     int result = uv_loop_init(&server->loop);
     result = result ? result : uv_pipe_init(&server->loop, &server->listener, false);
     result = result ? result : uv_pipe_open(&server->listener, socket);
@@ -104,12 +123,10 @@ static int start_handles(struct server *server, int socket)
     for (size_t i = 0; i < COUNT_OF(numbers) && !result; i++) {
         result = uv_signal_init(&server->loop, &server->signals[i]);
         result = result ? result : uv_signal_start(&server->signals[i], on_signal, numbers[i]);
-        result = result ? result : uv_fs_event_init(&server->loop, &server->guards[i]);
-        server->signals[i].data = server->guards[i].data = server;
-        if (!result && uv_fs_event_start(&server->guards[i], on_home_changed, guarded[i], 0) != 0)
-            log_line("cannot watch '%s': if the socket is removed, end this process with SIGTERM",
-                     guarded[i]);
+        server->signals[i].data = server;
     }
+    if (!result)
+        guard_home(server);
     return result;
 }
 

@@ -17,7 +17,8 @@ struct server {
     const char *spool;
     uv_pipe_t listener;
     uv_signal_t signals[2];
-    uv_fs_event_t guards[2];
+    uv_poll_t guard; /* On `guard_descriptor`, which hears of the socket being removed. */
+    int guard_descriptor;
     uint64_t socket_inode;
     VECTOR(struct client *) clients;
     VECTOR(struct directory *) directories; /* One that is no longer watched stays, closed. */

@@ -7,10 +7,11 @@
 #include <endian.h>
 
 /* Numbers are below 2^48. Any number under 2^order takes order + 1 bits. */
-enum { BITS_WIDEST = 48 };
+enum { BITS_WIDEST = 48, BITS_MOST_BYTES = 24 };
 
+/* The caller makes room at `next`: BITS_MOST_BYTES for each number. */
 struct bit_writer {
-    struct buffer *out;
+    char *next;
     uint64_t pending;
     uint32_t pending_bits; /* Under 8 between calls. */
 };
@@ -23,23 +24,25 @@ struct bit_reader {
 
 static inline void bits_put_raw(struct bit_writer *writer, uint64_t value, uint32_t width)
 {
-    struct buffer *out = writer->out;
-    VECTOR_RESERVE(out, out->count + sizeof(uint64_t));
-    writer->pending |= value << writer->pending_bits;
-    writer->pending_bits += width;
-    const uint64_t word = htole64(writer->pending);
-    memcpy(out->items + out->count, &word, sizeof word);
-    out->count += writer->pending_bits / 8;
-    writer->pending >>= writer->pending_bits & ~7U;
-    writer->pending_bits &= 7;
+    const uint64_t pending = writer->pending | value << writer->pending_bits;
+    const uint32_t pending_bits = writer->pending_bits + width;
+    const uint64_t word = htole64(pending);
+    memcpy(writer->next, &word, sizeof word);
+    *writer = (struct bit_writer){writer->next + pending_bits / 8, pending >> (pending_bits & ~7U),
+                                  pending_bits & 7};
 }
 
+/* Some zeros and a one, which say how wide the number is, and then the number without its leading one. */
 static inline void bits_put(struct bit_writer *writer, uint64_t value, uint32_t order)
 {
     const uint64_t shifted = value + (UINT64_C(1) << order);
     const uint32_t width = 63 - (uint32_t)__builtin_clzll(shifted);
-    bits_put_raw(writer, UINT64_C(1) << (width - order), width - order + 1);
-    bits_put_raw(writer, shifted ^ UINT64_C(1) << width, width);
+    uint32_t zeros = width - order;
+    if (__builtin_expect(zeros + width >= 56, 0)) {
+        bits_put_raw(writer, 0, zeros);
+        zeros = 0;
+    }
+    bits_put_raw(writer, ((shifted ^ UINT64_C(1) << width) << 1 | 1) << zeros, zeros + 1 + width);
 }
 
 /* Pads the last byte with zeros, which start no number. */

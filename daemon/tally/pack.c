@@ -12,7 +12,15 @@ struct pack_writer pack_begin(enum family family, struct buffer *out)
 {
     out->count = 0;
     VECTOR_PUSH(out, PACK_VERSION);
-    return (struct pack_writer){.bits.out = out, .last.family = family};
+    return (struct pack_writer){.out = out, .bits.next = out->items + 1, .last.family = family};
+}
+
+static inline void make_room(struct pack_writer *writer)
+{
+    enum { MOST_FIELDS = 5 };
+    const size_t used = (size_t)(writer->bits.next - writer->out->items);
+    VECTOR_RESERVE(writer->out, used + (size_t)MOST_FIELDS * BITS_MOST_BYTES);
+    writer->bits.next = writer->out->items + used;
 }
 
 /* Names are numbered as they are first met, and units meet them in much the same order. */
@@ -25,23 +33,27 @@ static uint64_t step_to(struct pack_context *last, uint32_t key)
 
 void pack_span(struct pack_writer *writer, const struct span *span)
 {
-    struct bit_writer *bits = &writer->bits;
-    struct pack_context *last = &writer->last;
-    const uint32_t closed = last->open - span->depth;
-    bits_put(bits, closed, ORDER_CLOSED);
-    if (last->family != FAMILY_HEADER)
-        bits_put(bits, span->event - 1, last->family == FAMILY_TEMPLATE ? 1 : ORDER_EVENT);
-    bits_put(bits, span->key ? 1 + step_to(last, span->key) : 0, ORDER_KEY);
-    bits_put(bits, bits_fold_sign(span->start_us - last->start_us - (closed ? last->duration_us : 0)),
+    make_room(writer);
+    /* Copies, which can stay in registers while bytes are written. */
+    struct bit_writer bits = writer->bits;
+    struct pack_context last = writer->last;
+    const struct span next = *span;
+    const uint32_t closed = last.open - next.depth;
+    bits_put(&bits, closed, ORDER_CLOSED);
+    if (last.family != FAMILY_HEADER)
+        bits_put(&bits, next.event - 1, last.family == FAMILY_TEMPLATE ? 1 : ORDER_EVENT);
+    bits_put(&bits, next.key ? 1 + step_to(&last, next.key) : 0, ORDER_KEY);
+    bits_put(&bits, bits_fold_sign(next.start_us - last.start_us - (closed != 0) * last.duration_us),
              ORDER_GAP);
-    bits_put(bits, (uint64_t)span->duration_us, ORDER_DURATION);
-    last->open = span->depth + 1;
-    last->start_us = span->start_us;
-    last->duration_us = span->duration_us;
+    bits_put(&bits, (uint64_t)next.duration_us, ORDER_DURATION);
+    writer->bits = bits;
+    writer->last =
+        (struct pack_context){last.family, last.key, next.depth + 1, next.start_us, next.duration_us};
 }
 
 void pack_id(struct pack_writer *writer, uint32_t id)
 {
+    make_room(writer);
     bits_put(&writer->bits, step_to(&writer->last, id), ORDER_KEY);
 }
 
@@ -56,26 +68,8 @@ void pack_record(struct pack_writer *writer, const struct record *record)
 
 struct slice pack_end(struct pack_writer *writer)
 {
+    make_room(writer);
     bits_finish(&writer->bits);
-    const struct buffer *out = writer->bits.out;
-    return (struct slice){out->items, out->count > 1 ? out->count : 0};
-}
-
-struct pack_reader unpack_begin(enum family family, struct slice value)
-{
-    struct pack_reader reader = {.bits = {(const uint8_t *)value.bytes, value.length, value.length ? 8 : 0},
-                                 .last.family = family};
-    if (value.length && value.bytes[0] != PACK_VERSION)
-        bits_fail(&reader.bits);
-    return reader;
-}
-
-bool unpack_record(struct pack_reader *reader, struct record *record)
-{
-    if (!unpack_id(reader, &record->event))
-        return false;
-    record->is_pass = bits_get(&reader->bits, 1) != 0;
-    record->duration_us = (int64_t)bits_get(&reader->bits, ORDER_GAP);
-    record->count = (int64_t)bits_get(&reader->bits, ORDER_COUNT);
-    return !unpack_failed(reader);
+    const size_t length = (size_t)(writer->bits.next - writer->out->items);
+    return (struct slice){writer->out->items, length > 1 ? length : 0};
 }

@@ -43,6 +43,7 @@ struct pack_context {
 };
 
 struct pack_writer {
+    struct buffer *out;
     struct bit_writer bits;
     struct pack_context last;
 };
@@ -59,9 +60,9 @@ void pack_record(struct pack_writer *writer, const struct record *record);
 void pack_id(struct pack_writer *writer, uint32_t id);
 struct slice pack_end(struct pack_writer *writer);
 
-struct pack_reader unpack_begin(enum family family, struct slice value);
+static inline struct pack_reader unpack_begin(enum family family, struct slice value);
 /* These return false at the end and on damage; unpack_failed() tells which. */
-bool unpack_record(struct pack_reader *reader, struct record *record);
+static inline bool unpack_record(struct pack_reader *reader, struct record *record);
 static inline bool unpack_id(struct pack_reader *reader, uint32_t *id);
 static inline bool unpack_span(struct pack_reader *reader, struct span *span);
 
@@ -105,12 +106,31 @@ static inline __attribute__((always_inline)) bool unpack_span(struct pack_reader
     span->event = event ? event : key ? EVENT_SOURCE : EVENT_THREAD;
     const int64_t gap_us = bits_unfold_sign(bits_get(bits, ORDER_GAP));
     span->start_us =
-        (int64_t)((uint64_t)last->start_us + (uint64_t)((closed ? last->duration_us : 0) + gap_us));
+        (int64_t)((uint64_t)last->start_us + (uint64_t)((closed != 0) * last->duration_us + gap_us));
     span->duration_us = (int64_t)bits_get(bits, ORDER_DURATION);
     span->depth = last->open - (uint32_t)closed;
     if (closed > last->open)
         bits_fail(bits);
     *last = (struct pack_context){last->family, key ? span->key : last->key, span->depth + 1, span->start_us,
                                   span->duration_us};
+    return !unpack_failed(reader);
+}
+
+static inline struct pack_reader unpack_begin(enum family family, struct slice value)
+{
+    struct pack_reader reader = {.bits = {(const uint8_t *)value.bytes, value.length, value.length ? 8 : 0},
+                                 .last.family = family};
+    if (value.length && value.bytes[0] != PACK_VERSION)
+        bits_fail(&reader.bits);
+    return reader;
+}
+
+static inline bool unpack_record(struct pack_reader *reader, struct record *record)
+{
+    if (!unpack_id(reader, &record->event))
+        return false;
+    record->is_pass = bits_get(&reader->bits, 1) != 0;
+    record->duration_us = (int64_t)bits_get(&reader->bits, ORDER_GAP);
+    record->count = (int64_t)bits_get(&reader->bits, ORDER_COUNT);
     return !unpack_failed(reader);
 }

@@ -24,11 +24,10 @@ static inline struct figures *count_in(const struct fold *fold, uint32_t key, in
     if (key >= tally->rows.count)
         VECTOR_EXTEND(&tally->rows, (size_t)key + 1);
     struct figures *row = &tally->rows.items[key];
-    if (!row->is_touched)
+    if (!row->last_compile)
         VECTOR_PUSH(&tally->touched, key);
-    row->is_touched = true;
-    row->units += row->last_compile != tally->compiles ? fold->sign : 0;
-    row->last_compile = tally->compiles & INT32_MAX;
+    row->units += (row->last_compile != tally->compiles) * fold->sign;
+    row->last_compile = tally->compiles;
     row->count += fold->sign * count;
     return row;
 }
@@ -41,14 +40,12 @@ static inline void add_total(const struct fold *fold, struct figures *row, int64
 
 /* Whether no ancestor has this key. The depth at which it last opened is remembered, and holds only while
  * the frame there still has the key, so nothing need be done when a span closes. */
-static inline bool opens_outermost(struct tally *tally, uint32_t key, uint32_t depth)
+static inline bool opens_outermost(const struct tally *tally, struct figures *row, uint32_t key,
+                                   uint32_t depth)
 {
-    if (key >= tally->open_depths.count)
-        VECTOR_EXTEND(&tally->open_depths, (size_t)key + 1);
-    uint32_t *opened = &tally->open_depths.items[key];
-    if (*opened < depth && tally->frames.items[*opened].key == key)
+    if (row->open_depth < depth && tally->frames.items[row->open_depth].key == key)
         return false;
-    *opened = depth;
+    row->open_depth = depth;
     return true;
 }
 
@@ -68,7 +65,7 @@ static void fold_tree(struct fold *fold)
         const uint32_t key = row_of(fold, span.key);
         struct figures *row = count_in(fold, key, 1);
         VECTOR_RESERVE(&tally->frames, (size_t)span.depth + 1);
-        if (opens_outermost(tally, key, span.depth))
+        if (opens_outermost(tally, row, key, span.depth))
             add_total(fold, row, span.duration_us);
         row->self_us += fold->sign * span.duration_us;
         if (span.depth > 0) {
@@ -144,7 +141,9 @@ static void fold_passes(struct fold *fold)
     }
 }
 
-bool tally_add(struct tally *tally, const struct compile *compile, struct slice value, int32_t sign)
+/* Flattened, so that the reader stays in registers. */
+__attribute__((flatten)) bool tally_add(struct tally *tally, const struct compile *compile,
+                                        struct slice value, int32_t sign)
 {
     /* A link's threads share its wall time. */
     const int64_t worked_us = max_i64(compile->total_us, compile->backend_us);
@@ -173,7 +172,7 @@ void tally_release(struct tally *tally)
     free(tally->rows.items);
     free(tally->touched.items);
     free(tally->frames.items);
-    free(tally->open_depths.items);
+
     free(tally->owners.items);
     *tally = (struct tally){.family = tally->family, .last_key = tally->last_key};
 }

@@ -10,8 +10,8 @@ struct figures {
     int64_t wall_us;  /* total_us, scaled by each compile's share of wall time. */
     int64_t count;
     int32_t units;
-    uint32_t last_compile : 31; /* The fold's own, as is the rest. */
-    uint32_t is_touched : 1;
+    uint32_t last_compile; /* The fold's own, as is the next. 0 in a row that was never touched. */
+    uint32_t open_depth;
 };
 
 struct tally_frame {
@@ -36,7 +36,7 @@ struct tally {
 
     uint32_t compiles;
     VECTOR(struct tally_frame) frames;
-    struct ids open_depths, owners;
+    struct ids owners;
 };
 
 /* Adds the tally's family of one compile, or takes it away when `sign` is -1. False if `value` is damaged. */

@@ -10,9 +10,8 @@ static const char total_prefix[] = "Total ";
 
 static uint32_t add_text(struct trace *trace, struct slice text, struct digest digest)
 {
-    VECTOR_PUSH(&trace->texts, (struct trace_text){digest, trace->bytes.count, (uint32_t)text.length});
-    buffer_add(&trace->bytes, text.bytes, text.length);
-    VECTOR_PUSH(&trace->bytes, '\0');
+    const size_t offset = spill_add(&trace->spill, text);
+    VECTOR_PUSH(&trace->texts, (struct trace_text){digest, offset, (uint32_t)text.length});
     return (uint32_t)trace->texts.count - 1;
 }
 
@@ -21,12 +20,9 @@ static uint32_t intern(struct trace *trace, struct slice text)
     if (!text.length)
         return 0;
     const struct digest digest = digest_of(text.bytes, text.length, 0);
-    uint32_t position = map_get(&trace->workspace->texts_by_digest, digest);
-    if (!position) {
-        position = add_text(trace, text, digest);
-        map_put(&trace->workspace->texts_by_digest, digest, position);
-    }
-    return position;
+    const uint32_t position =
+        map_intern(&trace->workspace->texts_by_digest, digest, (uint32_t)trace->texts.count);
+    return position < trace->texts.count ? position : add_text(trace, text, digest);
 }
 
 static uint32_t intern_string(struct trace *trace, struct json_string string)
@@ -39,7 +35,7 @@ static size_t held_bytes(const struct trace *trace)
     const struct trace_workspace *workspace = trace->workspace;
     const size_t spans = workspace->spare.sources.capacity + workspace->spare.work.capacity;
     return spans * sizeof(struct trace_span) + trace->texts.capacity * sizeof(struct trace_text) +
-           trace->totals.capacity * sizeof(struct trace_total) + trace->bytes.capacity +
+           trace->totals.capacity * sizeof(struct trace_total) + trace->spill.recent.capacity +
            workspace->window.capacity + workspace->json.scratch.capacity;
 }
 
@@ -78,8 +74,13 @@ void trace_release(struct trace *trace)
     free(trace->threads.items);
     free(trace->totals.items);
     free(trace->texts.items);
-    free(trace->bytes.items);
+    spill_release(&trace->spill);
     *trace = (struct trace){0};
+}
+
+void trace_trim(struct trace *trace)
+{
+    map_release(&trace->workspace->texts_by_digest);
 }
 
 void builder_start(struct trace *trace)
@@ -93,7 +94,8 @@ void builder_start(struct trace *trace)
         trace->workspace = memory_zeroed(1, sizeof *trace->workspace);
     map_clear(&trace->workspace->texts_by_digest);
     trace->workspace->flaw = NULL;
-    trace->totals.count = trace->texts.count = trace->bytes.count = 0;
+    trace->totals.count = trace->texts.count = 0;
+    spill_clear(&trace->spill);
     trace->process_name = trace->thread_name = trace->main_file = 0;
     trace->has_source_pairs = false;
     trace->began_us = 0;
@@ -234,6 +236,8 @@ static bool is_from_llvm(const struct trace *trace)
 bool builder_finish(struct trace *trace, struct error *err)
 {
     const struct trace_workspace *workspace = trace->workspace;
+    if (!spill_finish(&trace->spill, err))
+        return false;
     if (!is_from_llvm(trace))
         return error_set(err, ERROR_NOT_TRACE, "the trace was not written by clang or another LLVM tool");
     if (workspace->flaw)

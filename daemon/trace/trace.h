@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/spill.h"
 #include "buildtally/error.h"
 
 /* Input past these is refused. */
@@ -12,7 +13,7 @@ enum { TRACE_MAX_EVENT_BYTES = 64 << 20, TRACE_MAX_DEPTH = 1000000, TRACE_MAX_TH
 /* Each distinct name or detail is held once, and named by its position in trace.texts. 0 is "". */
 struct trace_text {
     struct digest digest; /* digest_of(bytes, length, 0) */
-    size_t offset;        /* In trace.bytes, where it ends with a NUL and holds no other. */
+    size_t offset;        /* In trace.spill, where it ends with a NUL and holds no other. */
     uint32_t length;
 };
 
@@ -46,7 +47,7 @@ struct trace {
     VECTOR(struct trace_thread) threads; /* In the order of their first span: the main one first. */
     VECTOR(struct trace_total) totals;
     VECTOR(struct trace_text) texts;
-    struct buffer bytes;
+    struct spill spill;
     uint32_t process_name, thread_name; /* The first of each, or 0. */
     uint32_t main_file;                 /* From -ftime-trace-verbose, else 0. */
     bool has_source_pairs;              /* Source came as begin and end events, as from clang 19 on. */
@@ -59,11 +60,13 @@ struct trace {
 /* Reads `fd` to its end in small pieces. Fails with ERROR_NOT_TRACE for any other kind of file, an empty
  * one too, and with ERROR_BAD_INPUT, naming the byte and the cause, for a damaged or unfinished trace. */
 bool trace_read(struct trace *trace, int fd, struct error *err);
+/* Gives back what only reading needs. trace_find_text() and trace_total() then find nothing. */
+void trace_trim(struct trace *trace);
 void trace_release(struct trace *trace);
 
 static inline const char *trace_text(const struct trace *trace, uint32_t text)
 {
-    return trace->bytes.items + trace->texts.items[text].offset;
+    return trace->spill.bytes + trace->texts.items[text].offset;
 }
 
 /* The position of this text, or 0 when the trace does not hold it. */
