@@ -156,6 +156,25 @@ const cJSON *json_row(const cJSON *json, const char *path, const char *name)
     return NULL;
 }
 
+const char *json_lines(const cJSON *json, const char *path, const char *keys)
+{
+    struct buffer lines = {0};
+    const cJSON *rows = expect(json, path, cJSON_IsArray);
+    const cJSON *row = NULL;
+    cJSON_ArrayForEach (row, rows) {
+        char *rest = arena_string(&scratch, keys);
+        while (rest) {
+            const cJSON *value = json_at(row, strsep(&rest, " "));
+            buffer_format(&lines, "%s%c",
+                          cJSON_IsString(value) ? value->valuestring
+                          : value               ? (char *)arena_adopt(&scratch, cJSON_PrintUnformatted(value))
+                                                : "(missing)",
+                          rest ? ' ' : '\n');
+        }
+    }
+    return arena_adopt(&scratch, buffer_text(&lines));
+}
+
 void assert_equals_fresh_scan(const char *directory)
 {
     shell(

@@ -35,6 +35,9 @@ int json_length(const cJSON *json, const char *path);
 /* The element of the array at `path` whose "name" is `name`, or NULL. */
 const cJSON *json_row(const cJSON *json, const char *path, const char *name);
 
+/* The array at `path` as lines of text, with the values of `keys` between spaces, such as "name total_us". */
+const char *json_lines(const cJSON *json, const char *path, const char *keys);
+
 /* Asserts that the rankings and the summary of `directory` equal those of a fresh scan. */
 void assert_equals_fresh_scan(const char *directory);
 
