@@ -80,7 +80,9 @@ static struct unit *note_content(const struct reading *reading)
         log_line("left out '%s' in '%s': %s", reading->path, ingest->layout.roots.build, stored->problem);
     }
     stored->content = reading->content;
-    stored->signature = reading->signature;
+    /* A failure such as too many open files says nothing of the file, so the next walk reads it again. */
+    const bool is_unread = reading->content == CONTENT_DAMAGED && reading->problem.code == ERROR_SYSTEM;
+    stored->signature = is_unread ? 0 : reading->signature;
     stored->written_ns = reading->written_ns;
     unit->is_unsaved = unit->needs_look = true;
     return unit;
@@ -93,12 +95,11 @@ static bool name_compile(struct reading *reading, struct unit *unit)
     struct draft *draft = &reading->draft;
     struct compile *compile = &draft->compile;
     struct compile twin;
-    const bool has_twin = store_find_compile(ingest->store, compile->fingerprint, unit->stored.id, &twin);
-    if (has_twin && twin.unit == unit->stored.id) {
+    if (store_find_compile(ingest->store, compile->fingerprint, unit->stored.id, &twin) &&
+        twin.unit == unit->stored.id) {
         unit->stored.compile = twin;
         return false;
     }
-    compile->role = has_twin ? ROLE_REPEAT : compile->kind == COMPILE_FRONT_ONLY ? ROLE_DOUBTFUL : ROLE_GOOD;
     if (!compile->began_us)
         compile->began_us = max_i64(0, reading->written_ns / 1000 - compile->total_us);
     unit->stored.compile = *compile;
@@ -113,6 +114,10 @@ static bool name_compile(struct reading *reading, struct unit *unit)
 static void store_draft(struct ingest *ingest, struct unit *unit, struct draft *draft)
 {
     struct compile *compile = &draft->compile;
+    struct compile twin; /* Looked for only now, because a copy may have been packed at the same time. */
+    compile->role = store_find_compile(ingest->store, compile->fingerprint, 0, &twin) ? ROLE_REPEAT
+                    : compile->kind == COMPILE_FRONT_ONLY                             ? ROLE_DOUBTFUL
+                                                                                      : ROLE_GOOD;
     if (!unit->stored.id)
         unit->stored.id = ++ingest->last_unit_id;
     compile->unit = unit->stored.id;

@@ -59,9 +59,11 @@ static void on_written(uv_write_t *write, int status)
     struct client *client = write->handle->data;
     const bool has_failed = client->err.code != ERROR_NONE;
     clear_answer(client);
+    /* `stop` takes effect even if its client did not wait for the reply. */
+    const bool is_subscribed = !has_failed && dispatch_after_reply(client);
     if (status < 0 || client->is_gone) {
         client_close(client);
-    } else if (!has_failed && dispatch_after_reply(client)) {
+    } else if (is_subscribed) {
         client->phase = CLIENT_SUBSCRIBED;
     } else {
         client->phase = CLIENT_READING;

@@ -28,6 +28,7 @@ struct client {
     struct request request;
     VECTOR(struct directory *) directories; /* Those that it is about. */
     VECTOR(struct watched) synced;          /* Those that have caught up so far. */
+    int32_t edition;                        /* Of the last one's database. */
     struct reply reply;
     struct error err;
     bool is_answered;

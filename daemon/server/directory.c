@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 enum { PROGRESS_MS = 100, PUSH_MS = 200, LONG_SCAN_FILES = 100, NAME_IN_DATABASE_BYTES = 40 };
+enum { FIRST_RETRY_MS = 500, LONGEST_RETRY_MS = 60000 };
 
 /* A watcher can be closed by a shift at any time, so the loop polls a descriptor of its own. */
 struct bell {
@@ -26,7 +27,7 @@ struct directory {
     struct arena arena;
     struct writer writer;
     char *checkout;
-    int64_t last_built_us, generation;
+    int64_t last_built_us, generation, retry_ms;
     bool is_watched;
 
     struct shift shift, next; /* The one that runs, and what the next one will be asked. */
@@ -51,6 +52,7 @@ struct directory *directory_create(struct server *server, const char *path, cons
     struct directory *directory = memory_zeroed(1, sizeof *directory);
     directory->server = server;
     directory->writer.path = arena_string(&directory->arena, path);
+    directory->writer.edition = 1;
     directory->writer.state_directory = server->home->state;
     directory->writer.library = library_create(directory_database_path(server, path, &directory->arena));
     text_replace(&directory->checkout, checkout);
@@ -119,6 +121,7 @@ void directory_destroy(struct directory *directory)
     writer_close(&directory->writer);
     library_destroy(directory->writer.library);
     free(directory->writer.notice);
+    free(directory->writer.logged);
     free(directory->shift.clients.items);
     free(directory->next.clients.items);
     free(directory->checkout);
@@ -197,6 +200,15 @@ static void take_results(struct directory *directory)
         uv_timer_start(&directory->timer, on_timer, (uint64_t)ingest_wake_in_ms(ingest), 0);
 }
 
+/* A failure closes the watcher, and builds would go unrecorded until somebody asked. */
+static void plan_retry(struct directory *directory)
+{
+    const int64_t longer_ms = min_i64(max_i64(2 * directory->retry_ms, FIRST_RETRY_MS), LONGEST_RETRY_MS);
+    directory->retry_ms = directory->shift.failure.code && directory->is_watched ? longer_ms : 0;
+    if (directory->retry_ms)
+        uv_timer_start(&directory->timer, on_timer, (uint64_t)directory->retry_ms, 0);
+}
+
 static void release_clients(struct directory *directory)
 {
     for (size_t i = 0; i < directory->shift.clients.count; i++) {
@@ -216,6 +228,7 @@ static void on_worked(uv_work_t *work, int status)
     if (!directory->server->is_stopping) {
         uv_timer_stop(&directory->timer);
         listen_for_files(directory);
+        plan_retry(directory);
     }
     if (is_open)
         take_results(directory);
@@ -250,8 +263,8 @@ void directory_poke(struct directory *directory)
         uv_poll_stop(&directory->bell->poll);
     if (!directory->server->is_stopping)
         uv_timer_start(&directory->timer, on_timer, PROGRESS_MS, PROGRESS_MS);
-    (void)uv_queue_work(&directory->server->loop, &directory->work, run_shift,
-                        on_worked); /* It fails only without a callback. */
+    /* It fails only without a callback. */
+    (void)uv_queue_work(&directory->server->loop, &directory->work, run_shift, on_worked);
 }
 
 void directory_wait(struct directory *directory, struct client *client)
@@ -273,9 +286,10 @@ struct watched directory_glance(const struct directory *directory)
         .path = directory->writer.path, .library = directory->writer.library, .scan = progress_of(directory)};
 }
 
-void directory_report_damage(struct directory *directory)
+void directory_report_damage(struct directory *directory, int32_t edition)
 {
-    directory->next.is_damaged = true;
+    if (edition > directory->next.damaged_edition)
+        directory->next.damaged_edition = edition;
     directory_poke(directory);
 }
 

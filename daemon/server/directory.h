@@ -28,6 +28,7 @@ bool directory_is_scanning_for_others(const struct directory *directory);
 /* What can be said of it without a shift. */
 struct watched directory_glance(const struct directory *directory);
 
-void directory_report_damage(struct directory *directory);
+/* Several queries may report the same damage, so each says which database it was in. */
+void directory_report_damage(struct directory *directory, int32_t edition);
 void directory_abandon_run(struct directory *directory);
 void directory_note_subscriber(struct directory *directory);

@@ -29,6 +29,15 @@ static void work(uv_work_t *request)
     dispatch_answer(request->data, NULL);
 }
 
+static void respond(struct client *client)
+{
+    if (client->is_answered && client->err.code == ERROR_DAMAGED_DATABASE && client->directories.count == 1) {
+        directory_report_damage(client->directories.items[0], client->edition);
+        error_hint(&client->err, "it is being set aside, and the traces read again: ask once more");
+    }
+    client_respond(client);
+}
+
 static void start_work(struct client *client);
 
 static void on_worked(uv_work_t *request, int status)
@@ -45,11 +54,7 @@ static void on_worked(uv_work_t *request, int status)
             start_work(next);
         }
     }
-    if (client->err.code == ERROR_DAMAGED_DATABASE && client->directories.count == 1) {
-        directory_report_damage(client->directories.items[0]);
-        error_hint(&client->err, "it is being set aside, and the traces read again: ask once more");
-    }
-    client_respond(client);
+    respond(client);
 }
 
 static void start_work(struct client *client)
@@ -60,8 +65,8 @@ static void start_work(struct client *client)
         return;
     }
     server->running_sql += client->request.command == COMMAND_SQL;
-    (void)uv_queue_work(&server->loop, &client->work, work,
-                        on_worked); /* It fails only without a callback. */
+    /* It fails only without a callback. */
+    (void)uv_queue_work(&server->loop, &client->work, work, on_worked);
 }
 
 void dispatch_continue(struct client *client)
@@ -78,7 +83,7 @@ void dispatch_continue(struct client *client)
     }
     if (client->err.code || client->is_answered || client->is_gone ||
         client->request.command == COMMAND_UNWATCH)
-        client_respond(client);
+        respond(client);
     else
         start_work(client);
 }

@@ -94,15 +94,29 @@ static void empty_spool(struct server *server)
         (void)closedir(listing);
 }
 
+/* BUILDTALLY_HOME can name any directory, and one such as /tmp must stay open to others. */
+static bool make_private(const char *folder, struct error *err)
+{
+    struct stat status;
+    if (stat(folder, &status) != 0)
+        return error_system(err, "cannot use the directory '%s'", folder);
+    if (status.st_uid != geteuid() || (status.st_mode & S_ISVTX))
+        return error_set(err, ERROR_USAGE, "the directory '%s' is shared, or belongs to another user",
+                         folder) ||
+               error_hint(err, "set BUILDTALLY_HOME to a directory that only buildtally uses");
+    return chmod(folder, status.st_mode & S_IRWXU) == 0 ||
+           error_system(err, "cannot make the directory '%s' private", folder);
+}
+
 static int bind_socket(struct server *server, struct error *err)
 {
     const struct home *home = server->home;
     const char *folder = path_parent(&server->arena, home->socket);
-    if (!file_make_directories(folder, err))
+    if (!file_make_directories(folder, err) || !make_private(folder, err))
         return -1;
     (void)unlink(home->socket);
     (void)unlink(home->door);
-    const int fd = chmod(folder, S_IRWXU) == 0 ? home_bind(home) : -1;
+    const int fd = home_bind(home);
     if (fd < 0 || (home->socket != home->door && symlink(home->socket, home->door) != 0)) {
         error_system(err, "cannot create the socket '%s'", home->socket);
         return -1;
@@ -133,7 +147,7 @@ static int start_handles(struct server *server, int socket)
 bool server_listen(struct server *server, const struct home *home, struct error *err)
 {
     *server = (struct server){.home = home};
-    server->spool = path_join(&server->arena, home->state, "spool");
+    server->spool = path_join(&server->arena, home->state, "daemon.spool");
     const int socket = bind_socket(server, err);
     if (socket < 0)
         return false;

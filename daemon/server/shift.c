@@ -20,6 +20,7 @@ static bool set_aside(struct writer *writer, struct error *err)
     writer_close(writer);
     const char *aside = store_set_aside(library_path(writer->library), &arena, err);
     if (aside) {
+        writer->edition++;
         text_replace(
             &writer->notice,
             arena_format(&arena,
@@ -69,8 +70,9 @@ static bool catch_up(struct shift *shift, struct error *err)
 static void serve(struct shift *shift, struct client *client)
 {
     struct writer *writer = shift->writer;
-    const bool is_status = client->request.command == COMMAND_STATUS;
-    if (shift->failure.code && !is_status) {
+    const enum command_id command = client->request.command;
+    client->edition = writer->edition;
+    if (shift->failure.code && command != COMMAND_STATUS && command != COMMAND_UNWATCH) {
         client->err = shift->failure;
         return;
     }
@@ -84,7 +86,7 @@ static void serve(struct shift *shift, struct client *client)
     if (writer->notice)
         reply_say(&client->reply, BLOCK_NOTE, "%s", writer->notice);
     text_replace(&writer->notice, NULL);
-    if (!writer->ingest || !(commands[client->request.command].flags & COMMAND_WRITES))
+    if (!writer->ingest || !(commands[command].flags & COMMAND_WRITES))
         return;
     dispatch_answer(client, writer->ingest);
     /* What the ingest holds in memory may now be ahead of the database. */
@@ -94,20 +96,40 @@ static void serve(struct shift *shift, struct client *client)
     }
 }
 
+/* A question can arrive together with `unwatch`, and a `run` can end after it. */
+static bool needs_writer(const struct shift *shift)
+{
+    for (size_t i = 0; i < shift->clients.count; i++)
+        if (shift->clients.items[i]->request.command != COMMAND_UNWATCH)
+            return true;
+    return !shift->should_close || shift->writer->ingest;
+}
+
+static void log_outcome(struct writer *writer, const struct error *err)
+{
+    const char *failure = err->code ? err->message : NULL;
+    if (err->code == ERROR_CANCELLED || text_same(failure, writer->logged))
+        return;
+    if (failure)
+        log_line("cannot follow '%s': %s", writer->path, failure);
+    else if (writer->ingest)
+        log_line("following '%s' again", writer->path);
+    text_replace(&writer->logged, failure);
+}
+
 void shift_run(struct shift *shift)
 {
     struct writer *writer = shift->writer;
     struct error *err = &shift->failure;
-    bool ok = (!shift->is_damaged || set_aside(writer, err)) &&
-              ((shift->should_close && !writer->ingest) || catch_up(shift, err));
+    bool ok = (shift->damaged_edition != writer->edition || set_aside(writer, err)) &&
+              (!needs_writer(shift) || catch_up(shift, err));
     if (!ok && err->code == ERROR_DAMAGED_DATABASE)
         ok = set_aside(writer, err) && catch_up(shift, err);
     if (ok)
         err->code = ERROR_NONE;
     else
         writer_close(writer);
-    if (!ok && err->code != ERROR_CANCELLED)
-        log_line("cannot follow '%s': %s", writer->path, err->message);
+    log_outcome(writer, err);
     writer->progress.total = 0;
     for (size_t i = 0; i < shift->clients.count; i++)
         serve(shift, shift->clients.items[i]);

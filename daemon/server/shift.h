@@ -1,5 +1,4 @@
-/* One turn of a directory's writer, on a worker: catch up with the files, then serve the commands that write.
- */
+/* One turn of a directory's writer, on a worker: catch up with the files, then serve those who wait. */
 #pragma once
 
 #include "ingest/ingest.h"
@@ -12,14 +11,16 @@ struct writer {
     struct ingest_progress progress;
     struct ingest *ingest; /* NULL while closed, as after a failure. */
     struct watcher *watcher;
-    char *notice; /* For the next client to be told. */
+    int32_t edition; /* Counts the databases that have stood at its path, from 1. */
+    char *notice;    /* For the next client to be told. */
+    char *logged;    /* The failure that it is in, which the log gets only once. */
 };
 
 struct shift {
     struct writer *writer;
     VECTOR(struct client *) clients;
     bool should_close;
-    bool is_damaged; /* A query found it so. */
+    int32_t damaged_edition; /* As a query found; 0 for none. */
     int32_t abandoned_runs;
 
     bool has_scanned; /* It opened the database and a new watcher. */

@@ -1,18 +1,18 @@
 #include "server/startup.h"
 
+#include "base/log.h"
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdio.h>
 #include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* A daemon that is stopping may have a large log to fold into its database. */
-enum { LOCK_WAIT_SECONDS = 60, LOCK_RETRY_MS = 2, LOG_MAX_BYTES = 1 << 20, FAILURE_STATUS = 2 };
+enum { LOCK_WAIT_SECONDS = 60, LOCK_RETRY_MS = 2, FAILURE_STATUS = 2 };
 
 static int wait_until_ready(pid_t child, int ready)
 {
@@ -69,15 +69,8 @@ enum lock_result startup_lock(const struct home *home, struct error *err)
 
 bool startup_finish(const struct home *home, int ready, struct error *err)
 {
-    struct arena arena = {0};
-    struct stat status;
-    if (stat(home->log, &status) == 0 && status.st_size > LOG_MAX_BYTES)
-        (void)rename(home->log, arena_format(&arena, "%s.old", home->log)); /* Else it only grows on. */
-    arena_release(&arena);
-    const int log = open(home->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (log < 0 || chdir("/") != 0 || dup2(log, STDERR_FILENO) < 0)
+    if (chdir("/") != 0 || !log_divert(home->log))
         return error_system(err, "cannot write the log '%s'", home->log);
-    (void)close(log);
     (void)file_write_all(ready, "", 1); /* Nobody need be waiting any more. */
     (void)close(ready);
     return true;

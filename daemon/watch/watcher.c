@@ -16,7 +16,8 @@ enum { NO_WATCH = -1, EVENT_BUFFER_BYTES = 64 << 10 };
 
 struct watch {
     int id;
-    char *path; /* NULL once it is removed. */
+    char *path;    /* NULL once it is removed. */
+    bool is_found; /* By the latest walk of the whole tree, or since. */
 };
 
 struct watcher {
@@ -33,11 +34,10 @@ struct watcher {
 struct watcher *watcher_open(const char *directory, const char *skipped, struct watch_listener listener)
 {
     struct watcher *watcher = memory_zeroed(1, sizeof *watcher);
-    *watcher =
-        (struct watcher){.listener = listener, .top = NO_WATCH, .ancestor = NO_WATCH, .needs_walk = true};
+    *watcher = (struct watcher){
+        .listener = listener, .descriptor = -1, .top = NO_WATCH, .ancestor = NO_WATCH, .needs_walk = true};
     text_replace(&watcher->directory, directory);
     text_replace(&watcher->skipped, skipped);
-    watcher->descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     return watcher;
 }
 
@@ -97,13 +97,21 @@ static void remember_watch(struct watcher *watcher, int id, const char *path)
         if (!is_last)
             VECTOR_SORT(&watcher->watches, compare_watches);
     }
-    text_replace(&find_watch(watcher, id)->path, path);
+    struct watch *watch = find_watch(watcher, id);
+    text_replace(&watch->path, path);
+    watch->is_found = true;
 }
 
 static void forget_watch(struct watcher *watcher, struct watch *watch)
 {
     text_replace(&watch->path, NULL);
     watcher->removed_watches++;
+}
+
+static void remove_watch(struct watcher *watcher, struct watch *watch)
+{
+    (void)inotify_rm_watch(watcher->descriptor, watch->id); /* The kernel may have dropped it already. */
+    forget_watch(watcher, watch);
 }
 
 static void compact_watches(struct watcher *watcher)
@@ -121,11 +129,8 @@ static void drop_tree(struct watcher *watcher, const char *path)
 {
     for (size_t i = 0; i < watcher->watches.count; i++) {
         struct watch *watch = &watcher->watches.items[i];
-        if (watch->path && watch->id != watcher->top && (!*path || path_below(path, watch->path))) {
-            (void)inotify_rm_watch(watcher->descriptor,
-                                   watch->id); /* The kernel may have dropped it already. */
-            forget_watch(watcher, watch);
-        }
+        if (watch->path && path_below(path, watch->path))
+            remove_watch(watcher, watch);
     }
     watcher->listener.tree_changed(watcher->listener.context, path);
 }
@@ -187,14 +192,23 @@ static bool is_link(const struct watcher *watcher, const char *path, struct aren
            (!S_ISREG(status.st_mode) || status.st_nlink > 1);
 }
 
+static bool is_forbidden(const struct watcher *watcher, const char *path, struct arena *arena)
+{
+    return access(path_join(arena, watcher->directory, path), R_OK | X_OK) != 0 && errno == EACCES;
+}
+
 static void handle_event(struct watcher *watcher, const struct inotify_event *event, struct arena *arena)
 {
     struct watch *watch = find_watch(watcher, event->wd);
     watcher->needs_walk |= (event->mask & IN_Q_OVERFLOW) != 0;
     if (watch && watch->path && (event->mask & IN_IGNORED))
         forget_watch(watcher, watch);
-    if (!watch || !watch->path || !event->len)
+    if (!watch || !watch->path)
         return;
+    if (!event->len) {
+        watcher->needs_walk |= (event->mask & IN_ATTRIB) && is_forbidden(watcher, watch->path, arena);
+        return;
+    }
     const char *path = path_join(arena, watch->path, event->name);
     if (!(event->mask & IN_ISDIR)) {
         if (!(event->mask & IN_CREATE) || is_link(watcher, path, arena))
@@ -237,8 +251,7 @@ static void watch_ancestor(struct watcher *watcher)
     arena_release(&arena);
 }
 
-/* Watching a path again gives the same id only for the same directory, even where inode numbers are reused.
- */
+/* Watching a path again gives the same id only for the same directory, even if its inode was reused. */
 static void follow_top(struct watcher *watcher)
 {
     /* Of `mkdir -p`, each level may appear before the one above it is watched. */
@@ -264,22 +277,30 @@ static bool is_on_network(const char *directory)
     return false;
 }
 
+/* Removing a watch is itself an event, so only those that the walk does not find again are removed.
+ * Otherwise a tree with more directories than the queue holds would overflow it for ever. */
+static void walk_all(struct watcher *watcher)
+{
+    watcher->needs_walk = false;
+    watcher->handicap = is_on_network(watcher->directory) ? "it is on a network file system" : NULL;
+    for (size_t i = 0; i < watcher->watches.count; i++)
+        watcher->watches.items[i].is_found = false;
+    watcher->listener.tree_changed(watcher->listener.context, "");
+    walk(watcher, "");
+    for (size_t i = 0; i < watcher->watches.count; i++)
+        if (watcher->watches.items[i].path && !watcher->watches.items[i].is_found)
+            remove_watch(watcher, &watcher->watches.items[i]);
+}
+
 void watcher_drain(struct watcher *watcher, bool must_be_complete)
 {
-    if (watcher->descriptor >= 0)
+    if (watcher->descriptor < 0)
+        watcher->descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    else
         read_events(watcher);
     follow_top(watcher);
-    if (watcher->needs_walk || (watcher->handicap && must_be_complete)) {
-        watcher->handicap = is_on_network(watcher->directory) ? "it is on a network file system" : NULL;
-        /* Lost events may have moved any directory. Otherwise the watches are right, and dropping them
-         * would itself cause events. */
-        if (watcher->needs_walk)
-            drop_tree(watcher, "");
-        else
-            watcher->listener.tree_changed(watcher->listener.context, "");
-        watcher->needs_walk = false;
-        walk(watcher, "");
-    }
+    if (watcher->needs_walk || (watcher->handicap && must_be_complete))
+        walk_all(watcher);
     if (watcher->removed_watches > watcher->watches.count / 2)
         compact_watches(watcher);
 }

@@ -24,7 +24,7 @@ struct watcher;
 struct watcher *watcher_open(const char *directory, const char *skipped, struct watch_listener listener);
 void watcher_close(struct watcher *watcher);
 
-/* Becomes readable when there is something to drain; -1 when there are no events to be had. */
+/* Becomes readable when there is something to drain; -1 until a drain has obtained one. */
 int watcher_descriptor(const struct watcher *watcher);
 /* Reports all that happened before the call, in order; the first time, that is every file. Where events
  * cannot be trusted, `must_be_complete` makes it walk the whole tree. */
