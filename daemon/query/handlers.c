@@ -11,6 +11,9 @@ const query_handler query_handlers[COMMAND_COUNT] = {
     [COMMAND_FUNCTIONS] = query_functions,
     [COMMAND_PASSES] = query_passes,
     [COMMAND_SHOW] = query_show,
+    [COMMAND_TIMELINE] = query_timeline,
+    [COMMAND_ADVISE] = query_advise,
+    [COMMAND_INCLUDES] = query_includes,
     [COMMAND_SQL] = query_sql,
     [COMMAND_EXPORT] = query_export,
 };

@@ -17,5 +17,8 @@ bool query_templates(struct query *query);
 bool query_functions(struct query *query);
 bool query_passes(struct query *query);
 bool query_show(struct query *query);
+bool query_timeline(struct query *query);
+bool query_advise(struct query *query);
+bool query_includes(struct query *query);
 bool query_sql(struct query *query);
 bool query_export(struct query *query);

@@ -1,6 +1,7 @@
 #include "query/show.h"
 
 #include "buildtally/format.h"
+#include "query/advice/includes.h"
 #include "query/coverage.h"
 #include "query/handlers.h"
 #include "query/listing.h"
@@ -121,5 +122,7 @@ bool query_show(struct query *query)
         show_function(query, &selection, &subject);
     else
         show_nesting(query, &selection, &subject);
+    if (subject.family == FAMILY_HEADER)
+        show_keeping_lines(query, &selection, subject.row.key);
     return true;
 }

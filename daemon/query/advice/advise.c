@@ -1,0 +1,192 @@
+/* `advise`: the few changes that are most worth making. */
+#include "buildtally/file.h"
+#include "buildtally/format.h"
+#include "query/advice/advice.h"
+#include "query/coverage.h"
+#include "query/handlers.h"
+
+enum {
+    DEFAULT_ADVICE = 10,
+    MOST_GUESSES = 3,           /* Of each kind that only a compiler can confirm, unless -n asks for more. */
+    LEAST_SAVING_PER_MILLE = 5, /* Of the build. */
+};
+
+static const char *const kind_names[ADVICE_KIND_COUNT] = {"pch", "include", "extern"};
+
+static bool is_own_header(const char *file, const char *header)
+{
+    const struct slice stem = path_stem(path_base(header));
+    const char *base = path_base(file);
+    return key_is_project(header) && strncmp(base, stem.bytes, stem.length) == 0 &&
+           strchr("._-", base[stem.length]);
+}
+
+static const char *quoted_for_shell(const char *text, struct arena *arena)
+{
+    struct buffer quoted = {0};
+    if (!text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-:")])
+        return text;
+    buffer_add_text(&quoted, "'");
+    for (; *text; text++)
+        buffer_add(&quoted, *text == '\'' ? "'\\''" : text, *text == '\'' ? strlen("'\\''") : 1);
+    buffer_add_text(&quoted, "'");
+    return arena_adopt(arena, buffer_text(&quoted));
+}
+
+/* A source needs its own header, and mostly uses what it includes; it is headers that spread waste. */
+static void advise_lines(struct advice_list *list, const struct include_graph *graph,
+                         const struct line_savings *savings, int64_t least_us)
+{
+    struct arena *arena = graph->query->arena;
+    const struct included_file *files = graph->directives.files.items;
+    for (size_t i = 1; i < savings->count; i++) {
+        const struct line_saving *line = &savings->items[i];
+        const struct directive *directive = &graph->directives.all.items[i];
+        if (line->saving_us < least_us || line->readers < 2 ||
+            is_own_header(files[directive->file].key, files[line->header].key))
+            continue;
+        const char *place = directive_place(&graph->directives, directive);
+        VECTOR_PUSH(list,
+                    (struct advice){
+                        .kind = ADVICE_INCLUDE,
+                        .name = place,
+                        .saving_us = line->saving_us,
+                        .most_us = FIGURE_UNKNOWN,
+                        .units = line->units,
+                        .title = arena_format(arena, "Delete #include %s at %s", directive->spelling, place),
+                        .how = "The code may need it. This compiles without it, and changes nothing:",
+                        .apply = arena_format(arena, "buildtally try %s", quoted_for_shell(place, arena))});
+    }
+}
+
+static void gather(struct advice_list *list, struct query *query, struct selection *selection,
+                   int64_t least_us)
+{
+    struct include_graph graph;
+    struct line_savings savings = {0};
+    struct error lack = {0};
+    include_graph_open(&graph, query, selection);
+    advise_precompiled_headers(list, &graph, selection, &savings);
+    if (include_graph_check(&graph, selection, &lack)) {
+        advise_lines(list, &graph, &savings, least_us);
+    } else {
+        reply_say(query->reply, BLOCK_NOTE, "no advice on lines, as %s", lack.message);
+        reply_say(query->reply, BLOCK_HINT, "%s", lack.hint);
+    }
+    free(savings.items);
+    include_graph_close(&graph);
+    advise_extern_templates(list, query, selection);
+}
+
+static int compare_advice(const void *left, const void *right)
+{
+    const struct advice *a = left;
+    const struct advice *b = right;
+    return a->saving_us != b->saving_us ? compare_i64(b->saving_us, a->saving_us) : strcmp(a->name, b->name);
+}
+
+static void keep_best(struct advice_list *list, const struct query *query, int64_t least_us)
+{
+    const size_t limit = (size_t)query_limit(query, DEFAULT_ADVICE);
+    size_t counts[ADVICE_KIND_COUNT] = {0};
+    size_t kept = 0;
+    VECTOR_SORT(list, compare_advice);
+    for (size_t i = 0; i < list->count && kept < limit; i++) {
+        const struct advice *advice = &list->items[i];
+        const bool is_sure = advice->kind == ADVICE_PCH;
+        if (max_i64(advice->saving_us, advice->most_us) >= least_us &&
+            (is_sure || query_option(query, OPTION_LIMIT) || counts[advice->kind]++ < MOST_GUESSES))
+            list->items[kept++] = *advice;
+    }
+    list->count = kept;
+}
+
+static void add_table(struct query *query, const struct advice_list *list, int64_t whole_us)
+{
+    static const struct column columns[] = {{"kind", NULL, COLUMN_TEXT},
+                                            {"target", NULL, COLUMN_TEXT},
+                                            {"name", NULL, COLUMN_NAME},
+                                            {"title", NULL, COLUMN_TEXT},
+                                            {"saving_us", NULL, COLUMN_TIME},
+                                            {"saving_percent", NULL, COLUMN_PERCENT},
+                                            {"most_us", NULL, COLUMN_TIME},
+                                            {"most_percent", NULL, COLUMN_PERCENT},
+                                            {"target_percent", NULL, COLUMN_PERCENT},
+                                            {"units", NULL, COLUMN_COUNT},
+                                            {"how", NULL, COLUMN_TEXT},
+                                            {"apply", NULL, COLUMN_TEXT}};
+    struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
+    for (const struct advice *advice = list->items; advice < list->items + list->count; advice++)
+        table_row(table,
+                  (struct cell[]){
+                      cell_text(kind_names[advice->kind]), cell_text(advice->target), cell_text(advice->name),
+                      cell_text(advice->title), cell_integer(advice->saving_us),
+                      cell_percent(advice->saving_us, whole_us), cell_known(advice->most_us),
+                      advice->most_us < 0 ? cell_null() : cell_percent(advice->most_us, whole_us),
+                      advice->scope_us ? cell_percent(advice->saving_us, advice->scope_us) : cell_null(),
+                      cell_integer(advice->units), cell_text(advice->how), cell_text(advice->apply)});
+}
+
+static void describe(struct query *query, const struct advice *advice, size_t number, int64_t whole_us)
+{
+    struct buffer text = {0};
+    buffer_format(&text, "Saves %s (%.1f%% of compile time)", format_time(advice->saving_us).text,
+                  percent_of(advice->saving_us, whole_us));
+    if (advice->most_us >= 0)
+        buffer_format(&text, " to %s (%.1f%%)", format_time(advice->most_us).text,
+                      percent_of(advice->most_us, whole_us));
+    buffer_format(&text, " in %s", format_plural(advice->units, "unit").text);
+    if (advice->scope_us && advice->scope_us != whole_us)
+        buffer_format(&text, ", %.0f%% of their time", percent_of(advice->saving_us, advice->scope_us));
+    reply_say(query->reply, BLOCK_TITLE, "%zu. %s", number, advice->title);
+    reply_say(query->reply, BLOCK_TEXT, "%s. %s", buffer_text(&text), advice->how);
+    reply_say(query->reply, BLOCK_CODE, "%s", advice->apply);
+    free(text.items);
+}
+
+/* Each unit has one precompiled header at most, so only those savings add up. */
+static void conclude(struct query *query, const struct advice_list *list, int64_t whole_us)
+{
+    int64_t sure_us = 0;
+    size_t sure_count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        sure_us += list->items[i].kind == ADVICE_PCH ? list->items[i].saving_us : 0;
+        sure_count += list->items[i].kind == ADVICE_PCH;
+    }
+    reply_fact(query->reply, "total_us", cell_integer(whole_us));
+    reply_fact(query->reply, "pch_saving_us", cell_integer(sure_us));
+    reply_fact(query->reply, "pch_saving_percent", cell_percent(sure_us, whole_us));
+    if (!list->count)
+        reply_say(
+            query->reply, BLOCK_TEXT,
+            "No precompiled header, #include line or extern template would save %.1f%% of compile time.",
+            LEAST_SAVING_PER_MILLE / 10.0);
+    if (sure_count > 1)
+        reply_say(query->reply, BLOCK_TEXT, "The precompiled headers together save %s (%.1f%%).",
+                  format_time(sure_us).text, percent_of(sure_us, whole_us));
+    if (list->count > 1 && sure_count < list->count)
+        reply_say(query->reply, BLOCK_TEXT,
+                  "Each saving is for that change alone. Lines and templates overlap with the rest, so build "
+                  "and ask again after a change.");
+}
+
+bool query_advise(struct query *query)
+{
+    struct selection selection;
+    struct advice_list list = {0};
+    if (!selection_make(query, &selection))
+        return false;
+    if (coverage_explain_empty(query, &selection))
+        return true;
+    const int64_t least_us = max_i64(selection.total_us * LEAST_SAVING_PER_MILLE / 1000, 1);
+    const struct coverage coverage = coverage_of(&selection);
+    gather(&list, query, &selection, least_us);
+    keep_best(&list, query, least_us);
+    add_table(query, &list, selection.total_us);
+    for (size_t i = 0; i < list.count; i++)
+        describe(query, &list.items[i], i + 1, selection.total_us);
+    conclude(query, &list, selection.total_us);
+    coverage_add_notes(query, &selection, &coverage);
+    free(list.items);
+    return true;
+}

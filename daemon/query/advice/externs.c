@@ -1,0 +1,77 @@
+/* Class templates whose members many units instantiate alike. */
+#include "buildtally/format.h"
+#include "query/advice/advice.h"
+#include "query/ranking.h"
+
+enum {
+    RANKED_CLASSES = 1000,
+    LEAST_UNITS = 3,
+    /* Members that are defined in the class are instantiated all the same, and an optimiser inlines them. */
+    LOW_END_DIVISOR = 6,
+};
+
+/* The standard forbids instantiating its own classes for its own types, and most of the rest fail to compile
+ * whole. Other names cannot be written in a header. */
+static bool can_be_declared(const char *name)
+{
+    static const char *const unspellable[] = {"(lambda", "(anonymous", "(unnamed", "()::", "::_", " at "};
+    for (size_t i = 0; i < COUNT_OF(unspellable); i++)
+        if (strstr(name, unspellable[i]))
+            return false;
+    return text_ends(name, ">") && !text_starts(name, "std::") && name[0] != '_';
+}
+
+/* The demangler writes `> >` where clang's front end writes `>>`. */
+static struct digest class_key(const char *name)
+{
+    struct buffer packed = {0};
+    for (; *name; name++)
+        buffer_add(&packed, name, *name != ' ');
+    const struct digest key = digest_text(buffer_text(&packed));
+    free(packed.items);
+    return key;
+}
+
+static struct ranking rank_classes(struct query *query, struct selection *selection, enum family family)
+{
+    const struct rank_spec spec = {.family = family, .grouping = GROUP_CLASS, .limit = RANKED_CLASSES};
+    return ranking_make(query, selection, &spec);
+}
+
+/* One unit still does the work. */
+static struct advice advise_class(struct query *query, const struct rank_row *row, int64_t backend_us)
+{
+    const int64_t spent_us = row->figures.total_us + backend_us;
+    const int64_t most_us = spent_us - spent_us / row->figures.units;
+    return (struct advice){
+        .kind = ADVICE_EXTERN,
+        .name = row->name,
+        .saving_us = most_us / LOW_END_DIVISOR,
+        .most_us = most_us,
+        .units = row->figures.units,
+        .title = arena_format(query->arena, "Instantiate %s once", row->name),
+        .how = "The high end needs its members to be defined outside the class.",
+        .apply =
+            arena_format(query->arena,
+                         "// In a header, after the template and its arguments:\nextern template class %s;\n"
+                         "// In one source file:\ntemplate class %s;",
+                         row->name, row->name)};
+}
+
+void advise_extern_templates(struct advice_list *list, struct query *query, struct selection *selection)
+{
+    const struct ranking classes = rank_classes(query, selection, FAMILY_TEMPLATE);
+    const struct ranking emitted = rank_classes(query, selection, FAMILY_FUNCTION);
+    struct map emitted_by_name = {0};
+    for (size_t i = 0; i < emitted.rows.count; i++)
+        map_put(&emitted_by_name, class_key(emitted.rows.items[i].name), (uint32_t)i + 1);
+    for (const struct rank_row *row = classes.rows.items; row < classes.rows.items + classes.rows.count;
+         row++) {
+        if (row->figures.units < LEAST_UNITS || !can_be_declared(row->name))
+            continue;
+        const uint32_t position = map_get(&emitted_by_name, class_key(row->name));
+        VECTOR_PUSH(
+            list, advise_class(query, row, position ? emitted.rows.items[position - 1].figures.total_us : 0));
+    }
+    map_release(&emitted_by_name);
+}

@@ -1,0 +1,54 @@
+#include "query/advice/steps.h"
+
+#include "buildtally/file.h"
+
+/* A trace and its object differ only in their last extension. */
+static struct digest stem_key(const char *path)
+{
+    return digest_of(path, path_stem(path).length, 0);
+}
+
+static bool is_object(const char *output)
+{
+    return text_ends_any(output, (const char *const[]){".o", ".obj", ".pch", ".gch", ".pcm", NULL});
+}
+
+void steps_read(struct steps *steps, const struct selection *selection, struct arena *arena)
+{
+    const struct database *database = selection->database;
+    const char *directory = database->layout.roots.build;
+    *steps = (struct steps){.selection = selection};
+    for (size_t i = 0; i < selection->units.count; i++)
+        map_put(&steps->units_by_stem, stem_key(selection->units.items[i].trace), (uint32_t)i + 1);
+    steps->has_log =
+        ninja_log_read(&steps->log, path_join(arena, directory, ".ninja_log"), &steps->log_problem);
+    steps->has_graph = ninja_graph_read(&steps->graph, directory, &steps->graph_problem);
+}
+
+void steps_release(struct steps *steps)
+{
+    ninja_log_release(&steps->log);
+    ninja_graph_release(&steps->graph);
+    map_release(&steps->units_by_stem);
+}
+
+const struct member *steps_unit(const struct steps *steps, const char *output)
+{
+    const uint32_t position = is_object(output) ? map_get(&steps->units_by_stem, stem_key(output)) : 0;
+    return position ? &steps->selection->units.items[position - 1] : NULL;
+}
+
+/* CMake and Meson call their rules `..._LINKER`, and GN `link`, `alink` and `solink`. */
+enum step_kind steps_kind(const struct steps *steps, const char *output)
+{
+    static const char *const binaries[] = {".a", ".so", ".dylib", ".lib", ".dll", ".exe", NULL};
+    const uint32_t edge = ninja_graph_find(&steps->graph, output);
+    const char *rule = edge ? steps->graph.edges.items[edge].rule : NULL;
+    if (is_object(output))
+        return STEP_COMPILE;
+    if (rule && strcasestr(rule, "symlink"))
+        return STEP_OTHER;
+    const bool links = rule ? strcasestr(rule, "link") != NULL : !strchr(path_base(output), '.');
+    return links || text_ends_any(output, binaries) || strstr(path_base(output), ".so.") ? STEP_LINK
+                                                                                         : STEP_OTHER;
+}

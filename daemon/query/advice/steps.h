@@ -1,0 +1,30 @@
+/* Ninja's log and graph, joined to a selection's units. */
+#pragma once
+
+#include "project/ninja_graph.h"
+#include "project/ninja_log.h"
+#include "query/selection.h"
+
+enum step_kind { STEP_COMPILE, STEP_LINK, STEP_OTHER, STEP_KIND_COUNT };
+
+struct steps {
+    const struct selection *selection;
+    struct ninja_log log;
+    struct ninja_graph graph;
+    bool has_log, has_graph;
+    struct error log_problem, graph_problem; /* Why not. */
+    struct map units_by_stem;                /* Positions in the selection, from 1. */
+};
+
+/* Reads whichever of the two files is there. */
+void steps_read(struct steps *steps, const struct selection *selection, struct arena *arena);
+void steps_release(struct steps *steps);
+
+/* The selected unit that is compiled to `output`, or NULL. */
+const struct member *steps_unit(const struct steps *steps, const char *output);
+enum step_kind steps_kind(const struct steps *steps, const char *output);
+
+static inline int64_t step_duration_us(const struct ninja_step *step)
+{
+    return step->end_us - step->start_us;
+}
