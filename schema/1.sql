@@ -50,6 +50,7 @@ CREATE TABLE _compile (
   flags INT NOT NULL, inputs INT NOT NULL, wall_us INT NOT NULL, cpu_us INT NOT NULL, peak_bytes INT NOT NULL
 ) STRICT;
 CREATE INDEX _compile_by_build ON _compile (build);
+CREATE INDEX _compile_by_inputs ON _compile (inputs);
 CREATE INDEX _compile_by_fingerprint ON _compile (fingerprint);
 
 -- One packed value per family.

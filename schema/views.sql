@@ -22,7 +22,12 @@ SELECT name, source, target, trace, total_us, frontend_us, backend_us,
 FROM _current WHERE kind <> 2;
 
 CREATE VIEW links AS
-SELECT name, trace, total_us, backend_us, nullif(wall_us, -1) AS wall_us FROM _current WHERE kind = 2;
+SELECT iif(trace GLOB '*.time-trace', substr(trace, 1, length(trace) - length('.time-trace')), trace) AS name,
+  target, trace,
+  total_us,   -- Elapsed.
+  backend_us, -- Summed over threads.
+  nullif(wall_us, -1) AS wall_us, nullif(cpu_us, -1) AS cpu_us, nullif(peak_bytes, -1) AS peak_bytes
+FROM _current WHERE kind = 2;
 
 CREATE VIEW headers AS
 SELECT name,

@@ -16,6 +16,7 @@ static bool load(struct ingest *ingest, const char *directory, struct error *err
     ingest->layout.roots.build = arena_string(&ingest->arena, directory);
     units_load(ingest);
     builds_load(ingest);
+    usage_load(ingest);
     return store_end(ingest->store, err);
 }
 
@@ -28,6 +29,8 @@ static void unload(struct ingest *ingest)
     plan_release(&ingest->plan);
     ninja_deps_release(&ingest->deps);
     ninja_log_release(&ingest->log);
+    link_list_release(&ingest->link_list);
+    usage_release(&ingest->usage);
     free(ingest->pending.items);
     map_release(&ingest->pending_by_path);
     arena_release(&ingest->pending_arena);
@@ -161,7 +164,7 @@ static bool update(struct ingest *ingest, enum ingest_need need, struct error *e
     if (!take_news(ingest, err))
         return false;
     /* No event tells of a dependency record being appended, or of a source being deleted. */
-    if (need != NEED_NOTHING && (ingest->awaits_inputs || ingest->watches_sources))
+    if (need != NEED_NOTHING && (ingest->awaits_inputs || ingest->watches_sources || usage_has_news(ingest)))
         unsettle(ingest);
     const bool is_due = need != NEED_NOTHING || ingest->is_scanning ||
                         clock_steady_us() - ingest->unsettled_since_us >= COMMIT_DELAY_US;

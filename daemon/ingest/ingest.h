@@ -45,6 +45,10 @@ int64_t ingest_wake_in_ms(const struct ingest *ingest);
 /* From the one call to the other, all compiles make one build. Overlapping runs share it. */
 bool ingest_begin_run(struct ingest *ingest, struct error *err);
 bool ingest_end_run(struct ingest *ingest, struct error *err);
+/* What CC_PRINT_PROC_STAT_FILE should be during a run. The file is removed once no run is open. */
+const char *ingest_run_report(const struct ingest *ingest);
+/* Follows one such file of the user's, outside the build directory, from now on. */
+bool ingest_follow_report(struct ingest *ingest, const char *path, struct error *err);
 /* Ends the open build now, whatever is running, so that the present state has a number. */
 bool ingest_end_build(struct ingest *ingest, struct error *err);
 /* Reads again all that it keeps in memory, for a caller that has deleted rows. */

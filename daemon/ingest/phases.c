@@ -21,6 +21,14 @@ static int64_t extent_us(const struct trace *trace)
     return max_i64(last_us - first_us, 0);
 }
 
+/* lld writes a trace even when it fails. From 18 on, its last step has a name of its own. */
+static bool is_failed_link(const struct trace *trace)
+{
+    const char *last_step =
+        trace_total(trace, "Try create output file") ? "Commit buffer to disk" : "Write output file";
+    return trace_total(trace, "ExecuteLinker") && !trace_total(trace, last_step);
+}
+
 bool phases_from_totals(const struct trace *trace, struct compile *compile)
 {
     *compile = (struct compile){.fingerprint = (int64_t)trace->fingerprint,
@@ -30,11 +38,13 @@ bool phases_from_totals(const struct trace *trace, struct compile *compile)
                                 .peak_bytes = FIGURE_UNKNOWN};
     if (!trace_total(trace, "Frontend")) {
         compile->kind = COMPILE_LINK;
+        compile->role = is_failed_link(trace) ? ROLE_DOUBTFUL : ROLE_GOOD;
         compile->total_us =
             trace_total(trace, "ExecuteLinker") ? total_us(trace, "ExecuteLinker") : extent_us(trace);
         return !trace_total(trace, "ExecuteCompiler") && trace->totals.count > 0;
     }
     compile->kind = trace_total(trace, "Backend") ? COMPILE_OBJECT : COMPILE_FRONT_ONLY;
+    compile->role = compile->kind == COMPILE_OBJECT ? ROLE_GOOD : ROLE_DOUBTFUL;
     compile->frontend_us = total_us(trace, "Frontend");
     compile->backend_us = total_us(trace, "Backend");
     compile->total_us = trace_total(trace, "ExecuteCompiler") ? total_us(trace, "ExecuteCompiler")

@@ -22,7 +22,7 @@ struct reading {
     struct batch *batch;
     const char *path;
     enum stage stage;
-    bool is_large;
+    bool is_large, is_stat_report;
     struct draft draft;
     struct arena arena;
     enum trace_content content;
@@ -54,6 +54,7 @@ static enum trace_content parse(struct reading *reading, const char *full_path)
         return reading->problem.code != ERROR_MISSING && looks_like_trace ? CONTENT_DAMAGED : CONTENT_NONE;
     }
     const bool ok = trace_read(&reading->draft.trace, fd, &reading->problem);
+    reading->is_stat_report = !ok && reading->problem.code == ERROR_NOT_TRACE && stat_report_recognise(fd);
     (void)close(fd);
     if (!ok && reading->problem.code == ERROR_NOT_TRACE)
         return CONTENT_NONE;
@@ -115,9 +116,8 @@ static void store_draft(struct ingest *ingest, struct unit *unit, struct draft *
 {
     struct compile *compile = &draft->compile;
     struct compile twin; /* Looked for only now, because a copy may have been packed at the same time. */
-    compile->role = store_find_compile(ingest->store, compile->fingerprint, 0, &twin) ? ROLE_REPEAT
-                    : compile->kind == COMPILE_FRONT_ONLY                             ? ROLE_DOUBTFUL
-                                                                                      : ROLE_GOOD;
+    if (!compile_is_failed_link(compile) && store_find_compile(ingest->store, compile->fingerprint, 0, &twin))
+        compile->role = ROLE_REPEAT;
     if (!unit->stored.id)
         unit->stored.id = ++ingest->last_unit_id;
     compile->unit = unit->stored.id;
@@ -146,6 +146,7 @@ static bool parse_next(struct reading *reading)
     const char *full_path = path_join(&reading->arena, ingest->layout.roots.build, file->path);
     struct stat status = {0};
     reading->path = file->path;
+    reading->is_stat_report = false;
     reading->signature = file_signature(full_path, &status);
     reading->written_ns = file_mtime_ns(&status);
     reading->is_large = status.st_size > LARGE_TRACE_BYTES;
@@ -163,6 +164,8 @@ static void advance_in_turn(struct reading *reading)
     struct ingest *ingest = reading->batch->ingest;
     if (reading->stage == STAGE_PARSED) {
         struct unit *unit = note_content(reading);
+        if (reading->is_stat_report)
+            usage_follow(ingest, path_join(&reading->arena, ingest->layout.roots.build, reading->path));
         reading->stage =
             reading->content == CONTENT_COMPILE && name_compile(reading, unit) ? STAGE_NAMED : STAGE_FREE;
     } else if (reading->stage == STAGE_PACKED) {

@@ -3,7 +3,9 @@
 
 #include "ingest/ingest.h"
 #include "ingest/totals.h"
+#include "ingest/usage.h"
 #include "ingest/versions.h"
+#include "project/link_list.h"
 #include "project/ninja_deps.h"
 #include "project/ninja_log.h"
 #include "project/plan.h"
@@ -11,6 +13,9 @@
 #include "store/layout.h"
 
 #include <sys/types.h>
+
+/* A copy can write an object a tick after its trace. */
+enum { STALE_AFTER_NS = 20000000 };
 
 struct unit {
     struct stored_unit stored; /* Its id is 0 until it is stored. */
@@ -20,7 +25,10 @@ struct unit {
     int64_t output_ns;  /* When that was written; 0 when it is not there. */
     bool is_dropped;    /* The compile database would list it if it still belonged, and does not. */
     bool has_lost_source;
-    bool needs_look; /* Its output or its plan may have changed. */
+    int64_t hit_ns;   /* The `output_ns` for which `has_maker` was worked out. */
+    bool has_maker;   /* Its compile had the very inputs of the object that a compiler cache restored. */
+    bool is_restored; /* Its compile stands for such an object, though its trace is gone. */
+    bool needs_look;  /* Its output or its plan may have changed. */
     bool is_unsaved;
 };
 
@@ -59,6 +67,8 @@ struct ingest {
     struct ninja_log log;
     int64_t log_signature, log_written_us;
     struct ids inputs;
+    struct link_list link_list;
+    struct usage usage;
 
     bool is_stirred;            /* The watcher has reported something that has not been looked at. */
     int64_t unsettled_since_us; /* On the steady clock; 0 when all is committed. */
@@ -83,6 +93,10 @@ struct unit *units_add(struct ingest *ingest, const char *trace);
 void units_note_output(struct ingest *ingest, const char *path);
 void units_take_plan(struct ingest *ingest);
 void unit_look(struct ingest *ingest, struct unit *unit);
+/* Whether its output is newer than its trace. */
+bool unit_is_stale(const struct ingest *ingest, const struct unit *unit);
+/* Whether the trace lies in a build directory of its own, such as an external project's. */
+bool units_is_in_sub_build(const struct ingest *ingest, const char *trace, struct arena *arena);
 void unit_set_source(struct ingest *ingest, struct unit *unit, uint32_t source);
 void unit_save(struct ingest *ingest, struct unit *unit);
 void units_release(struct ingest *ingest);
@@ -94,12 +108,20 @@ void reading_run(struct ingest *ingest);
 /* surroundings.c: the build system's files, and the roots. */
 void surroundings_refresh(struct ingest *ingest);
 void surroundings_settle_roots(struct ingest *ingest);
+/* For `status` to tell, unless the file is only missing. */
+void surroundings_note_problem(struct ingest *ingest, const struct error *err);
 
 /* attach.c: what becomes known of a compile beside its trace. */
 struct place attach_find_place(struct ingest *ingest, const struct unit *unit, const struct draft *draft,
                                struct arena *arena);
 /* Says whether `compile` changed. */
 bool attach_known(struct ingest *ingest, struct unit *unit, struct compile *compile);
+
+/* links.c: a link's output and target, and whether it still belongs. */
+void links_look(struct ingest *ingest, struct unit *unit, struct arena *arena);
+
+/* cache_hits.c: sets `is_restored`, and may bring back an earlier compile. */
+void cache_hits_look(struct ingest *ingest, struct unit *unit);
 
 /* standing.c: brings the stored state in line with the units. */
 void standing_settle(struct ingest *ingest);

@@ -1,9 +1,6 @@
 #include "buildtally/file.h"
 #include "ingest/session.h"
 
-/* A copy can write an object a tick after its trace. */
-enum { STALE_AFTER_NS = 20000000 };
-
 /* What is true of the directory as a whole. */
 struct survey {
     bool has_outputs, has_sources;
@@ -46,8 +43,10 @@ static void survey_unit(struct ingest *ingest, struct survey *survey, uint32_t p
     struct unit *unit = ingest->units.items[position - 1];
     struct compile *compile = &unit->stored.compile;
     const bool may_learn = unit->needs_look || ingest->has_new_log || (awaited_inputs && !compile->inputs);
-    if (unit->needs_look || (may_learn && !unit->output))
+    /* A link's output can have any name, so nothing tells when it has changed. */
+    if (unit->needs_look || (may_learn && !unit->output) || compile->kind == COMPILE_LINK)
         unit_look(ingest, unit);
+    cache_hits_look(ingest, unit);
     survey->has_outputs |= unit->output_ns != 0;
     if (unit->stored.content == CONTENT_COMPILE) {
         if (may_learn && attach_known(ingest, unit, compile))
@@ -62,7 +61,6 @@ static void survey_unit(struct ingest *ingest, struct survey *survey, uint32_t p
 static enum standing standing_of_compile(const struct ingest *ingest, const struct survey *survey,
                                          const struct unit *unit)
 {
-    const struct roots *roots = &ingest->layout.roots;
     if (!unit->plan && ingest->units.items[map_get(&survey->keepers, fingerprint_of(unit)) - 1] != unit)
         return STANDING_COPY;
     if (unit->is_dropped || (unit->has_lost_source && survey->has_sources))
@@ -73,10 +71,9 @@ static enum standing standing_of_compile(const struct ingest *ingest, const stru
         if (owes_object || (!unit->output_ns && survey->has_outputs))
             return STANDING_FAILED;
     }
-    /* In a directory that was copied, file times say only in what order that was done. */
-    const bool is_stale =
-        unit->output_ns - STALE_AFTER_NS > unit->stored.written_ns && text_same(roots->origin, roots->build);
-    return is_stale ? STANDING_STALE : STANDING_FRESH;
+    if (compile_is_failed_link(&unit->stored.compile))
+        return STANDING_FAILED;
+    return unit_is_stale(ingest, unit) ? STANDING_STALE : STANDING_FRESH;
 }
 
 static enum standing standing_without_trace(const struct ingest *ingest, const struct survey *survey,
@@ -94,6 +91,8 @@ static enum standing standing_without_trace(const struct ingest *ingest, const s
 static enum standing standing_of(const struct ingest *ingest, const struct survey *survey,
                                  const struct unit *unit)
 {
+    if (unit->is_restored && !(unit->has_lost_source && survey->has_sources))
+        return STANDING_STALE;
     switch (unit->stored.content) {
     case CONTENT_COMPILE:
         return standing_of_compile(ingest, survey, unit);
@@ -136,6 +135,7 @@ void standing_settle(struct ingest *ingest)
     ingest->awaits_inputs = false;
     for (uint32_t position = 1; position <= ingest->units.count; position++)
         survey_unit(ingest, &survey, position, awaited_inputs);
+    usage_attach(ingest);
     ingest->has_new_log = false;
     ingest->watches_sources = survey.has_sources;
     if (ingest->has_new_sources && !ingest->plan.units.count)

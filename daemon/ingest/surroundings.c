@@ -75,6 +75,8 @@ static void refresh_plan(struct ingest *ingest)
     ingest->last_flags = NULL;
     plan_read(&ingest->plan, layout->roots.build);
     units_take_plan(ingest);
+    for (size_t i = 0; i < plan->stat_reports.count; i++)
+        usage_follow(ingest, plan->stat_reports.items[i]);
     keep(ingest, &layout->compiler, plan->compiler);
     keep(ingest, &layout->launcher, plan->launcher);
     keep(ingest, &layout->problem, plan->problem);
@@ -84,7 +86,7 @@ static void refresh_plan(struct ingest *ingest)
     surroundings_settle_roots(ingest);
 }
 
-static void note_problem(struct ingest *ingest, const struct error *err)
+void surroundings_note_problem(struct ingest *ingest, const struct error *err)
 {
     if (err->code != ERROR_MISSING && !text_same(ingest->layout.problem, err->message)) {
         log_line("%s", err->message);
@@ -105,7 +107,7 @@ static void refresh_log(struct ingest *ingest, const char *path)
     ingest->has_new_log = true;
     ninja_log_release(&ingest->log);
     if (!ninja_log_read(&ingest->log, path, &err))
-        note_problem(ingest, &err);
+        surroundings_note_problem(ingest, &err);
 }
 
 void surroundings_refresh(struct ingest *ingest)
@@ -116,7 +118,7 @@ void surroundings_refresh(struct ingest *ingest)
     versions_next_round(&ingest->versions);
     refresh_plan(ingest);
     if (!ninja_deps_update(&ingest->deps, path_join(&arena, directory, ".ninja_deps"), &err))
-        note_problem(ingest, &err);
+        surroundings_note_problem(ingest, &err);
     if (ingest->deps.generation != ingest->deps_generation)
         ingest->files_by_node.count = 0;
     ingest->deps_generation = ingest->deps.generation;

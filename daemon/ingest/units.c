@@ -25,7 +25,8 @@ struct unit *units_add(struct ingest *ingest, const char *trace)
     unit->needs_look = true;
     VECTOR_PUSH(&ingest->units, unit);
     map_put(&ingest->units_by_trace, digest_text(trace), (uint32_t)ingest->units.count);
-    map_intern(&ingest->units_by_output_stem, stem_digest(trace), (uint32_t)ingest->units.count);
+    if (!text_ends(trace, LINK_TRACE_EXTENSION))
+        map_intern(&ingest->units_by_output_stem, stem_digest(trace), (uint32_t)ingest->units.count);
     return unit;
 }
 
@@ -108,8 +109,7 @@ static const char *guess_output(const struct ingest *ingest, const struct unit *
     return dash ? arena_copy(arena, stem, (size_t)(dash - stem) + strlen("ch")) : NULL;
 }
 
-/* Whether the trace lies in a build directory of its own, such as an external project's. */
-static bool is_in_sub_build(const struct ingest *ingest, const char *trace, struct arena *arena)
+bool units_is_in_sub_build(const struct ingest *ingest, const char *trace, struct arena *arena)
 {
     static const char *const marks[] = {"CMakeCache.txt", "compile_commands.json", "build.ninja"};
     for (const char *folder = path_parent(arena, trace); strcmp(folder, ".") != 0;
@@ -126,12 +126,12 @@ static bool is_dropped(const struct ingest *ingest, const struct unit *unit, str
 {
     const struct stored_unit *stored = &unit->stored;
     if (unit->plan || !ingest->plan.units.count || stored->content == CONTENT_NONE ||
-        stored->compile.kind == COMPILE_LINK || stored->compile.began_us > ingest->plan.written_us ||
+        stored->compile.began_us > ingest->plan.written_us ||
         (unit->output && text_ends(unit->output, ".pcm")))
         return false;
     struct ninja_record record;
     return (unit->output && ninja_deps_find(&ingest->deps, unit->output, &record)) ||
-           (layout_target(stored->trace, arena) && !is_in_sub_build(ingest, stored->trace, arena));
+           (layout_target(stored->trace, arena) && !units_is_in_sub_build(ingest, stored->trace, arena));
 }
 
 static void take_planned_names(struct ingest *ingest, struct unit *unit, struct arena *arena)
@@ -150,14 +150,26 @@ static void take_planned_names(struct ingest *ingest, struct unit *unit, struct 
 void unit_look(struct ingest *ingest, struct unit *unit)
 {
     struct arena arena = {0};
+    const bool is_link = unit->stored.compile.kind == COMPILE_LINK;
     if (unit->plan)
         take_planned_names(ingest, unit, &arena);
-    else if (!unit->output && unit->stored.content == CONTENT_COMPILE)
+    else if (is_link)
+        links_look(ingest, unit, &arena);
+    else if (!unit->output && (unit->stored.content == CONTENT_COMPILE || unit->stored.compile.id))
         unit->output = arena_string(&ingest->arena, guess_output(ingest, unit, &arena));
     unit->output_ns = unit->output ? written_ns(ingest, unit->output, &arena) : 0;
-    unit->is_dropped = is_dropped(ingest, unit, &arena);
+    if (!is_link)
+        unit->is_dropped = is_dropped(ingest, unit, &arena);
     unit->needs_look = false;
     arena_release(&arena);
+}
+
+bool unit_is_stale(const struct ingest *ingest, const struct unit *unit)
+{
+    /* In a directory that was copied, file times say only in what order that was done. */
+    const struct roots *roots = &ingest->layout.roots;
+    return unit->output_ns - STALE_AFTER_NS > unit->stored.written_ns &&
+           text_same(roots->origin, roots->build);
 }
 
 void unit_save(struct ingest *ingest, struct unit *unit)

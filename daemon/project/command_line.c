@@ -4,6 +4,8 @@
 
 #define ANY_OF(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+#define CCACHE_SKIP "--ccache-skip"
+
 static const char blanks[] = " \t\r\n";
 
 /* These copy one word to `*out` and return its end. No word grows by being unquoted. */
@@ -54,6 +56,11 @@ void command_line_split(const char *line, bool is_windows, struct arena *arena, 
         line = is_windows ? take_windows_word(line, &out) : take_posix_word(line, &out);
         *out++ = '\0';
     }
+}
+
+const char *command_line_find_cache(const char *line)
+{
+    return strstr(line, "sccache") ? "sccache" : strstr(line, "ccache") ? "ccache" : NULL;
 }
 
 struct reading {
@@ -171,7 +178,7 @@ static size_t read_cl_option(struct reading *reading, const char *name, const ch
 
 static size_t read_word(struct reading *reading, const char *word, const char *next)
 {
-    if (*word != '-' && is_source(reading, word))
+    if (*word == '-' ? text_same(word, CCACHE_SKIP) : is_source(reading, word))
         return 1;
     if (reading->is_cl && (*word == '-' || *word == '/'))
         return read_cl_option(reading, word + 1, next);
@@ -185,6 +192,9 @@ static size_t read_programs(struct reading *reading)
     for (size_t i = 0; i < words->count; i++) {
         const char *name = program_name(reading, words->items[i]);
         if (!text_is_any(name, ANY_OF("ccache", "sccache", "buildcache", "distcc", "icecc"))) {
+            /* A link in such a folder runs the cache under the compiler's name. */
+            if (!reading->command->launcher && strstr(words->items[i], "ccache/"))
+                reading->command->launcher = command_line_find_cache(words->items[i]);
             reading->is_cl = text_same(name, "cl") || text_starts(name, "clang-cl");
             reading->makes_no_object = text_starts(name, "clang-scan-deps");
             return i;
@@ -200,6 +210,8 @@ static void read_words(struct reading *reading)
     const struct strings *words = &reading->command->arguments;
     struct buffer flags = {0};
     for (size_t i = read_programs(reading); i < words->count;) {
+        reading->command->has_bare_flag |= text_same(words->items[i], "-ftime-trace") && i > 0 &&
+                                           !text_is_any(words->items[i - 1], ANY_OF("-Xclang", CCACHE_SKIP));
         const size_t left_out =
             read_word(reading, words->items[i], i + 1 < words->count ? words->items[i + 1] : NULL);
         if (!left_out) {
@@ -253,7 +265,6 @@ bool command_line_interpret(struct compile_command *command, bool is_windows, st
     if (!command->output || !*command->flags || reading.makes_no_object)
         return false;
     reading.stops_at_object |= text_ends_any(command->output, ANY_OF(".o", ".obj"));
-    command->names_trace = reading.trace_option != NULL;
     command->trace = find_trace(&reading);
     return (is_c_family(command->source) || (reading.names_language && reading.stops_at_object)) &&
            (reading.stops_at_object || command->has_time_trace ||

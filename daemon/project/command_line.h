@@ -8,3 +8,5 @@ void command_line_split(const char *line, bool is_windows, struct arena *arena, 
 /* Fills in the rest of a command that has its directory, source, arguments and perhaps output. False if it
  * is no compile. */
 bool command_line_interpret(struct compile_command *command, bool is_windows, struct arena *arena);
+/* "ccache" or "sccache" where a launcher's command line runs one, else NULL. */
+const char *command_line_find_cache(const char *line);

@@ -18,7 +18,7 @@ struct compile_command {
     const char *launcher;    /* "ccache", "sccache" or the like, else NULL. */
     const char *stat_report; /* The FILE of -fproc-stat-report=FILE, else NULL. */
     bool has_time_trace;
-    bool names_trace; /* -ftime-trace=FILE or DIR. */
+    bool has_bare_flag; /* Plain -ftime-trace, where ccache sees it and so gives up. */
 };
 
 typedef void (*compile_db_visitor)(void *context, const struct compile_command *command);

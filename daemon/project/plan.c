@@ -1,23 +1,27 @@
 #include "project/plan.h"
 
 #include "buildtally/file.h"
-#include "project/compile_db.h"
+#include "project/command_line.h"
 #include "project/process.h"
 
 #define CMAKE_CACHE "CMakeCache.txt"
 #define COMPILE_DB "compile_commands.json"
 #define NINJA_MANIFEST "build.ninja"
 
-int64_t plan_signature(const char *directory)
+int64_t layout_signature(const char *directory, const char *const *names)
 {
-    static const char *const names[] = {CMAKE_CACHE, COMPILE_DB, NINJA_MANIFEST};
     struct arena arena = {0};
     struct stat status;
     uint64_t signature = 0;
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    for (size_t i = 0; names[i]; i++)
         signature = signature * 3 + (uint64_t)file_signature(path_join(&arena, directory, names[i]), &status);
     arena_release(&arena);
     return (int64_t)signature;
+}
+
+int64_t plan_signature(const char *directory)
+{
+    return layout_signature(directory, (const char *const[]){CMAKE_CACHE, COMPILE_DB, NINJA_MANIFEST, NULL});
 }
 
 bool plan_read_compile_db(const char *directory, struct buffer *json, int64_t *written_us, struct error *err)
@@ -61,6 +65,9 @@ static void read_cmake_cache(struct plan *plan, const char *directory)
             plan->cmake_source = path_resolve(arena, value);
         else if ((value = cache_value(line, "CMAKE_CXX_COMPILER", arena)))
             plan->compiler = value;
+        else if ((value = cache_value(line, "CMAKE_CXX_COMPILER_LAUNCHER", arena)) ||
+                 (value = cache_value(line, "CMAKE_C_COMPILER_LAUNCHER", arena)))
+            plan->launcher = command_line_find_cache(value);
     }
     free(cache.items);
 }
@@ -100,11 +107,16 @@ static void take_command(void *context, const struct compile_command *command)
         reading->directory = share(reading, path_resolve(&reading->scratch, command->directory));
     }
     const char *flags = share(reading, command->flags);
-    VECTOR_PUSH(&plan->units, (struct planned_unit){locate(reading, command->trace),
-                                                    locate(reading, command->output), reading->directory,
-                                                    arena_string(&plan->arena, command->source), flags});
+    VECTOR_PUSH(&plan->units,
+                (struct planned_unit){locate(reading, command->trace), locate(reading, command->output),
+                                      reading->directory, arena_string(&plan->arena, command->source), flags,
+                                      command->has_time_trace});
     plan->with_flag += command->has_time_trace;
-    plan->with_bare_flag += command->has_time_trace && !command->names_trace;
+    plan->with_bare_flag += command->has_bare_flag;
+    const char *report = command->stat_report ? share(reading, locate(reading, command->stat_report)) : NULL;
+    if (report &&
+        (!plan->stat_reports.count || plan->stat_reports.items[plan->stat_reports.count - 1] != report))
+        VECTOR_PUSH(&plan->stat_reports, report);
     if (!plan->compiler)
         plan->compiler = arena_copy(&plan->arena, flags, strcspn(flags, " "));
     if (!plan->launcher)
@@ -139,6 +151,39 @@ static void keep_units_in_origin(struct plan *plan)
     plan->units.count = kept;
 }
 
+static void move_stat_reports(struct plan *plan, const char *directory)
+{
+    for (size_t i = 0; i < plan->stat_reports.count; i++) {
+        const char *in_origin = path_below(plan->origin, plan->stat_reports.items[i]);
+        if (in_origin)
+            plan->stat_reports.items[i] = path_join(&plan->arena, directory, in_origin);
+    }
+}
+
+/* CMake leaves a launcher out of the compile database, and its cache lacks one that the project sets. */
+static const char *find_cache_in_rules(const struct plan *plan, const char *directory, struct arena *arena)
+{
+    const char *output = plan->units.items[0].output;
+    const char *target_end = strstr(output, ".dir/");
+    const char *makefile =
+        arena_format(arena, "%.*s.dir/build.make", target_end ? (int)(target_end - output) : 0, output);
+    const char *const places[][2] = {
+        {"CMakeFiles/rules.ninja", "  command = "}, {NINJA_MANIFEST, "  LAUNCHER = "}, {makefile, "\t"}};
+    struct buffer text = {0};
+    struct error ignored;
+    const char *cache = NULL;
+    for (size_t i = 0; i < COUNT_OF(places) && !cache; i++, text.count = 0) {
+        char *rest = file_read(path_join(arena, directory, places[i][0]), 0, &text, &ignored)
+                         ? buffer_text(&text)
+                         : NULL;
+        for (const char *line = NULL; rest && !cache && (line = text_next_line(&rest));)
+            if (text_starts(line, places[i][1]) && (strstr(line, "ccache /") || text_ends(line, "ccache ")))
+                cache = command_line_find_cache(line);
+    }
+    free(text.items);
+    return cache;
+}
+
 void plan_read(struct plan *plan, const char *directory)
 {
     plan_release(plan);
@@ -156,6 +201,9 @@ void plan_read(struct plan *plan, const char *directory)
     if (!plan->origin || !path_is_absolute(plan->origin))
         plan->origin = infer_origin(plan, arena_string(&plan->arena, directory));
     keep_units_in_origin(plan);
+    move_stat_reports(plan, directory);
+    if (!plan->launcher && plan->cmake_source && plan->with_flag && plan->units.count)
+        plan->launcher = find_cache_in_rules(plan, directory, &reading.scratch);
     free(json.items);
     free(reading.shared.items);
     map_release(&reading.shared_by_text);
@@ -165,6 +213,7 @@ void plan_read(struct plan *plan, const char *directory)
 void plan_release(struct plan *plan)
 {
     free(plan->units.items);
+    free(plan->stat_reports.items);
     arena_release(&plan->arena);
     *plan = (struct plan){0};
 }

@@ -9,13 +9,15 @@ struct planned_unit {
     const char *directory;      /* The compiler's working directory. */
     const char *source;         /* As spelled, from there. */
     const char *flags;          /* Units with equal flags share the pointer. */
+    bool has_time_trace;
 };
 
 /* A zeroed plan is empty. A text that is not known is NULL. */
 struct plan {
     struct arena arena;
     VECTOR(struct planned_unit) units;
-    int64_t with_flag, with_bare_flag; /* How many have -ftime-trace, and have it without a file name. */
+    int64_t with_flag, with_bare_flag; /* How many have -ftime-trace, and in the form that ccache refuses. */
+    struct strings stat_reports;       /* The files that -fproc-stat-report names, where they are now. */
     int64_t written_us;
     const char *origin; /* The build directory as its own files name it. */
     const char *cmake_source;
@@ -36,3 +38,5 @@ bool plan_read_compile_db(const char *directory, struct buffer *json, int64_t *w
 /* These read what CMake, Meson and autoconf put in the path of a file in the build directory. */
 const char *layout_target(const char *path, struct arena *arena);
 bool layout_is_probe(const char *path);
+/* Changes whenever one of these files in `directory` does. `names` ends with NULL. */
+int64_t layout_signature(const char *directory, const char *const *names);

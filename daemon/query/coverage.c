@@ -36,9 +36,21 @@ static void note_standing(struct query *query, const struct coverage *coverage, 
 
 static void hint_at_cache(struct query *query, const struct layout *layout)
 {
-    reply_say(query->reply, BLOCK_HINT,
-              "%s writes no trace on a hit; rebuild once with it off (CCACHE_DISABLE=1, SCCACHE_RECACHE=1)",
-              layout->launcher ? layout->launcher : "a compiler cache");
+    reply_say(
+        query->reply, BLOCK_HINT,
+        "%s writes no trace on a hit; rebuild once without its hits (CCACHE_RECACHE=1, SCCACHE_RECACHE=1)",
+        layout->launcher ? layout->launcher : "a compiler cache");
+}
+
+static void warn_of_bare_flag(struct query *query, const struct layout *layout)
+{
+    reply_say(query->reply, BLOCK_NOTE, "ccache never hits for the %s with plain -ftime-trace",
+              format_plural(layout->planned_with_bare_flag, "unit").text);
+    reply_say(
+        query->reply, BLOCK_HINT,
+        "to keep the hits, name the file: -ftime-trace=OBJECT.json. With CMake, drop the flag and use "
+        "-DCMAKE_PROJECT_INCLUDE=PREFIX/share/buildtally/buildtally.cmake. With one set of flags for all "
+        "units, use: --ccache-skip -ftime-trace");
 }
 
 void coverage_add_notes(struct query *query, const struct selection *selection,
@@ -59,6 +71,8 @@ void coverage_add_warnings(struct query *query, const struct selection *selectio
     if (coverage->counts[STANDING_UNTRACED] && layout->launcher &&
         layout->planned_with_flag >= layout->planned)
         hint_at_cache(query, layout);
+    if (text_same(layout->launcher, "ccache") && layout->planned_with_bare_flag)
+        warn_of_bare_flag(query, layout);
     if (coverage->misnaming_units)
         reply_say(query->reply, BLOCK_NOTE,
                   "clang 18 compiled %s. It bills some time to the wrong header, which a trace cannot show; "

@@ -10,6 +10,7 @@ const query_handler query_handlers[COMMAND_COUNT] = {
     [COMMAND_TEMPLATES] = query_templates,
     [COMMAND_FUNCTIONS] = query_functions,
     [COMMAND_PASSES] = query_passes,
+    [COMMAND_LINKS] = query_links,
     [COMMAND_SHOW] = query_show,
     [COMMAND_TIMELINE] = query_timeline,
     [COMMAND_ADVISE] = query_advise,

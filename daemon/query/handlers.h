@@ -16,6 +16,7 @@ bool query_headers(struct query *query);
 bool query_templates(struct query *query);
 bool query_functions(struct query *query);
 bool query_passes(struct query *query);
+bool query_links(struct query *query);
 bool query_show(struct query *query);
 bool query_timeline(struct query *query);
 bool query_advise(struct query *query);

@@ -51,7 +51,7 @@ static void name_members(struct members *members, const char *build_prefix, stru
             member->name = arena_format(arena, "%s (%s)", member->name,
                                         is_told_by_target ? member->target : member->trace);
         }
-        if (member->compile.kind == COMPILE_LINK && text_ends(member->trace, ".time-trace"))
+        if (!member->source && text_ends(member->trace, LINK_TRACE_EXTENSION))
             member->name = arena_copy(arena, member->trace, path_stem(member->trace).length);
     }
     map_release(&owners);

@@ -52,17 +52,20 @@ static void show_unit(struct query *query, const struct selection *whole, const 
     static const char *const keys[FAMILY_RANKED_COUNT] = {"headers", "templates", "functions", "passes"};
     static const char *const titles[FAMILY_RANKED_COUNT] = {"Headers", "Templates", "Functions", "Passes"};
     struct members compiles = {0};
-    for (size_t i = 0; i < whole->units.count; i++)
-        if (whole->units.items[i].unit == unit->unit)
-            VECTOR_PUSH(&compiles, whole->units.items[i]);
+    const bool is_link = unit->compile.kind == COMPILE_LINK;
+    const struct members *peers = is_link ? &whole->links : &whole->units;
+    for (size_t i = 0; i < peers->count; i++)
+        if (peers->items[i].unit == unit->unit)
+            VECTOR_PUSH(&compiles, peers->items[i]);
     arena_adopt(query->arena, compiles.items);
     struct selection selection = selection_of_members(whole, compiles);
     reply_fact(query->reply, "target", cell_text(unit->target));
     reply_fact(query->reply, "trace", cell_text(unit->trace));
-    reply_say(query->reply, BLOCK_TEXT, "%s%s, %.1f%% of all compile time%s%s.",
+    reply_say(query->reply, BLOCK_TEXT, "%s%s, %.1f%% of all %s time%s%s.",
               format_time(selection.total_us).text,
               compiles.count > 1 ? arena_format(query->arena, " in %zu compiles", compiles.count) : "",
-              percent_of(selection.total_us, whole->total_us), unit->target ? ", in the target " : "",
+              percent_of(selection.total_us, is_link ? whole->link_us : whole->total_us),
+              is_link ? "link" : "compile", unit->target ? ", in the target " : "",
               unit->target ? unit->target : "");
     summary_add_phases(query, &selection);
     for (uint32_t family = 0; family < FAMILY_RANKED_COUNT; family++) {
@@ -109,7 +112,9 @@ bool query_show(struct query *query)
         return true;
     if (!subject_find(query, &selection, request_argument(query->request, 0), &subject))
         return false;
-    const char *kind = subject.unit ? "unit" : ranking_noun(subject.family);
+    const char *kind = !subject.unit                                ? ranking_noun(subject.family)
+                       : subject.unit->compile.kind == COMPILE_LINK ? "link"
+                                                                    : "unit";
     reply_fact(query->reply, "kind", cell_text(kind));
     reply_fact(query->reply, "name", cell_text(subject.row.name));
     reply_say(query->reply, BLOCK_TITLE, "%s %s", kind, subject.row.name);

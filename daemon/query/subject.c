@@ -41,12 +41,15 @@ static void consider(void *context, uint32_t key, struct slice name)
     }
 }
 
+/* Among the units and then the links. */
 static enum fit find_unit(const struct selection *selection, const char *wanted, struct subject *subject,
                           int64_t *matches)
 {
     enum fit best = FIT_NONE;
-    for (const struct member *unit = selection->units.items;
-         unit < selection->units.items + selection->units.count; unit++) {
+    const size_t units = selection->units.count;
+    for (size_t i = 0; i < units + selection->links.count; i++) {
+        const struct member *unit =
+            i < units ? &selection->units.items[i] : &selection->links.items[i - units];
         const bool is_whole = text_same(unit->trace, wanted) || text_same(unit->source, wanted);
         const enum fit fit = is_whole ? FIT_WHOLE : fit_of(unit->name, wanted, FAMILY_HEADER);
         if (!fit || fit < best)

@@ -37,7 +37,7 @@ static void sum_phases(const struct selection *selection, int64_t phases_us[PHAS
 {
     for (size_t i = 0; i < selection->units.count; i++)
         phases_add(phases_us, &selection->units.items[i].compile);
-    phases_us[PHASE_LINK] = selection->link_us;
+    phases_us[PHASE_LINK] += selection->link_us;
 }
 
 void summary_add_phases(struct query *query, const struct selection *selection)

@@ -6,18 +6,6 @@
 #include "query/handlers.h"
 #include "query/listing.h"
 
-/* A unit with all its selected compiles, or a group of units. */
-struct unit_row {
-    const struct member *first;
-    const char *name;
-    int64_t total_us, frontend_us, backend_us, wall_us, cpu_us, peak_bytes, compiles, units;
-};
-
-struct unit_rows {
-    struct unit_row *items;
-    size_t count, capacity;
-};
-
 static const char *group_of(struct query *query, const struct selection *selection,
                             const struct member *member, const char *by)
 {
@@ -45,7 +33,7 @@ static void add_compile(struct unit_row *row, const struct compile *compile)
     row->compiles++;
 }
 
-static struct unit_rows gather(struct query *query, const struct selection *selection, const char *by)
+struct unit_rows units_gather(struct query *query, const struct selection *selection, const char *by)
 {
     struct unit_rows rows = {0};
     struct map rows_by_name = {0};
@@ -92,7 +80,7 @@ struct table *units_table(struct query *query, const struct selection *selection
     const struct column *columns =
         memcpy(arena_alloc(query->arena, COUNT_OF(layout), sizeof *layout), layout, sizeof layout);
     struct table *table = reply_table(query->reply, key, NULL, columns, COUNT_OF(layout));
-    const struct unit_rows rows = gather(query, selection, by);
+    const struct unit_rows rows = units_gather(query, selection, by);
     VECTOR_RESERVE(&table->cells, rows.count * COUNT_OF(layout));
     for (const struct unit_row *row = rows.items; row < rows.items + rows.count; row++)
         if (!pattern || strstr(row->name, pattern))
@@ -112,7 +100,7 @@ void units_brief(struct query *query, const struct selection *selection, int64_t
     static const struct column columns[] = {
         {"total_us", "", COLUMN_TIME}, {"share_percent", "", COLUMN_SHARE}, {"name", "", COLUMN_PATH}};
     struct table *table = reply_table(query->reply, key, title, columns, COUNT_OF(columns));
-    const struct unit_rows rows = gather(query, selection, NULL);
+    const struct unit_rows rows = units_gather(query, selection, NULL);
     for (const struct unit_row *row = rows.items; row < rows.items + rows.count; row++)
         table_row(table,
                   (struct cell[]){cell_integer(row->total_us),

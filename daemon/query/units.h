@@ -3,6 +3,20 @@
 
 #include "query/selection.h"
 
+/* A unit with all its selected compiles, or a group of units. */
+struct unit_row {
+    const struct member *first;
+    const char *name;
+    int64_t total_us, frontend_us, backend_us, wall_us, cpu_us, peak_bytes, compiles, units;
+};
+
+struct unit_rows {
+    struct unit_row *items;
+    size_t count, capacity;
+};
+
+/* `by` may be NULL. The array belongs to the query. */
+struct unit_rows units_gather(struct query *query, const struct selection *selection, const char *by);
 /* The table of `buildtally units`, with all its rows and in no order. `by` and `pattern` may be NULL. */
 struct table *units_table(struct query *query, const struct selection *selection, const char *by,
                           const char *pattern, const char *key);

@@ -76,6 +76,14 @@ bool store_find_compile(struct store *store, int64_t fingerprint, int64_t unit, 
                               compile);
 }
 
+bool store_find_maker(struct store *store, int64_t unit, const struct compile *like, struct compile *compile)
+{
+    return read_first_compile(
+        sql_select(store, SQL_COMPILE_BY_INPUTS, NO_FAMILY,
+                   VALUES(as_integer(unit), as_integer(like->inputs), as_integer(like->flags))),
+        compile);
+}
+
 struct slice store_spans(struct store *store, int64_t compile, enum family family)
 {
     struct cursor row = sql_select(store, SQL_SPANS, family, VALUES(as_integer(compile)));

@@ -11,6 +11,8 @@ void store_update_compile(struct store *store, const struct compile *compile);
 bool store_compile(struct store *store, int64_t id, struct compile *compile);
 /* A compile of the same trace, of `unit` if there is one. */
 bool store_find_compile(struct store *store, int64_t fingerprint, int64_t unit, struct compile *compile);
+/* The unit's latest real compile with the inputs and flags of `like`. */
+bool store_find_maker(struct store *store, int64_t unit, const struct compile *like, struct compile *compile);
 /* One packed family. It lasts until the next call for that family. */
 struct slice store_spans(struct store *store, int64_t compile, enum family family);
 /* tally_add() on the stored value. */

@@ -204,6 +204,11 @@ bool store_copy(struct store *store, const char *path, struct error *err)
     return ok;
 }
 
+const char *store_path(const struct store *store)
+{
+    return sqlite3_db_filename(store->db, "main");
+}
+
 bool store_has_moved(struct store *store)
 {
     int has_moved = 0;

@@ -42,6 +42,7 @@ void store_defer_checkpoints(struct store *store, bool is_deferred);
 void store_checkpoint(struct store *store);
 /* Writes the open snapshot to `path` as one file that needs nothing beside it. */
 bool store_copy(struct store *store, const char *path, struct error *err);
+const char *store_path(const struct store *store);
 /* Whether the path no longer leads to the file that is open. */
 bool store_has_moved(struct store *store);
 /* Keeps store_close() from folding the log into the file. */

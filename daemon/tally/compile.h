@@ -22,9 +22,12 @@ enum compile_kind {
     COMPILE_LINK,       /* Also a run of opt or llc. */
 };
 
+/* What lld, opt and llc add to the name of their output. */
+#define LINK_TRACE_EXTENSION ".time-trace"
+
 enum compile_role {
     ROLE_REPEAT,   /* The same trace was stored under another path. */
-    ROLE_DOUBTFUL, /* It has no back end, and its output has not been seen. */
+    ROLE_DOUBTFUL, /* It has no back end, and its output has not been seen; or it is a failed link. */
     ROLE_GOOD,     /* Only these count as work that a build did. */
 };
 
@@ -49,6 +52,11 @@ struct compile {
     int64_t inputs;                      /* A set of file versions, the source first; or 0. */
     int64_t wall_us, cpu_us, peak_bytes; /* Or FIGURE_UNKNOWN. */
 };
+
+static inline bool compile_is_failed_link(const struct compile *compile)
+{
+    return compile->kind == COMPILE_LINK && compile->role == ROLE_DOUBTFUL;
+}
 
 /* Where a unit stands in a state. Only the first two count in reports. */
 enum standing {

@@ -4,6 +4,8 @@ INSERT OR REPLACE INTO _compile VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?,
 SELECT * FROM _compile WHERE id = ?;
 -- name: compile_by_fingerprint
 SELECT * FROM _compile WHERE fingerprint = ? ORDER BY unit = ? DESC LIMIT 1;
+-- name: compile_by_inputs
+SELECT * FROM _compile WHERE unit = ? AND inputs = ? AND flags = ? AND role = 2 ORDER BY began_us DESC LIMIT 1;
 -- name: put_spans
 INSERT INTO _spans (compile, header, template, function, pass, other) VALUES (?, ?, ?, ?, ?, ?);
 -- name: spans

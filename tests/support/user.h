@@ -11,6 +11,10 @@
     "cmake -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_FLAGS=-ftime-trace "                                  \
     "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
 
+#define CMAKE_WITH_MODULE                                                                                    \
+    "cmake -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_PROJECT_INCLUDE='" SOURCE_DIR                             \
+    "/packaging/buildtally.cmake'"
+
 struct outcome {
     int status;
     const char *out, *err;

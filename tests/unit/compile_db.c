@@ -62,7 +62,7 @@ START_TEST(every_producer_gives_the_trace_beside_the_output)
         cJSON_Delete(entries);
         ck_assert_str_eq(last.output, arena_format(&scratch, "%s.o", rows[i][1]));
         ck_assert_str_eq(last.trace, arena_format(&scratch, "%s.json", rows[i][1]));
-        ck_assert(last.has_time_trace && !last.names_trace && !last.launcher);
+        ck_assert(last.has_time_trace && last.has_bare_flag && !last.launcher);
     }
 }
 END_TEST
@@ -90,7 +90,7 @@ START_TEST(trace_is_where_clang_writes_it)
     ck_assert_str_eq(trace_of("-ftime-trace=t.out -c -o d/a.o"), "t.out");
     ck_assert_str_eq(trace_of("-ftime-trace=traces -c -o d/a.cpp.o"), "traces/a.cpp.json");
     ck_assert_str_eq(trace_of("-ftime-trace=new/ -c -o d/a.o"), "new/a.json");
-    ck_assert(last.names_trace);
+    ck_assert(last.has_time_trace && !last.has_bare_flag);
 }
 END_TEST
 
