@@ -10,5 +10,7 @@ typedef bool driver(const struct request *request, int *exit_status, struct erro
 driver drive_question;
 driver drive_stop;
 driver drive_run;
+driver drive_includes;
+driver drive_try;
 driver drive_help;
 driver drive_completions;

@@ -217,9 +217,11 @@ static void read_words(struct reading *reading)
         if (!left_out) {
             buffer_add(&flags, " ", flags.count ? 1 : 0);
             buffer_add_text(&flags, words->items[i]);
+            VECTOR_PUSH(&reading->command->flag_words, words->items[i]);
         }
         i += left_out ? left_out : 1;
     }
+    arena_adopt(reading->arena, (void *)reading->command->flag_words.items);
     reading->command->flags = arena_adopt(reading->arena, buffer_text(&flags));
 }
 

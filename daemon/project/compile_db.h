@@ -15,8 +15,9 @@ struct compile_command {
     /* The compiler and its flags, joined by spaces: all but the source, the output, dependency-file and
      * -ftime-trace options, and a launcher such as ccache. Units of one target mostly share it. */
     const char *flags;
-    const char *launcher;    /* "ccache", "sccache" or the like, else NULL. */
-    const char *stat_report; /* The FILE of -fproc-stat-report=FILE, else NULL. */
+    struct strings flag_words; /* The same, a word each. */
+    const char *launcher;      /* "ccache", "sccache" or the like, else NULL. */
+    const char *stat_report;   /* The FILE of -fproc-stat-report=FILE, else NULL. */
     bool has_time_trace;
     bool has_bare_flag; /* Plain -ftime-trace, where ccache sees it and so gives up. */
 };

@@ -15,6 +15,8 @@ const query_handler query_handlers[COMMAND_COUNT] = {
     [COMMAND_TIMELINE] = query_timeline,
     [COMMAND_ADVISE] = query_advise,
     [COMMAND_INCLUDES] = query_includes,
+    [COMMAND_TRY] = query_try,
+    [COMMAND_IMPACT] = query_impact,
     [COMMAND_SQL] = query_sql,
     [COMMAND_EXPORT] = query_export,
 };

@@ -21,5 +21,7 @@ bool query_show(struct query *query);
 bool query_timeline(struct query *query);
 bool query_advise(struct query *query);
 bool query_includes(struct query *query);
+bool query_try(struct query *query);
+bool query_impact(struct query *query);
 bool query_sql(struct query *query);
 bool query_export(struct query *query);

@@ -2,6 +2,9 @@
 
 #include "buildtally/file.h"
 
+/* The log dates a run only to some milliseconds. */
+enum { DATE_SLACK_US = 20000 };
+
 /* A trace and its object differ only in their last extension. */
 static struct digest stem_key(const char *path)
 {
@@ -36,6 +39,22 @@ const struct member *steps_unit(const struct steps *steps, const char *output)
 {
     const uint32_t position = is_object(output) ? map_get(&steps->units_by_stem, stem_key(output)) : 0;
     return position ? &steps->selection->units.items[position - 1] : NULL;
+}
+
+const struct ninja_run *steps_run_of(const struct steps *steps, const struct compile *compile)
+{
+    const struct ninja_run *runs = steps->log.runs.items;
+    const int64_t time_us = compile->began_us + compile->total_us / 2;
+    size_t low = 0;
+    for (size_t high = steps->log.runs.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (runs[middle].began_us <= time_us)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && time_us <= runs[low - 1].began_us + runs[low - 1].length_us + DATE_SLACK_US ? &runs[low - 1]
+                                                                                              : NULL;
 }
 
 /* CMake and Meson call their rules `..._LINKER`, and GN `link`, `alink` and `solink`. */

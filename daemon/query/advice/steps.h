@@ -22,6 +22,8 @@ void steps_release(struct steps *steps);
 
 /* The selected unit that is compiled to `output`, or NULL. */
 const struct member *steps_unit(const struct steps *steps, const char *output);
+/* The run that was under way during the compile, or NULL where the log no longer holds it. */
+const struct ninja_run *steps_run_of(const struct steps *steps, const struct compile *compile);
 enum step_kind steps_kind(const struct steps *steps, const char *output);
 
 static inline int64_t step_duration_us(const struct ninja_step *step)

@@ -8,8 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* The log dates a run only to some milliseconds. */
-enum { DATE_SLACK_US = 20000, LOAD_SLICES = 10 };
+enum { LOAD_SLICES = 10, NINJA_START_US = 50000 };
 
 static const char *const kind_names[STEP_KIND_COUNT] = {"compile", "link", "other"};
 
@@ -21,43 +20,26 @@ struct timeline {
     const bool *is_critical;
 };
 
-/* Its position from 1, or 0 when the log holds no run that was under way at that time. */
-static size_t run_at(const struct ninja_log *log, int64_t time_us)
-{
-    size_t low = 0;
-    for (size_t high = log->runs.count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (log->runs.items[middle].began_us <= time_us)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct ninja_run *run = low ? &log->runs.items[low - 1] : NULL;
-    return run && time_us <= run->began_us + run->length_us + DATE_SLACK_US ? low : 0;
-}
-
-static size_t run_of(const struct ninja_log *log, const struct compile *compile)
-{
-    return run_at(log, compile->began_us + compile->total_us / 2);
-}
-
 /* The run that did most of the selected compiling, so that a small rebuild does not hide the full build.
  * Where the dates of the present state fit none, as after a change of clocks, it is the longest. */
 static const struct ninja_run *choose_run(struct query *query, const struct steps *steps)
 {
     const struct ninja_log *log = &steps->log;
     const struct members *units = &steps->selection->units;
-    int64_t *compiled_us = arena_alloc(query->arena, log->runs.count + 1, sizeof *compiled_us);
-    for (size_t i = 0; i < units->count; i++)
-        compiled_us[run_of(log, &units->items[i].compile)] += units->items[i].compile.total_us + 1;
+    int64_t *compiled_us = arena_alloc(query->arena, log->runs.count, sizeof *compiled_us);
+    for (size_t i = 0; i < units->count; i++) {
+        const struct ninja_run *run = steps_run_of(steps, &units->items[i].compile);
+        if (run)
+            compiled_us[run - log->runs.items] += units->items[i].compile.total_us;
+    }
     const struct ninja_run *busiest = NULL;
     const struct ninja_run *longest = NULL;
     int64_t most_us = 1;
     for (size_t i = 0; i < log->runs.count; i++) {
         const struct ninja_run *run = &log->runs.items[i];
         longest = !longest || run->length_us >= longest->length_us ? run : longest;
-        busiest = compiled_us[i + 1] >= most_us ? run : busiest;
-        most_us = max_i64(most_us, compiled_us[i + 1]);
+        busiest = compiled_us[i] >= most_us ? run : busiest;
+        most_us = max_i64(most_us, compiled_us[i]);
     }
     return busiest || *steps->selection->description ? busiest : longest;
 }
@@ -174,15 +156,13 @@ static bool add_rows(const struct timeline *timeline)
 
 static void note_other_runs(const struct timeline *timeline)
 {
-    const struct ninja_log *log = &timeline->joined->log;
     const struct members *units = &timeline->joined->selection->units;
-    const size_t shown = (size_t)(timeline->run - log->runs.items) + 1;
     int64_t others = 0;
     int64_t later_build = 0;
     for (const struct member *unit = units->items; unit < units->items + units->count; unit++) {
-        const size_t run = run_of(log, &unit->compile);
-        others += run && run != shown;
-        later_build = run > shown ? max_i64(later_build, unit->compile.build) : later_build;
+        const struct ninja_run *run = steps_run_of(timeline->joined, &unit->compile);
+        others += run && run != timeline->run;
+        later_build = run && run > timeline->run ? max_i64(later_build, unit->compile.build) : later_build;
     }
     if (others)
         reply_say(timeline->query->reply, BLOCK_NOTE,
@@ -200,7 +180,7 @@ static void note_gaps(const struct timeline *timeline)
     int64_t idle_us = timeline->run->length_us;
     for (size_t i = 0; i < timeline->run->step_count; i++)
         idle_us -= timeline->steps[i].wall_us;
-    if (idle_us > max_i64(timeline->run->length_us / 20, DATE_SLACK_US))
+    if (idle_us > max_i64(timeline->run->length_us / 20, NINJA_START_US))
         reply_say(
             reply, BLOCK_NOTE,
             "no step accounts for %s: ninja was starting up, or has since dropped from its log the steps "

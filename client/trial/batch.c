@@ -1,0 +1,172 @@
+#include "trial/batch.h"
+
+#include "buildtally/file.h"
+#include "draw/progress.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* One core's place. Its files are reused, so that a long batch does not fill the disk. */
+struct slot {
+    pid_t pid; /* 0 while it is free. */
+    struct compile_job *job;
+    const char *object, *depfile, *messages;
+};
+
+struct running {
+    struct workshop *workshop;
+    struct batch *batch;
+    struct slot *slots;
+    size_t slot_count, started, ended;
+};
+
+static size_t count_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+static char *const *full_command(struct workshop *workshop, const struct slot *slot)
+{
+    const char *const outputs[] = {
+        "-o",
+        slot->object,
+        "-MD",
+        "-MF",
+        slot->depfile,
+        "-fno-color-diagnostics",
+        "-fno-crash-diagnostics",
+        arena_format(&workshop->arena, "-fmodules-cache-path=%s/modules", workshop->directory),
+        "-Qunused-arguments",
+        NULL};
+    const struct strings *given = &slot->job->arguments;
+    char **words = arena_alloc(&workshop->arena, given->count + COUNT_OF(outputs), sizeof *words);
+    memcpy(mempcpy((void *)words, (const void *)given->items, given->count * sizeof *words),
+           (const void *)outputs, sizeof outputs);
+    return words;
+}
+
+/* Each gets a process group, by which it can be stopped with all that it started. */
+static bool start(struct running *running, struct slot *slot, struct error *err)
+{
+    posix_spawn_file_actions_t actions = {0};
+    posix_spawnattr_t attributes = {0};
+    slot->job = &running->batch->jobs[running->started++];
+    char *const *words = full_command(running->workshop, slot);
+    int failure = ENOMEM;
+    if (!posix_spawn_file_actions_init(&actions) && !posix_spawnattr_init(&attributes) &&
+        !posix_spawnattr_setsigmask(&attributes, &running->workshop->before) &&
+        !posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP) &&
+        !posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) &&
+        !posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, slot->messages,
+                                          O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR) &&
+        !posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO) &&
+        !posix_spawn_file_actions_addchdir_np(&actions, slot->job->directory))
+        failure =
+            posix_spawnp(&slot->pid, words[0], &actions, &attributes, words, running->workshop->environment);
+    (void)posix_spawnattr_destroy(&attributes);
+    (void)posix_spawn_file_actions_destroy(&actions);
+    errno = failure;
+    return !failure || error_system(err, "cannot run '%s' in '%s'", words[0], slot->job->directory);
+}
+
+static char *read_output(struct workshop *workshop, const char *path, struct buffer *text)
+{
+    struct error err = {0};
+    return file_read(path, 0, text, &err) ? buffer_text(text) : arena_string(&workshop->arena, err.message);
+}
+
+static const char *first_error(struct workshop *workshop, char *messages)
+{
+    const char *first = NULL;
+    for (const char *line = NULL; (line = text_next_line(&messages));) {
+        if (strstr(line, "error: "))
+            return arena_string(&workshop->arena, line);
+        first = first ? first : line;
+    }
+    return arena_string(&workshop->arena, first ? first : "the compiler failed without a word");
+}
+
+static int64_t microseconds(struct timeval time)
+{
+    return (int64_t)time.tv_sec * 1000000 + time.tv_usec;
+}
+
+static void finish(struct running *running, struct slot *slot, int status, const struct rusage *usage)
+{
+    struct compile_job *job = slot->job;
+    struct buffer text = {0};
+    job->cpu_us = microseconds(usage->ru_utime) + microseconds(usage->ru_stime);
+    if (status == 0) {
+        job->has_read_marker =
+            strstr(read_output(running->workshop, slot->depfile, &text), running->batch->marker) != NULL;
+    } else if (!running->batch->failed) {
+        job->failure = first_error(running->workshop, read_output(running->workshop, slot->messages, &text));
+        running->batch->failed = job;
+    }
+    free(text.items);
+    slot->pid = 0;
+    running->ended++;
+}
+
+static bool await_any(struct running *running, struct error *err)
+{
+    const int signal = (int)TEMP_FAILURE_RETRY(sigwaitinfo(&running->workshop->held, NULL));
+    if (signal < 0)
+        return error_system(err, "cannot wait for the compiler");
+    if (signal != SIGCHLD) {
+        running->workshop->signal = signal;
+        return error_set(err, ERROR_CANCELLED, "stopped by a signal");
+    }
+    for (struct slot *slot = running->slots; slot < running->slots + running->slot_count; slot++) {
+        int status = 0;
+        struct rusage usage;
+        if (slot->pid && wait4(slot->pid, &status, WNOHANG, &usage) == slot->pid)
+            finish(running, slot, status, &usage);
+    }
+    return true;
+}
+
+static bool fill_slots(struct running *running, struct error *err)
+{
+    for (struct slot *slot = running->slots; slot < running->slots + running->slot_count; slot++)
+        if (!slot->pid && running->started < running->batch->count && !start(running, slot, err))
+            return false;
+    return true;
+}
+
+static void stop_all(const struct running *running)
+{
+    for (const struct slot *slot = running->slots; slot < running->slots + running->slot_count; slot++)
+        if (slot->pid > 0 && kill(-slot->pid, SIGKILL) == 0)
+            (void)TEMP_FAILURE_RETRY(waitpid(slot->pid, NULL, 0));
+}
+
+bool batch_run(struct workshop *workshop, struct batch *batch, struct error *err)
+{
+    struct arena *arena = &workshop->arena;
+    const struct canvas canvas = canvas_of(stderr);
+    struct running running = {.workshop = workshop, .batch = batch, .slot_count = count_cores()};
+    running.slots = arena_alloc(arena, running.slot_count, sizeof *running.slots);
+    for (size_t i = 0; i < running.slot_count; i++)
+        running.slots[i] =
+            (struct slot){.object = arena_format(arena, "%s/%zu.o", workshop->directory, i),
+                          .depfile = arena_format(arena, "%s/%zu.d", workshop->directory, i),
+                          .messages = arena_format(arena, "%s/%zu.txt", workshop->directory, i)};
+    bool ok = true;
+    while (ok && !batch->failed && running.ended < batch->count) {
+        if (batch->activity)
+            progress_draw(&canvas, batch->activity,
+                          (struct progress){(int64_t)running.ended, (int64_t)batch->count});
+        ok = fill_slots(&running, err) && await_any(&running, err);
+    }
+    stop_all(&running);
+    if (batch->activity)
+        progress_erase(&canvas);
+    return ok;
+}

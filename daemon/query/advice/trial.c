@@ -1,0 +1,191 @@
+/* Which line `try` is about, and which units stand for all that read it. */
+#include "query/advice/trial.h"
+
+#include "buildtally/file.h"
+#include "buildtally/format.h"
+#include "query/handlers.h"
+
+#include <inttypes.h>
+
+enum { DEFAULT_SAMPLE = 12, SHADOWED_PART = 4 };
+
+static bool parse_place(struct trial *trial, const char **name)
+{
+    struct query *query = trial->query;
+    const char *place = request_argument(query->request, 0);
+    const char *colon = strrchr(place, ':');
+    int64_t line = 0;
+    if (!colon || colon == place || !parse_count(colon + 1, &line) || line < 1 || line > INT32_MAX) {
+        error_set(query->err, ERROR_USAGE, "'%s' is not FILE:LINE", place);
+        return error_hint(query->err, "'buildtally includes' lists such lines");
+    }
+    trial->line = (uint32_t)line;
+    *name = arena_copy(query->arena, place, (size_t)(colon - place));
+    return true;
+}
+
+static uint32_t file_with_key(const struct directives *directives, const char *key)
+{
+    for (uint32_t file = 1; key && file < directives->files.count; file++)
+        if (text_same(directives->files.items[file].key, key))
+            return file;
+    return 0;
+}
+
+/* As `includes` shows it, or else as a path from the working directory. */
+static bool find_file(struct trial *trial, const struct directives *directives, const char *name)
+{
+    struct query *query = trial->query;
+    const struct roots *roots = &directives->database->layout.roots;
+    const struct roots now = {.origin = roots->build, .source = roots->checkout};
+    trial->file = file_with_key(directives, name);
+    if (!trial->file)
+        trial->file = file_with_key(
+            directives, roots_key(&now, request_path(query->request, name, query->arena), query->arena));
+    if (!trial->file) {
+        error_set(query->err, ERROR_MISSING, "no unit depends on '%s'", name);
+        return error_hint(query->err, "give its path from the source root or from here");
+    }
+    trial->key = directives->files.items[trial->file].key;
+    trial->path = roots_locate(roots, trial->key, query->arena);
+    if (trial->path)
+        return true;
+    error_set(query->err, ERROR_MISSING, "trying a line needs the sources, which were in '%s'",
+              roots->source ? roots->source : "?");
+    return error_hint(query->err, "say where they are now with --source-root DIR");
+}
+
+/* In the file as it is now, which is what will be compiled. */
+static bool find_line(struct trial *trial, struct directives *directives)
+{
+    struct error *err = trial->query->err;
+    const struct directive_list lines = directives_on_disk(directives, trial->file);
+    const struct directive *nearest = NULL;
+    for (uint32_t i = 0; i < lines.count; i++) {
+        const struct directive *directive = &directives->all.items[directives->lists.items[lines.first + i]];
+        if (!nearest ||
+            llabs((int64_t)directive->line - trial->line) < llabs((int64_t)nearest->line - trial->line))
+            nearest = directive;
+    }
+    if (!lines.is_known)
+        return error_set(err, ERROR_MISSING, "cannot read '%s'", trial->path);
+    if (nearest && nearest->line == trial->line) {
+        trial->spelling = nearest->spelling;
+        return true;
+    }
+    error_set(err, ERROR_USAGE, "line %" PRIu32 " of '%s' is not an #include", trial->line, trial->key);
+    return nearest &&
+           error_hint(err, "the nearest is line %" PRIu32 ": #include %s", nearest->line, nearest->spelling);
+}
+
+/* The file may have been edited since it was compiled, so a line that only moved is still the line. */
+static const struct arc *find_arc(const struct trial *trial, const struct include_graph *graph, uint32_t node)
+{
+    const struct arc *found = NULL;
+    for (const struct arc *arc = graph->arcs.items; arc < graph->arcs.items + graph->arcs.count; arc++) {
+        const struct directive *directive = &graph->directives.all.items[arc->label];
+        if (arc->from == node && text_same(directive->spelling, trial->spelling) &&
+            (!found || directive->line == trial->line))
+            found = arc;
+    }
+    return found;
+}
+
+static void find_units(struct trial *trial, struct include_graph *graph)
+{
+    const struct members *members = &trial->selection->units;
+    for (const struct member *member = members->items; member < members->items + members->count; member++) {
+        include_graph_load(graph, member);
+        const uint32_t node = include_graph_find(graph, trial->file);
+        const struct arc *arc = node ? find_arc(trial, graph, node - 1) : NULL;
+        if (node)
+            VECTOR_PUSH(&trial->units,
+                        (struct trial_unit){.member = member,
+                                            .saving_us = arc ? include_graph_saving_us(graph, arc) : 0,
+                                            .loses_header = arc && dominators_need(&graph->dominators, arc)});
+    }
+}
+
+static int compare_units(const void *left, const void *right)
+{
+    const struct trial_unit *a = left;
+    const struct trial_unit *b = right;
+    if (a->loses_header != b->loses_header)
+        return b->loses_header - a->loses_header;
+    return a->saving_us != b->saving_us ? compare_i64(b->saving_us, a->saving_us)
+                                        : strcmp(a->member->name, b->member->name);
+}
+
+/* Evenly from the most saving to the least. The sample's saving is scaled up as the predictions are; one of
+ * units that should save nothing is not, as that would only scale up noise. */
+static void sample_evenly(struct trial_unit *units, size_t count, size_t wanted)
+{
+    int64_t all_us = 0;
+    int64_t sampled_us = 0;
+    for (size_t i = 0; i < wanted; i++)
+        units[(2 * i + 1) * count / (2 * wanted)].is_sampled = true;
+    for (size_t i = 0; i < count; i++) {
+        all_us += units[i].saving_us;
+        sampled_us += units[i].is_sampled ? units[i].saving_us : 0;
+    }
+    for (size_t i = 0; i < count; i++)
+        units[i].weight = sampled_us ? (double)all_us / (double)sampled_us : 1;
+}
+
+/* Units that lose the header hold the saving and most of the risk, but the rest may break by a new order. */
+static void choose_sample(struct trial *trial)
+{
+    const int64_t count = (int64_t)trial->units.count;
+    const int64_t asked = request_count(trial->query->request, OPTION_SAMPLE, DEFAULT_SAMPLE);
+    const int64_t wanted = asked ? min_i64(asked, count) : count;
+    int64_t losers = 0;
+    VECTOR_SORT(&trial->units, compare_units);
+    while (losers < count && trial->units.items[losers].loses_header)
+        losers++;
+    const int64_t of_losers = min_i64(losers, wanted - min_i64(count - losers, wanted / SHADOWED_PART));
+    sample_evenly(trial->units.items, (size_t)losers, (size_t)of_losers);
+    sample_evenly(trial->units.items + losers, (size_t)(count - losers), (size_t)(wanted - of_losers));
+}
+
+static void add_facts(const struct trial *trial)
+{
+    struct reply *reply = trial->query->reply;
+    int64_t saving_us = 0;
+    for (size_t i = 0; i < trial->units.count; i++)
+        saving_us += trial->units.items[i].saving_us;
+    reply_fact(
+        reply, "file",
+        cell_text(key_shown(trial->key, trial->selection->database->layout.build_prefix, &reply->arena)));
+    reply_fact(reply, "path", cell_text(trial->path));
+    reply_fact(reply, "line", cell_integer(trial->line));
+    reply_fact(reply, "include", cell_text(trial->spelling));
+    reply_fact(reply, "units", cell_integer((int64_t)trial->units.count));
+    reply_fact(reply, "predicted_us", cell_integer(saving_us));
+    reply_fact(reply, "total_us", cell_integer(trial->selection->total_us));
+}
+
+bool query_try(struct query *query)
+{
+    struct selection selection;
+    struct include_graph graph;
+    struct trial trial = {.query = query, .selection = &selection};
+    const char *name = NULL;
+    if (!parse_place(&trial, &name) || !selection_make(query, &selection))
+        return false;
+    if (!selection.units.count) {
+        error_set(query->err, ERROR_MISSING, "there is no compiled unit to try the line on");
+        return error_hint(query->err, "'buildtally units' with the same options says why");
+    }
+    include_graph_open(&graph, query, &selection);
+    bool ok = dependencies_check(query, &selection, query->err) &&
+              find_file(&trial, &graph.directives, name) && find_line(&trial, &graph.directives);
+    if (ok) {
+        find_units(&trial, &graph);
+        choose_sample(&trial);
+        add_facts(&trial);
+        ok = trial_add_jobs(&trial);
+    }
+    free(trial.units.items);
+    include_graph_close(&graph);
+    return ok;
+}
