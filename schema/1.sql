@@ -51,6 +51,7 @@ CREATE TABLE _compile (
 ) STRICT;
 CREATE INDEX _compile_by_build ON _compile (build);
 CREATE INDEX _compile_by_inputs ON _compile (inputs);
+CREATE INDEX _compile_by_unit ON _compile (unit);
 CREATE INDEX _compile_by_fingerprint ON _compile (fingerprint);
 
 -- One packed value per family.
@@ -83,6 +84,7 @@ CREATE TABLE _build (
   -- Of the state that it left. `gaps` are units that were counted before and are now unbuilt or broken.
   units INT NOT NULL, gaps INT NOT NULL, total_us INT NOT NULL, frontend_us INT NOT NULL, backend_us INT NOT NULL,
   link_us INT NOT NULL,
+  outdated INT NOT NULL,    -- Units that an edit has not reached yet, as after an interrupted build.
   content INT NOT NULL,     -- _set: the project's files that the state was compiled from.
   setup INT NOT NULL,       -- _set: the tracked files that steer the build.
   commit_id TEXT, subject TEXT, branch TEXT,
@@ -98,3 +100,7 @@ CREATE TABLE _state (
   compile INT NOT NULL,  -- 0 unless it counts.
   PRIMARY KEY (end_build, unit)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX _state_by_first_build ON _state (first_build);
+
+-- A cache: for a digest of each git object's id, the hash that _version would give its content.
+CREATE TABLE _git_object (id INTEGER PRIMARY KEY, hash INT NOT NULL) STRICT;

@@ -141,6 +141,9 @@ static bool attach_inputs(struct ingest *ingest, const struct unit *unit, struct
 {
     struct ids *inputs = &ingest->inputs;
     list_inputs(ingest, unit, compile);
+    /* ninja may just have deleted the depfile and appended its record. */
+    if (!inputs->count && ingest->tool && surroundings_refresh_deps(ingest))
+        list_inputs(ingest, unit, compile);
     if (!inputs->count)
         return false;
     compile->main_file = inputs->items[0];

@@ -1,7 +1,6 @@
 #include "buildtally/format.h"
 #include "ingest/session.h"
 #include "project/process.h"
-#include "store/versions.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -22,6 +21,7 @@ void builds_load(struct ingest *ingest)
     const struct build latest = store_latest_build(ingest->store, BUILD_NOW, &ingest->arena);
     ingest->has_unidentified_builds = latest.id && latest.stage != BUILD_IDENTIFIED;
     ingest->build = latest.stage == BUILD_OPEN ? latest : (struct build){0};
+    ingest->ended = latest.stage == BUILD_ENDED ? latest : (struct build){0};
 }
 
 struct build *builds_current(struct ingest *ingest)
@@ -54,8 +54,8 @@ void builds_store(struct ingest *ingest)
     struct build *build = &ingest->build;
     if (!build->id)
         return;
-    build->units = build->gaps = build->total_us = build->frontend_us = build->backend_us = build->link_us =
-        0;
+    build->outdated = build->units = build->gaps = build->total_us = build->frontend_us = build->backend_us =
+        build->link_us = 0;
     for (size_t i = 0; i < ingest->units.count; i++) {
         const struct unit *unit = ingest->units.items[i];
         const struct compile *compile = &unit->counted;
@@ -64,6 +64,8 @@ void builds_store(struct ingest *ingest)
             build->link_us += compile->total_us;
         } else if (compile->id) {
             build->units++;
+            build->outdated +=
+                unit->flags_digest && unit->plan && unit->flags_digest != unit->plan->flags_digest;
             build->total_us += compile->total_us;
             build->frontend_us += compile->frontend_us;
             build->backend_us += compile->backend_us;
@@ -111,11 +113,11 @@ void builds_end(struct ingest *ingest)
 {
     struct build *build = &ingest->build;
     if (build->id) {
-        store_project_versions(ingest->store, &ingest->inputs);
-        build->content = store_intern_set(ingest->store, &ingest->inputs);
+        setup_capture(ingest);
         build->ended_us = max_i64(build->ended_us, ingest->log_written_us);
         build->stage = BUILD_ENDED;
         store_put_build(ingest->store, build);
+        ingest->ended = *build;
         ingest->has_unidentified_builds = true;
         ingest->generation++;
     }

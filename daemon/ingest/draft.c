@@ -99,7 +99,8 @@ static void count_prose_pass(struct draft *draft, uint32_t text, int64_t duratio
     if (!draft->texts.items[text].record) {
         const bool is_pass = !event_is_container(trace_text(&draft->trace, text));
         const uint32_t name = name_text(draft, FAMILY_PASS, text);
-        VECTOR_PUSH(&draft->records, (struct record){.event = name, .is_pass = is_pass});
+        VECTOR_PUSH(&draft->records,
+                    (struct record){.event = name, .is_pass = is_pass, .is_from_spans = true});
         draft->texts.items[text].record = (uint32_t)draft->records.count;
     }
     struct record *record = &draft->records.items[draft->texts.items[text].record - 1];
@@ -181,7 +182,7 @@ static void sort_totals(struct draft *draft)
             (draft->texts.items[total->name].is_pass || kind_of(draft, total->name) == EVENT_KIND_PASS) &&
             !event_is_container(trace_text(&draft->trace, total->name));
         const uint32_t name = name_text(draft, FAMILY_PASS, total->name);
-        VECTOR_PUSH(&draft->records, (struct record){name, is_pass, total->duration_us, total->count});
+        VECTOR_PUSH(&draft->records, (struct record){name, is_pass, false, total->duration_us, total->count});
     }
 }
 

@@ -36,6 +36,7 @@ static void unload(struct ingest *ingest)
     arena_release(&ingest->pending_arena);
     free(ingest->files_by_node.items);
     free(ingest->inputs.items);
+    free(ingest->steering_files.items);
     arena_release(&ingest->arena);
 }
 
@@ -116,6 +117,7 @@ int64_t ingest_generation(const struct ingest *ingest)
 static void unsettle(struct ingest *ingest)
 {
     store_begin(ingest->store);
+    setup_record_content(ingest);
     if (!ingest->unsettled_since_us)
         ingest->unsettled_since_us = clock_steady_us();
 }
@@ -155,6 +157,8 @@ static bool take_news(struct ingest *ingest, struct error *err)
     if (ingest->pending.count) {
         surroundings_refresh(ingest);
         reading_run(ingest);
+        if (ingest->build.compiles)
+            setup_capture(ingest);
     }
     return store_ok(ingest->store, err);
 }

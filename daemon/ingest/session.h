@@ -21,9 +21,10 @@ struct unit {
     struct stored_unit stored; /* Its id is 0 until it is stored. */
     struct compile counted;    /* What the running totals hold of it; the id is 0 for nothing. */
     const struct planned_unit *plan;
-    const char *output; /* In the build directory; NULL where it is neither planned nor found. */
-    int64_t output_ns;  /* When that was written; 0 when it is not there. */
-    bool is_dropped;    /* The compile database would list it if it still belonged, and does not. */
+    const char *output;    /* In the build directory; NULL where it is neither planned nor found. */
+    int64_t output_ns;     /* When that was written; 0 when it is not there. */
+    uint64_t flags_digest; /* Of its plan's flags when it was last compiled here; 0 when not known. */
+    bool is_dropped;       /* The compile database would list it if it still belonged, and does not. */
     bool has_lost_source;
     int64_t hit_ns;   /* The `output_ns` for which `has_maker` was worked out. */
     bool has_maker;   /* Its compile had the very inputs of the object that a compiler cache restored. */
@@ -63,7 +64,7 @@ struct ingest {
     uint32_t last_flags_id;
     struct ninja_deps deps;
     struct ids files_by_node;
-    uint32_t deps_generation;
+
     struct ninja_log log;
     int64_t log_signature, log_written_us;
     struct ids inputs;
@@ -83,7 +84,10 @@ struct ingest {
     bool has_tool_worked; /* It has closed its log since the last build ended. */
     const char *machine;
     int32_t runs;
-    bool has_unidentified_builds;
+    struct build ended; /* One whose content is still to be recorded, which must precede any other change. */
+    bool has_unidentified_builds, knows_steering_files;
+    struct ids steering_files;
+    uint64_t head_position; /* Tells whether HEAD has moved since it was last followed. */
 };
 
 /* units.c: the units in memory. */
@@ -107,6 +111,8 @@ void reading_run(struct ingest *ingest);
 
 /* surroundings.c: the build system's files, and the roots. */
 void surroundings_refresh(struct ingest *ingest);
+/* Says whether .ninja_deps had more to tell. */
+bool surroundings_refresh_deps(struct ingest *ingest);
 void surroundings_settle_roots(struct ingest *ingest);
 /* For `status` to tell, unless the file is only missing. */
 void surroundings_note_problem(struct ingest *ingest, const struct error *err);
@@ -138,6 +144,16 @@ bool builds_tool_is_running(const struct ingest *ingest);
 bool builds_tool_has_changed(struct ingest *ingest, pid_t *new_tool);
 bool builds_should_end(const struct ingest *ingest, enum ingest_need need);
 void builds_end(struct ingest *ingest);
+
+/* setup.c: what a state was built from. */
+struct git_files;
+bool setup_has_repository(const struct ingest *ingest);
+/* Hashes the files that steer the open build now, as a checkout may follow the moment that it ends. */
+void setup_capture(struct ingest *ingest);
+/* For the build that has just ended. */
+void setup_record_content(struct ingest *ingest);
+/* Adds to a build's setup what only the repository's list of files can tell. */
+void setup_complete(struct ingest *ingest, struct build *build, const struct git_files *files);
 
 /* identify.c: builds find their commits. */
 void identify_builds(struct ingest *ingest);

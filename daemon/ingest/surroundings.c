@@ -110,18 +110,26 @@ static void refresh_log(struct ingest *ingest, const char *path)
         surroundings_note_problem(ingest, &err);
 }
 
-void surroundings_refresh(struct ingest *ingest)
+bool surroundings_refresh_deps(struct ingest *ingest)
 {
     struct arena arena = {0};
     struct error err = {0};
-    const char *directory = ingest->layout.roots.build;
+    const size_t known_bytes = ingest->deps.bytes.count;
+    const uint32_t generation = ingest->deps.generation;
+    if (!ninja_deps_update(&ingest->deps, path_join(&arena, ingest->layout.roots.build, ".ninja_deps"), &err))
+        surroundings_note_problem(ingest, &err);
+    if (ingest->deps.generation != generation)
+        ingest->files_by_node.count = 0;
+    arena_release(&arena);
+    return ingest->deps.generation != generation || ingest->deps.bytes.count != known_bytes;
+}
+
+void surroundings_refresh(struct ingest *ingest)
+{
+    struct arena arena = {0};
     versions_next_round(&ingest->versions);
     refresh_plan(ingest);
-    if (!ninja_deps_update(&ingest->deps, path_join(&arena, directory, ".ninja_deps"), &err))
-        surroundings_note_problem(ingest, &err);
-    if (ingest->deps.generation != ingest->deps_generation)
-        ingest->files_by_node.count = 0;
-    ingest->deps_generation = ingest->deps.generation;
-    refresh_log(ingest, path_join(&arena, directory, ".ninja_log"));
+    surroundings_refresh_deps(ingest);
+    refresh_log(ingest, path_join(&arena, ingest->layout.roots.build, ".ninja_log"));
     arena_release(&arena);
 }

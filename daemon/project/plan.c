@@ -110,7 +110,7 @@ static void take_command(void *context, const struct compile_command *command)
     VECTOR_PUSH(&plan->units,
                 (struct planned_unit){locate(reading, command->trace), locate(reading, command->output),
                                       reading->directory, arena_string(&plan->arena, command->source), flags,
-                                      command->has_time_trace});
+                                      command->has_time_trace, digest_text(flags).low});
     plan->with_flag += command->has_time_trace;
     plan->with_bare_flag += command->has_bare_flag;
     const char *report = command->stat_report ? share(reading, locate(reading, command->stat_report)) : NULL;

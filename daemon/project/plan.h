@@ -10,6 +10,7 @@ struct planned_unit {
     const char *source;         /* As spelled, from there. */
     const char *flags;          /* Units with equal flags share the pointer. */
     bool has_time_trace;
+    uint64_t flags_digest;
 };
 
 /* A zeroed plan is empty. A text that is not known is NULL. */

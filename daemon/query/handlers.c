@@ -17,6 +17,13 @@ const query_handler query_handlers[COMMAND_COUNT] = {
     [COMMAND_INCLUDES] = query_includes,
     [COMMAND_TRY] = query_try,
     [COMMAND_IMPACT] = query_impact,
+    [COMMAND_RUN] = query_run,
+    [COMMAND_LOG] = query_log,
+    [COMMAND_MARK] = query_mark,
+    [COMMAND_DIFF] = query_diff,
+    [COMMAND_CHECK] = query_check,
+    [COMMAND_TREND] = query_trend,
+    [COMMAND_GC] = query_gc,
     [COMMAND_SQL] = query_sql,
     [COMMAND_EXPORT] = query_export,
 };

@@ -45,7 +45,7 @@ static bool close_exported(struct query *query)
     return ok;
 }
 
-static bool answer_from_directory(struct query *query, query_handler handler)
+bool query_with_snapshot(struct query *query, query_handler handler)
 {
     struct library *library = query->directories[0].library;
     struct database database;
@@ -67,7 +67,7 @@ bool query_answer(struct query *query)
     else if (query_option(query, OPTION_DB))
         ok = (query->database = query_open_exported(query, query_option(query, OPTION_DB))) && handler(query);
     else if ((command->flags & COMMAND_SYNC) && !query->ingest)
-        ok = answer_from_directory(query, handler);
+        ok = query_with_snapshot(query, handler);
     else
         ok = handler(query);
     return close_exported(query) && ok;

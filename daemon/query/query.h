@@ -40,6 +40,8 @@ struct query {
  * query, so a handler need check only those that it would act on. */
 bool query_answer(struct query *query);
 
+/* For a command that writes and then reads: runs `handler` with a snapshot of the directory's database. */
+bool query_with_snapshot(struct query *query, bool (*handler)(struct query *query));
 /* A database that a user names. It stays open until the query ends. NULL on failure. */
 struct database *query_open_exported(struct query *query, const char *path);
 /* The temporary file that the client's -o will receive: as a path, or opened for writing. NULL on failure. */

@@ -1,8 +1,90 @@
 #include "query/revision.h"
 
+#include "ingest/match.h"
+#include "store/compiles.h"
+
+#include <inttypes.h>
+
+enum { MOST_ANCESTORS = 1000, SHORTEST_ID = 4 };
+
+/* A build that left units unbuilt or broken stands for its commit only when no other does. */
+static int64_t better(int64_t chosen, const struct build *build, bool *is_whole)
+{
+    if (*is_whole || (chosen && build->gaps))
+        return chosen;
+    *is_whole = !build->gaps;
+    return build->id;
+}
+
+/* By what was recorded, which needs no repository. */
+static int64_t find_recorded(const struct builds *builds, const char *revision)
+{
+    int64_t chosen = 0;
+    bool is_whole = false;
+    for (const struct build *build = builds->items; build < builds->items + builds->count; build++)
+        if (build->commit && !build->is_dirty &&
+            ((strlen(revision) >= SHORTEST_ID && text_starts(build->commit, revision)) ||
+             text_same(build->branch, revision)))
+            chosen = better(chosen, build, &is_whole);
+    return chosen;
+}
+
+static bool find_by_content(struct query *query, const struct builds *builds, const char *commit,
+                            int64_t *chosen)
+{
+    struct match match;
+    bool is_whole = false;
+    const bool ok = match_open(&match, query->database->store, query->database->layout.roots.checkout, commit,
+                               false, query->err);
+    for (const struct build *build = builds->items; ok && !is_whole && build < builds->items + builds->count;
+         build++)
+        if ((!build->is_dirty && text_same(build->commit, commit)) || match_fits(&match, build))
+            *chosen = better(*chosen, build, &is_whole);
+    match_close(&match);
+    return ok;
+}
+
+static bool name_nearest(struct query *query, const struct builds *builds, const char *revision)
+{
+    struct strings ancestors = {0};
+    struct error ignored;
+    (void)git_list_commits(query->database->layout.roots.checkout, revision, MOST_ANCESTORS, &ancestors,
+                           query->arena, &ignored);
+    error_set(query->err, ERROR_MISSING, "no state is known to have been built from '%s'", revision);
+    for (size_t i = 0; i < ancestors.count; i++) {
+        const int64_t build = find_recorded(builds, ancestors.items[i]);
+        if (build)
+            return error_hint(query->err,
+                              "the nearest is its ancestor %.7s, built as @%" PRId64
+                              "; or check it out and build it",
+                              ancestors.items[i], build);
+    }
+    for (const struct build *build = builds->items; build < builds->items + builds->count; build++)
+        if (build->commit && !build->is_dirty)
+            return error_hint(query->err,
+                              "the nearest is the later or unrelated %.7s, built as @%" PRId64
+                              "; or check it out and build it",
+                              build->commit, build->id);
+    return error_hint(query->err, "check it out and build it; 'buildtally log' lists the builds");
+}
+
 bool revision_resolve(struct query *query, const char *revision, int64_t *build)
 {
+    const struct database *database = query->database;
+    const struct builds builds = store_builds(database->store, BUILD_NOW, -1, query->arena);
+    const char *checkout = database->layout.roots.checkout;
+    struct strings commit;
+    struct error not_in_git;
     *build = 0;
-    return error_set(query->err, ERROR_MISSING, "'%s' is not a build, a label or an exported database",
-                     revision);
+    /* An export may come from a checkout that is not the one at that path here. */
+    if (checkout && !database->exported_path &&
+        git_list_commits(checkout, revision, 1, &commit, query->arena, &not_in_git))
+        return find_by_content(query, &builds, commit.items[0], build) &&
+               (*build || name_nearest(query, &builds, revision));
+    *build = find_recorded(&builds, revision);
+    if (*build)
+        return true;
+    error_set(query->err, ERROR_MISSING,
+              "'%s' is not a build, a label, an exported database or a git revision", revision);
+    return error_hint(query->err, "'buildtally log' lists builds as @N, with their commits and labels");
 }

@@ -8,7 +8,7 @@
 
 #include <fnmatch.h>
 
-enum { SHARED = UINT32_MAX };
+#define SHARED UINT32_MAX
 
 static bool is_shown(const struct member *member)
 {
@@ -86,12 +86,8 @@ static void add_up(struct selection *selection)
     }
 }
 
-void selection_load(struct query *query, struct selection *selection)
+static void take_members(struct query *query, struct selection *selection, struct members all)
 {
-    if (selection->is_loaded)
-        return;
-    struct members all =
-        store_members(selection->database->store, selection->source, selection->when, query->arena);
     name_members(&all, selection->database->layout.build_prefix, query->arena);
     selection->units = (struct members){.items = all.items};
     for (size_t i = 0; i < all.count; i++) {
@@ -109,6 +105,33 @@ void selection_load(struct query *query, struct selection *selection)
     arena_adopt(query->arena, selection->links.items);
     selection->is_loaded = true;
     add_up(selection);
+}
+
+void selection_load(struct query *query, struct selection *selection)
+{
+    if (!selection->is_loaded)
+        take_members(
+            query, selection,
+            store_members(selection->database->store, selection->source, selection->when, query->arena));
+}
+
+void selection_of_changes(struct query *query, struct database *database, int64_t older, int64_t newer,
+                          struct selection *before, struct selection *after)
+{
+    *before = *after = (struct selection){.database = database, .description = ""};
+    take_members(query, before, store_changed_members(database->store, older, newer, true, query->arena));
+    take_members(query, after, store_changed_members(database->store, older, newer, false, query->arena));
+}
+
+struct selection selection_of_build(struct query *query, const struct ref *ref)
+{
+    struct selection selection = {.database = ref->database,
+                                  .source = MEMBERS_OF_BUILD,
+                                  .when = ref->build.id,
+                                  .description =
+                                      arena_format(query->arena, " in build %s", ref_describe(query, ref))};
+    selection_load(query, &selection);
+    return selection;
 }
 
 struct selection selection_of_state(struct query *query, const struct ref *ref)
@@ -163,11 +186,7 @@ bool selection_find(struct query *query, struct selection *selection)
     if (at) {
         *selection = selection_of_state(query, &ref);
     } else if (build) {
-        *selection = (struct selection){
-            .database = ref.database,
-            .source = MEMBERS_OF_BUILD,
-            .when = ref.build.id,
-            .description = arena_format(query->arena, " in build %s", ref_describe(query, &ref))};
+        *selection = selection_of_build(query, &ref);
     } else if (since && parse_moment(since, &selection->when)) {
         selection->source = MEMBERS_SINCE;
         selection->description = arena_format(query->arena, " since %s", format_date(selection->when).text);

@@ -28,6 +28,11 @@ void selection_load(struct query *query, struct selection *selection);
 bool selection_make(struct query *query, struct selection *selection);
 /* The state that a build left, loaded and narrowed by --in and --target. */
 struct selection selection_of_state(struct query *query, const struct ref *ref);
+/* The compiles that the build ran, likewise. */
+struct selection selection_of_build(struct query *query, const struct ref *ref);
+/* Of two states, only the units that stand otherwise in the one than in the other. */
+void selection_of_changes(struct query *query, struct database *database, int64_t older, int64_t newer,
+                          struct selection *before, struct selection *after);
 /* Some members of a loaded selection. The array is not copied. */
 struct selection selection_of_members(const struct selection *whole, struct members units);
 

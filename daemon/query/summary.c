@@ -4,6 +4,7 @@
 #include "buildtally/format.h"
 #include "query/coverage.h"
 #include "query/handlers.h"
+#include "query/history/ledger.h"
 #include "query/ranking.h"
 #include "query/units.h"
 
@@ -139,6 +140,8 @@ void summary_add(struct query *query, struct selection *selection)
     summary_add_phases(query, selection);
     if (is_empty)
         return;
+    if (selection->source != MEMBERS_OF_STATE)
+        ledger_add_edits(query, selection, query_limit(query, BRIEF_ROWS));
     add_rankings(query, selection);
     add_next_step(query, selection);
     coverage_add_notes(query, selection, &coverage);

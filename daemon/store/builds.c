@@ -9,9 +9,9 @@ void store_put_build(struct store *store, struct build *build)
                    as_integer(build->began_us), as_integer(build->ended_us), as_text(build->machine),
                    as_integer(build->compiles), as_integer(build->compiled_us), as_integer(build->units),
                    as_integer(build->gaps), as_integer(build->total_us), as_integer(build->frontend_us),
-                   as_integer(build->backend_us), as_integer(build->link_us), as_integer(build->content),
-                   as_integer(build->setup), as_text(build->commit), as_text(build->subject),
-                   as_text(build->branch), as_integer(build->is_dirty)));
+                   as_integer(build->backend_us), as_integer(build->link_us), as_integer(build->outdated),
+                   as_integer(build->content), as_integer(build->setup), as_text(build->commit),
+                   as_text(build->subject), as_text(build->branch), as_integer(build->is_dirty)));
     if (!build->id)
         build->id = sqlite3_last_insert_rowid(store->db);
 }
@@ -32,6 +32,7 @@ static struct build read_build(struct cursor *row, struct arena *arena)
     build.frontend_us = cursor_integer(row);
     build.backend_us = cursor_integer(row);
     build.link_us = cursor_integer(row);
+    build.outdated = cursor_integer(row);
     build.content = cursor_integer(row);
     build.setup = cursor_integer(row);
     build.commit = cursor_copy(row, arena);

@@ -4,8 +4,9 @@
 #include "store/store.h"
 
 enum build_stage {
-    BUILD_OPEN,  /* Only the newest build can be. */
-    BUILD_ENDED, /* Its commit has not been looked for yet. */
+    BUILD_OPEN, /* Only the newest build can be. */
+    BUILD_ENDED,
+    BUILD_RECORDED, /* It has its content, and its commit has not been looked for yet. */
     BUILD_IDENTIFIED,
 };
 
@@ -22,7 +23,7 @@ struct build {
     const char *machine;
     int64_t compiles, compiled_us;
     /* Of the state that it left. */
-    int64_t units, gaps, total_us, frontend_us, backend_us, link_us;
+    int64_t units, gaps, total_us, frontend_us, backend_us, link_us, outdated;
     int64_t content, setup;
     const char *commit, *subject, *branch; /* NULL where not known. */
     bool is_dirty;                         /* The state is not that of the commit's content. */

@@ -84,6 +84,13 @@ bool store_find_maker(struct store *store, int64_t unit, const struct compile *l
         compile);
 }
 
+bool store_compile_before(struct store *store, const struct compile *compile, struct compile *previous)
+{
+    return read_first_compile(sql_select(store, SQL_COMPILE_BEFORE, NO_FAMILY,
+                                         VALUES(as_integer(compile->unit), as_integer(compile->id))),
+                              previous);
+}
+
 struct slice store_spans(struct store *store, int64_t compile, enum family family)
 {
     struct cursor row = sql_select(store, SQL_SPANS, family, VALUES(as_integer(compile)));
@@ -142,14 +149,9 @@ void store_set_standing(struct store *store, int64_t unit, int64_t build, enum s
                 VALUES(as_integer(unit), as_integer(build), as_integer(standing), as_integer(compile)));
 }
 
-struct members store_members(struct store *store, enum member_source source, int64_t when,
-                             struct arena *arena)
+static struct members read_members(struct cursor rows, struct arena *arena)
 {
-    static const enum statement statements[] = {[MEMBERS_OF_STATE] = SQL_STATE,
-                                                [MEMBERS_OF_BUILD] = SQL_COMPILES_OF_BUILD,
-                                                [MEMBERS_SINCE] = SQL_COMPILES_SINCE};
     struct members members = {0};
-    struct cursor rows = sql_select(store, statements[source], NO_FAMILY, VALUES(as_integer(when)));
     while (cursor_next(&rows)) {
         struct member member = {.unit = cursor_integer(&rows)};
         member.standing = read_standing(&rows);
@@ -163,4 +165,21 @@ struct members store_members(struct store *store, enum member_source source, int
     }
     arena_adopt(arena, members.items);
     return members;
+}
+
+struct members store_members(struct store *store, enum member_source source, int64_t when,
+                             struct arena *arena)
+{
+    static const enum statement statements[] = {[MEMBERS_OF_STATE] = SQL_STATE,
+                                                [MEMBERS_OF_BUILD] = SQL_COMPILES_OF_BUILD,
+                                                [MEMBERS_SINCE] = SQL_COMPILES_SINCE};
+    return read_members(sql_select(store, statements[source], NO_FAMILY, VALUES(as_integer(when))), arena);
+}
+
+struct members store_changed_members(struct store *store, int64_t older, int64_t newer, bool as_they_were,
+                                     struct arena *arena)
+{
+    return read_members(sql_select(store, as_they_were ? SQL_STATE_UNTIL : SQL_STATE_SINCE, NO_FAMILY,
+                                   VALUES(as_integer(older), as_integer(newer))),
+                        arena);
 }

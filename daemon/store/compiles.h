@@ -13,6 +13,8 @@ bool store_compile(struct store *store, int64_t id, struct compile *compile);
 bool store_find_compile(struct store *store, int64_t fingerprint, int64_t unit, struct compile *compile);
 /* The unit's latest real compile with the inputs and flags of `like`. */
 bool store_find_maker(struct store *store, int64_t unit, const struct compile *like, struct compile *compile);
+/* The good compile of the same unit that came before this one. */
+bool store_compile_before(struct store *store, const struct compile *compile, struct compile *previous);
 /* One packed family. It lasts until the next call for that family. */
 struct slice store_spans(struct store *store, int64_t compile, enum family family);
 /* tally_add() on the stored value. */
@@ -68,3 +70,7 @@ enum member_source {
 /* The array and its texts belong to `arena`. */
 struct members store_members(struct store *store, enum member_source source, int64_t when,
                              struct arena *arena);
+/* Only the units that stand otherwise in two states: as they were in the older, or as they are in the newer.
+ */
+struct members store_changed_members(struct store *store, int64_t older, int64_t newer, bool as_they_were,
+                                     struct arena *arena);

@@ -151,6 +151,11 @@ bool store_end(struct store *store, struct error *err)
     return ok;
 }
 
+void store_roll_back(struct store *store)
+{
+    sql_execute(store, "ROLLBACK");
+}
+
 bool store_failed(const struct store *store)
 {
     return store->failure.code != ERROR_NONE;

@@ -29,6 +29,7 @@ void store_begin(struct store *store);
 bool store_in_transaction(const struct store *store);
 /* Commits; or, after a failure, rolls back, reports the failure and forgets it. */
 bool store_end(struct store *store, struct error *err);
+void store_roll_back(struct store *store);
 bool store_ok(const struct store *store, struct error *err);
 bool store_failed(const struct store *store);
 /* For a caller that finds a packed value it cannot read. */

@@ -61,6 +61,31 @@ void store_project_versions(struct store *store, struct ids *versions)
         VECTOR_PUSH(versions, cursor_id(&rows));
 }
 
+int64_t store_count_outdated(struct store *store)
+{
+    return sql_integer(store, SQL_COUNT_OUTDATED, NO_FAMILY, NO_VALUES);
+}
+
+void store_visit_source_versions(struct store *store, version_visitor visit, void *context)
+{
+    struct cursor rows = sql_select(store, SQL_SOURCE_VERSIONS, NO_FAMILY, NO_VALUES);
+    while (cursor_next(&rows)) {
+        const uint32_t id = cursor_id(&rows);
+        const int64_t hash = cursor_integer(&rows);
+        visit(context, id, hash, cursor_text(&rows).bytes);
+    }
+}
+
+int64_t store_object_hash(struct store *store, int64_t object)
+{
+    return sql_integer(store, SQL_OBJECT_HASH, NO_FAMILY, VALUES(as_integer(object)));
+}
+
+void store_put_object_hash(struct store *store, int64_t object, int64_t hash)
+{
+    sql_run(store, SQL_PUT_OBJECT_HASH, NO_FAMILY, VALUES(as_integer(object), as_integer(hash)));
+}
+
 int64_t store_intern_set(struct store *store, const struct ids *versions)
 {
     if (!versions->count)

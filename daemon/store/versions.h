@@ -24,6 +24,16 @@ int64_t store_dependents(struct store *store, uint32_t file);
 /* Replaces `versions` with those under the source root that the current state depends on. */
 void store_project_versions(struct store *store, struct ids *versions);
 
+/* How many units have an older content of a project file than others do; a lower bound. */
+int64_t store_count_outdated(struct store *store);
+
+typedef void (*version_visitor)(void *context, uint32_t id, int64_t hash, const char *key);
+/* All versions of the files under the source root. */
+void store_visit_source_versions(struct store *store, version_visitor visit, void *context);
+/* The hash of a git object's content, by a digest of its id; 0 when it has not been read. */
+int64_t store_object_hash(struct store *store, int64_t object);
+void store_put_object_hash(struct store *store, int64_t object, int64_t hash);
+
 /* Its number, after storing it if it is new; 0 for an empty set. The order is kept. */
 int64_t store_intern_set(struct store *store, const struct ids *versions);
 /* Replaces `versions` with the set's. */

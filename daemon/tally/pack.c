@@ -61,7 +61,7 @@ void pack_record(struct pack_writer *writer, const struct record *record)
 {
     const int64_t largest = (INT64_C(1) << (BITS_WIDEST - 1)) - 1;
     pack_id(writer, record->event);
-    bits_put(&writer->bits, record->is_pass, 1);
+    bits_put(&writer->bits, (record->is_pass ? 1 : 0) | (record->is_from_spans ? 2 : 0), 1);
     bits_put(&writer->bits, (uint64_t)min_i64(record->duration_us, largest), ORDER_GAP);
     bits_put(&writer->bits, (uint64_t)max_i64(0, min_i64(record->count, largest)), ORDER_COUNT);
 }

@@ -31,7 +31,7 @@ struct span {
 /* A `Total NAME` record, or the same figures summed from RunPass spans. */
 struct record {
     uint32_t event;
-    bool is_pass;
+    bool is_pass, is_from_spans;
     int64_t duration_us, count;
 };
 
@@ -129,7 +129,9 @@ static inline bool unpack_record(struct pack_reader *reader, struct record *reco
 {
     if (!unpack_id(reader, &record->event))
         return false;
-    record->is_pass = bits_get(&reader->bits, 1) != 0;
+    const uint64_t flags = bits_get(&reader->bits, 1);
+    record->is_pass = flags & 1;
+    record->is_from_spans = flags & 2;
     record->duration_us = (int64_t)bits_get(&reader->bits, ORDER_GAP);
     record->count = (int64_t)bits_get(&reader->bits, ORDER_COUNT);
     return !unpack_failed(reader);

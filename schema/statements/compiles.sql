@@ -38,3 +38,18 @@ WHERE c.build = ? AND c.role = 2;
 SELECT c.unit, 0, u.trace, u.source, f.name, u.target, NULL, c.*
 FROM _compile c CROSS JOIN _unit u ON u.id = c.unit LEFT JOIN _header_name f ON f.id = u.source
 WHERE c.began_us >= ? AND c.role = 2;
+-- name: state_until
+-- The units of state ?1 that stand otherwise in the later state ?2.
+SELECT s.unit, s.standing, u.trace, u.source, f.name, u.target, u.problem, c.*
+FROM _state s CROSS JOIN _unit u ON u.id = s.unit LEFT JOIN _header_name f ON f.id = u.source
+LEFT JOIN _compile c ON c.id = s.compile
+WHERE s.end_build > ?1 AND s.end_build <= ?2 AND s.first_build <= ?1;
+-- name: state_since
+-- The same units in state ?2.
+SELECT s.unit, s.standing, u.trace, u.source, f.name, u.target, u.problem, c.*
+FROM _state s INDEXED BY _state_by_first_build CROSS JOIN _unit u ON u.id = s.unit
+LEFT JOIN _header_name f ON f.id = u.source LEFT JOIN _compile c ON c.id = s.compile
+WHERE s.first_build > ?1 AND s.first_build <= ?2 AND s.end_build > ?2;
+
+-- name: compile_before
+SELECT * FROM _compile WHERE unit = ? AND id < ? AND role = 2 ORDER BY id DESC LIMIT 1;

@@ -20,3 +20,18 @@ SELECT id FROM _set WHERE hash = ?;
 INSERT INTO _set VALUES (NULL, ?, ?);
 -- name: set
 SELECT versions FROM _set WHERE id = ?;
+
+-- name: source_versions
+SELECT v.id, v.hash, f.name FROM _header_name f CROSS JOIN _version v ON v.file = f.id
+WHERE substr(f.name, 1, 1) NOT IN ('/', '$');
+-- name: count_outdated
+-- Of the project's files that the state holds in several contents, the most units that have one but the last.
+SELECT max(behind) FROM (
+  SELECT max(id), sum(users) - users AS behind, file FROM _version WHERE users > 0 AND hash <> 0
+  GROUP BY file HAVING count(*) > 1)
+WHERE (SELECT substr(name, 1, 1) NOT IN ('/', '$') FROM _header_name WHERE id = file);
+
+-- name: object_hash
+SELECT hash FROM _git_object WHERE id = ?;
+-- name: put_object_hash
+INSERT OR REPLACE INTO _git_object VALUES (?, ?);

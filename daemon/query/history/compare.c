@@ -1,0 +1,198 @@
+#include "query/history/compare.h"
+
+#include "buildtally/file.h"
+
+/* With the same counts of events, only so large a change in a unit's time is worth reading its spans for. */
+#define SUSPICIOUS_RATIO 1.5
+
+void comparison_add(struct comparison *comparison, struct cause cause)
+{
+    const struct digest key =
+        digest_pair(digest_text(cause.name).low + cause.kind, cause.via ? digest_text(cause.via).low : 0);
+    const uint32_t position =
+        map_intern(&comparison->causes_by_key, key, (uint32_t)comparison->causes.count + 1);
+    if (position > comparison->causes.count) {
+        struct arena *arena = comparison->query->arena;
+        VECTOR_PUSH(&comparison->causes, (struct cause){.kind = cause.kind,
+                                                        .name = arena_string(arena, cause.name),
+                                                        .via = arena_string(arena, cause.via),
+                                                        .detail = arena_string(arena, cause.detail)});
+    }
+    struct cause *sum = &comparison->causes.items[position - 1];
+    sum->price.clear_us += cause.price.clear_us;
+    sum->price.vague_us += cause.price.vague_us;
+    sum->price.plausible_us += cause.price.plausible_us;
+    sum->units += !sum->units || sum->last_pair != comparison->pair.number;
+    sum->last_pair = comparison->pair.number;
+}
+
+/* `clocks_us` gathers the time of work that was the same on both sides. */
+static void compare_unit(struct comparison *comparison, const struct member *old, const struct member *new,
+                         int64_t clocks_us[SIDE_COUNT])
+{
+    if (old->compile.fingerprint == new->compile.fingerprint)
+        return;
+    comparison->recompiled++;
+    pair_begin(&comparison->pair, old, new);
+    struct evidence evidence = evidence_gather(&comparison->pair, &comparison->kinds);
+    const double ratio = (double)new->compile.total_us / (double)max_i64(old->compile.total_us, 1);
+    const bool is_suspicious = (evidence.has_edits || evidence.has_other_flags) &&
+                               (ratio > SUSPICIOUS_RATIO || ratio < 1 / SUSPICIOUS_RATIO);
+    comparison->without_dependencies += !evidence.has_dependencies;
+    if (!evidence.has_other_work && !evidence.has_other_includes && !is_suspicious) {
+        clocks_us[OLD] += old->compile.total_us;
+        clocks_us[NEW] += new->compile.total_us;
+        return;
+    }
+    pair_add_spans(&comparison->pair);
+    evidence_measure(&evidence, &comparison->pair);
+    clocks_us[OLD] += evidence.control_us[OLD];
+    clocks_us[NEW] += evidence.control_us[NEW];
+    price_pair(comparison, &evidence);
+    if (evidence.has_other_work || evidence.has_other_includes)
+        VECTOR_PUSH(&comparison->changed, (struct changed_unit){{old, new}, evidence.scale});
+}
+
+/* A unit is known by its trace; failing that by its source, for it may have moved to another target or
+ * folder. */
+enum identity { BY_TRACE, BY_SOURCE, BY_FILE_NAME, IDENTITY_COUNT };
+
+static struct digest identity_of(const struct member *member, enum identity identity)
+{
+    if (identity == BY_TRACE || !member->source)
+        return digest_text(member->trace);
+    return digest_text(identity == BY_SOURCE ? member->source : path_base(member->source));
+}
+
+/* Returns, for each new unit, the position of its old self counted from 1; and marks the old ones that have
+ * one. */
+static uint32_t *match_units(const struct members *old, const struct members *new, bool *is_matched,
+                             struct arena *arena)
+{
+    uint32_t *partners = arena_alloc(arena, new->count, sizeof *partners);
+    for (enum identity identity = BY_TRACE; identity < IDENTITY_COUNT; identity++) {
+        struct map free_units = {0};
+        for (uint32_t i = 0; i < old->count; i++)
+            if (!is_matched[i])
+                map_intern(&free_units, identity_of(&old->items[i], identity), i + 1);
+        for (size_t i = 0; i < new->count &&free_units.count; i++) {
+            const uint32_t partner =
+                partners[i] ? 0 : map_get(&free_units, identity_of(&new->items[i], identity));
+            if (partner && !is_matched[partner - 1]) {
+                partners[i] = partner;
+                is_matched[partner - 1] = true;
+            }
+        }
+        map_release(&free_units);
+    }
+    return partners;
+}
+
+static struct map index_gaps(const struct members *left_out)
+{
+    struct map gaps = {0};
+    for (uint32_t i = 0; i < left_out->count; i++)
+        if (standing_is_gap(left_out->items[i].standing))
+            map_put(&gaps, digest_text(left_out->items[i].trace), i + 1);
+    return gaps;
+}
+
+/* A unit that the other state has but did not build is neither added nor removed. */
+static void add_lone_unit(struct comparison *comparison, const struct member *member, enum side side,
+                          const struct map *other_gaps, double scale)
+{
+    if (map_get(other_gaps, digest_text(member->trace))) {
+        if (side == NEW)
+            VECTOR_PUSH(&comparison->newly_built, *member);
+        return;
+    }
+    const int64_t total_us =
+        side == NEW ? (int64_t)((double)member->compile.total_us / scale) : -member->compile.total_us;
+    struct changed_unit changed = {.scale = scale};
+    changed.members[side] = member;
+    VECTOR_PUSH(&comparison->changed, changed);
+    comparison_add(comparison, (struct cause){side == NEW ? CAUSE_UNIT_ADDED : CAUSE_UNIT_REMOVED,
+                                              member->name, member->target, .price.clear_us = total_us});
+}
+
+/* A unit that neither state built, as in a target that nobody asks for, is not missed. */
+static void find_missing(struct comparison *comparison, const struct selection *old,
+                         const struct selection *new, const struct map *old_gaps)
+{
+    for (const struct member *member = new->left_out.items;
+         member < new->left_out.items + new->left_out.count; member++) {
+        const uint32_t before = map_get(old_gaps, digest_text(member->trace));
+        const bool has_failed = member->standing == STANDING_FAILED && before &&
+                                old->left_out.items[before - 1].standing != STANDING_FAILED;
+        if (standing_is_gap(member->standing) && (member->source || member->standing != STANDING_DAMAGED) &&
+            (!before || has_failed))
+            VECTOR_PUSH(&comparison->missing, *member);
+    }
+}
+
+static void compare_units(struct comparison *comparison, const struct selection *old,
+                          const struct selection *new)
+{
+    struct arena arena = {0};
+    bool *is_matched = arena_alloc(&arena, old->units.count, sizeof *is_matched);
+    const uint32_t *partners = match_units(&old->units, &new->units, is_matched, &arena);
+    struct map gaps[SIDE_COUNT] = {index_gaps(&old->left_out), index_gaps(&new->left_out)};
+    int64_t clocks_us[SIDE_COUNT] = {0};
+    for (size_t i = 0; i < new->units.count; i++)
+        if (partners[i])
+            compare_unit(comparison, &old->units.items[partners[i] - 1], &new->units.items[i], clocks_us);
+    const double scale =
+        clocks_us[OLD] && clocks_us[NEW] ? (double)clocks_us[NEW] / (double)clocks_us[OLD] : 1;
+    for (size_t i = 0; i < new->units.count; i++)
+        if (!partners[i])
+            add_lone_unit(comparison, &new->units.items[i], NEW, &gaps[OLD], scale);
+    for (size_t i = 0; i < old->units.count; i++)
+        if (!is_matched[i])
+            add_lone_unit(comparison, &old->units.items[i], OLD, &gaps[NEW], scale);
+    find_missing(comparison, old, new, &gaps[OLD]);
+    map_release(&gaps[OLD]);
+    map_release(&gaps[NEW]);
+    arena_release(&arena);
+}
+
+static int compare_causes(const void *a, const void *b)
+{
+    const struct cause *left = a;
+    const struct cause *right = b;
+    const int by_size = compare_i64(llabs(right->delta_us), llabs(left->delta_us));
+    return by_size ? by_size : strcmp(left->name, right->name);
+}
+
+/* Noise averages out over the units of a cause, so the bound is applied only to their sum. */
+static int64_t settle(const struct price *price)
+{
+    return price->clear_us + max_i64(min_i64(price->vague_us, max_i64(price->plausible_us, 0)),
+                                     min_i64(price->plausible_us, 0));
+}
+
+void compare(struct comparison *comparison, const struct selection *old, const struct selection *new)
+{
+    comparison->causes.count = comparison->changed.count = comparison->missing.count =
+        comparison->newly_built.count = 0;
+    comparison->delta_us = comparison->recompiled = comparison->without_dependencies = 0;
+    map_clear(&comparison->causes_by_key);
+    pair_use_databases(&comparison->pair, old->database, new->database);
+    compare_units(comparison, old, new);
+    for (struct cause *cause = comparison->causes.items;
+         cause < comparison->causes.items + comparison->causes.count; cause++) {
+        cause->delta_us = settle(&cause->price);
+        comparison->delta_us += cause->delta_us;
+    }
+    VECTOR_SORT(&comparison->causes, compare_causes);
+}
+
+void comparison_release(struct comparison *comparison)
+{
+    free(comparison->causes.items);
+    free(comparison->changed.items);
+    free(comparison->missing.items);
+    free(comparison->newly_built.items);
+    free(comparison->kinds.works.items);
+    map_release(&comparison->causes_by_key);
+    pair_release(&comparison->pair);
+}

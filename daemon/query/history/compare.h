@@ -1,0 +1,65 @@
+/* What changed between two states, and what each change cost. docs/history.md explains the method. */
+#pragma once
+
+#include "query/history/evidence.h"
+
+enum cause_kind {
+    CAUSE_INCLUDE_ADDED,
+    CAUSE_INCLUDE_REMOVED,
+    CAUSE_HEADER,
+    CAUSE_SOURCE,
+    CAUSE_INSTANTIATION,
+    CAUSE_FUNCTION,
+    CAUSE_FLAGS,
+    CAUSE_COMPILER,
+    CAUSE_UNIT_ADDED,
+    CAUSE_UNIT_REMOVED,
+    CAUSE_KIND_COUNT
+};
+
+/* Times are on the old state's clock. */
+struct price {
+    int64_t clear_us; /* Of spans that changed beyond doubt. */
+    /* The measured change of all the rest of the work that it touches, which is mostly noise; and how much of
+     * that the change in the counts of events could explain. */
+    int64_t vague_us, plausible_us;
+};
+
+struct cause {
+    enum cause_kind kind;
+    const char *name;
+    const char *via;    /* The line or file that brought it about, or NULL. */
+    const char *detail; /* An include as it is spelled, or how many lines a file gained; else NULL. */
+    struct price price;
+    int64_t units;
+    int64_t delta_us; /* The verdict on `price`. */
+    uint32_t last_pair;
+};
+
+/* A unit that really did other work. A side that lacks it is NULL. */
+struct changed_unit {
+    const struct member *members[SIDE_COUNT];
+    double scale;
+};
+
+/* Zero it and set `query`. Its results belong to the query; it can be used again, which is quicker. */
+struct comparison {
+    struct query *query;
+    VECTOR(struct cause) causes; /* Largest first. */
+    int64_t delta_us;
+    VECTOR(struct changed_unit) changed;
+    int64_t recompiled, without_dependencies;
+    struct members missing;     /* The new state has no figures for these, though it should. */
+    struct members newly_built; /* The old state had none for these. */
+
+    struct pair pair;
+    struct event_kinds kinds;
+    struct map causes_by_key;
+};
+
+void compare(struct comparison *comparison, const struct selection *old, const struct selection *new);
+void comparison_release(struct comparison *comparison);
+
+/* For pricing.c. */
+void comparison_add(struct comparison *comparison, struct cause cause);
+void price_pair(struct comparison *comparison, const struct evidence *evidence);

@@ -1,0 +1,185 @@
+/* diff and check. */
+#include "buildtally/format.h"
+#include "query/handlers.h"
+#include "query/history/verdict.h"
+#include "query/listing.h"
+
+enum { EXIT_REGRESSED = 1, EXIT_INCOMPLETE = 2, SHOWN_FROM_THRESHOLD_OVER = 5 };
+
+struct diff {
+    struct query *query;
+    struct ref refs[SIDE_COUNT];
+    struct selection states[SIDE_COUNT];
+    struct comparison comparison;
+    int64_t threshold_us;
+    enum verdict verdict;
+};
+
+/* "Now" is the present state; but for `diff`, once the directory is emptied, the last that held anything. */
+static struct ref present(struct query *query, bool may_be_empty)
+{
+    const struct ref latest = {query->database,
+                               store_latest_build(query->database->store, BUILD_NOW, query->arena)};
+    return may_be_empty && latest.build.id ? latest : ref_latest(query, query->database, BUILD_NOW);
+}
+
+static bool find_refs(struct query *query, struct ref refs[SIDE_COUNT], bool is_check)
+{
+    const char *const texts[SIDE_COUNT] = {request_argument(query->request, 0),
+                                           request_argument(query->request, 1)};
+    refs[NEW] = present(query, is_check);
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        if (texts[side] && !ref_resolve(query, texts[side], &refs[side]))
+            return false;
+    if (!refs[NEW].build.id)
+        return error_set(query->err, ERROR_MISSING, "no traces found under '%s'",
+                         query->database->layout.roots.build) ||
+               error_hint(query->err, "'buildtally status' says why");
+    if (!texts[OLD])
+        refs[OLD] = ref_latest(query, query->database, refs[NEW].build.id - 1);
+    if (refs[OLD].build.id)
+        return true;
+    error_set(query->err, ERROR_MISSING, "there is only one build, so nothing to compare it with");
+    return error_hint(query->err,
+                      "build again after an edit, or name a baseline that 'buildtally export db' wrote");
+}
+
+static void add_heading(const struct diff *diff)
+{
+    struct query *query = diff->query;
+    struct reply *reply = query->reply;
+    const int64_t old_us = diff->states[OLD].total_us;
+    const int64_t new_us = diff->states[NEW].total_us;
+    const int64_t delta_us = diff->comparison.delta_us;
+    const char *between = arena_format(query->arena, "from %s to %s", ref_describe(query, &diff->refs[OLD]),
+                                       ref_describe(query, &diff->refs[NEW]));
+    reply_fact(reply, "verdict", cell_text(verdict_names[diff->verdict]));
+    reply_fact(reply, "delta_percent", cell_percent(delta_us, old_us));
+    reply_fact(reply, "delta_us", cell_integer(delta_us));
+    reply_fact(reply, "threshold_us", cell_integer(diff->threshold_us));
+    reply_fact(reply, "old_build", cell_integer(diff->refs[OLD].build.id));
+    reply_fact(reply, "new_build", cell_integer(diff->refs[NEW].build.id));
+    reply_fact(reply, "raw_old_us", cell_integer(old_us));
+    reply_fact(reply, "raw_new_us", cell_integer(new_us));
+    reply_fact(reply, "evidence",
+               cell_text(diff->comparison.without_dependencies ? "counts" : "dependencies"));
+    if (diff->verdict == VERDICT_UNCHANGED)
+        reply_say(reply, BLOCK_TITLE, "Unchanged %s: nothing that differs adds up to more than %s", between,
+                  format_time(diff->threshold_us).text);
+    else
+        reply_say(reply, BLOCK_TITLE, "%s by %.1f%% (%s) %s",
+                  diff->verdict == VERDICT_REGRESSED ? "Slower" : "Faster",
+                  percent_of(llabs(delta_us), old_us), format_time(llabs(delta_us)).text, between);
+}
+
+static void add_causes(const struct diff *diff)
+{
+    static const struct column columns[] = {{"delta_percent", "change", COLUMN_PERCENT_CHANGE},
+                                            {"delta_us", "time", COLUMN_TIME_CHANGE},
+                                            {"units", "units", COLUMN_COUNT},
+                                            {"cause", NULL, COLUMN_TEXT},
+                                            {"name", NULL, COLUMN_NAME},
+                                            {"via", NULL, COLUMN_PATH},
+                                            {"text", "cause", COLUMN_TEXT}};
+    struct query *query = diff->query;
+    const struct comparison *comparison = &diff->comparison;
+    struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
+    const int64_t old_us = diff->states[OLD].total_us;
+    const int64_t least_us =
+        min_i64(diff->threshold_us, max_i64(old_us / 100, 50000)) / SHOWN_FROM_THRESHOLD_OVER;
+    int64_t rest_us = comparison->delta_us;
+    for (size_t i = 0; i < comparison->causes.count && (int64_t)i < query_limit(query, DEFAULT_ROWS); i++) {
+        const struct cause *cause = &comparison->causes.items[i];
+        const bool is_whole_unit = cause->kind == CAUSE_UNIT_ADDED || cause->kind == CAUSE_UNIT_REMOVED;
+        if (llabs(cause->delta_us) <= least_us && !is_whole_unit &&
+            (i > 0 || diff->verdict == VERDICT_UNCHANGED))
+            continue;
+        rest_us -= cause->delta_us;
+        table_row(table, (struct cell[]){cell_percent(cause->delta_us, old_us), cell_integer(cause->delta_us),
+                                         cell_integer(cause->units), cell_text(cause_names[cause->kind]),
+                                         cell_text(cause->name), cell_text(cause->via),
+                                         cell_text(verdict_describe(cause, query->arena))});
+    }
+    if (table_row_count(table) && llabs(rest_us) > least_us)
+        table_footer(table, (struct cell[COUNT_OF(columns)]){
+                                cell_percent(rest_us, old_us), cell_integer(rest_us),
+                                [COUNT_OF(columns) - 1] = cell_text("(smaller changes)")});
+}
+
+static void add_raw_times(const struct diff *diff)
+{
+    const struct comparison *comparison = &diff->comparison;
+    const int64_t old_us = diff->states[OLD].total_us;
+    const int64_t new_us = diff->states[NEW].total_us;
+    reply_say(diff->query->reply, BLOCK_TEXT,
+              "Raw times, which include the machine's load: %s, then %s (%+.1f%%). %s recompiled; other work "
+              "in %s.",
+              format_time(old_us).text, format_time(new_us).text, percent_of(new_us - old_us, old_us),
+              format_plural(comparison->recompiled, "unit").text,
+              format_count((int64_t)comparison->changed.count).text);
+    if (comparison->without_dependencies)
+        reply_say(diff->query->reply, BLOCK_TEXT,
+                  "The evidence is weaker: %s had no dependency information, so only the counts of events "
+                  "show what changed. "
+                  "Build with ninja, or compile with -MD.",
+                  format_plural(comparison->without_dependencies, "unit").text);
+    if (comparison->newly_built.count)
+        reply_say(diff->query->reply, BLOCK_TEXT,
+                  "Not compared, since the old state had not built them: %s, such as `%s`.",
+                  format_plural((int64_t)comparison->newly_built.count, "unit").text,
+                  comparison->newly_built.items[0].name);
+}
+
+/* Returns whether the new state is whole. */
+static bool add_missing(const struct diff *diff)
+{
+    struct reply *reply = diff->query->reply;
+    const struct members *missing = &diff->comparison.missing;
+    const int64_t outdated = diff->refs[NEW].build.outdated;
+    reply_fact(reply, "unbuilt_units", cell_integer((int64_t)missing->count + outdated));
+    if (missing->count)
+        reply_say(reply, BLOCK_TEXT,
+                  "Incomplete: %s unbuilt or broken, such as `%s`. That is not an improvement.",
+                  format_plural((int64_t)missing->count, "unit").text, missing->items[0].name);
+    if (outdated)
+        reply_say(reply, BLOCK_TEXT,
+                  "Incomplete: %s not rebuilt since an edit, as after an interrupted build.",
+                  format_plural(outdated, "unit").text);
+    return !missing->count && !outdated && diff->states[NEW].count;
+}
+
+static bool answer(struct query *query, bool is_check)
+{
+    struct diff diff = {.query = query, .comparison.query = query};
+    if (!find_refs(query, diff.refs, is_check))
+        return false;
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        diff.states[side] = selection_of_state(query, &diff.refs[side]);
+    if (!diff.states[OLD].count && !diff.states[NEW].count)
+        return error_set(
+            query->err, ERROR_MISSING, "neither state has a unit%s",
+            query_option(query, OPTION_IN) || query_option(query, OPTION_TARGET) ? " that matches" : "");
+    compare(&diff.comparison, &diff.states[OLD], &diff.states[NEW]);
+    diff.threshold_us = verdict_threshold_us(query, diff.states[OLD].total_us);
+    diff.verdict = verdict_of(diff.comparison.delta_us, diff.threshold_us);
+    add_heading(&diff);
+    add_causes(&diff);
+    add_raw_times(&diff);
+    const bool is_whole = add_missing(&diff);
+    if (is_check)
+        query->reply->exit_status = !is_whole                           ? EXIT_INCOMPLETE
+                                    : diff.verdict == VERDICT_REGRESSED ? EXIT_REGRESSED
+                                                                        : 0;
+    comparison_release(&diff.comparison);
+    return true;
+}
+
+bool query_diff(struct query *query)
+{
+    return answer(query, false);
+}
+
+bool query_check(struct query *query)
+{
+    return answer(query, true);
+}

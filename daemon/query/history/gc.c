@@ -1,0 +1,85 @@
+#include "base/map.h"
+#include "buildtally/format.h"
+#include "ingest/ingest.h"
+#include "query/handlers.h"
+#include "store/builds.h"
+#include "store/compiles.h"
+#include "store/prune.h"
+
+static bool is_labelled(const struct labels *labels, int64_t build)
+{
+    for (size_t i = 0; i < labels->count; i++)
+        if (labels->items[i].build == build)
+            return true;
+    return false;
+}
+
+/* Builds come newest first. A commit keeps its last state, and its last whole one too, which a revision
+ * means. */
+static bool is_last_of_commit(struct map *seen, const struct build *build)
+{
+    if (!build->commit || build->is_dirty)
+        return false;
+    const struct digest key = digest_text(build->commit);
+    const uint32_t wholeness = build->gaps ? 1 : 2;
+    const bool is_last = map_get(seen, key) < wholeness;
+    if (is_last)
+        map_put(seen, key, wholeness);
+    return is_last;
+}
+
+static struct ids choose_builds(struct query *query, struct store *store, int64_t *kept)
+{
+    const struct builds builds = store_builds(store, BUILD_NOW, -1, query->arena);
+    const struct labels labels = store_labels(store, query->arena);
+    int64_t before_us = INT64_MAX;
+    if (query_option(query, OPTION_OLDER_THAN))
+        parse_moment(query_option(query, OPTION_OLDER_THAN), &before_us);
+    struct ids doomed = {0};
+    struct map seen = {0};
+    bool has_present = false;
+    for (const struct build *build = builds.items; build < builds.items + builds.count; build++) {
+        const bool keeps_commit =
+            is_last_of_commit(&seen, build) && !query_option(query, OPTION_DROP_COMMITS);
+        const bool keeps_label = is_labelled(&labels, build->id) && !query_option(query, OPTION_DROP_LABELS);
+        if (has_present && !keeps_commit && !keeps_label && build->ended_us < before_us)
+            VECTOR_PUSH(&doomed, (uint32_t)build->id);
+        else
+            *kept += build_is_listed(build);
+        has_present |= build->units > 0;
+    }
+    map_release(&seen);
+    arena_adopt(query->arena, doomed.items);
+    return doomed;
+}
+
+bool query_gc(struct query *query)
+{
+    struct store *store = ingest_store(query->ingest);
+    const bool is_dry_run = query_option(query, OPTION_DRY_RUN) != NULL;
+    int64_t kept = 0;
+    store_begin(store);
+    const struct ids doomed = choose_builds(query, store, &kept);
+    struct pruned pruned = store_prune(store, &doomed);
+    if (is_dry_run)
+        store_roll_back(store);
+    if (!store_end(store, query->err))
+        return false;
+    if (!is_dry_run) {
+        pruned.bytes = max_i64(store_shrink(store), 0);
+        if (!store_end(store, query->err) || !ingest_reload(query->ingest, query->err))
+            return false;
+    }
+    reply_fact(query->reply, "builds_deleted", cell_integer((int64_t)doomed.count));
+    reply_fact(query->reply, "compiles_deleted", cell_integer(pruned.compiles));
+    reply_fact(query->reply, "builds_kept", cell_integer(kept));
+    reply_fact(query->reply, "freed_bytes", cell_integer(pruned.bytes));
+    reply_fact_json(query->reply, "dry_run", cJSON_CreateBool(is_dry_run));
+    reply_say(query->reply, BLOCK_TEXT,
+              is_dry_run ? "Would delete %s and %s, free at least %s, and keep %s."
+                         : "Deleted %s and %s, freed %s, and kept %s.",
+              format_plural((int64_t)doomed.count, "build").text,
+              format_plural(pruned.compiles, "compile").text, format_bytes(pruned.bytes).text,
+              format_plural(kept, "build").text);
+    return true;
+}

@@ -1,0 +1,240 @@
+#include "query/history/pair.h"
+
+#include "store/names.h"
+#include "store/versions.h"
+
+static void release_lookups(struct lookups *lookups)
+{
+    for (size_t family = 0; family < FAMILY_RANKED_COUNT; family++)
+        free(lookups->numbers[family].items);
+    free(lookups->versions.items);
+    tally_release(&lookups->functions);
+}
+
+void pair_use_databases(struct pair *pair, const struct database *old, const struct database *new)
+{
+    const struct database *const databases[SIDE_COUNT] = {old, new};
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        pair->lookups[side] = &pair->own_lookups[old == new ? OLD : side];
+        pair->lookups[side]->database = databases[side];
+        pair->lookups[side]->functions.family = FAMILY_FUNCTION;
+        pair->lookups[side]->functions.last_key = store_last_name(databases[side]->store, FAMILY_FUNCTION);
+    }
+}
+
+/* An edit above a lambda moves it, which must not make all that uses it seem new. */
+static struct digest identity_of(enum family family, char *name)
+{
+    const struct slice whole = slice_of(name);
+    size_t kept = 0;
+    size_t from = 0;
+    for (struct slice path; family == FAMILY_TEMPLATE && symbol_find_path(whole, from, &path);) {
+        const size_t end = (size_t)(path.bytes - name) + path.length;
+        memmove(name + kept, name + from, end - from);
+        kept += end - from;
+        from = end + strspn(name + end, ":0123456789");
+    }
+    memmove(name + kept, name + from, whole.length - from);
+    return digest_of(name, kept + whole.length - from, 0);
+}
+
+static uint32_t number_of(struct pair *pair, enum side side, enum family family, uint32_t id)
+{
+    struct lookups *lookups = pair->lookups[side];
+    struct ids *numbers = &lookups->numbers[family];
+    if (id < numbers->count && numbers->items[id])
+        return numbers->items[id];
+    struct arena arena = {0};
+    const char *name = store_name(lookups->database->store, family, id, &arena);
+    uint32_t number = 0;
+    if (name) {
+        number = map_intern(&pair->numbers_by_name[family], identity_of(family, arena_string(&arena, name)),
+                            (uint32_t)pair->numbers_by_name[family].count + 1);
+        VECTOR_EXTEND(numbers, (size_t)id + 1);
+        numbers->items[id] = number;
+    }
+    arena_release(&arena);
+    return number;
+}
+
+static struct item *touch(struct pair *pair, enum side side, enum family family, uint32_t id)
+{
+    const uint32_t number = number_of(pair, side, family, id);
+    VECTOR_EXTEND(&pair->items[family], (size_t)number + 1);
+    struct item *item = pair_item(pair, family, number);
+    if (item->pair != pair->number) {
+        *item = (struct item){.pair = pair->number};
+        if (number)
+            VECTOR_PUSH(&pair->present[family], number);
+    }
+    item->ids[side] = id;
+    return item;
+}
+
+static struct pack_reader read_family(const struct pair *pair, enum side side, enum family family)
+{
+    return unpack_begin(
+        family, store_spans(pair->lookups[side]->database->store, pair->members[side]->compile.id, family));
+}
+
+static void check_end(const struct pair *pair, enum side side, const struct pack_reader *reader)
+{
+    if (unpack_failed(reader))
+        store_report_damage(pair->lookups[side]->database->store);
+}
+
+void pair_begin(struct pair *pair, const struct member *old, const struct member *new)
+{
+    pair->number++;
+    pair->members[OLD] = old;
+    pair->members[NEW] = new;
+    pair->source = 0;
+    for (size_t family = 0; family < FAMILY_RANKED_COUNT; family++)
+        pair->present[family].count = 0;
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        struct pack_reader reader = read_family(pair, side, FAMILY_PASS);
+        for (struct record record; unpack_record(&reader, &record);) {
+            /* A count that was summed from spans depends on which of them were slow enough to be kept. */
+            if (record.is_from_spans)
+                continue;
+            struct item *event = touch(pair, side, FAMILY_PASS, record.event);
+            event->count[side] = record.count;
+            event->time_us[side] = record.duration_us;
+        }
+        check_end(pair, side, &reader);
+    }
+}
+
+static const struct known_version *look_up_version(struct pair *pair, enum side side, uint32_t id)
+{
+    struct lookups *lookups = pair->lookups[side];
+    if (id >= lookups->versions.count || !lookups->versions.items[id].file_id) {
+        struct arena arena = {0};
+        struct version version;
+        const bool exists = store_version(lookups->database->store, id, &version, &arena);
+        arena_release(&arena);
+        if (!exists)
+            return NULL;
+        VECTOR_EXTEND(&lookups->versions, (size_t)id + 1);
+        lookups->versions.items[id] = (struct known_version){
+            number_of(pair, side, FAMILY_HEADER, version.file), version.file, version.hash};
+    }
+    return &lookups->versions.items[id];
+}
+
+void pair_add_dependencies(struct pair *pair)
+{
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        store_set(pair->lookups[side]->database->store, pair->members[side]->compile.inputs, &pair->set);
+        for (size_t i = 0; i < pair->set.count; i++) {
+            const struct known_version *version = look_up_version(pair, side, pair->set.items[i]);
+            if (version)
+                touch(pair, side, FAMILY_HEADER, version->file_id)->versions[side] = pair->set.items[i];
+            if (version && i == 0)
+                pair->source = version->file;
+        }
+    }
+}
+
+int64_t pair_hash(const struct pair *pair, const struct item *file, enum side side)
+{
+    return file->versions[side] ? pair->lookups[side]->versions.items[file->versions[side]].hash
+                                : HASH_UNKNOWN;
+}
+
+/* Leaves the spans in `sources`, keyed by common number. */
+static void add_files(struct pair *pair, enum side side)
+{
+    struct pack_reader reader = read_family(pair, side, FAMILY_HEADER);
+    pair->sources.count = 0;
+    pair->in_headers_us[side] = 0;
+    for (struct span span; unpack_span(&reader, &span);) {
+        struct item *file = touch(pair, side, FAMILY_HEADER, span.key);
+        span.key = number_of(pair, side, FAMILY_HEADER, span.key);
+        VECTOR_RESERVE(&pair->open, (size_t)span.depth + 1);
+        pair->open.items[span.depth] = span.key;
+        if (!file->with_nested_us[side])
+            file->within[side] = span.depth ? pair->open.items[span.depth - 1] : 0;
+        file->time_us[side] += span.duration_us;
+        file->with_nested_us[side] += span.duration_us;
+        if (span.depth)
+            pair_item(pair, FAMILY_HEADER, pair->open.items[span.depth - 1])->time_us[side] -=
+                span.duration_us;
+        else
+            pair->in_headers_us[side] += span.duration_us;
+        VECTOR_PUSH(&pair->sources, span);
+    }
+    check_end(pair, side, &reader);
+}
+
+/* The innermost file that is open at a moment. Moments must come in order; `open` holds positions in
+ * `sources`. */
+static uint32_t file_at(struct pair *pair, size_t *next, int64_t moment_us)
+{
+    const struct span *sources = pair->sources.items;
+    struct ids *open = &pair->open;
+    for (; *next < pair->sources.count && sources[*next].start_us <= moment_us; (*next)++) {
+        open->count = (size_t)min_i64(sources[*next].depth, (int64_t)open->count);
+        VECTOR_PUSH(open, (uint32_t)*next);
+    }
+    while (open->count && sources[open->items[open->count - 1]].start_us +
+                                  sources[open->items[open->count - 1]].duration_us <=
+                              moment_us)
+        open->count--;
+    return open->count ? sources[open->items[open->count - 1]].key : 0;
+}
+
+static void add_instantiations(struct pair *pair, enum side side)
+{
+    struct pack_reader reader = read_family(pair, side, FAMILY_TEMPLATE);
+    size_t next = 0;
+    pair->open.count = 0;
+    for (struct span span; unpack_span(&reader, &span);) {
+        if (span.depth)
+            continue;
+        struct item *instance = touch(pair, side, FAMILY_TEMPLATE, span.key);
+        instance->time_us[side] += span.duration_us;
+        instance->within[side] = file_at(pair, &next, span.start_us);
+    }
+    check_end(pair, side, &reader);
+}
+
+static void add_functions(struct pair *pair, enum side side)
+{
+    struct tally *tally = &pair->lookups[side]->functions;
+    tally_reset(tally);
+    store_fold(pair->lookups[side]->database->store, tally, &pair->members[side]->compile, 1);
+    for (size_t i = 0; i < tally->touched.count; i++)
+        touch(pair, side, FAMILY_FUNCTION, tally->touched.items[i])->time_us[side] +=
+            tally->rows.items[tally->touched.items[i]].total_us;
+}
+
+void pair_add_spans(struct pair *pair)
+{
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        add_files(pair, side);
+        add_instantiations(pair, side);
+        add_functions(pair, side);
+    }
+}
+
+const char *pair_name(const struct pair *pair, enum family family, uint32_t number, struct arena *arena)
+{
+    const struct item *item = pair_item(pair, family, number);
+    const enum side side = item->ids[NEW] ? NEW : OLD;
+    return database_name(pair->lookups[side]->database, family, item->ids[side], arena);
+}
+
+void pair_release(struct pair *pair)
+{
+    release_lookups(&pair->own_lookups[OLD]);
+    release_lookups(&pair->own_lookups[NEW]);
+    for (size_t family = 0; family < FAMILY_RANKED_COUNT; family++) {
+        map_release(&pair->numbers_by_name[family]);
+        free(pair->items[family].items);
+        free(pair->present[family].items);
+    }
+    free(pair->set.items);
+    free(pair->sources.items);
+    free(pair->open.items);
+}

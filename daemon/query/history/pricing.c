@@ -1,0 +1,360 @@
+/* Splits the change in one unit among its causes. Each moment of a compile is in a header, in the rest of the
+ * front end, or in the back end, and is priced once. */
+#include "buildtally/file.h"
+#include "project/source.h"
+#include "query/history/compare.h"
+#include "store/versions.h"
+
+#include <inttypes.h>
+
+/* New work may cost this many times as much, event for event, as the unit's old work did. */
+enum { COSTLIER = 4 };
+
+struct pricing {
+    struct comparison *comparison;
+    const struct pair *pair;
+    const struct evidence *evidence;
+    struct arena arena;
+
+    const char *edited; /* The file whose edit most likely set off the rest. */
+};
+
+static struct item *file_at(const struct pricing *pricing, uint32_t number)
+{
+    return pair_item(pricing->pair, FAMILY_HEADER, number);
+}
+
+static enum file_state state_of(const struct pricing *pricing, uint32_t number)
+{
+    return evidence_of_file(pricing->evidence, pricing->pair, file_at(pricing, number));
+}
+
+static const char *file_name(struct pricing *pricing, uint32_t number)
+{
+    return number && number != pricing->pair->source
+               ? pair_name(pricing->pair, FAMILY_HEADER, number, &pricing->arena)
+               : pricing->pair->members[NEW]->name;
+}
+
+static struct version version_of(struct pricing *pricing, uint32_t number, enum side side)
+{
+    struct version version = {.includes = ""};
+    number = number ? number : pricing->pair->source;
+    if (number && file_at(pricing, number)->versions[side])
+        store_version(pricing->pair->lookups[side]->database->store, file_at(pricing, number)->versions[side],
+                      &version, &pricing->arena);
+    return version;
+}
+
+/* Says which line of `includer` brings in `cause->name`, where the includer's lines are known. */
+static void find_include_line(struct pricing *pricing, uint32_t includer, enum side side, struct cause *cause)
+{
+    const char *lines = version_of(pricing, includer, side).includes;
+    cause->via = file_name(pricing, includer);
+    for (struct include_line include; source_next_include(&lines, &include);) {
+        const char *name =
+            path_tidy(&pricing->arena, arena_copy(&pricing->arena, include.name.bytes, include.name.length));
+        while (text_starts(name, "../"))
+            name += strlen("../");
+        if (text_same(cause->name, name) ||
+            text_ends(cause->name, arena_format(&pricing->arena, "/%s", name))) {
+            cause->via = arena_format(&pricing->arena, "%s:%" PRIu32, cause->via, include.line);
+            cause->detail = arena_copy(&pricing->arena, include.spelling.bytes, include.spelling.length);
+            return;
+        }
+    }
+}
+
+/* The outermost file on the way to this one that only its side has. */
+static uint32_t entry_of(const struct pricing *pricing, uint32_t number, enum side side)
+{
+    enum { DEEPEST_INCLUDE = 256 };
+    const enum file_state state = state_of(pricing, number);
+    uint32_t entry = number;
+    for (int depth = 0; depth < DEEPEST_INCLUDE && (number = file_at(pricing, number)->within[side]); depth++)
+        entry = state_of(pricing, number) == state ? number : entry;
+    return entry;
+}
+
+static void price_includes(struct pricing *pricing, enum side side)
+{
+    const struct ids *files = &pricing->pair->present[FAMILY_HEADER];
+    struct map positions = {0};
+    VECTOR(struct cause) causes = {0};
+    for (size_t i = 0; i < files->count; i++) {
+        const struct item *file = file_at(pricing, files->items[i]);
+        if (!file->with_nested_us[side] ||
+            state_of(pricing, files->items[i]) != (side == NEW ? FILE_ADDED : FILE_REMOVED))
+            continue;
+        const uint32_t entry = entry_of(pricing, files->items[i], side);
+        const uint32_t position = map_intern(&positions, digest_pair(entry, 0), (uint32_t)causes.count + 1);
+        if (position > causes.count) {
+            VECTOR_PUSH(&causes, (struct cause){side == NEW ? CAUSE_INCLUDE_ADDED : CAUSE_INCLUDE_REMOVED,
+                                                file_name(pricing, entry), .units = 0});
+            find_include_line(pricing, file_at(pricing, entry)->within[side], side,
+                              &causes.items[position - 1]);
+        }
+        causes.items[position - 1].price.clear_us +=
+            evidence_change_us(pricing->evidence, file->time_us[OLD], file->time_us[NEW]);
+    }
+    for (size_t i = 0; i < causes.count; i++)
+        comparison_add(pricing->comparison, causes.items[i]);
+    map_release(&positions);
+    free(causes.items);
+}
+
+/* What the change in the number of events of one kind could cost. */
+static int64_t plausible_us(const struct pricing *pricing, enum work work)
+{
+    const struct compile *old = &pricing->pair->members[OLD]->compile;
+    const int64_t(*events)[SIDE_COUNT] = pricing->evidence->events;
+    const int64_t front_events = events[WORK_PARSING][OLD] + events[WORK_INSTANTIATING][OLD];
+    const double event_us = work == WORK_BACK_END
+                                ? (double)old->backend_us / (double)max_i64(events[work][OLD], 1)
+                                : (double)old->frontend_us / (double)max_i64(front_events, 1);
+    /* An instantiation is counted only where it is the outermost, and holds many more. */
+    const double weight = work == WORK_INSTANTIATING ? COSTLIER * 2 : COSTLIER;
+    return (int64_t)(weight * event_us * (double)(events[work][NEW] - events[work][OLD]));
+}
+
+/* Sums the clear changes among the instantiations in one file, or among the functions. The cause takes the
+ * name of the largest change so far, which `largest_us` holds. */
+static int64_t sum_clear_changes(struct pricing *pricing, enum family family, uint32_t within,
+                                 uint32_t *leader, int64_t *largest_us)
+{
+    int64_t sum_us = 0;
+    for (size_t i = 0; i < pricing->pair->present[family].count; i++) {
+        const uint32_t number = pricing->pair->present[family].items[i];
+        const struct item *item = pair_item(pricing->pair, family, number);
+        if (item->within[item->ids[NEW] ? NEW : OLD] != within)
+            continue;
+        const int64_t change_us = evidence_clear_change_us(pricing->evidence, item->time_us);
+        sum_us += change_us;
+        if (llabs(change_us) > *largest_us) {
+            *largest_us = llabs(change_us);
+            *leader = number;
+        }
+    }
+    return sum_us;
+}
+
+/* The template of which the unit gained or lost the most time in instances. */
+static const char *leading_template(struct pricing *pricing, uint32_t within, bool is_gain)
+{
+    enum { MOST_NAMED = 200 };
+    const struct pair *pair = pricing->pair;
+    struct map positions = {0};
+    struct buffer scratch = {0};
+    int64_t sums_us[MOST_NAMED + 1] = {0};
+    const char *leader = "(many small instantiations)";
+    int64_t largest_us = 0;
+    for (size_t i = 0; i < pair->present[FAMILY_TEMPLATE].count && positions.count < MOST_NAMED; i++) {
+        const uint32_t number = pair->present[FAMILY_TEMPLATE].items[i];
+        const struct item *item = pair_item(pair, FAMILY_TEMPLATE, number);
+        const int64_t change_us =
+            evidence_change_us(pricing->evidence, item->time_us[OLD], item->time_us[NEW]);
+        const bool stands_out =
+            !item->ids[OLD] || !item->ids[NEW] || evidence_clear_change_us(pricing->evidence, item->time_us);
+        if (!stands_out || (change_us > 0) != is_gain || item->within[is_gain ? NEW : OLD] != within)
+            continue;
+        struct slice groups[SYMBOL_GROUP_COUNT];
+        symbol_groups(slice_of(pair_name(pair, FAMILY_TEMPLATE, number, &pricing->arena)), &scratch, groups);
+        const struct slice group = groups[SYMBOL_TEMPLATE];
+        int64_t *sum_us = &sums_us[map_intern(&positions, digest_of(group.bytes, group.length, 0),
+                                              (uint32_t)positions.count + 1)];
+        *sum_us += llabs(change_us);
+        if (*sum_us > largest_us) {
+            largest_us = *sum_us;
+            leader = arena_copy(&pricing->arena, group.bytes, group.length);
+        }
+    }
+    map_release(&positions);
+    free(scratch.items);
+    return leader;
+}
+
+/* Prices a stretch of the front end: an edited header's own time, or all that is in no header (`within` 0).
+ * It goes to instantiations if those explain more of it than parsing does. */
+static struct cause price_front(struct pricing *pricing, uint32_t within, const int64_t time_us[SIDE_COUNT],
+                                bool is_edited)
+{
+    const struct evidence *evidence = pricing->evidence;
+    uint32_t leader = 0;
+    int64_t largest_us = 0;
+    const int64_t instances_us =
+        evidence->has_other_work ? sum_clear_changes(pricing, FAMILY_TEMPLATE, within, &leader, &largest_us)
+                                 : 0;
+    const int64_t whole_us = is_edited ? evidence_clear_change_us(evidence, time_us) : 0;
+    /* The counts are the unit's, so where includes changed they say nothing of this stretch. */
+    const int64_t by_parsing_us =
+        is_edited && !evidence->has_other_includes ? plausible_us(pricing, WORK_PARSING) : 0;
+    const int64_t by_instantiating_us =
+        !evidence->has_other_includes ? plausible_us(pricing, WORK_INSTANTIATING) : 0;
+    struct cause cause = {.price.clear_us = whole_us ? whole_us : instances_us};
+    cause.price.vague_us = evidence_change_us(evidence, time_us[OLD], time_us[NEW]) - cause.price.clear_us;
+    cause.price.plausible_us = by_parsing_us + by_instantiating_us;
+    const int64_t change_us = cause.price.clear_us + cause.price.vague_us;
+    if (!is_edited || 2 * llabs(instances_us) > llabs(change_us) ||
+        llabs(by_instantiating_us) > llabs(by_parsing_us)) {
+        cause.kind = CAUSE_INSTANTIATION;
+        cause.name =
+            leading_template(pricing, within, (instances_us ? instances_us : by_instantiating_us) > 0);
+        cause.via = within ? file_name(pricing, within) : pricing->edited;
+        return cause;
+    }
+    const struct version versions[SIDE_COUNT] = {version_of(pricing, within, OLD),
+                                                 version_of(pricing, within, NEW)};
+    cause.kind = within ? CAUSE_HEADER : CAUSE_SOURCE;
+    cause.name = file_name(pricing, within);
+    if (versions[OLD].lines && versions[NEW].lines)
+        cause.detail =
+            arena_format(&pricing->arena, "%+" PRId64 " lines", versions[NEW].lines - versions[OLD].lines);
+    return cause;
+}
+
+static void add_if_priced(struct pricing *pricing, const struct cause *cause)
+{
+    if (cause->price.clear_us || cause->price.plausible_us)
+        comparison_add(pricing->comparison, *cause);
+}
+
+/* Returns the cause that explains most. */
+static struct cause price_headers(struct pricing *pricing)
+{
+    const struct ids *files = &pricing->pair->present[FAMILY_HEADER];
+    struct cause leader = {0};
+    for (size_t i = 0; i < files->count; i++) {
+        const uint32_t number = files->items[i];
+        const struct item *file = file_at(pricing, number);
+        const enum file_state state = state_of(pricing, number);
+        const bool is_suspect = state == FILE_DOUBTFUL && pricing->evidence->has_other_work &&
+                                evidence_clear_change_us(pricing->evidence, file->time_us);
+        if (number == pricing->pair->source || (state != FILE_EDITED && !is_suspect))
+            continue;
+        const struct cause cause = price_front(pricing, number, file->time_us, true);
+        add_if_priced(pricing, &cause);
+        if (!leader.name || llabs(cause.price.clear_us + cause.price.vague_us) >
+                                llabs(leader.price.clear_us + leader.price.vague_us))
+            leader = cause;
+    }
+    return leader;
+}
+
+/* Code that new instantiations bring to the back end is theirs. */
+static void price_back_end(struct pricing *pricing, const struct cause *front)
+{
+    const struct pair *pair = pricing->pair;
+    uint32_t leader = 0;
+    int64_t largest_us = 0;
+    const int64_t backend_us[SIDE_COUNT] = {pair->members[OLD]->compile.backend_us,
+                                            pair->members[NEW]->compile.backend_us};
+    struct cause cause = {.kind = CAUSE_FUNCTION, .name = "(many small functions)", .via = pricing->edited};
+    cause.price.clear_us = pricing->evidence->has_other_work
+                               ? sum_clear_changes(pricing, FAMILY_FUNCTION, 0, &leader, &largest_us)
+                               : 0;
+    cause.price.vague_us =
+        evidence_change_us(pricing->evidence, backend_us[OLD], backend_us[NEW]) - cause.price.clear_us;
+    cause.price.plausible_us = plausible_us(pricing, WORK_BACK_END);
+    const bool has_leader = leader && 4 * largest_us > llabs(cause.price.clear_us + cause.price.vague_us);
+    if (has_leader)
+        cause.name = pair_name(pair, FAMILY_FUNCTION, leader, &pricing->arena);
+    const int64_t *instantiations = pricing->evidence->events[WORK_INSTANTIATING];
+    const bool is_instance = front->kind == CAUSE_INSTANTIATION && instantiations[OLD] != instantiations[NEW];
+    const int64_t front_us = llabs(front->price.clear_us + front->price.vague_us);
+    if (is_instance ? !has_leader || largest_us < front_us : !has_leader && front->kind == CAUSE_SOURCE)
+        cause = (struct cause){front->kind, front->name, front->via, front->detail, .price = cause.price};
+    add_if_priced(pricing, &cause);
+}
+
+static void add_words_not_in(struct buffer *out, const char *text, const char *other, struct arena *arena)
+{
+    const char *padded = arena_format(arena, "%s ", other);
+    for (const char *at = strchrnul(text, ' '); *at; at = strchrnul(at + 1, ' ')) {
+        const char *word = arena_format(arena, "%.*s ", (int)(strchrnul(at + 1, ' ') - at), at);
+        if (!strstr(padded, word))
+            buffer_add(out, word + !out->count, strlen(word) - 1 - !out->count);
+    }
+}
+
+/* Flags and compilers touch every part of a compile, so the unit is priced as a whole. */
+static void price_toolchain(struct pricing *pricing)
+{
+    const struct pair *pair = pricing->pair;
+    const struct evidence *evidence = pricing->evidence;
+    const struct compile *const compiles[SIDE_COUNT] = {&pair->members[OLD]->compile,
+                                                        &pair->members[NEW]->compile};
+    const int64_t total_us[SIDE_COUNT] = {compiles[OLD]->total_us, compiles[NEW]->total_us};
+    struct cause cause = {.kind = evidence->has_other_compiler ? CAUSE_COMPILER : CAUSE_FLAGS};
+    const char *texts[SIDE_COUNT];
+    struct buffer words[SIDE_COUNT] = {{0}, {0}};
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        texts[side] = evidence_text(
+            pair, side, evidence->has_other_compiler ? compiles[side]->tool : compiles[side]->flags,
+            &pricing->arena);
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        add_words_not_in(&words[side], texts[side], texts[!side], &pricing->arena);
+        arena_adopt(&pricing->arena, buffer_text(&words[side]));
+    }
+    cause.name = evidence->has_other_compiler ? texts[NEW]
+                 : words[NEW].count           ? words[NEW].items
+                 : words[OLD].count           ? "(none)"
+                                              : "(another order)";
+    cause.via = evidence->has_other_compiler ? texts[OLD] : words[OLD].count ? words[OLD].items : NULL;
+
+    int64_t events = 1;
+    for (enum work work = 0; work < WORK_COUNT; work++)
+        events += min_i64(evidence->events[work][OLD], evidence->events[work][NEW]);
+    const int64_t change_us = evidence_change_us(evidence, total_us[OLD], total_us[NEW]);
+    const double bound_us =
+        (double)COSTLIER * (double)evidence->differing_events / (double)events * (double)total_us[OLD];
+    const bool is_clear = evidence_clear_change_us(evidence, total_us) || (double)llabs(change_us) < bound_us;
+    cause.price.clear_us = is_clear ? change_us : (int64_t)(change_us < 0 ? -bound_us : bound_us);
+    add_if_priced(pricing, &cause);
+}
+
+/* The source if that was edited, else the edited header with the most time. */
+static const char *likeliest_edit(struct pricing *pricing)
+{
+    const struct pair *pair = pricing->pair;
+    uint32_t best = 0;
+    for (size_t i = 0; i < pair->present[FAMILY_HEADER].count; i++) {
+        const uint32_t number = pair->present[FAMILY_HEADER].items[i];
+        if (state_of(pricing, number) == FILE_EDITED &&
+            (!best || number == pair->source ||
+             (best != pair->source &&
+              file_at(pricing, number)->time_us[NEW] > file_at(pricing, best)->time_us[NEW])))
+            best = number;
+    }
+    return file_name(pricing, best);
+}
+
+static void price_edits(struct pricing *pricing)
+{
+    const struct pair *pair = pricing->pair;
+    const int64_t outside_us[SIDE_COUNT] = {
+        pair->members[OLD]->compile.frontend_us - pair->in_headers_us[OLD],
+        pair->members[NEW]->compile.frontend_us - pair->in_headers_us[NEW]};
+    pricing->edited = likeliest_edit(pricing);
+    price_includes(pricing, NEW);
+    price_includes(pricing, OLD);
+    const struct cause in_headers = price_headers(pricing);
+    const struct cause outside =
+        price_front(pricing, 0, outside_us, !pair->source || state_of(pricing, pair->source) != FILE_SAME);
+    add_if_priced(pricing, &outside);
+    const bool is_led_by_header =
+        in_headers.name && llabs(in_headers.price.clear_us) > llabs(outside.price.clear_us);
+    price_back_end(pricing, is_led_by_header ? &in_headers : &outside);
+}
+
+void price_pair(struct comparison *comparison, const struct evidence *evidence)
+{
+    struct pricing pricing = {.comparison = comparison, .pair = &comparison->pair, .evidence = evidence};
+    /* A flag that came with an edit, such as a new -I, is seldom the cause, unless it changes how code is
+     * made. */
+    if (evidence->has_other_compiler ||
+        (evidence->has_other_flags && (!evidence->has_edits || evidence->has_other_events)))
+        price_toolchain(&pricing);
+    else
+        price_edits(&pricing);
+    arena_release(&pricing.arena);
+}

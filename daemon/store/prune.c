@@ -1,0 +1,75 @@
+#include "store/prune.h"
+
+#include "store/names.h"
+#include "store/sql.h"
+
+struct size {
+    int64_t bytes, free_bytes;
+};
+
+static struct size measure(struct store *store)
+{
+    struct size size = {0};
+    struct cursor row = sql_select(store, SQL_SIZE, NO_FAMILY, NO_VALUES);
+    while (cursor_next(&row)) {
+        size.bytes = cursor_integer(&row);
+        size.free_bytes = cursor_integer(&row);
+    }
+    return size;
+}
+
+static bool unpack_key(struct pack_reader *reader, bool is_set, uint32_t *key)
+{
+    struct span span = {0};
+    const bool has_more = is_set ? unpack_id(reader, &span.key) : unpack_span(reader, &span);
+    *key = span.key;
+    return has_more;
+}
+
+/* Deletes each number up to `last` that none of the packed values mentions. */
+static void drop_unmentioned(struct store *store, enum statement values, enum statement drop,
+                             enum family family, uint32_t last)
+{
+    bool *is_used = memory_zeroed((size_t)last + 1, sizeof *is_used);
+    struct cursor rows = sql_select(store, values, family, NO_VALUES);
+    while (cursor_next(&rows)) {
+        struct pack_reader reader = unpack_begin(family, cursor_blob(&rows));
+        for (uint32_t key = 0; unpack_key(&reader, values == SQL_ALL_SETS, &key);)
+            is_used[key <= last ? key : 0] = true;
+        if (unpack_failed(&reader))
+            store_report_damage(store);
+    }
+    for (uint32_t id = 1; id <= last; id++)
+        if (!is_used[id])
+            sql_run(store, drop, family, VALUES(as_integer(id)));
+    free(is_used);
+}
+
+struct pruned store_prune(struct store *store, const struct ids *builds)
+{
+    struct pruned pruned = {0};
+    for (size_t i = 0; i < builds->count; i++)
+        sql_run(store, SQL_DROP_BUILD, NO_FAMILY, VALUES(as_integer(builds->items[i])));
+    sql_run(store, SQL_DROP_UNUSED_LABELS, NO_FAMILY, NO_VALUES);
+    sql_run(store, SQL_DROP_UNUSED_STANDINGS, NO_FAMILY, NO_VALUES);
+    pruned.compiles = sql_run(store, SQL_DROP_UNUSED_COMPILES, NO_FAMILY, NO_VALUES);
+    sql_run(store, SQL_DROP_UNUSED_SPANS, NO_FAMILY, NO_VALUES);
+    sql_run(store, SQL_DROP_UNUSED_SETS, NO_FAMILY, NO_VALUES);
+    drop_unmentioned(store, SQL_ALL_SETS, SQL_DROP_VERSION, NO_FAMILY,
+                     (uint32_t)sql_integer(store, SQL_LAST_VERSION, NO_FAMILY, NO_VALUES));
+    sql_run(store, SQL_DROP_OBJECT_HASHES, NO_FAMILY, NO_VALUES);
+    /* The other families' names are few, and rows refer to them too. */
+    for (enum family family = FAMILY_TEMPLATE; family <= FAMILY_FUNCTION; family++)
+        drop_unmentioned(store, SQL_ALL_SPANS, SQL_DROP_NAME, family, store_last_name(store, family));
+    store_new_names_epoch(store);
+    pruned.bytes = measure(store).free_bytes;
+    return pruned;
+}
+
+int64_t store_shrink(struct store *store)
+{
+    const int64_t bytes = measure(store).bytes;
+    sql_execute(store, "VACUUM");
+    store_checkpoint(store);
+    return bytes - measure(store).bytes;
+}

@@ -1,0 +1,334 @@
+"""Times buildtally's commands, whole and through the client, beside ClangBuildAnalyzer if its binary is given."""
+
+import argparse
+import json
+import os
+import re
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from corpus import Corpus, find_traces, write_huge_trace
+
+MIB = 1 << 20
+TRACED = ["-G", "Ninja", "-DCMAKE_CXX_COMPILER=clang++-19", "-DCMAKE_CXX_FLAGS=-ftime-trace", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+
+
+def timed(words: list, output=subprocess.DEVNULL) -> tuple[float, int]:
+    """Seconds and peak bytes."""
+    start = time.perf_counter()
+    with subprocess.Popen(words, stdout=output, stderr=subprocess.PIPE) as child:
+        complaint = child.stderr.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        sys.exit(f"{shlex.join(map(str, words))} failed:\n{complaint.decode()}")
+    return time.perf_counter() - start, usage.ru_maxrss * 1024
+
+
+def time_text(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.{1 if seconds < 0.02 else 0}f} ms"
+
+
+def size_text(size: float) -> str:
+    return f"{size / MIB:,.{1 if size < 20 * MIB else 0}f} MiB"
+
+
+def report(work: str, measured: str, target: str = "", is_met: bool = True) -> None:
+    print(f"| {work} | {measured} | {target}{'' if is_met else ' (missed)'} |", flush=True)
+
+
+class Tool:
+    """buildtally with a home of its own, on one build directory."""
+
+    def __init__(self, work: Path, build: Path):
+        self.home, self.build, self.output = work / "home", build, work / "output"
+        os.environ["BUILDTALLY_HOME"] = str(self.home)
+
+    def words(self, question: str) -> list:
+        place = [] if question.startswith("merge") else ["-C", self.build]
+        return ["buildtally", *place, *shlex.split(question.replace("OUTPUT", str(self.output)))]
+
+    def ask(self, question: str) -> dict:
+        return json.loads(subprocess.run([*self.words(question), "--json"], check=True, capture_output=True).stdout)
+
+    def seconds(self, question: str) -> float:
+        return timed(self.words(question))[0]
+
+    def typical(self, question: str) -> float:
+        """The median of up to nine runs, and of fewer when they are slow."""
+        runs = [self.seconds(question)]
+        while len(runs) < 9 and sum(runs) < 2:
+            runs.append(self.seconds(question))
+        return statistics.median(runs)
+
+    def stop(self) -> None:
+        timed(["buildtally", "stop"])
+
+    def forget(self) -> None:
+        self.stop()
+        shutil.rmtree(self.home, ignore_errors=True)
+
+    def process_file(self, name: str) -> str:
+        return Path(f"/proc/{self.ask('status')['pid']}/{name}").read_text()
+
+    def peak_bytes(self) -> int:
+        return int(re.search(r"VmHWM:\s*(\d+)", self.process_file("status"))[1]) * 1024
+
+    def cpu_seconds(self) -> float:
+        """With that of its children, which are git."""
+        return sum(map(int, self.process_file("stat").rpartition(")")[2].split()[11:15])) / os.sysconf("SC_CLK_TCK")
+
+    def wait_until_idle(self) -> None:
+        tasks = Path(f"/proc/{self.ask('status')['pid']}/task")
+        self.seconds("log")
+        while any(task.joinpath("stat").read_text().rpartition(")")[2].split()[0] != "S" for task in tasks.iterdir()):
+            time.sleep(0.05)
+
+    def database_bytes(self) -> int:
+        self.stop()
+        return sum(path.stat().st_size for path in self.home.glob("*.db*"))
+
+
+class Peer:
+    def __init__(self, program: Path, work: Path):
+        self.program, self.capture, self.text = program, work / "capture.bin", work / "analysis.txt"
+
+    def run(self, build: Path) -> tuple[float, int]:
+        self.capture.unlink(missing_ok=True)
+        with self.text.open("w") as text:
+            steps = [timed([self.program, "--all", build, self.capture]), timed([self.program, "--analyze", self.capture], text)]
+        return sum(seconds for seconds, _ in steps), max(peak for _, peak in steps)
+
+    def check_agreement(self, tool: Tool) -> int:
+        """It lists only the headers that some source includes directly, and sums each one's time in whole milliseconds."""
+        ours = {row["name"]: row["total_us"] // 1000 for row in tool.ask("headers -n 0")["rows"]}
+        theirs = re.findall(r"^(\d+) ms: (.+) \(included \d+ times", re.sub(r"\x1b\[[0-9;]*m", "", self.text.read_text()), re.M)
+        for milliseconds, path in theirs:
+            matches = [total for name, total in ours.items() if f"/{os.path.normpath(path)}".endswith(f"/{name.lstrip('/')}")]
+            if not any(abs(total - int(milliseconds)) <= 1 for total in matches):
+                sys.exit(f"the tools disagree on {path}: {milliseconds} ms against {matches}")
+        if not theirs:
+            sys.exit("the peer listed no header")
+        return len(theirs)
+
+
+def race(tool: Tool, peer: Peer | None, rounds: int) -> dict:
+    """From no daemon and no database, in turns."""
+    ours, theirs = [], []
+    for _ in range(rounds):
+        tool.forget()
+        if peer:
+            theirs.append(peer.run(tool.build))
+        seconds = tool.seconds("summary")
+        tool.wait_until_idle()
+        ours.append((seconds, tool.peak_bytes()))
+    medians = [[statistics.median(column) for column in zip(*runs)] for runs in (ours, theirs)]
+    return {"units": tool.ask("summary")["units"], "ours": medians[0], "theirs": medians[1], "agreed": peer.check_agreement(tool) if peer else 0}
+
+
+def report_race(result: dict, factor: int) -> None:
+    work, ours, theirs = f"cold to `summary`, {result['units']:,} units", result["ours"][0], (result["theirs"] or [0])[0]
+    if not theirs:
+        report(work, time_text(ours))
+        return
+    measured = f"{time_text(ours)} against {time_text(theirs)}: **{theirs / ours:.1f}×**; the top {result['agreed']} headers agree"
+    report(work, measured, f"{factor}×", theirs / ours >= factor)
+
+
+def report_questions(tool: Tool, work: str, questions: list[str], target: float | None) -> None:
+    times = {question: tool.typical(question) for question in questions}
+    slowest = max(times, key=times.get)
+    for question, seconds in times.items():
+        print(f"{time_text(seconds):>10}  {question}", file=sys.stderr)
+    measured = time_text(times[slowest])
+    if len(times) > 1:
+        measured = f"{time_text(min(times.values()))} to {measured} (`{slowest[:40]}`)"
+    report(work, measured, time_text(target) if target else "", not target or times[slowest] <= target)
+
+
+def time_questions(tool: Tool) -> None:
+    rankings = ["units", "headers", "templates", "functions", "passes"]
+    tops = [shlex.quote(tool.ask(f"{ranking} -n 1")["rows"][0]["name"]) for ranking in rankings[:4]]
+    report_questions(tool, "`summary` and each ranking", ["summary", *rankings, "links"], 0.010)
+    narrowed = [f"{ranking} {option}" for ranking in rankings for option in ("e", "--in '*'", "--sort name", "--sort wall")]
+    grouped = [f"{ranking} --by {key}" for ranking in rankings[2:4] for key in ("template", "class", "namespace")]
+    others = ["units --by dir", "units --by target", "headers --by dir", "headers --project", "headers --sort dependents", "summary --in '*'"]
+    report_questions(tool, "filtered, grouped or re-sorted rankings", narrowed + grouped + others, 0.300)
+    report_questions(tool, "`show`", [f"show {name}" for name in tops], 0.300)
+    report_questions(tool, "all headers, in each format", [f"headers -n 0 --format {name}" for name in ("table", "json", "csv", "md")], None)
+    report_questions(tool, "`sql` over all templates", ["sql 'SELECT sum(self_us) FROM templates'"], None)
+
+
+def time_advice_and_files(tool: Tool, has_sources: bool) -> None:
+    report_questions(tool, "`impact` and `timeline`", ["impact", "timeline"], 0.300)
+    if has_sources:
+        report_questions(tool, "`includes` and `advise`", ["includes", "advise"], None)
+    seconds = tool.typical("report -o OUTPUT")
+    size = tool.output.stat().st_size
+    report("`report`", f"{time_text(seconds)}, {size_text(size)}", "3 s, 10 MB", seconds <= 3 and size < 10**7)
+    for kind in ("speedscope", "folded", "perfetto", "ndjson", "db"):
+        report(f"`export {kind}`", f"{time_text(tool.typical(f'export {kind} -o OUTPUT'))}, {size_text(tool.output.stat().st_size)}")
+    report_questions(tool, "`merge` of that database", ["merge -o OUTPUT.merged OUTPUT"], None)
+    Path(f"{tool.output}.merged").unlink()
+
+
+def time_daemon(tool: Tool) -> None:
+    restarts = []
+    for _ in range(5):
+        tool.stop()
+        restarts.append(tool.seconds("summary"))
+    report("restart to the first answer", time_text(statistics.median(restarts)), "300 ms", statistics.median(restarts) <= 0.3)
+    tool.forget()
+    glances = []
+    with subprocess.Popen(tool.words("summary"), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as scan:
+        while scan.poll() is None:
+            start = time.perf_counter()
+            answer = subprocess.run(["buildtally", "status", "--json"], capture_output=True, check=True).stdout if tool.home.exists() else b""
+            if b'"scanning":true' in answer.replace(b" ", b""):
+                glances.append(time.perf_counter() - start)
+            time.sleep(0.05)
+    if glances:
+        report("`status` during a cold scan", time_text(statistics.median(glances)), "20 ms", statistics.median(glances) <= 0.02)
+    tool.wait_until_idle()
+
+
+def time_history(tool: Tool, corpus: Corpus, builds: int) -> None:
+    before = tool.database_bytes()
+    tool.seconds("mark first")
+    corpus.edit_popular_headers()
+    corpus.recompile(corpus.units)
+    tool.seconds("mark second")
+    growth = (tool.database_bytes() - before) / corpus.trace_bytes()
+    report("the database's growth for a full rebuild", f"{growth:.1%} of the traces' bytes", "3%", growth <= 0.03)
+    tool.wait_until_idle()
+    delays = []
+    for number in range(builds):
+        unit = corpus.units[number * 7919 % len(corpus.units)]
+        corpus.edit_source_of(unit)
+        start = time.perf_counter()
+        corpus.recompile([unit])
+        tool.seconds("headers")
+        delays.append(time.perf_counter() - start)
+        tool.seconds("log")
+    report("one unit recompiled, to an answer that has it", time_text(statistics.median(delays)), "20 ms", statistics.median(delays) <= 0.02)
+    report_questions(tool, f"`log` and `trend`, with {builds:,} more builds", ["log", "trend"], 0.050)
+    report_questions(tool, "`diff` across an incremental build", ["diff"], 0.100)
+    report_questions(tool, "`diff` across a full rebuild", ["diff first second"], 2)
+    report_questions(tool, "rankings with `--at`", [f"{ranking} --at second" for ranking in ("units", "headers", "templates", "functions", "passes")], 0.500)
+    report_questions(tool, "`summary --since`", ["summary --since 8h"], None)
+    report("`gc`", time_text(tool.seconds("gc")))
+
+
+def time_real_build(work: Path, source: Path) -> None:
+    tool = Tool(work, work / "real")
+    tool.forget()
+    timed(["cmake", "-S", source, "-B", tool.build, "-DCMAKE_BUILD_TYPE=Release", *TRACED])
+    tool.wait_until_idle()
+    daemon_before, build_before = tool.cpu_seconds(), os.times()
+    timed(["ninja", "-C", tool.build])
+    build_seconds = sum(os.times()[2:4]) - sum(build_before[2:4])
+    tool.wait_until_idle()
+    daemon_seconds = tool.cpu_seconds() - daemon_before
+    measured = f"{time_text(daemon_seconds)} of {time_text(build_seconds)}: {daemon_seconds / build_seconds:.2%}"
+    report(f"the daemon's CPU time while {source.name} builds", measured, "0.2%", daemon_seconds <= 0.002 * build_seconds)
+
+
+def time_huge_trace(work: Path, build: Path) -> None:
+    tool = Tool(work, work / "huge")
+    tool.forget()
+    write_huge_trace(find_traces(build), tool.build / "huge.json", 10**9)
+    seconds = tool.seconds("summary")
+    tool.wait_until_idle()
+    report("one trace of 1 GB", f"{size_text(tool.peak_bytes())} of memory, {time_text(seconds)}", "half its size", tool.peak_bytes() < 5 * 10**8)
+    tool.forget()
+    shutil.rmtree(tool.build)
+
+
+def time_large_corpus(arguments: argparse.Namespace, work: Path, peer: Peer | None) -> None:
+    corpus = Corpus(arguments.build, arguments.sources, work / "large", arguments.copies)
+    corpus.commit()
+    os.sync()
+    tool = Tool(work, corpus.build)
+    result = race(tool, peer, 3)
+    report_race(result, 5)
+    time_questions(tool)
+    peak = tool.peak_bytes()
+    time_advice_and_files(tool, corpus.has_sources)
+    size = tool.database_bytes()
+    for name, ours, theirs, part in (("peak memory, through a cold scan and all those rankings", peak, peer and result["theirs"][1], 10),
+                                     ("the database", size, peer and peer.capture.stat().st_size, 2)):
+        if theirs:
+            report(name, f"{size_text(ours)} against {size_text(theirs)}: **{ours / theirs:.0%}**", f"{1 / part:.0%}", ours * part <= theirs)
+        else:
+            report(name, size_text(ours))
+    time_daemon(tool)
+    time_history(tool, corpus, arguments.builds)
+    tool.forget()
+    shutil.rmtree(corpus.root)
+
+
+def time_growth(arguments: argparse.Namespace, work: Path) -> None:
+    print("\n| Copies | Units | Cold to `summary` | Per unit | Peak memory | Database | `advise` |\n|--:|--:|--:|--:|--:|--:|--:|")
+    for copies in sorted({1, *(max(1, arguments.copies // part) for part in (10, 3, 1))}):
+        corpus = Corpus(arguments.build, arguments.sources, work / "growing", copies)
+        os.sync()
+        tool = Tool(work, corpus.build)
+        result = race(tool, None, 3)
+        seconds, peak = result["ours"]
+        advice = time_text(tool.typical("advise")) if corpus.has_sources else "-"
+        print(f"| {copies} | {result['units']:,} | {time_text(seconds)} | {time_text(seconds / result['units'])} | {size_text(peak)} | "
+              f"{size_text(tool.database_bytes())} | {advice} |", flush=True)
+        tool.forget()
+        shutil.rmtree(corpus.root)
+
+
+def parse_arguments() -> argparse.Namespace:
+    def absolute(text: str) -> Path:
+        return Path(text).resolve(strict=True)
+
+    parts = ["small", "large", "real", "huge", "growth"]
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("build", type=absolute, help="a build directory with traces")
+    parser.add_argument("peer", type=absolute, nargs="?", help="ClangBuildAnalyzer's binary")
+    parser.add_argument("--sources", type=absolute, help="the build's sources, if they are no longer where CMake had them")
+    parser.add_argument("--project", type=Path, default=Path("/usr/src/googletest"), help="a CMake project to build for real")
+    parser.add_argument("--copies", type=int, default=30)
+    parser.add_argument("--builds", type=int, default=1000, help="how many incremental builds to store")
+    parser.add_argument("--only", action="append", choices=parts, help="run just this part; may be repeated")
+    arguments = parser.parse_args()
+    arguments.only = arguments.only or parts
+    if not find_traces(arguments.build):
+        parser.error(f"no traces found under '{arguments.build}'")
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    with tempfile.TemporaryDirectory(prefix="buildtally-bench-") as folder:
+        work = Path(folder).resolve()
+        peer = Peer(arguments.peer, work) if arguments.peer else None
+        tool = Tool(work, arguments.build)
+        print("| Work | Measured | Target |\n|---|---|---|")
+        try:
+            if "small" in arguments.only:
+                report_race(race(tool, peer, 11), 3)
+            if "large" in arguments.only:
+                time_large_corpus(arguments, work, peer)
+            if "real" in arguments.only:
+                time_real_build(work, arguments.project)
+            if "huge" in arguments.only:
+                time_huge_trace(work, arguments.build)
+            if "growth" in arguments.only:
+                time_growth(arguments, work)
+        finally:
+            tool.stop()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,247 @@
+#include "support/user.h"
+
+static const char *head(void)
+{
+    return shell("git rev-parse HEAD");
+}
+
+static void write_project(void)
+{
+    write_text("CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nfile(GLOB all "
+                                 "CONFIGURE_DEPENDS src/*.cpp)\nadd_library(p ${all})\n");
+    write_text(".gitignore", "/build\n");
+    write_text("src/shared.h", "#pragma once\n");
+    write_text("src/a.cpp", "#include \"shared.h\"\nint a() { return 1; }\n");
+    write_text("src/b.cpp", "#include \"shared.h\"\nint b() { return 2; }\n");
+}
+
+static void commit_project(void)
+{
+    write_project();
+    shell("git init -q -b main && git add -A && git commit -qm first");
+}
+
+static void build_first_commit(void)
+{
+    commit_project();
+    shell("buildtally watch build && " CMAKE_WITH_TRACES " -G Ninja -B build && ninja -C build");
+}
+
+static void assert_newest(const char *commit, bool is_dirty)
+{
+    const cJSON *log = ask("log");
+    ck_assert_str_eq(json_string(log, "rows.0.commit"), commit);
+    ck_assert_int_eq(cJSON_IsTrue(json_at(log, "rows.0.dirty")), is_dirty);
+}
+
+static int64_t build_of(const char *revision)
+{
+    return json_integer(ask("log --at '%s'", revision), "rows.0.build");
+}
+
+START_TEST(a_commit_made_after_the_build_names_it)
+{
+    build_first_commit();
+    const char *first = head();
+    assert_newest(first, false);
+    shell("echo 'int more();' >>src/a.cpp && ninja -C build");
+    assert_newest(first, true);
+    shell("git commit -qam second");
+    assert_newest(head(), false);
+    ck_assert_int_eq(build_of("HEAD"), 2);
+    ck_assert_int_eq(build_of("HEAD~1"), 1);
+    ck_assert_int_eq(json_integer(ask("log"), "rows.0.compiles"), 1);
+    ck_assert_int_eq(json_integer(ask("summary --at HEAD"), "units"), 2);
+    ck_assert_int_eq(json_integer(ask("summary --build HEAD"), "units"), 1);
+}
+END_TEST
+
+START_TEST(runs_that_follow_at_once_are_apart)
+{
+    build_first_commit();
+    shell("for i in 1 2 3; do echo \"int v$i;\" >>src/a.cpp; git commit -qam $i; ninja -C build; done");
+    const cJSON *log = ask("log");
+    ck_assert_int_eq(json_length(log, "rows"), 4);
+    ck_assert_str_eq(json_string(log, "rows.1.commit"), shell("git rev-parse HEAD~1"));
+    ck_assert_int_eq(json_integer(log, "rows.1.compiles"), 1);
+}
+END_TEST
+
+START_TEST(a_commit_that_recompiles_nothing_means_the_same_state)
+{
+    build_first_commit();
+    shell("echo words >README && git add -A && git commit -qm docs");
+    ck_assert_int_eq(build_of("HEAD"), 1);
+    shell("echo '# A comment.' >>CMakeLists.txt && git commit -qam comment");
+    ck_assert_int_eq(attempt("buildtally summary --at HEAD").status, 2);
+    shell("ninja -C build");
+    wait_until("buildtally summary --at HEAD");
+    ck_assert_str_eq(json_string(ask("diff HEAD~2 HEAD"), "verdict"), "unchanged");
+}
+END_TEST
+
+START_TEST(a_commit_that_was_never_built_is_refused_with_the_nearest)
+{
+    build_first_commit();
+    const char *first = shell("git rev-parse --short=7 HEAD");
+    const char *const edits[] = {"echo 'int more();' >>src/shared.h", "echo 'int c;' >src/c.cpp",
+                                 "git rm -q src/b.cpp"};
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        shell("git reset -q --hard %s && %s && git add -A && git commit -qm unbuilt", first, edits[i]);
+        const struct outcome outcome = attempt("buildtally units --at HEAD");
+        ck_assert_int_eq(outcome.status, 2);
+        ck_assert_contains(outcome.err, first);
+    }
+}
+END_TEST
+
+START_TEST(branches_are_told_apart_even_when_a_checkout_follows_at_once)
+{
+    build_first_commit();
+    shell("git checkout -qb other && echo 'int c;' >src/c.cpp && echo 'add_compile_options(-O1)' "
+          ">>CMakeLists.txt && "
+          "git add -A && git commit -qm other && ninja -C build && git checkout -q main && ninja -C build");
+    ck_assert_int_eq(json_integer(ask("summary --at other"), "units"), 3);
+    ck_assert_int_eq(json_integer(ask("summary --at main"), "units"), 2);
+    ck_assert_str_eq(json_string(ask("log --at other"), "rows.0.branch"), "other");
+}
+END_TEST
+
+START_TEST(amend_and_rebase_keep_their_build)
+{
+    build_first_commit();
+    shell("git checkout -qb topic && echo 'int more();' >>src/a.cpp && git commit -qam topic && ninja -C "
+          "build");
+    shell("git commit -q --amend -m better");
+    assert_newest(head(), false);
+    shell("git checkout -q main && echo words >README && git add -A && git commit -qm docs && git rebase -q "
+          "main topic");
+    assert_newest(head(), false);
+    ck_assert_int_eq(build_of("topic"), 2);
+    ck_assert_int_eq(build_of("main"), 1);
+}
+END_TEST
+
+START_TEST(a_worktree_and_a_detached_head_find_their_commit)
+{
+    commit_project();
+    shell("git -c core.logAllRefUpdates=false worktree add -q --detach tree && cd tree && "
+          "git config core.logAllRefUpdates false && echo 'int more();' >>src/a.cpp && git commit -qam "
+          "detached && " CMAKE_WITH_TRACES " -G Ninja -B build && buildtally watch build && ninja -C build");
+    const cJSON *log = ask("-C tree/build log");
+    ck_assert_str_eq(json_string(log, "rows.0.commit"), shell("git -C tree rev-parse HEAD"));
+    ck_assert(cJSON_IsNull(json_at(log, "rows.0.branch")));
+}
+END_TEST
+
+START_TEST(an_interrupted_build_is_no_commits_state)
+{
+    build_first_commit();
+    shell("echo 'int more();' >>src/shared.h && git commit -qam second && ninja -C build "
+          "CMakeFiles/p.dir/src/a.cpp.o");
+    assert_newest(head(), true);
+    ck_assert_int_eq(attempt("buildtally summary --at HEAD").status, 2);
+    ck_assert_int_eq(attempt("buildtally check").status, 2);
+    shell("ninja -C build");
+    assert_newest(head(), false);
+    ck_assert_int_eq(attempt("buildtally check HEAD~1").status, 0);
+}
+END_TEST
+
+START_TEST(a_build_that_nobody_saw_has_a_commit_only_on_evidence)
+{
+    commit_project();
+    shell(CMAKE_WITH_TRACES " -G Ninja -B build && ninja -C build");
+    assert_newest(head(), false);
+    shell("buildtally stop && echo 'int more();' >>src/a.cpp && ninja -C build && git checkout -q . ");
+    const cJSON *log = ask("log");
+    ck_assert_int_eq(json_length(log, "rows"), 2);
+    ck_assert(cJSON_IsNull(json_at(log, "rows.0.commit")));
+}
+END_TEST
+
+START_TEST(without_git_builds_have_numbers_and_labels)
+{
+    write_project();
+    shell("buildtally watch build && " CMAKE_WITH_TRACES
+          " -G Ninja -B build && ninja -C build && buildtally mark before");
+    shell("rm src/b.cpp && ninja -C build");
+    ck_assert(cJSON_IsNull(json_at(ask("log"), "rows.0.commit")));
+    ck_assert_int_eq(json_integer(ask("summary --at before"), "units"), 2);
+    ck_assert_str_eq(json_string(ask("diff before"), "rows.0.cause"), "unit_removed");
+}
+END_TEST
+
+START_TEST(history_outlives_the_build_directory)
+{
+    build_first_commit();
+    shell("echo 'int more();' >>src/a.cpp && git commit -qam second && ninja -C build");
+    const char *before = shell("buildtally units --at HEAD --json");
+    shell("rm -rf build");
+    ck_assert_str_eq(shell("buildtally units --at HEAD --json"), before);
+    ck_assert_int_eq(json_length(ask("log"), "rows"), 2);
+    ck_assert_int_eq(json_integer(ask("diff"), "new_build"), 2);
+    ck_assert_int_eq(attempt("buildtally check").status, 2);
+}
+END_TEST
+
+START_TEST(run_makes_exactly_one_build_and_exits_as_its_command)
+{
+    build_first_commit();
+    const cJSON *summary =
+        ask("-C build run -- sh -c 'touch src/a.cpp; ninja -C build; touch src/b.cpp; ninja -C build'");
+    ck_assert_int_eq(json_integer(summary, "compiles"), 2);
+    ck_assert_int_eq(json_length(ask("log"), "rows"), 2);
+    ck_assert_int_eq(attempt("buildtally -C build run -- sh -c 'exit 7'").status, 7);
+    ck_assert_contains(shell("touch src/a.cpp; buildtally run -- ninja -C build"), "1 compile of 1 unit");
+}
+END_TEST
+
+START_TEST(the_ledger_counts_every_recompile_and_names_the_edits)
+{
+    build_first_commit();
+    shell("for i in 1 2; do echo \"int v$i();\" >>src/shared.h; ninja -C build; buildtally log; done");
+    shell("echo 'int w;' >>src/a.cpp && ninja -C build");
+    ck_assert_int_eq(json_integer(json_row(ask("units --since 8h"), "rows", "src/a.cpp"), "compiles"), 4);
+    const cJSON *summary = ask("summary --since 8h");
+    ck_assert_int_eq(json_integer(summary, "compiles"), 7);
+    ck_assert_int_eq(json_integer(json_row(summary, "edits", "src/shared.h"), "compiles"), 4);
+    ck_assert_int_eq(json_integer(json_row(summary, "edits", "src/a.cpp"), "compiles"), 1);
+    ck_assert_int_eq(json_integer(ask("summary --since 2999-01-01"), "compiles"), 0);
+}
+END_TEST
+
+START_TEST(gc_gives_space_back_and_keeps_what_it_keeps_whole)
+{
+    static const char answers[] =
+        "for ref in HEAD~1 HEAD kept; do for what in units headers templates functions passes; do "
+        "buildtally $what -n 0 --json --at $ref; done; done; buildtally diff HEAD~1 HEAD --json";
+    build_first_commit();
+    shell(
+        "for header in map regex random vector; do printf '#include <%%s>\\n' $header >src/shared.h; ninja "
+        "-C build; "
+        "if [ $header = map ]; then buildtally mark kept; fi; buildtally log; done; git commit -qam second");
+    const char *before = shell("%s", answers);
+    ck_assert_int_eq(json_integer(ask("gc --dry-run"), "builds_deleted"), 2);
+    ck_assert_int_eq(json_integer(ask("gc --older-than 1d"), "builds_deleted"), 0);
+    ck_assert_int_eq(json_length(ask("log"), "rows"), 5);
+    const cJSON *gc = ask("gc");
+    ck_assert_int_eq(json_integer(gc, "compiles_deleted"), 4);
+    ck_assert_int_gt(json_integer(gc, "freed_bytes"), 0);
+    ck_assert_int_eq(json_length(ask("log"), "rows"), 3);
+    ck_assert_str_eq(shell("%s", answers), before);
+    ck_assert_int_eq(json_integer(ask("gc --drop-commits --drop-labels"), "builds_kept"), 1);
+    shell("echo '#include <regex>' >src/shared.h && ninja -C build");
+    assert_equals_fresh_scan("build");
+}
+END_TEST
+
+SUITE("commits", a_commit_made_after_the_build_names_it, runs_that_follow_at_once_are_apart,
+      a_commit_that_recompiles_nothing_means_the_same_state,
+      a_commit_that_was_never_built_is_refused_with_the_nearest,
+      branches_are_told_apart_even_when_a_checkout_follows_at_once, amend_and_rebase_keep_their_build,
+      a_worktree_and_a_detached_head_find_their_commit, an_interrupted_build_is_no_commits_state,
+      a_build_that_nobody_saw_has_a_commit_only_on_evidence, without_git_builds_have_numbers_and_labels,
+      history_outlives_the_build_directory, run_makes_exactly_one_build_and_exits_as_its_command,
+      the_ledger_counts_every_recompile_and_names_the_edits,
+      gc_gives_space_back_and_keeps_what_it_keeps_whole)
