@@ -1,5 +1,6 @@
 #include "draw/shorten.h"
 
+#include "buildtally/file.h"
 #include "draw/visible.h"
 
 #include <ctype.h>
@@ -177,6 +178,16 @@ static const char *drop_directories(struct arena *arena, const char *path, size_
     return arena_format(arena, "%.*s%s%s", (int)head.length, path, ellipsis, tail);
 }
 
+/* "a/x.h > b/y.h" becomes "x.h > y.h". Without its middle, it would read as one path. */
+static const char *keep_files_of_chain(struct arena *arena, const char *chain)
+{
+    struct buffer out = {0};
+    for (const char *next = NULL; (next = strstr(chain, " > ")); chain = next + strlen(" > "))
+        buffer_format(&out, "%s > ", path_base(arena_copy(arena, chain, (size_t)(next - chain))));
+    buffer_add_text(&out, out.count ? path_base(chain) : chain);
+    return arena_adopt(arena, buffer_text(&out));
+}
+
 static bool fits(const char *text, struct limit limit)
 {
     return !text[head_of(text, limit.width).length];
@@ -186,6 +197,8 @@ const char *shorten(struct arena *arena, const char *text, enum column_type type
 {
     for (const char *bracket = "<("; type == COLUMN_NAME && *bracket && !fits(text, limit); bracket++)
         text = empty_groups(arena, text, *bracket, limit);
+    if (type == COLUMN_PATH && !fits(text, limit))
+        text = keep_files_of_chain(arena, text);
     if (fits(text, limit))
         return text;
     const size_t room = limit.width - visible_width(slice_of(limit.ellipsis));

@@ -80,6 +80,7 @@ static struct unit *note_content(const struct reading *reading)
         stored->problem = arena_string(&ingest->arena, reading->problem.message);
         log_line("left out '%s' in '%s': %s", reading->path, ingest->layout.roots.build, stored->problem);
     }
+    ingest->has_new_sources |= stored->source && stored->content != reading->content;
     stored->content = reading->content;
     /* A failure such as too many open files says nothing of the file, so the next walk reads it again. */
     const bool is_unread = reading->content == CONTENT_DAMAGED && reading->problem.code == ERROR_SYSTEM;

@@ -63,12 +63,13 @@ static void read_directive(struct scan *scan, const char *at)
 /* Whether a block comment is open at the end of the line, given whether one is at its start. */
 static bool ends_in_comment(const char *line, const char *end, bool is_in_comment)
 {
+    /* After a quote it may be part of a string, and a comment there mostly ends on its line. */
+    const char *quote = memchr(line, '"', (size_t)(end - line));
     for (const char *at = line; (at = memchr(at, '/', (size_t)(end - at))); at++) {
         if (is_in_comment)
             is_in_comment = at == line || at[-1] != '*';
-        else if (at[1] == '/' || memchr(line, '"', (size_t)(at - line)))
-            break; /* After a quote it may be part of a string, and a comment there mostly ends on its line.
-                    */
+        else if (at[1] == '/' || (quote && quote < at))
+            break;
         else if (at[1] == '*')
             is_in_comment = true;
     }

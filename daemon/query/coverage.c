@@ -11,8 +11,9 @@ static void count_members(struct coverage *coverage, const struct members *membe
         const char **example = &coverage->examples[member->standing];
         coverage->counts[member->standing]++;
         coverage->misnaming_units += member->compile.misnames_headers;
-        if (member->standing != STANDING_FRESH && (!*example || strcmp(member->name, *example) < 0))
-            *example = member->name;
+        const char *name = member->standing == STANDING_DAMAGED ? member->trace : member->name;
+        if (member->standing != STANDING_FRESH && (!*example || strcmp(name, *example) < 0))
+            *example = name;
     }
 }
 

@@ -126,7 +126,7 @@ static void add_footers(struct query *query, struct table *table, const struct r
         shown_us += ranking->rows.items[i].figures.self_us;
     if (hidden > 0)
         add_footer(table, style, ranking->self_us - shown_us, whole,
-                   listing_rest_label(query, hidden, spec->grouping == GROUP_NONE ? style->noun : "group"));
+                   listing_rest_label(query, hidden, table->columns[RANK_NAME].label));
     const bool is_narrowed = spec->pattern || spec->keys || spec->only_project;
     if (!is_narrowed && whole > ranking->self_us)
         add_footer(table, style, whole - ranking->self_us, whole, style->unaccounted);

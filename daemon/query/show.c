@@ -17,6 +17,23 @@ void breakdown_add(struct breakdown *breakdown, uint32_t key, uint32_t unit, int
     row->last_compile = unit + 1;
 }
 
+static int compare_times(const void *a, const void *b)
+{
+    return compare_i64(((const struct figures *)b)->total_us, ((const struct figures *)a)->total_us);
+}
+
+/* A row with less time than this is not shown, so it needs no name. */
+static int64_t least_shown_us(const struct breakdown *breakdown, size_t limit)
+{
+    const size_t count = breakdown->rows.count;
+    if (count <= limit)
+        return 0;
+    struct figures *rows = arena_alloc(breakdown->query->arena, count, sizeof *rows);
+    memory_sort(memcpy(rows, breakdown->rows.items, count * sizeof *rows), count, sizeof *rows,
+                compare_times);
+    return rows[limit - 1].total_us;
+}
+
 void breakdown_finish(struct breakdown *breakdown, const char *title, struct column name, int64_t whole_us,
                       breakdown_namer namer, const void *context)
 {
@@ -29,21 +46,17 @@ void breakdown_finish(struct breakdown *breakdown, const char *title, struct col
     const struct column *columns =
         memcpy(arena_alloc(query->arena, COUNT_OF(layout), sizeof *layout), layout, sizeof layout);
     struct table *table = reply_table(query->reply, name.key, title, columns, COUNT_OF(layout));
+    const int64_t limit = query_limit(query, SHOW_ROWS);
+    const int64_t least_us = least_shown_us(breakdown, (size_t)limit);
     for (uint32_t key = 0; key < breakdown->rows.count; key++) {
         const struct figures *row = &breakdown->rows.items[key];
         if (row->count)
-            table_row(table,
-                      (struct cell[]){cell_integer(row->total_us), cell_percent(row->total_us, whole_us),
-                                      cell_integer(row->units), cell_integer(key)});
+            table_row(table, (struct cell[]){cell_integer(row->total_us),
+                                             cell_percent(row->total_us, whole_us), cell_integer(row->units),
+                                             cell_text(row->total_us < least_us ? "" : namer(context, key))});
     }
-    /* Keys stand in for names until the rows are cut. */
-    struct listing listing = {"total_us", query_limit(query, SHOW_ROWS),           "name",
-                              "row",      (const char *const[]){"total_us", NULL}, whole_us};
-    listing_apply(query, table, &listing);
-    for (size_t i = 0; i < table_row_count(table); i++) {
-        struct cell *cell = &table->cells.items[(i + 1) * COUNT_OF(layout) - 1];
-        *cell = cell_text(namer(context, (uint32_t)cell->integer));
-    }
+    const char *const summed[] = {"total_us", NULL};
+    listing_apply(query, table, &(struct listing){"total_us", limit, "name", name.label, summed, whole_us});
     free(breakdown->rows.items);
 }
 

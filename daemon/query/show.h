@@ -12,7 +12,7 @@ struct breakdown {
 };
 
 void breakdown_add(struct breakdown *breakdown, uint32_t key, uint32_t unit, int64_t duration_us);
-/* What a key is called. Only those that are shown are asked for. */
+/* What a key is called. Only those that may be shown are asked for. */
 typedef const char *(*breakdown_namer)(const void *context, uint32_t key);
 /* Adds the table and releases the breakdown. `name` gives the name column's label and type, and the table's
  * key. */

@@ -128,7 +128,7 @@ bool subject_find(struct query *query, struct selection *selection, const char *
                   selection->description, name);
         return error_hint(
             query->err,
-            "any part of a name that 'units', 'headers', 'templates' or 'functions' shows will do");
+            "give any part of a name that a ranking shows; what takes under 0.5 ms is not in the traces");
     }
     if (best.keys.count)
         matches = pick(query, selection, &best, subject);

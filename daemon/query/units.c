@@ -121,7 +121,7 @@ bool query_units(struct query *query)
     struct table *table = units_table(query, &selection, by, pattern, "rows");
     if (!table_row_count(table) && !coverage_explain_empty(query, &selection) && pattern)
         reply_say(query->reply, BLOCK_NOTE, "no unit has '%s' in its name", pattern);
-    return listing_finish(query, table,
-                          (struct listing){"total_us", DEFAULT_ROWS, "name", by ? "group" : "unit", summed,
-                                           selection.total_us});
+    return listing_finish(
+        query, table,
+        (struct listing){"total_us", DEFAULT_ROWS, "name", by ? by : "unit", summed, selection.total_us});
 }

@@ -286,6 +286,11 @@ struct watched directory_glance(const struct directory *directory)
         .path = directory->writer.path, .library = directory->writer.library, .scan = progress_of(directory)};
 }
 
+int32_t directory_edition(const struct directory *directory)
+{
+    return directory->writer.edition;
+}
+
 void directory_report_damage(struct directory *directory, int32_t edition)
 {
     if (edition > directory->next.damaged_edition)

@@ -28,6 +28,8 @@ bool directory_is_scanning_for_others(const struct directory *directory);
 /* What can be said of it without a shift. */
 struct watched directory_glance(const struct directory *directory);
 
+/* Changes just before its database is replaced with a new one. */
+int32_t directory_edition(const struct directory *directory);
 /* Several queries may report the same damage, so each says which database it was in. */
 void directory_report_damage(struct directory *directory, int32_t edition);
 void directory_abandon_run(struct directory *directory);

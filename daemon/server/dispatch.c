@@ -31,8 +31,15 @@ static void work(uv_work_t *request)
 
 static void respond(struct client *client)
 {
-    if (client->is_answered && client->err.code == ERROR_DAMAGED_DATABASE && client->directories.count == 1) {
-        directory_report_damage(client->directories.items[0], client->edition);
+    const bool used_database = client->is_answered && client->directories.count &&
+                               (commands[client->request.command].flags & COMMAND_SYNC);
+    struct directory *directory = used_database ? client->directories.items[0] : NULL;
+    if (directory && directory_edition(directory) != client->edition) {
+        /* It may have read the new one before that was filled. */
+        error_set(&client->err, ERROR_DATABASE, "the database was replaced while the query ran");
+        error_hint(&client->err, "ask once more");
+    } else if (directory && client->err.code == ERROR_DAMAGED_DATABASE) {
+        directory_report_damage(directory, client->edition);
         error_hint(&client->err, "it is being set aside, and the traces read again: ask once more");
     }
     client_respond(client);

@@ -15,12 +15,12 @@ void writer_close(struct writer *writer)
 static bool set_aside(struct writer *writer, struct error *err)
 {
     struct arena arena = {0};
+    writer->edition++;
     if (writer->ingest)
         store_leave_untouched(ingest_store(writer->ingest));
     writer_close(writer);
     const char *aside = store_set_aside(library_path(writer->library), &arena, err);
     if (aside) {
-        writer->edition++;
         text_replace(
             &writer->notice,
             arena_format(&arena,
@@ -42,8 +42,10 @@ static enum ingest_need need_of(const struct client *client)
 static bool catch_up(struct shift *shift, struct error *err)
 {
     struct writer *writer = shift->writer;
-    if (writer->ingest && shift->clients.count && store_has_moved(ingest_store(writer->ingest)))
+    if (writer->ingest && shift->clients.count && store_has_moved(ingest_store(writer->ingest))) {
+        writer->edition++;
         writer_close(writer);
+    }
     if (!writer->ingest) {
         writer->ingest = ingest_open(writer->path, library_path(writer->library), &writer->progress, err);
         if (!writer->ingest)

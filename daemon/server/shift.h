@@ -4,16 +4,16 @@
 #include "ingest/ingest.h"
 #include "server/client.h"
 
-/* What lasts from shift to shift. While one runs, the loop touches only `progress`. */
+/* What lasts from shift to shift. While one runs, the loop touches only `progress` and `edition`. */
 struct writer {
     const char *path, *state_directory;
     struct library *library;
     struct ingest_progress progress;
     struct ingest *ingest; /* NULL while closed, as after a failure. */
     struct watcher *watcher;
-    int32_t edition; /* Counts the databases that have stood at its path, from 1. */
-    char *notice;    /* For the next client to be told. */
-    char *logged;    /* The failure that it is in, which the log gets only once. */
+    atomic_int edition; /* Counts the databases that have stood at its path, from 1. */
+    char *notice;       /* For the next client to be told. */
+    char *logged;       /* The failure that it is in, which the log gets only once. */
 };
 
 struct shift {

@@ -2,8 +2,6 @@
 
 #include "embedded_statements.h"
 
-#include <errno.h>
-
 static const char *const family_names[FAMILY_COUNT] = {"header", "template", "function", "pass", "other"};
 
 static void record_failure(struct store *store, int result)
@@ -24,10 +22,11 @@ static void record_failure(struct store *store, int result)
         error_set(err, ERROR_DATABASE, "the database '%s' is locked by another program", path);
         error_hint(err, "end that program's transaction, then ask again");
         break;
+    case SQLITE_FULL:
     case SQLITE_IOERR:
-        errno = cause ? cause : EIO;
-        error_system(err, "cannot use the database '%s'", path);
-        err->code = ERROR_DATABASE;
+        error_set(err, ERROR_DATABASE, "cannot use the database '%s': %s", path,
+                  cause && result != SQLITE_FULL ? strerrordesc_np(cause) : sqlite3_errstr(result));
+        error_hint(err, "if the disk or a quota is full, make room; the traces will then be read again");
         break;
     default:
         error_set(err, ERROR_DATABASE, "cannot use the database '%s': %s", path, sqlite3_errmsg(store->db));

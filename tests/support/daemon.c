@@ -63,9 +63,15 @@ int64_t daemon_descriptors(pid_t pid)
     return strtoll(shell("ls /proc/%d/fd | wc -l", pid), NULL, 10);
 }
 
+bool daemon_is_sanitized(pid_t pid)
+{
+    return attempt("grep -qa '__[at]san_init' /proc/%d/exe", pid).status == 0;
+}
+
 void daemon_await_idle(pid_t pid, int quiet_ms)
 {
-    /* ThreadSanitizer has a thread of its own that never rests, so this looks at the loop, which starts all work. */
+    /* ThreadSanitizer has a thread of its own that never rests, so this looks at the loop, which starts all
+     * work. */
     wait_until("look() { grep -E '^State|ctxt' /proc/%d/status; }; before=$(look); sleep %d.%03d; "
                "[[ $before == *sleeping* && $before == \"$(look)\" ]]",
                pid, quiet_ms / 1000, quiet_ms % 1000);

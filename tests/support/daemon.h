@@ -18,6 +18,8 @@ void daemon_await_end(pid_t pid);
 /* A figure of /proc/PID/status, such as "VmRSS", which is in KiB. */
 int64_t daemon_figure(pid_t pid, const char *name);
 int64_t daemon_descriptors(pid_t pid);
+/* If so, its memory and speed say nothing of a released one's. */
+bool daemon_is_sanitized(pid_t pid);
 /* Returns once its loop has not woken for `quiet_ms`. */
 void daemon_await_idle(pid_t pid, int quiet_ms);
 

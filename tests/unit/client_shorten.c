@@ -47,6 +47,7 @@ START_TEST(a_path_loses_its_middle_and_text_its_end)
     ck_assert_str_eq(fit("src/storage/engine/cache/lru/table.cpp", COLUMN_PATH, 26),
                      "src/…/cache/lru/table.cpp");
     ck_assert_str_eq(fit("src/a_very_long_file_name.cpp", COLUMN_PATH, 16), "src/a…e_name.cpp");
+    ck_assert_str_eq(fit("src/db/table.h > src/util/hash.h", COLUMN_PATH, 26), "table.h > hash.h");
     ck_assert_str_eq(fit("the file ends early", COLUMN_TEXT, 9), "the file…");
     ck_assert_str_eq(fit("日本語の名前", COLUMN_TEXT, 8), "日本語…");
 }

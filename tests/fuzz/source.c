@@ -1,0 +1,28 @@
+#include "fuzz.h"
+
+#include "project/source.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct arena arena = {0};
+    struct buffer includes = {0};
+    const char *text = fuzz_text(&arena, data, size);
+    const int64_t lines = source_list_includes(text, &includes);
+    struct include_line include;
+    const char *list = buffer_text(&includes);
+    while (source_next_include(&list, &include))
+        require(include.line >= 1 && include.line <= lines &&
+                memmem(text, size, include.name.bytes, include.name.length));
+    require(!*list);
+
+    /* A list can also come from a damaged database. */
+    for (list = text; source_next_include(&list, &include);)
+        require(include.name.length <= include.spelling.length && list <= text + size);
+
+    includes.count = 0;
+    buffer_add(&includes, data, size);
+    require(source_hash(&includes) != 0);
+    free(includes.items);
+    arena_release(&arena);
+    return 0;
+}
