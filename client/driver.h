@@ -12,5 +12,6 @@ driver drive_stop;
 driver drive_run;
 driver drive_includes;
 driver drive_try;
+driver drive_live;
 driver drive_help;
 driver drive_completions;

@@ -12,6 +12,7 @@ enum { STATUS_ERROR = 2 };
 static driver *const drivers[COMMAND_COUNT] = {
     [COMMAND_STOP] = drive_stop, [COMMAND_RUN] = drive_run,   [COMMAND_INCLUDES] = drive_includes,
     [COMMAND_TRY] = drive_try,   [COMMAND_HELP] = drive_help, [COMMAND_COMPLETIONS] = drive_completions,
+    [COMMAND_LIVE] = drive_live,
 };
 
 static bool drive(struct request *request, int *exit_status, struct arena *arena, struct error *err)

@@ -247,7 +247,7 @@ const struct command commands[COMMAND_COUNT] = {
                         .most_arguments = 1,
                         .options = OPTIONS_STORED | OPTIONS_UNITS | OPTIONS_WHEN | OPTION_BIT(OPTION_OUTPUT) |
                                    OPTION_BIT(OPTION_ROOT) | OPTION_BIT(OPTION_BOTTOM_UP) |
-                                   OPTION_BIT(OPTION_FROM),
+                                   OPTION_BIT(OPTION_FROM) | OPTION_BIT(OPTION_LIMIT),
                         .flags = COMMAND_SYNC | COMMAND_HISTORY},
     [COMMAND_SQL] = {.name = "sql",
                      .arguments = "QUERY",

@@ -14,6 +14,14 @@ embed_files(engine schema_1 "${schema}/1.sql")
 embed_files(engine views "${schema}/views.sql")
 embed_files(engine session "${schema}/session.sql")
 
+# The report's page. Its scripts share one scope, and main.js starts them.
+set(page "${PROJECT_SOURCE_DIR}/page")
+file(GLOB page_styles CONFIGURE_DEPENDS "${page}/style/*.css")
+file(GLOB page_scripts CONFIGURE_DEPENDS "${page}/script/*.js")
+embed_files(engine page_markup "${page}/page.html")
+embed_files(engine page_style ${page_styles})
+embed_files(engine page_script ${page_scripts} "${page}/main.js")
+
 add_executable(buildtallyd main.c)
 target_link_libraries(buildtallyd PRIVATE engine)
 install(TARGETS buildtallyd)

@@ -7,7 +7,8 @@
 
 static bool export_db(struct query *query)
 {
-    static const enum option_id filters[] = {OPTION_IN, OPTION_TARGET, OPTION_AT, OPTION_BUILD, OPTION_SINCE};
+    static const enum option_id filters[] = {OPTION_IN,    OPTION_TARGET, OPTION_AT,   OPTION_BUILD,
+                                             OPTION_SINCE, OPTION_LIMIT,  OPTION_ROOT, OPTION_BOTTOM_UP};
     for (size_t i = 0; i < COUNT_OF(filters); i++)
         if (query_option(query, filters[i]))
             return error_set(query->err, ERROR_USAGE,
@@ -34,6 +35,9 @@ bool query_export(struct query *query)
         query_handler handler;
     } exporters[] = {
         {"db", export_db},
+        {"speedscope", export_speedscope},
+        {"folded", export_folded},
+        {"perfetto", export_perfetto},
     };
     const char *kind = request_argument(query->request, 0);
     for (size_t i = 0; i < COUNT_OF(exporters); i++)

@@ -2,3 +2,7 @@
 #pragma once
 
 #include "query/query.h"
+
+bool export_speedscope(struct query *query);
+bool export_folded(struct query *query);
+bool export_perfetto(struct query *query);

@@ -24,6 +24,8 @@ const query_handler query_handlers[COMMAND_COUNT] = {
     [COMMAND_CHECK] = query_check,
     [COMMAND_TREND] = query_trend,
     [COMMAND_GC] = query_gc,
+    [COMMAND_LIVE] = query_live,
+    [COMMAND_REPORT] = query_report,
     [COMMAND_SQL] = query_sql,
     [COMMAND_EXPORT] = query_export,
 };

@@ -30,5 +30,7 @@ bool query_diff(struct query *query);
 bool query_check(struct query *query);
 bool query_trend(struct query *query);
 bool query_gc(struct query *query);
+bool query_live(struct query *query);
+bool query_report(struct query *query);
 bool query_sql(struct query *query);
 bool query_export(struct query *query);

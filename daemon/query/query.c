@@ -10,6 +10,9 @@ enum { OUTPUT_BUFFER_BYTES = 256 << 10 };
 
 struct database *query_open_exported(struct query *query, const char *path)
 {
+    for (size_t i = 0; i < query->exported.count; i++)
+        if (strcmp(query->exported.items[i]->exported_path, path) == 0)
+            return query->exported.items[i];
     struct store *store =
         store_open(request_path(query->request, path, query->arena), STORE_EXPORTED, query->err);
     if (!store) {

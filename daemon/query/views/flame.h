@@ -1,0 +1,36 @@
+/* Flame graphs of a whole selection: equal stacks are merged, and the widest of siblings comes first. */
+#pragma once
+
+#include "query/selection.h"
+#include "query/views/frame.h"
+
+enum flame_root { ROOT_PHASE, ROOT_DIRECTORY, ROOT_NAMESPACE, ROOT_COUNT };
+
+/* As --root spells them. */
+extern const char *const flame_root_names[ROOT_COUNT];
+
+struct flame_frame {
+    int64_t total_us, self_us;
+    uint32_t name; /* A position in the names. */
+    uint32_t depth;
+    enum frame_kind kind;
+};
+
+/* Set the first two fields, and zero the rest. */
+struct flame {
+    enum flame_root root;
+    bool is_bottom_up;
+    /* Each frame is followed by those on it. The first is the whole: all compiles and links. */
+    struct flame_frame *frames;
+    size_t frame_count;
+};
+
+struct flame_limits {
+    int64_t frames;    /* In each graph, beside the whole and the rests; INT32_MAX for all. */
+    size_t name_bytes; /* Longer names are cut. */
+};
+
+/* Fills several graphs in one reading of a loaded selection, and returns the names that they share.
+ * Everything belongs to the query. */
+struct strings flames_make(struct query *query, const struct selection *selection, struct flame *flames,
+                           size_t count, struct flame_limits limits);

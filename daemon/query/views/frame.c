@@ -1,0 +1,68 @@
+#include "query/views/frame.h"
+
+#include "query/summary.h"
+
+const char *const frame_kind_names[FRAME_KIND_COUNT] = {
+    [FRAME_ALL] = "all",       [FRAME_PHASE] = "phase",         [FRAME_DIRECTORY] = "directory",
+    [FRAME_UNIT] = "unit",     [FRAME_NAMESPACE] = "namespace", [FRAME_CLASS] = "class",
+    [FRAME_HEADER] = "header", [FRAME_TEMPLATE] = "template",   [FRAME_FUNCTION] = "function",
+    [FRAME_PASS] = "pass",     [FRAME_TASK] = "task",           [FRAME_UNTRACED] = "untraced",
+    [FRAME_DEEPER] = "deeper", [FRAME_REST] = "rest",
+};
+
+static const char *scope_name(struct frame frame, const struct database *database, struct arena *arena)
+{
+    struct buffer scratch = {0};
+    struct slice groups[SYMBOL_GROUP_COUNT];
+    symbol_groups(slice_of(database_name(database, frame.event, frame.key, arena)), &scratch, groups);
+    const struct slice scope = groups[frame.kind == FRAME_CLASS ? SYMBOL_CLASS : SYMBOL_NAMESPACE];
+    const char *name = arena_copy(arena, scope.bytes, scope.length);
+    free(scratch.items);
+    return name;
+}
+
+static const char *event_name(struct frame frame, const struct database *database, struct arena *arena)
+{
+    const char *event = database_name(database, FAMILY_PASS, frame.event, arena);
+    return frame.key
+               ? arena_format(arena, "%s %s", event, database_name(database, FAMILY_OTHER, frame.key, arena))
+               : event;
+}
+
+const char *frame_name(struct frame frame, const struct database *database, const struct strings *places,
+                       struct arena *arena)
+{
+    static const char *const fixed[FRAME_KIND_COUNT] = {[FRAME_ALL] = "all",
+                                                        [FRAME_UNTRACED] = "(in no span)",
+                                                        [FRAME_DEEPER] = "(deeper frames)",
+                                                        [FRAME_REST] = "(smaller frames)"};
+    switch (frame.kind) {
+    case FRAME_PHASE:
+        return phase_names[frame.key];
+    case FRAME_DIRECTORY:
+    case FRAME_UNIT:
+        return places->items[frame.key];
+    case FRAME_NAMESPACE:
+    case FRAME_CLASS:
+        return scope_name(frame, database, arena);
+    case FRAME_HEADER:
+        return database_name(database, FAMILY_HEADER, frame.key, arena);
+    case FRAME_TEMPLATE:
+        return database_name(database, FAMILY_TEMPLATE, frame.key, arena);
+    case FRAME_FUNCTION:
+        return database_name(database, FAMILY_FUNCTION, frame.key, arena);
+    case FRAME_PASS:
+    case FRAME_TASK:
+        return event_name(frame, database, arena);
+    default:
+        return fixed[frame.kind];
+    }
+}
+
+const char *frame_name_cut(const char *name, size_t most_bytes, struct arena *arena)
+{
+    size_t length = strnlen(name, most_bytes);
+    while (length && (name[length] & 0xC0) == 0x80) /* Not inside a UTF-8 character. */
+        length--;
+    return arena_format(arena, "%.*s%s", (int)length, name, name[length] ? "…" : "");
+}

@@ -1,0 +1,31 @@
+/* Stacks of any number of compiles, with equal ones merged. */
+#pragma once
+
+#include "query/views/stacks.h"
+
+struct stack_node {
+    struct frame frame;
+    uint32_t parent;
+    int64_t self_us;
+    int64_t rest_us;  /* Of the children that were too small to keep. */
+    int64_t total_us; /* Only right after stack_tree_add_up() and stack_tree_prune(). */
+};
+
+struct stack_tree {
+    VECTOR(struct stack_node) nodes; /* Parents come before children, and the first is the root. */
+    struct map children;
+    struct ids placed; /* Scratch: the node of each stack that is being added. */
+};
+
+struct stack_tree stack_tree_make(void);
+void stack_tree_release(struct stack_tree *tree);
+
+/* Adds it if it is new. */
+uint32_t stack_tree_child(struct stack_tree *tree, uint32_t parent, struct frame frame);
+void stack_tree_add(struct stack_tree *tree, const struct stacks *stacks);
+/* With the innermost frame of each stack first. */
+void stack_tree_add_bottom_up(struct stack_tree *tree, const struct stacks *stacks);
+void stack_tree_add_up(struct stack_tree *tree);
+/* Moves nodes under `least_us`, and then the narrowest until at most `most_nodes` are left beside the root,
+ * into their parents' rests. */
+void stack_tree_prune(struct stack_tree *tree, int64_t least_us, size_t most_nodes);

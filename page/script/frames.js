@@ -1,0 +1,108 @@
+// The daemon's flame graphs as trees of frames, for the flame graph, the treemap and the details.
+
+/**
+ * @typedef {object} Frame
+ * @property {number} index In its graph; 0 is the whole.
+ * @property {number} depth
+ * @property {string} kind
+ * @property {string} name
+ * @property {number} totalUs
+ * @property {number} selfUs
+ * @property {number} offsetUs From the left edge of the whole.
+ * @property {string} colour A class.
+ * @property {?Frame} parent
+ * @property {Frame[]} children Widest first.
+ */
+
+const NUMBERS_PER_FRAME = 5;
+
+/** @type {Record<string, string | undefined>} For a frame that stands on no phase. */
+const COLOURS_OF_KIND = { header: 'phase-0', template: 'phase-1', function: 'phase-3', pass: 'phase-3' };
+
+/**
+ * @param {Frame} frame
+ * @param {boolean} isBottomUp There, what a frame stands on says nothing of its phase.
+ */
+function colourOf({ kind, name, parent }, isBottomUp) {
+  if (kind === 'phase') return phaseClass(name);
+  const inherited = !isBottomUp && parent?.colour !== 'neutral' && parent?.colour;
+  return inherited || (COLOURS_OF_KIND[kind] ?? 'neutral');
+}
+
+/** Each frame of a graph, followed by those that stand on it. */
+const flameOf = remembered((root) => {
+  const { names, [root]: numbers } = dataOf('flames');
+  /** @type {Frame[]} */
+  const frames = [];
+  /** @type {Frame[]} By depth. */
+  const open = [];
+  for (let at = 0; at < numbers.length; at += NUMBERS_PER_FRAME) {
+    const [depth, kind, name, totalUs, selfUs] = numbers.slice(at, at + NUMBERS_PER_FRAME);
+    const parent = depth ? open[depth - 1] : null;
+    const before = parent?.children.at(-1);
+    const offsetUs = before ? before.offsetUs + before.totalUs : (parent?.offsetUs ?? 0);
+    /** @type {Frame} */
+    const frame = {
+      index: frames.length,
+      depth,
+      kind: about().kinds[kind],
+      name: names[name],
+      totalUs,
+      selfUs,
+      offsetUs,
+      colour: '',
+      parent,
+      children: [],
+    };
+    frame.colour = colourOf(frame, root === 'bottom-up');
+    parent?.children.push(frame);
+    open[depth] = frame;
+    frames.push(frame);
+  }
+  return frames;
+});
+
+/**
+ * From the whole to the frame itself.
+ * @param {Frame} frame
+ */
+function lineageOf(frame) {
+  const lineage = [frame];
+  while (lineage[0].parent) lineage.unshift(lineage[0].parent);
+  return lineage;
+}
+
+/**
+ * A frame's name may have been cut short.
+ * @param {Frame} frame
+ * @param {string} name
+ */
+function isNameOf(frame, name) {
+  return frame.name === name || (frame.name.endsWith('…') && name.startsWith(frame.name.slice(0, -1)));
+}
+
+/** @param {Frame} frame */
+function briefLabel({ kind, name }) {
+  if (kind === 'header' || kind === 'unit' || kind === 'directory') return baseName(name);
+  return withoutArguments(name).replace(/ \S*\/(\S+:\d+:\d+)/, ' $1');
+}
+
+/**
+ * @param {Frame} frame
+ * @returns {[string, string]}
+ */
+function describeFrame(frame) {
+  const { name, totalUs, selfUs } = frame;
+  const own = selfUs && selfUs !== totalUs ? ` · ${formatTime(selfUs)} its own` : '';
+  return [name, `${formatTime(totalUs)} · ${formatShare(totalUs, lineageOf(frame)[0].totalUs)} of all${own}`];
+}
+
+/**
+ * Where an arrow key leads from a frame.
+ * @param {Frame} frame
+ * @param {string} key
+ */
+function walkFrames(frame, key) {
+  if (key === 'ArrowUp') return frame.parent ?? undefined;
+  return key === 'ArrowDown' ? frame.children[0] : neighbour(frame.parent?.children ?? [], frame, key);
+}
