@@ -11,9 +11,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* One core's place. Its files are reused, so that a long batch does not fill the disk. */
+/* So many pairs run at once wherever there are the cores. Beyond that, memory limits them to one compiler
+ * for each core. */
+enum { SURE_PAIRS = 8 };
+
+/* A place for one compiler; each two share a core. Its files are reused, so that the disk does not fill. */
 struct slot {
     pid_t pid; /* 0 while it is free. */
+    cpu_set_t core;
     struct compile_job *job;
     const char *object, *depfile, *messages;
 };
@@ -25,10 +30,25 @@ struct running {
     size_t slot_count, started, ended;
 };
 
-static size_t count_cores(void)
+static bool make_slots(struct running *running, struct error *err)
 {
+    struct arena *arena = &running->workshop->arena;
+    const char *directory = running->workshop->directory;
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0)
+        return error_system(err, "cannot count the cores");
+    const int64_t count = CPU_COUNT(&cores);
+    running->slot_count = 2 * (size_t)min_i64(count, max_i64(SURE_PAIRS, count / 2));
+    running->slots = arena_alloc(arena, running->slot_count, sizeof *running->slots);
+    for (size_t i = 0, core = 0; i < running->slot_count; core += i++ % 2) {
+        while (!CPU_ISSET(core, &cores))
+            core++;
+        running->slots[i] = (struct slot){.object = arena_format(arena, "%s/%zu.o", directory, i),
+                                          .depfile = arena_format(arena, "%s/%zu.d", directory, i),
+                                          .messages = arena_format(arena, "%s/%zu.txt", directory, i)};
+        CPU_SET(core, &running->slots[i].core);
+    }
+    return true;
 }
 
 static char *const *full_command(struct workshop *workshop, const struct slot *slot)
@@ -71,6 +91,8 @@ static bool start(struct running *running, struct slot *slot, struct error *err)
             posix_spawnp(&slot->pid, words[0], &actions, &attributes, words, running->workshop->environment);
     (void)posix_spawnattr_destroy(&attributes);
     (void)posix_spawn_file_actions_destroy(&actions);
+    if (!failure)
+        (void)sched_setaffinity(slot->pid, sizeof slot->core, &slot->core); /* It may have ended already. */
     errno = failure;
     return !failure || error_system(err, "cannot run '%s' in '%s'", words[0], slot->job->directory);
 }
@@ -134,9 +156,12 @@ static bool await_any(struct running *running, struct error *err)
 
 static bool fill_slots(struct running *running, struct error *err)
 {
-    for (struct slot *slot = running->slots; slot < running->slots + running->slot_count; slot++)
-        if (!slot->pid && running->started < running->batch->count && !start(running, slot, err))
-            return false;
+    for (struct slot *pair = running->slots; pair < running->slots + running->slot_count; pair += 2) {
+        const bool is_free = !pair[0].pid && !pair[1].pid;
+        for (size_t i = 0; is_free && i < 2 && running->started < running->batch->count; i++)
+            if (!start(running, &pair[i], err))
+                return false;
+    }
     return true;
 }
 
@@ -149,16 +174,9 @@ static void stop_all(const struct running *running)
 
 bool batch_run(struct workshop *workshop, struct batch *batch, struct error *err)
 {
-    struct arena *arena = &workshop->arena;
     const struct canvas canvas = canvas_of(stderr);
-    struct running running = {.workshop = workshop, .batch = batch, .slot_count = count_cores()};
-    running.slots = arena_alloc(arena, running.slot_count, sizeof *running.slots);
-    for (size_t i = 0; i < running.slot_count; i++)
-        running.slots[i] =
-            (struct slot){.object = arena_format(arena, "%s/%zu.o", workshop->directory, i),
-                          .depfile = arena_format(arena, "%s/%zu.d", workshop->directory, i),
-                          .messages = arena_format(arena, "%s/%zu.txt", workshop->directory, i)};
-    bool ok = true;
+    struct running running = {.workshop = workshop, .batch = batch};
+    bool ok = make_slots(&running, err);
     while (ok && !batch->failed && running.ended < batch->count) {
         if (batch->activity)
             progress_draw(&canvas, batch->activity,

@@ -1,4 +1,4 @@
-/* Compilers that run side by side, one for each core, and write only to a temporary directory. */
+/* Compilers that run side by side, and write only to a temporary directory. */
 #pragma once
 
 #include "buildtally/error.h"
@@ -37,6 +37,7 @@ struct batch {
     struct compile_job *failed; /* The one that ended the batch early, or NULL. */
 };
 
-/* Starts the jobs in order. A compile that fails is a result; it fails only when stopped or unable to go on.
- */
+/* Starts the jobs in order, two at a time on each core. CPU time drifts by more than most lines save, but
+ * alike for two programs that take turns on one core. A compile that fails is a result: the batch fails only
+ * when it is stopped or cannot go on. */
 bool batch_run(struct workshop *workshop, struct batch *batch, struct error *err);

@@ -4,29 +4,19 @@
 
 #include <inttypes.h>
 
-/* With few units, each is compiled several times and the fastest counts, as noise only ever adds. */
-enum { LEAST_PAIRS = 6, MOST_ROUNDS = 3 };
-
 enum side { SIDE_WITHOUT, SIDE_WITH, SIDE_COUNT };
 
 struct experiment {
     struct workshop workshop;
     struct reply *plan;
     const cJSON *units;
-    size_t unit_count, rounds;
-    struct batch batch; /* By round, then unit, then side, so that the two sides meet the same load. */
+    struct batch batch; /* By unit, then side. */
 };
 
 static int64_t integer_of(const cJSON *object, const char *key)
 {
     const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, key);
     return cJSON_IsNumber(value) ? (int64_t)value->valuedouble : 0;
-}
-
-static struct compile_job *job_at(const struct experiment *experiment, size_t round, size_t unit,
-                                  enum side side)
-{
-    return &experiment->batch.jobs[(round * experiment->unit_count + unit) * SIDE_COUNT + side];
 }
 
 /* Clang warns when a precompiled header was made without the overlay. */
@@ -50,18 +40,13 @@ static bool prepare(struct experiment *experiment, const struct cut_lines *cuts,
     const char *with = without ? overlay_write(workshop, "with", cuts, true, err) : NULL;
     if (!with)
         return false;
-    experiment->rounds =
-        (size_t)max_i64(1, min_i64(MOST_ROUNDS, LEAST_PAIRS / max_i64((int64_t)experiment->unit_count, 1)));
-    experiment->batch.count = experiment->rounds * experiment->unit_count * SIDE_COUNT;
     struct compile_job *job = experiment->batch.jobs =
         arena_alloc(&workshop->arena, experiment->batch.count, sizeof *job);
-    for (size_t round = 0; round < experiment->rounds; round++) {
-        const cJSON *unit = NULL;
-        cJSON_ArrayForEach (unit, experiment->units) {
-            job[SIDE_WITHOUT] = make_job(unit, without, &workshop->arena);
-            job[SIDE_WITH] = make_job(unit, with, &workshop->arena);
-            job += SIDE_COUNT;
-        }
+    const cJSON *unit = NULL;
+    cJSON_ArrayForEach (unit, experiment->units) {
+        job[SIDE_WITHOUT] = make_job(unit, without, &workshop->arena);
+        job[SIDE_WITH] = make_job(unit, with, &workshop->arena);
+        job += SIDE_COUNT;
     }
     return true;
 }
@@ -70,8 +55,8 @@ static bool prepare(struct experiment *experiment, const struct cut_lines *cuts,
 static bool blame(struct experiment *experiment, struct verdict *verdict, struct error *err)
 {
     const size_t position = (size_t)(experiment->batch.failed - experiment->batch.jobs);
-    const size_t unit = position / SIDE_COUNT % experiment->unit_count;
-    struct batch control = {.jobs = job_at(experiment, 0, unit, SIDE_WITH),
+    const size_t unit = position / SIDE_COUNT;
+    struct batch control = {.jobs = &experiment->batch.jobs[unit * SIDE_COUNT + SIDE_WITH],
                             .count = 1,
                             .activity = experiment->batch.activity,
                             .marker = OVERLAY_MARKER};
@@ -90,25 +75,15 @@ static bool blame(struct experiment *experiment, struct verdict *verdict, struct
                       "build the project first, so that generated and precompiled headers are up to date");
 }
 
-static int64_t fastest_us(const struct experiment *experiment, size_t unit, enum side side)
-{
-    int64_t least_us = INT64_MAX;
-    for (size_t round = 0; round < experiment->rounds; round++)
-        least_us = min_i64(least_us, job_at(experiment, round, unit, side)->cpu_us);
-    return least_us;
-}
-
 static void measure(const struct experiment *experiment, struct verdict *verdict)
 {
-    size_t position = 0;
+    const struct compile_job *job = experiment->batch.jobs;
     const cJSON *unit = NULL;
     cJSON_ArrayForEach (unit, experiment->units) {
-        const int64_t saved_us =
-            fastest_us(experiment, position, SIDE_WITH) - fastest_us(experiment, position, SIDE_WITHOUT);
-        verdict->saving_us +=
-            (int64_t)((double)saved_us *
-                      cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(unit, "weight")));
-        verdict->is_reached |= job_at(experiment, 0, position++, SIDE_WITHOUT)->has_read_marker;
+        const double weight = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(unit, "weight"));
+        verdict->saving_us += (int64_t)(weight * (double)(job[SIDE_WITH].cpu_us - job[SIDE_WITHOUT].cpu_us));
+        verdict->is_reached |= job[SIDE_WITHOUT].has_read_marker;
+        job += SIDE_COUNT;
     }
 }
 
@@ -129,11 +104,10 @@ bool experiment_run(struct reply *plan, struct cut_lines *gone, bool shows_progr
                     struct error *err)
 {
     const cJSON *units = cJSON_GetObjectItemCaseSensitive(plan->facts, "jobs");
-    struct experiment experiment = {.plan = plan,
-                                    .units = units,
-                                    .unit_count = (size_t)cJSON_GetArraySize(units),
-                                    .batch.marker = OVERLAY_MARKER};
-    *verdict = read_plan(plan, experiment.unit_count);
+    const size_t count = (size_t)cJSON_GetArraySize(units);
+    struct experiment experiment = {
+        .plan = plan, .units = units, .batch = {.count = count * SIDE_COUNT, .marker = OVERLAY_MARKER}};
+    *verdict = read_plan(plan, count);
     experiment.batch.activity = shows_progress ? arena_format(&plan->arena, "trying %s: compile",
                                                               visible_line(&plan->arena, verdict->place))
                                                : NULL;
