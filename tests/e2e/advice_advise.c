@@ -16,29 +16,34 @@ static void paste(const cJSON *advice)
 /* A library with a C file, small programs, a generator that the library needs, and a library of one unit. */
 static void write_project(void)
 {
-    write_text("CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(p C CXX)\n"
-                                 "add_library(core a.cpp b.cpp c.cpp d.cpp e.cpp plain.c)\nadd_library(lone lone.cpp)\n"
-                                 "add_executable(generator generator.cpp)\nadd_dependencies(core generator)\n"
-                                 "foreach(test t1 t2 t3 t4 t5)\n  add_executable(${test} test.cpp)\n"
-                                 "  target_link_libraries(${test} core)\nendforeach()\n");
+    write_text("CMakeLists.txt",
+               "cmake_minimum_required(VERSION 3.22)\nproject(p C CXX)\n"
+               "add_library(core a.cpp b.cpp c.cpp d.cpp e.cpp plain.c)\nadd_library(lone lone.cpp)\n"
+               "add_executable(generator generator.cpp)\nadd_dependencies(core generator)\n"
+               "foreach(test t1 t2 t3 t4 t5)\n  add_executable(${test} test.cpp)\n"
+               "  target_link_libraries(${test} core)\nendforeach()\n");
     write_text("own.h", "#pragma once\n#include <cassert>\n#include <string>\n");
-    shell("for unit in a b c d e lone; do echo '#include \"own.h\"' >$unit.cpp; done; echo 'int plain;' >plain.c");
+    shell("for unit in a b c d e lone; do echo '#include \"own.h\"' >$unit.cpp; done; echo 'int plain;' "
+          ">plain.c");
     shell("for unit in test generator; do printf '#include \"own.h\"\\nint main() {}\\n' >$unit.cpp; done");
 }
 
 START_TEST(pasted_precompiled_headers_build_and_are_not_advised_again)
 {
     write_project();
-    shell(CMAKE_WITH_TRACES " -DCMAKE_C_COMPILER=clang-19 -DCMAKE_C_FLAGS=-ftime-trace -B build -G Ninja && ninja -C build");
+    shell(CMAKE_WITH_TRACES
+          " -DCMAKE_C_COMPILER=clang-19 -DCMAKE_C_FLAGS=-ftime-trace -B build -G Ninja && ninja -C build");
     const cJSON *advice = ask("-C build advise");
     const cJSON *core = json_row(advice, "rows", "core");
     const cJSON *tests = json_row(advice, "rows", "t1 and 4 other programs");
     ck_assert_contains(json_string(core, "apply"), "CXX>:<string$<ANGLE-R>>");
-    ck_assert_str_eq(json_string(tests, "apply"), "target_precompile_headers(t1 PRIVATE <string>)\nforeach(program t2 t3 t4 t5)\n"
-                                                  "  target_precompile_headers(${program} REUSE_FROM t1)\nendforeach()");
+    ck_assert_str_eq(json_string(tests, "apply"),
+                     "target_precompile_headers(t1 PRIVATE <string>)\nforeach(program t2 t3 t4 t5)\n"
+                     "  target_precompile_headers(${program} REUSE_FROM t1)\nendforeach()");
     ck_assert(!json_row(advice, "rows", "lone") && !json_row(advice, "rows", "generator"));
     ck_assert_str_eq(json_string(json_row(advice, "rows", "own.h:3"), "apply"), "buildtally try own.h:3");
-    ck_assert_int_eq(json_integer(advice, "pch_saving_us"), json_integer(core, "saving_us") + json_integer(tests, "saving_us"));
+    ck_assert_int_eq(json_integer(advice, "pch_saving_us"),
+                     json_integer(core, "saving_us") + json_integer(tests, "saving_us"));
 
     paste(advice);
     shell("ninja -C build");
@@ -63,7 +68,8 @@ START_TEST(savings_follow_the_documented_formulas)
     write_traces("CMakeFiles/many.dir", 9);
     write_traces("CMakeFiles/one.dir", 1);
     const cJSON *advice = ask("-C build advise");
-    ck_assert_str_eq(json_lines(advice, "rows", "kind name units saving_us"), "pch many 9 657000\nextern shop::Table<int> 10 45000\n");
+    ck_assert_str_eq(json_lines(advice, "rows", "kind name units saving_us"),
+                     "pch many 9 657000\nextern shop::Table<int> 10 45000\n");
     ck_assert_str_eq(json_string(advice, "rows.0.apply"), "target_precompile_headers(many PRIVATE <regex>)");
     ck_assert_int_eq(json_integer(advice, "rows.1.most_us"), 270000);
     ck_assert_contains(json_string(advice, "rows.1.apply"), "extern template class shop::Table<int>;");
@@ -81,5 +87,5 @@ START_TEST(a_name_that_cmake_would_run_is_never_pasted)
 }
 END_TEST
 
-SUITE("advise", pasted_precompiled_headers_build_and_are_not_advised_again, savings_follow_the_documented_formulas,
-      a_name_that_cmake_would_run_is_never_pasted)
+SUITE("advise", pasted_precompiled_headers_build_and_are_not_advised_again,
+      savings_follow_the_documented_formulas, a_name_that_cmake_would_run_is_never_pasted)

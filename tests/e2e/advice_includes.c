@@ -19,23 +19,26 @@ static void write_diamond(void)
     write_text("p/build/a.d", "a.o: ../a.cpp ../wrap.h ../big.h ../part.h ../cheap.h\n");
     write_text("p/build/b.d", "b.o: ../b.cpp ../wrap.h ../big.h ../part.h\n");
     for (const char *unit = "ab"; *unit; unit++)
-        WRITE_TRACE(arena_format(&scratch, "p/build/%c.json", *unit), PHASES(90000, 9900), {"Source", 0, 75000, at("p/wrap.h")},
-                    {"Source", 1000, 70000, at("p/big.h")}, {"Source", 2000, 30000, at("p/part.h")});
+        WRITE_TRACE(arena_format(&scratch, "p/build/%c.json", *unit), PHASES(90000, 9900),
+                    {"Source", 0, 75000, at("p/wrap.h")}, {"Source", 1000, 70000, at("p/big.h")},
+                    {"Source", 2000, 30000, at("p/part.h")});
     shell("buildtally watch p/build --source-root p");
 }
 
 START_TEST(a_line_saves_only_what_no_other_path_keeps_in)
 {
     write_diamond();
-    ck_assert_str_eq(json_lines(ask("-C p/build includes"), "rows", "file line header units dependents saving_us"),
-                     "b.cpp 2 wrap.h 1 1 75000\n"
-                     "wrap.h 2 big.h 1 2 70000\n"
-                     "big.h 2 part.h 2 2 60000\n"
-                     "a.cpp 1 wrap.h 1 1 5000\n"
-                     "a.cpp 2 cheap.h 1 1 0\n"
-                     "cheap.h 1 big.h 0 1 0\n"
-                     "part.h 2 big.h 0 2 0\n");
-    ck_assert_str_eq(json_lines(ask("-C p/build includes wrap.h: --in a.cpp"), "rows", "name saving_us"), "wrap.h:2 0\n");
+    ck_assert_str_eq(
+        json_lines(ask("-C p/build includes"), "rows", "file line header units dependents saving_us"),
+        "b.cpp 2 wrap.h 1 1 75000\n"
+        "wrap.h 2 big.h 1 2 70000\n"
+        "big.h 2 part.h 2 2 60000\n"
+        "a.cpp 1 wrap.h 1 1 5000\n"
+        "a.cpp 2 cheap.h 1 1 0\n"
+        "cheap.h 1 big.h 0 1 0\n"
+        "part.h 2 big.h 0 2 0\n");
+    ck_assert_str_eq(json_lines(ask("-C p/build includes wrap.h: --in a.cpp"), "rows", "name saving_us"),
+                     "wrap.h:2 0\n");
     ck_assert_str_eq(json_lines(ask("-C p/build show big.h"), "lines", "name units only_way"),
                      "part.h:2 2 0\nwrap.h:2 2 1\ncheap.h:1 1 0\n");
 }
@@ -48,7 +51,9 @@ START_TEST(lines_are_those_that_were_compiled_and_need_no_sources_afterwards)
     shell("echo >p/wrap.h && rm p/cheap.h");
     ck_assert_str_eq(json_lines(ask("-C p/build includes"), "rows", "name saving_us"), before);
     ck_assert_contains(attempt("BUILDTALLY_HOME=$PWD/other buildtally -C p/build --source-root p includes; "
-                               "BUILDTALLY_HOME=$PWD/other buildtally stop").err, "cannot read 1 source file, such as 'cheap.h'");
+                               "BUILDTALLY_HOME=$PWD/other buildtally stop")
+                           .err,
+                       "cannot read 1 source file, such as 'cheap.h'");
 }
 END_TEST
 
@@ -100,7 +105,11 @@ static void write_random_file(const char *path, const char *folder, uint64_t *se
         if (text_same(folder_of(header), folder))
             buffer_format(&text, "#include \"%s\"\n", name);
         else if (header % 3 == 1)
-            buffer_format(&text, "#include \"%s/far/%s\"\n", !*folder ? "." : strchr(folder, '/') ? "../.." : "..", name);
+            buffer_format(&text, "#include \"%s/far/%s\"\n",
+                          !*folder              ? "."
+                          : strchr(folder, '/') ? "../.."
+                                                : "..",
+                          name);
         else
             buffer_format(&text, "#include <%s%s>\n", header % 3 ? "sub/" : "", name);
         VECTOR_PUSH(places, arena_format(&scratch, "%s:%d", path, line));
@@ -111,7 +120,8 @@ static void write_random_file(const char *path, const char *folder, uint64_t *se
 
 static const char *count_dependencies(void)
 {
-    return shell("cd p && clang++-19 -Inear -Ifar -MM a.cpp | tr ' ' '\\n' | grep '\\.h$' | xargs -r realpath | sort -u | wc -l");
+    return shell("cd p && clang++-19 -Inear -Ifar -MM a.cpp | tr ' ' '\\n' | grep '\\.h$' | xargs -r "
+                 "realpath | sort -u | wc -l");
 }
 
 START_TEST(a_line_is_the_only_way_in_exactly_when_clang_says_so)
@@ -120,10 +130,12 @@ START_TEST(a_line_is_the_only_way_in_exactly_when_clang_says_so)
     uint64_t seed = 12;
     int compared[2] = {0};
     for (uint64_t i = 0; i < HEADERS; i++)
-        write_random_file(arena_format(&scratch, "%s/h%d.h", folder_of(i), (int)i / 3), folder_of(i), &seed, &places);
+        write_random_file(arena_format(&scratch, "%s/h%d.h", folder_of(i), (int)i / 3), folder_of(i), &seed,
+                          &places);
     write_random_file("a.cpp", "", &seed, &places);
-    write_text("p/CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nadd_library(p a.cpp)\n"
-                                   "target_include_directories(p PRIVATE near far)\n");
+    write_text("p/CMakeLists.txt",
+               "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nadd_library(p a.cpp)\n"
+               "target_include_directories(p PRIVATE near far)\n");
     shell(CMAKE_WITH_TRACES " -S p -B build -G Ninja && ninja -C build");
     const cJSON *answer = ask("-C build includes -n 0");
     const char *all = count_dependencies();
@@ -150,34 +162,42 @@ START_TEST(a_line_that_the_compiler_skips_shadows_nothing)
     const cJSON *answer = ask("-C p/build --source-root p includes ostream");
     ck_assert_str_eq(json_lines(answer, "rows", "name units"), "a.cpp:2 1\n");
     ck_assert_int_gt(json_integer(answer, "rows.0.saving_us"), 0);
-    ck_assert_str_eq(json_lines(ask("-C p/build show bits/locale_facets.h"), "lines", "name only_way"), "a.cpp:2 1\n");
+    ck_assert_str_eq(json_lines(ask("-C p/build show bits/locale_facets.h"), "lines", "name only_way"),
+                     "a.cpp:2 1\n");
 }
 END_TEST
 
 static void commit(const char *days_ago, const char *file)
 {
     shell("cd p && echo >>%s && git add '*.h' && GIT_COMMITTER_DATE=\"$(date -R -d '%s days ago')\" "
-          "git -c user.name=t -c user.email=t@example.com commit -qm edit", file, days_ago);
+          "git -c user.name=t -c user.email=t@example.com commit -qm edit",
+          file, days_ago);
 }
 
 START_TEST(an_edit_costs_its_dependents_and_each_link_once)
 {
     write_diamond();
-    write_text("p/build/build.ninja", "rule r\n  command = true\nbuild a.o: r ../a.cpp\nbuild b.o: r ../b.cpp\n"
-                                      "build libb.a: r b.o\nbuild app: r a.o | libb.a\nbuild tool: r libb.a\nbuild docs: r || app\n");
-    write_text("p/build/.ninja_log", "# ninja log v5\n0\t10\t1\tlibb.a\t1\n10\t310\t1\tapp\t2\n10\t510\t1\ttool\t3\n510\t9000\t1\tdocs\t4\n");
+    write_text(
+        "p/build/build.ninja",
+        "rule r\n  command = true\nbuild a.o: r ../a.cpp\nbuild b.o: r ../b.cpp\n"
+        "build libb.a: r b.o\nbuild app: r a.o | libb.a\nbuild tool: r libb.a\nbuild docs: r || app\n");
+    write_text("p/build/.ninja_log",
+               "# ninja log "
+               "v5\n0\t10\t1\tlibb.a\t1\n10\t310\t1\tapp\t2\n10\t510\t1\ttool\t3\n510\t9000\t1\tdocs\t4\n");
     shell("git init -q p");
     commit("300", "big.h");
     commit("200", "big.h");
     commit("20", "cheap.h");
     commit("10", "cheap.h");
     commit("1", "wrap.h");
-    ck_assert_str_eq(json_lines(ask("-C p/build impact --sort cost"), "rows", "name dependents link_us rebuild_us edits cost_us"),
+    ck_assert_str_eq(json_lines(ask("-C p/build impact --sort cost"), "rows",
+                                "name dependents link_us rebuild_us edits cost_us"),
                      "wrap.h 2 810000 1010000 1 1010000\n"
                      "cheap.h 1 300000 400000 2 800000\n"
                      "big.h 2 810000 1010000 0 0\n"
                      "part.h 2 810000 1010000 0 0\n");
-    ck_assert_str_eq(json_lines(ask("-C p/build impact big --since 365d"), "rows", "name edits"), "big.h 1\n");
+    ck_assert_str_eq(json_lines(ask("-C p/build impact big --since 365d"), "rows", "name edits"),
+                     "big.h 1\n");
 }
 END_TEST
 

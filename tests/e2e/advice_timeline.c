@@ -8,18 +8,22 @@ struct logged {
     int64_t start_ms, end_ms;
 };
 
-/* gen.h, then a.o, then app is the longest chain, though app really waited for c.o, which waited for a core. */
+/* gen.h, then a.o, then app is the longest chain, though app really waited for c.o, which waited for a core.
+ */
 static const struct logged steps[] = {
     {"gen.h", 0, 1000}, {"b.o", 0, 3000}, {"a.o", 1000, 4000}, {"c.o", 3000, 6000}, {"app", 6000, 8000}};
 
-static void write_run(struct buffer *log, int version, int64_t began_us, const struct logged *run, size_t count)
+static void write_run(struct buffer *log, int version, int64_t began_us, const struct logged *run,
+                      size_t count)
 {
     for (const struct logged *step = run; step < run + count; step++) {
         const int64_t mtime_us = began_us + 1000 * (version == 5 ? step->end_ms : step->start_ms);
-        buffer_format(log, "%" PRId64 "\t%" PRId64 "\t%" PRId64 "000\t%s\t%x\n", step->start_ms, step->end_ms, mtime_us, step->output, *step->output);
+        buffer_format(log, "%" PRId64 "\t%" PRId64 "\t%" PRId64 "000\t%s\t%x\n", step->start_ms, step->end_ms,
+                      mtime_us, step->output, *step->output);
         if (text_ends(step->output, ".o"))
             write_text(arena_format(&scratch, "build/%c.json", *step->output),
-                       plain_trace((step->end_ms - step->start_ms - 20) * 1000, began_us + (step->start_ms + 10) * 1000));
+                       plain_trace((step->end_ms - step->start_ms - 20) * 1000,
+                                   began_us + (step->start_ms + 10) * 1000));
     }
 }
 
@@ -30,8 +34,10 @@ static void write_build(int version, const struct logged *run)
     buffer_format(&log, "# ninja log v%d\n", version);
     write_run(&log, version, clock_epoch_us() - 100000000, run, COUNT_OF(steps));
     write_text("build/.ninja_log", buffer_text(&log));
-    write_text("build/build.ninja", "rule r\n  command = true\nrule link\n  command = true\nbuild gen.h: r\nbuild ready: phony gen.h\n"
-                                    "build a.o: r || ready\nbuild b.o: r\nbuild c.o: r\nbuild app: link a.o b.o c.o\n");
+    write_text(
+        "build/build.ninja",
+        "rule r\n  command = true\nrule link\n  command = true\nbuild gen.h: r\nbuild ready: phony gen.h\n"
+        "build a.o: r || ready\nbuild b.o: r\nbuild c.o: r\nbuild app: link a.o b.o c.o\n");
     free(log.items);
 }
 
@@ -75,17 +81,20 @@ END_TEST
 
 START_TEST(a_small_rebuild_does_not_hide_the_full_build)
 {
-    write_text("CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nadd_library(core slow.cpp)\n"
-                                 "add_executable(app main.cpp)\ntarget_link_libraries(app core)\n");
+    write_text("CMakeLists.txt",
+               "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nadd_library(core slow.cpp)\n"
+               "add_executable(app main.cpp)\ntarget_link_libraries(app core)\n");
     write_text("slow.cpp", "#include <map>\n#include <sstream>\nstd::map<int, std::string> names;\n");
     write_text("main.cpp", "int main() {}\n");
     shell(CMAKE_WITH_TRACES " -B build -G Ninja && buildtally run -- ninja -C build && buildtally mark full");
     shell("echo >>main.cpp && buildtally run -- ninja -C build && buildtally mark small && ninja -C build");
     const cJSON *answer = ask("timeline");
     ck_assert_int_eq(json_integer(answer, "steps"), 4);
-    ck_assert_str_eq(json_lines(answer, "critical_path", "kind name"), "compile slow.cpp\nlink libcore.a\nlink app\n");
+    ck_assert_str_eq(json_lines(answer, "critical_path", "kind name"),
+                     "compile slow.cpp\nlink libcore.a\nlink app\n");
     ck_assert_contains(attempt("buildtally timeline").err, "timeline --build @");
-    ck_assert_str_eq(json_lines(ask("timeline --build small --sort name"), "rows", "name"), "app\nmain.cpp\n");
+    ck_assert_str_eq(json_lines(ask("timeline --build small --sort name"), "rows", "name"),
+                     "app\nmain.cpp\n");
     ck_assert_int_eq(json_integer(ask("timeline --at full"), "steps"), 4);
     ck_assert_int_eq(json_integer(ask("timeline --since 1h"), "steps"), 4);
     ck_assert_str_eq(json_lines(ask("timeline --target core"), "rows", "name"), "slow.cpp\n");
@@ -98,4 +107,5 @@ START_TEST(a_small_rebuild_does_not_hide_the_full_build)
 END_TEST
 
 SUITE("timeline", every_log_version_gives_the_same_timeline_compacted_or_not,
-      without_the_graph_the_critical_path_is_a_guess_that_says_so, a_small_rebuild_does_not_hide_the_full_build)
+      without_the_graph_the_critical_path_is_a_guess_that_says_so,
+      a_small_rebuild_does_not_hide_the_full_build)

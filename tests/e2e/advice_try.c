@@ -6,9 +6,15 @@ static void write_project(const char *folder, const char *more_cmake)
     shell("mkdir -p '%s' tmp", folder);
     ck_assert_int_eq(setenv("TMPDIR", arena_format(&scratch, "%s/tmp", test_directory()), true), 0);
     const char *const files[][2] = {
-        {"CMakeLists.txt", arena_format(&scratch, "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nadd_library(p a.cpp b.cpp c.cpp)\n"
-                                                  "target_include_directories(p PRIVATE inc)\ntarget_compile_options(p PRIVATE -Werror \"-DTEXT=\\\"a b\\\"\")\n%s\n", more_cmake)},
-        {"inc/shared.h", "#pragma once\r\n#include \"heavy.h\" /* unused,\r\n and slow */\r\n#include \"one.h\"\r\n#include \"two.h\"\r\n#if 0\r\n#include \"one.h\"\r\n#endif\r\n"},
+        {"CMakeLists.txt",
+         arena_format(
+             &scratch,
+             "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nadd_library(p a.cpp b.cpp c.cpp)\n"
+             "target_include_directories(p PRIVATE inc)\ntarget_compile_options(p PRIVATE -Werror "
+             "\"-DTEXT=\\\"a b\\\"\")\n%s\n",
+             more_cmake)},
+        {"inc/shared.h", "#pragma once\r\n#include \"heavy.h\" /* unused,\r\n and slow */\r\n#include "
+                         "\"one.h\"\r\n#include \"two.h\"\r\n#if 0\r\n#include \"one.h\"\r\n#endif\r\n"},
         {"inc/heavy.h", "#pragma once\n#include <vector>\n"},
         {"inc/one.h", "#pragma once\n#include \"number.h\"\n"},
         {"inc/two.h", "#pragma once\n#include \"number.h\"\n"},
@@ -39,7 +45,8 @@ static void assert_refused(const char *arguments, const char *reason)
 
 START_TEST(a_line_is_tried_without_writing_in_the_project)
 {
-    write_project("p é", "target_compile_options(p PRIVATE -fproc-stat-report=stats.csv \"SHELL:--serialize-diagnostics all.dia\")");
+    write_project("p é", "target_compile_options(p PRIVATE -fproc-stat-report=stats.csv "
+                         "\"SHELL:--serialize-diagnostics all.dia\")");
     build("p é");
     const char *before = list_files();
     const cJSON *unused = ask("-C build try inc/shared.h:2");
@@ -51,7 +58,8 @@ START_TEST(a_line_is_tried_without_writing_in_the_project)
     ck_assert(cJSON_IsFalse(json_at(needed, "compiles")));
     ck_assert_contains(json_string(needed, "error"), "a.cpp:2:1: error: unknown type name 'number'");
     ck_assert(cJSON_IsNull(json_at(ask("-C build try inc/shared.h:7 --sample 1"), "compiles")));
-    ck_assert_contains(shell("buildtally -C build try inc/shared.h:2 --sample 1"), "a sample of 1 of 3 units");
+    ck_assert_contains(shell("buildtally -C build try inc/shared.h:2 --sample 1"),
+                       "a sample of 1 of 3 units");
     ck_assert_str_eq(list_files(), before);
 
     /* Each of these is enough for a.cpp, so only one can go. */
@@ -75,7 +83,8 @@ START_TEST(a_line_is_tried_through_a_link_and_a_precompiled_header)
     const char *before = list_files();
     ck_assert(cJSON_IsTrue(json_at(ask("-C build try inc/shared.h:2"), "compiles")));
     ck_assert(cJSON_IsTrue(json_at(ask("-C build try inc/shared.h:4"), "compiles")));
-    ck_assert_contains(json_string(ask("-C build try inc/one.h:2 --in a.cpp"), "error"), "unknown type name 'number'");
+    ck_assert_contains(json_string(ask("-C build try inc/one.h:2 --in a.cpp"), "error"),
+                       "unknown type name 'number'");
     ck_assert_str_eq(list_files(), before);
 
     shell("echo '#include <stddef.h>' >>p/inc/one.h && ninja -C build");
@@ -90,15 +99,19 @@ START_TEST(a_moved_project_is_tried_where_it_is_now_and_stops_on_ctrl_c)
     write_project("p", "");
     build("p");
     shell("mv p elsewhere && mv build moved");
-    ck_assert(cJSON_IsTrue(json_at(ask("-C moved --source-root elsewhere try inc/shared.h:2 --sample 1"), "compiles")));
+    ck_assert(cJSON_IsTrue(
+        json_at(ask("-C moved --source-root elsewhere try inc/shared.h:2 --sample 1"), "compiles")));
 
     /* The compiler blocks on the pipe, and opening its other end waits for that. */
     shell("mkfifo elsewhere/pipe.h && echo '#include \"pipe.h\"' >>elsewhere/a.cpp");
     ck_assert_str_eq(shell("env --default-signal=INT buildtally -C moved try a.cpp:1 & "
-                           "exec 3>elsewhere/pipe.h; kill -INT $!; wait $!; echo $? $(ls tmp)"), "130");
-    ck_assert_str_eq(attempt("grep -sl 'ivfsoverlay.%s/tm[p]' /proc/[0-9]*/cmdline", test_directory()).out, "");
+                           "exec 3>elsewhere/pipe.h; kill -INT $!; wait $!; echo $? $(ls tmp)"),
+                     "130");
+    ck_assert_str_eq(attempt("grep -sl 'ivfsoverlay.%s/tm[p]' /proc/[0-9]*/cmdline", test_directory()).out,
+                     "");
 }
 END_TEST
 
-SUITE("try", a_line_is_tried_without_writing_in_the_project, a_line_is_tried_through_a_link_and_a_precompiled_header,
+SUITE("try", a_line_is_tried_without_writing_in_the_project,
+      a_line_is_tried_through_a_link_and_a_precompiled_header,
       a_moved_project_is_tried_where_it_is_now_and_stops_on_ctrl_c)

@@ -15,7 +15,8 @@ static uint32_t reached_without(const struct arcs *arcs, uint32_t node, size_t a
     return reached;
 }
 
-static void assert_same_as_deleting(const struct dominators *dominators, uint32_t count, const struct arcs *arcs)
+static void assert_same_as_deleting(const struct dominators *dominators, uint32_t count,
+                                    const struct arcs *arcs)
 {
     const uint32_t all = reached_without(arcs, NONE, NONE);
     uint32_t dominated[MOST_NODES] = {0};
@@ -77,7 +78,8 @@ static const char *describe(const char *output)
     buffer_format(&text, "%s:", edge->rule);
     for (uint32_t i = 0; i < edge->input_count; i++) {
         const uint32_t maker = graph.inputs.items[edge->first_input + i];
-        buffer_format(&text, "%s %s", i == edge->trigger_count ? " ||" : "", maker ? graph.edges.items[maker].output : "-");
+        buffer_format(&text, "%s %s", i == edge->trigger_count ? " ||" : "",
+                      maker ? graph.edges.items[maker].output : "-");
     }
     ninja_graph_release(&graph);
     return arena_adopt(&scratch, buffer_text(&text));
@@ -92,7 +94,9 @@ START_TEST(a_manifest_is_read_as_ninja_reads_it)
                               "include more.ninja\n"
                               "build app: link ./$dir/../$dir/a.o $\n    ${sub.dir}/c$:$$.o a.dwo\n"
                               "build stamp check: phony");
-    write_text("more.ninja", "build gen.h: gen\r\nsubninja build.ninja\r\nbuild ${sub.dir}/c$:$$.o: cc $\r\n c.c |@ check\r\n");
+    write_text(
+        "more.ninja",
+        "build gen.h: gen\r\nsubninja build.ninja\r\nbuild ${sub.dir}/c$:$$.o: cc $\r\n c.c |@ check\r\n");
     ck_assert_str_eq(describe("o bj/a.o"), "cc: - gen.h || stamp");
     ck_assert_str_eq(describe("app"), "link: o bj/a.o o bj/x/c:$.o o bj/a.o");
     ck_assert_str_eq(describe("o bj/x/c:$.o"), "cc: -");
@@ -114,7 +118,8 @@ END_TEST
 
 START_TEST(any_manifest_gives_a_graph_that_holds_together)
 {
-    static const char *const pieces[] = {"build ", "a", "b", " ", ":", "|", "||", "|@", "$", "${", "}", "=", "\n", "\r", "#", "../", "x = $x$x\n"};
+    static const char *const pieces[] = {"build ", "a", "b", " ",  ":",  "|", "||",  "|@",        "$",
+                                         "${",     "}", "=", "\n", "\r", "#", "../", "x = $x$x\n"};
     uint64_t seed = 9;
     for (int round = 0; round < 1000; round++) {
         struct buffer text = {0};

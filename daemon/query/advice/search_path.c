@@ -116,10 +116,10 @@ uint32_t search_path_rank(struct search_path *search, const struct directives *d
     struct search_match *match = &search->matches.items[directive];
     if (match->file != file)
         *match = (struct search_match){file, find_folder(search, line, directives->files.items[file].key)};
-    if (file == line->file)
-        return RANK_NEVER;
     if (match->folder == FOLDER_BESIDE)
         return RANK_BESIDE;
+    if (file == line->file)
+        return RANK_NEVER;
     /* A line that surely ran found some file, if only through a symbolic link. */
     if (match->folder == FOLDER_NONE)
         return line->beside && !line->is_conditional ? RANK_ELSEWHERE : RANK_NEVER;
