@@ -1,0 +1,152 @@
+/* SIGKILL at any moment loses nothing and counts nothing twice. */
+#include "support/daemon.h"
+#include "support/tiny_trace.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { UNITS = 10, SPANS = 300 };
+
+static int64_t traces_written;
+
+/* Its total is like no other's, and it has names of its own, so that storing it takes a while. */
+static void write_busy_trace(const char *path)
+{
+    const int64_t serial = traces_written++;
+    struct tiny_span spans[SPANS + 1] = {PHASES(INT64_C(10) * SPANS + serial, 0)};
+    for (int64_t i = 3; i < SPANS; i++)
+        spans[i] =
+            (struct tiny_span){i % 10 ? "InstantiateClass" : "Source", 10 * i, 9,
+                               arena_format(&scratch, "/name/%" PRId64, i % 2 ? i : serial * SPANS + i)};
+    write_text(path, tiny_trace(spans, clock_epoch_us()));
+}
+
+static void recompile_all(void)
+{
+    for (int unit = 0; unit < UNITS; unit++)
+        write_busy_trace(arena_format(&scratch, "build/%d.json", unit));
+}
+
+struct victim {
+    int connection;
+    pid_t pid;
+};
+
+/* Asks nothing, so the daemon may still be recovering from the last kill. */
+static struct victim start_victim(void)
+{
+    shell("buildtallyd");
+    const int connection = daemon_connect();
+    struct ucred peer;
+    ck_assert_int_eq(getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}), 0);
+    return (struct victim){connection, peer.pid};
+}
+
+static const char *request(const char *command)
+{
+    return arena_format(&scratch, "{\"command\":\"%s\",\"cwd\":\"%s/build\"}\n", command, test_directory());
+}
+
+static int64_t time_answer_us(const char *line)
+{
+    const struct victim victim = start_victim();
+    const int64_t began_us = clock_steady_us();
+    daemon_send(victim.connection, line);
+    ck_assert_contains(daemon_receive(victim.connection), "\"exit_status\":0");
+    ck_assert_int_eq(close(victim.connection), 0);
+    return clock_steady_us() - began_us;
+}
+
+/* Says whether the kill came before the answer. */
+static bool kill_during(struct victim victim, const char *line, int64_t within_us, uint64_t *seed)
+{
+    daemon_send(victim.connection, line);
+    (void)usleep((useconds_t)random_below(seed, (uint64_t)within_us));
+    daemon_signal(victim.pid, SIGKILL);
+    const bool is_unanswered = !daemon_receive(victim.connection);
+    ck_assert_int_eq(close(victim.connection), 0);
+    return is_unanswered;
+}
+
+static void assert_sound(void)
+{
+    ck_assert_str_eq(database_query("build", "PRAGMA integrity_check"), "ok");
+    ck_assert_str_eq(shell("buildtally -C build templates -n 0 --format csv"),
+                     shell("buildtally -C build templates -n 0 --format csv --in '*'"));
+}
+
+static void assert_each_trace_is_stored_once(void)
+{
+    ck_assert_str_eq(database_query("build", "SELECT count(*), count(DISTINCT total_us), "
+                                             "(SELECT sum(compiles) FROM builds) FROM compiles"),
+                     arena_format(&scratch, "%" PRId64 "|%" PRId64 "|%" PRId64, traces_written,
+                                  traces_written, traces_written));
+}
+
+START_TEST(kills_while_traces_arrive)
+{
+    uint64_t seed = 1;
+    int early = 0;
+    shell("buildtally watch build");
+    recompile_all();
+    const int64_t length_us = time_answer_us(request("log"));
+    for (int64_t round = 0; round < scaled(20, 200); round++) {
+        const struct victim victim = start_victim();
+        /* A trace that is overwritten before any daemon could store it is gone, so only stored ones are. */
+        if (round % 4 == 0) {
+            assert_each_trace_is_stored_once();
+            recompile_all();
+        }
+        write_busy_trace(arena_format(&scratch, "build/new-%" PRId64 "/a.json", round));
+        early += kill_during(victim, request("log"), length_us, &seed);
+    }
+    assert_each_trace_is_stored_once();
+    assert_sound();
+    assert_equals_fresh_scan("build");
+    remark("%d of %d kills came before the answer", early, (int)scaled(20, 200));
+}
+END_TEST
+
+/* Six builds, the second with a label. */
+static void write_history(void)
+{
+    shell("buildtally watch build");
+    for (int build = 1; build <= 6; build++) {
+        recompile_all();
+        shell("buildtally -C build %s", build == 2 ? "mark kept" : "log");
+    }
+}
+
+static const char *kept_figures(void)
+{
+    return shell(
+        "cd build && for at in '' '--at kept'; do buildtally templates -n 0 --format csv $at; done | cksum");
+}
+
+START_TEST(kills_during_gc)
+{
+    static const char restore[] =
+        "buildtally stop && rm -r \"$BUILDTALLY_HOME\" && cp -a saved \"$BUILDTALLY_HOME\"";
+    uint64_t seed = 2;
+    int undone = 0;
+    write_history();
+    const char *figures = kept_figures();
+    shell("buildtally stop && cp -a \"$BUILDTALLY_HOME\" saved");
+    const int64_t length_us = time_answer_us(request("gc"));
+    for (int64_t round = 0; round < scaled(6, 200); round++) {
+        shell(restore);
+        kill_during(start_victim(), request("gc"), length_us, &seed);
+        const char *left =
+            database_query("build", "SELECT count(*), (SELECT count(*) FROM builds) FROM compiles");
+        ck_assert_msg(text_same(left, "60|6") || text_same(left, "20|2"), "half of it was done: %s", left);
+        undone += text_same(left, "60|6");
+        ck_assert_str_eq(kept_figures(), figures);
+        assert_sound();
+    }
+    remark("%d of %d kills came before the commit", undone, (int)scaled(6, 200));
+}
+END_TEST
+
+SUITE("crashes", kills_while_traces_arrive, kills_during_gc)

@@ -1,0 +1,60 @@
+/* A daemon that is left running does not grow with the compiles that it has seen. */
+#include "buildtally/file.h"
+#include "support/daemon.h"
+#include "support/tiny_trace.h"
+
+#include <inttypes.h>
+
+enum { UNITS = 100, LARGEST_LOG_BYTES = 32 << 20 };
+
+struct footprint {
+    int64_t memory_bytes, descriptors, log_bytes, database_bytes;
+};
+
+static int64_t size_of(const char *path)
+{
+    struct stat status;
+    ck_assert_int_eq(stat(path, &status), 0);
+    return status.st_size;
+}
+
+/* Each round is one build of every unit, followed by a question. */
+static struct footprint recompile(pid_t pid, int64_t rounds)
+{
+    static const char *const questions[] = {"log", "diff", "summary", "templates --by template", "status"};
+    const char *database = database_of("build");
+    int64_t log_bytes = 0;
+    for (int64_t round = 0; round < rounds; round++) {
+        for (int unit = 0; unit < UNITS; unit++)
+            write_plain_trace(arena_format(&scratch, "build/%d/%d.json", unit % 10, unit), 1000 + round);
+        shell("buildtally -C build log && buildtally -C build %s",
+              questions[round % (int64_t)COUNT_OF(questions)]);
+        log_bytes = max_i64(log_bytes, size_of(arena_format(&scratch, "%s-wal", database)));
+    }
+    daemon_await_idle(pid, 100);
+    const struct footprint footprint = {daemon_figure(pid, "RssAnon") << 10, daemon_descriptors(pid),
+                                        log_bytes, size_of(database)};
+    remark("%s more: %s of memory, %" PRId64 " descriptors, a log of at most %s, a database of %s",
+           format_count(rounds * UNITS).text, format_bytes(footprint.memory_bytes).text,
+           footprint.descriptors, format_bytes(footprint.log_bytes).text,
+           format_bytes(footprint.database_bytes).text);
+    return footprint;
+}
+
+START_TEST(memory_descriptors_and_the_log_stay_flat)
+{
+    const int64_t rounds = scaled(10, 500);
+    shell("buildtally watch build");
+    const pid_t pid = daemon_pid();
+    const struct footprint half = recompile(pid, rounds);
+    const struct footprint whole = recompile(pid, rounds);
+    ck_assert_int_eq(strtoll(database_query("build", "SELECT count(*) FROM compiles"), NULL, 10),
+                     2 * rounds * UNITS);
+    ck_assert_int_eq(whole.descriptors, half.descriptors);
+    ck_assert_int_le(whole.log_bytes, LARGEST_LOG_BYTES);
+    if (!daemon_is_sanitized(pid))
+        ck_assert_int_le(whole.memory_bytes, half.memory_bytes + (4 << 20));
+}
+END_TEST
+
+SUITE("endurance", memory_descriptors_and_the_log_stay_flat)
