@@ -19,6 +19,7 @@ struct shelf {
 
 struct catalog {
     struct shelf shelves[FAMILY_RANKED_COUNT];
+    struct roster *roster;
 };
 
 struct catalog *catalog_create(void)
@@ -26,6 +27,7 @@ struct catalog *catalog_create(void)
     struct catalog *catalog = memory_zeroed(1, sizeof *catalog);
     for (size_t family = 0; family < FAMILY_RANKED_COUNT; family++)
         pthread_mutex_init(&catalog->shelves[family].lock, NULL);
+    catalog->roster = roster_create();
     return catalog;
 }
 
@@ -42,11 +44,19 @@ static void empty_shelf(struct shelf *shelf)
 
 void catalog_destroy(struct catalog *catalog)
 {
-    for (size_t family = 0; catalog && family < FAMILY_RANKED_COUNT; family++) {
+    for (size_t family = 0; family < FAMILY_RANKED_COUNT; family++) {
         empty_shelf(&catalog->shelves[family]);
         pthread_mutex_destroy(&catalog->shelves[family].lock);
     }
+    roster_destroy(catalog->roster);
     free(catalog);
+}
+
+struct members database_members(const struct database *database, enum member_source source, int64_t when,
+                                struct arena *arena)
+{
+    return roster_members(database->catalog->roster, database->store, source, when,
+                          database->layout.build_prefix, arena);
 }
 
 /* The result is in `scratch` or `arena`, or is `stored` itself. */

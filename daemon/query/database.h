@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text_column.h"
+#include "query/roster.h"
 #include "store/layout.h"
 #include "symbol/symbol.h"
 #include "tally/compile.h"
@@ -31,6 +32,9 @@ void catalog_destroy(struct catalog *catalog);
 /* Catches up now, so that a later query need not. */
 void database_learn_names(const struct database *database);
 
+/* store_members(), with names. */
+struct members database_members(const struct database *database, enum member_source source, int64_t when,
+                                struct arena *arena);
 /* Demangled, and with paths relative to the source root. "" for a number that names nothing. */
 const char *database_name(const struct database *database, enum family family, uint32_t id,
                           struct arena *arena);

@@ -1,5 +1,6 @@
 #include "query/library.h"
 
+#include <malloc.h>
 #include <pthread.h>
 
 enum { MOST_IDLE_CONNECTIONS = 2 };
@@ -86,6 +87,7 @@ bool library_tidy(struct library *library, const atomic_bool *cancelled, struct 
     struct database database;
     bool ok = library_borrow(library, &database, cancelled, &arena, err);
     if (ok) {
+        (void)malloc_trim(0); /* The scan's threads have left much behind. */
         database_learn_names(&database);
         ok = store_end(database.store, err);
         store_checkpoint(database.store);

@@ -73,6 +73,22 @@ static int compare_rows(const void *a, const void *b, void *context)
     return by_name ? by_name : (left > right) - (left < right);
 }
 
+/* Puts the first `shown` rows in order, and leaves the rest behind them in any. */
+static void sort_first(const struct cell **rows, size_t count, size_t shown, struct order *order)
+{
+    enum { MOST_INSERTED = 100 };
+    const size_t sorted = shown > MOST_INSERTED ? count : shown;
+    qsort_r(rows, sorted, sizeof(const struct cell *), compare_rows, order);
+    for (size_t i = sorted; i < count; i++) {
+        const struct cell *row = rows[i];
+        size_t place = sorted;
+        for (; place > 0 && compare_rows(&row, &rows[place - 1], order) < 0; place--)
+            rows[place == sorted ? i : place] = rows[place - 1];
+        if (place < sorted)
+            rows[place] = row;
+    }
+}
+
 static void add_footer(struct query *query, struct table *table, const struct listing *listing,
                        const struct cell *const *rows, size_t count, const char *label)
 {
@@ -103,7 +119,7 @@ void listing_apply(struct query *query, struct table *table, const struct listin
     struct order order = {position_of(table, listing->sort), position_of(table, listing->name)};
     if (table->columns[order.first].type == COLUMN_SHARE && listing->summed && *listing->summed)
         order.first = position_of(table, *listing->summed); /* Shares are rounded. */
-    qsort_r(rows, count, sizeof(const struct cell *), compare_rows, &order);
+    sort_first(rows, count, shown, &order);
 
     table->cells.items = NULL;
     table->cells.count = table->cells.capacity = 0;

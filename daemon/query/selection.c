@@ -1,61 +1,10 @@
 #include "query/selection.h"
 
-#include "base/map.h"
-#include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "store/names.h"
 #include "store/versions.h"
 
 #include <fnmatch.h>
-
-#define SHARED UINT32_MAX
-
-static bool is_shown(const struct member *member)
-{
-    return standing_counts(member->standing) || standing_is_gap(member->standing);
-}
-
-/* Maps a key to its one unit, or to SHARED. */
-static void claim(struct map *owners, struct digest key, const struct member *member)
-{
-    if (map_intern(owners, key, (uint32_t)member->unit) != member->unit)
-        map_put(owners, key, SHARED);
-}
-
-static struct digest source_key(const struct member *member)
-{
-    return digest_pair(member->source_id, 0);
-}
-
-static struct digest target_key(const struct member *member)
-{
-    return digest_pair(member->source_id, member->target ? digest_text(member->target).low : 1);
-}
-
-/* A unit goes by its source; by its target too where two share that; and by its trace where all else fails.
- */
-static void name_members(struct members *members, const char *build_prefix, struct arena *arena)
-{
-    struct map owners = {0};
-    struct member *end = members->items + members->count;
-    for (const struct member *member = members->items; member < end; member++)
-        if (member->source && standing_counts(member->standing))
-            claim(&owners, source_key(member), member);
-    for (const struct member *member = members->items; member < end; member++)
-        if (is_shown(member) && map_get(&owners, source_key(member)) == SHARED)
-            claim(&owners, target_key(member), member);
-    for (struct member *member = members->items; member < end; member++) {
-        member->name = member->source ? key_shown(member->source, build_prefix, arena) : member->trace;
-        if (member->source && map_get(&owners, source_key(member)) == SHARED) {
-            const bool is_told_by_target = member->target && map_get(&owners, target_key(member)) != SHARED;
-            member->name = arena_format(arena, "%s (%s)", member->name,
-                                        is_told_by_target ? member->target : member->trace);
-        }
-        if (!member->source && text_ends(member->trace, LINK_TRACE_EXTENSION))
-            member->name = arena_copy(arena, member->trace, path_stem(member->trace).length);
-    }
-    map_release(&owners);
-}
 
 static bool is_chosen(struct query *query, const struct selection *selection, const struct member *member)
 {
@@ -88,7 +37,7 @@ static void add_up(struct selection *selection)
 
 static void take_members(struct query *query, struct selection *selection, struct members all)
 {
-    name_members(&all, selection->database->layout.build_prefix, query->arena);
+
     selection->units = (struct members){.items = all.items};
     for (size_t i = 0; i < all.count; i++) {
         const struct member *member = &all.items[i];
@@ -110,17 +59,21 @@ static void take_members(struct query *query, struct selection *selection, struc
 void selection_load(struct query *query, struct selection *selection)
 {
     if (!selection->is_loaded)
-        take_members(
-            query, selection,
-            store_members(selection->database->store, selection->source, selection->when, query->arena));
+        take_members(query, selection,
+                     database_members(selection->database, selection->source, selection->when, query->arena));
 }
 
 void selection_of_changes(struct query *query, struct database *database, int64_t older, int64_t newer,
                           struct selection *before, struct selection *after)
 {
-    *before = *after = (struct selection){.database = database, .description = ""};
-    take_members(query, before, store_changed_members(database->store, older, newer, true, query->arena));
-    take_members(query, after, store_changed_members(database->store, older, newer, false, query->arena));
+    struct selection *const sides[] = {before, after};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        struct members members =
+            store_changed_members(database->store, older, newer, sides[i] == before, query->arena);
+        roster_name_members(&members, database->layout.build_prefix, query->arena);
+        *sides[i] = (struct selection){.database = database, .description = ""};
+        take_members(query, sides[i], members);
+    }
 }
 
 struct selection selection_of_build(struct query *query, const struct ref *ref)

@@ -37,10 +37,7 @@ int64_t store_names_epoch(struct store *store)
 
 void store_new_names_epoch(struct store *store)
 {
-    /* Random, so that a database which replaces another does not seem to be the same. */
-    int64_t epoch = 0;
-    sqlite3_randomness(sizeof epoch, &epoch);
-    store_set_meta_integer(store, "names_epoch", epoch);
+    sql_set_random(store, "names_epoch");
 }
 
 /* Returns by how much the number of rows changed. */

@@ -13,6 +13,7 @@ struct store {
     sqlite3_stmt *statements[SQL_COUNT][FAMILY_COUNT];
     const atomic_bool *cancelled;
     int64_t deadline_us; /* On the steady clock; 0 for none. */
+    int64_t stamped_changes;
     struct error failure;
 };
 
@@ -64,6 +65,8 @@ int64_t sql_integer(struct store *store, enum statement statement, enum family f
                     const struct value *values);
 /* For scripts and pragmas, which take no values. */
 void sql_execute(struct store *store, const char *script);
+/* Gives a key of _meta a new value; a random one, so that a database which replaces another differs too. */
+void sql_set_random(struct store *store, const char *key);
 /* Records `result` as the store's failure unless it is a success, and says whether all is still well. */
 bool sql_check(struct store *store, int result);
 

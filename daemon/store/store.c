@@ -141,6 +141,9 @@ bool store_end(struct store *store, struct error *err)
 {
     for (sqlite3_stmt *statement = NULL; (statement = sqlite3_next_stmt(store->db, statement));)
         sqlite3_reset(statement);
+    if (store_in_transaction(store) && sqlite3_total_changes64(store->db) != store->stamped_changes)
+        sql_set_random(store, "stamp");
+    store->stamped_changes = sqlite3_total_changes64(store->db);
     if (store_in_transaction(store))
         sql_run(store, SQL_COMMIT, NO_FAMILY, NO_VALUES);
     const bool ok = store_ok(store, err);
@@ -240,6 +243,18 @@ const char *store_set_aside(const char *path, struct arena *arena, struct error 
         }
     }
     return aside;
+}
+
+void sql_set_random(struct store *store, const char *key)
+{
+    int64_t value = 0;
+    sqlite3_randomness(sizeof value, &value);
+    store_set_meta_integer(store, key, value);
+}
+
+int64_t store_stamp(struct store *store)
+{
+    return store_meta_integer(store, "stamp");
 }
 
 const char *store_meta_text(struct store *store, const char *key, struct arena *arena)

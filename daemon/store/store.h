@@ -51,6 +51,8 @@ void store_leave_untouched(struct store *store);
 /* Renames a closed database, with its log, so that a new one can start. Returns the new path, or NULL. */
 const char *store_set_aside(const char *path, struct arena *arena, struct error *err);
 
+/* Differs after each commit that changed anything, so that caches can tell. */
+int64_t store_stamp(struct store *store);
 /* NULL and 0 for a key that was never set. */
 const char *store_meta_text(struct store *store, const char *key, struct arena *arena);
 int64_t store_meta_integer(struct store *store, const char *key);

@@ -139,7 +139,8 @@ static int64_t sum_clear_changes(struct pricing *pricing, enum family family, ui
 }
 
 /* The template of which the unit gained or lost the most time in instances. */
-static const char *leading_template(struct pricing *pricing, uint32_t within, bool is_gain)
+static const char *leading_template(struct pricing *pricing, uint32_t within, bool is_gain,
+                                    int64_t *sum_of_all_us)
 {
     enum { MOST_NAMED = 200 };
     const struct pair *pair = pricing->pair;
@@ -163,6 +164,7 @@ static const char *leading_template(struct pricing *pricing, uint32_t within, bo
         int64_t *sum_us = &sums_us[map_intern(&positions, digest_of(group.bytes, group.length, 0),
                                               (uint32_t)positions.count + 1)];
         *sum_us += llabs(change_us);
+        *sum_of_all_us += llabs(change_us);
         if (*sum_us > largest_us) {
             largest_us = *sum_us;
             leader = arena_copy(&pricing->arena, group.bytes, group.length);
@@ -194,11 +196,15 @@ static struct cause price_front(struct pricing *pricing, uint32_t within, const 
     cause.price.vague_us = evidence_change_us(evidence, time_us[OLD], time_us[NEW]) - cause.price.clear_us;
     cause.price.plausible_us = by_parsing_us + by_instantiating_us;
     const int64_t change_us = cause.price.clear_us + cause.price.vague_us;
-    if (!is_edited || 2 * llabs(instances_us) > llabs(change_us) ||
-        llabs(by_instantiating_us) > llabs(by_parsing_us)) {
+    int64_t new_instances_us = 0;
+    if (instances_us || by_instantiating_us)
+        cause.name = leading_template(
+            pricing, within, (instances_us ? instances_us : by_instantiating_us) > 0, &new_instances_us);
+    if (cause.name &&
+        (!is_edited ||
+         2 * (by_instantiating_us ? new_instances_us : llabs(instances_us)) > llabs(change_us) ||
+         llabs(by_instantiating_us) > llabs(by_parsing_us))) {
         cause.kind = CAUSE_INSTANTIATION;
-        cause.name =
-            leading_template(pricing, within, (instances_us ? instances_us : by_instantiating_us) > 0);
         cause.via = within ? file_name(pricing, within) : pricing->edited;
         return cause;
     }
@@ -261,7 +267,8 @@ static void price_back_end(struct pricing *pricing, const struct cause *front)
     const int64_t *instantiations = pricing->evidence->events[WORK_INSTANTIATING];
     const bool is_instance = front->kind == CAUSE_INSTANTIATION && instantiations[OLD] != instantiations[NEW];
     const int64_t front_us = llabs(front->price.clear_us + front->price.vague_us);
-    if (is_instance ? !has_leader || largest_us < front_us : !has_leader && front->kind == CAUSE_SOURCE)
+    if (is_instance ? !has_leader || largest_us < front_us
+                    : !has_leader && front->kind == CAUSE_SOURCE && front->price.plausible_us)
         cause = (struct cause){front->kind, front->name, front->via, front->detail, .price = cause.price};
     add_if_priced(pricing, &cause);
 }

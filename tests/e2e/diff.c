@@ -1,0 +1,175 @@
+#include "support/user.h"
+
+/* Optimising, so that the back end has a say. */
+#define CONFIGURE CMAKE_WITH_TRACES " -G Ninja -B build -DCMAKE_CXX_FLAGS='-ftime-trace -O1'"
+
+static void write_project(const char *folder)
+{
+    shell("mkdir -p %s/inc && cd %s && for unit in a b c; do "
+          "printf '#include \"inc/dll.h\"\\nint %%s() { return int(std::vector<int>(3).size()); }\\n' $unit "
+          ">$unit.cpp; done",
+          folder, folder);
+    write_text(arena_format(&scratch, "%s/CMakeLists.txt", folder),
+               "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nfile(GLOB all CONFIGURE_DEPENDS "
+               "*.cpp)\nadd_library(p ${all})\n");
+    write_text(
+        arena_format(&scratch, "%s/inc/dll.h", folder),
+        "#pragma once\n#include <string>\n#include <vector>\n"
+        "template <int T, int N> struct Box { Box<T, N - 1> rest; int get() { return rest.get() + N; } };\n"
+        "template <int T> struct Box<T, 0> { int get() { return T; } };\n");
+    shell("cd %s && echo /build >.gitignore && git init -q && git add -A && git commit -qm first", folder);
+}
+
+static void build_project(void)
+{
+    write_project(".");
+    shell("buildtally watch build && " CONFIGURE " && ninja -C build");
+}
+
+/* Commits and builds the edit, and returns the first row of the diff. */
+static const cJSON *change(const char *edit, const char *verdict, const char *cause)
+{
+    shell("%s; git add -A && git commit -qm edit --allow-empty && ninja -C build", edit);
+    const cJSON *diff = ask("diff");
+    ck_assert_msg(text_same(json_string(diff, "verdict"), verdict) &&
+                      (!cause || text_same(json_string(diff, "rows.0.cause"), cause)),
+                  "%.200s:\n%s", edit, shell("buildtally diff"));
+    return json_at(diff, "rows.0");
+}
+
+START_TEST(a_new_include_is_blamed_on_its_line)
+{
+    build_project();
+    const cJSON *row = change("echo '#include <regex>' >>inc/dll.h", "regressed", "include_added");
+    ck_assert_str_eq(json_string(row, "via"), "inc/dll.h:6");
+    ck_assert_int_eq(json_integer(row, "units"), 3);
+    ck_assert_contains(shell("buildtally diff"), "`inc/dll.h:6` now includes `<regex>`");
+    ck_assert_contains(shell("buildtally diff"), "Raw times");
+    ck_assert_int_eq(attempt("buildtally check").status, 1);
+    ck_assert_int_eq(attempt("buildtally check --max-percent 5000").status, 0);
+    ck_assert_int_eq(attempt("buildtally check --max-time 1h").status, 0);
+    ck_assert_int_eq(attempt("buildtally check --max-time 1ms").status, 1);
+
+    change("echo '// A comment.' >>inc/dll.h", "unchanged", NULL);
+    change("sed -i /regex/d inc/dll.h", "improved", "include_removed");
+    ck_assert_int_eq(attempt("buildtally check").status, 0);
+    const char *const subjects[] = {"", "inc/dll.h", "a.cpp"};
+    for (size_t i = 0; i < COUNT_OF(subjects); i++) {
+        const cJSON *trend = ask("trend %s", subjects[i]);
+        ck_assert_int_eq(json_length(trend, "rows"), 4);
+        ck_assert_int_gt(json_integer(trend, "rows.1.delta_us"), 0);
+        ck_assert(cJSON_IsFalse(json_at(trend, "rows.2.changed")));
+        ck_assert_int_lt(json_integer(trend, "rows.3.delta_us"), 0);
+    }
+    ck_assert_int_eq(json_integer(ask("trend inc/dll.h"), "rows.0.total_us"),
+                     json_integer(ask("show inc/dll.h --at @1"), "total_us"));
+}
+END_TEST
+
+START_TEST(each_kind_of_cause_is_named)
+{
+    build_project();
+    const cJSON *row = change("for i in $(seq 3000); do echo \"struct S$i { int a; int f(int b) { return a + "
+                              "b; } };\"; done >>inc/dll.h",
+                              "regressed", "header");
+    ck_assert_str_eq(json_string(row, "name"), "inc/dll.h");
+    change("sed -i '/^struct S/d' inc/dll.h", "improved", "header");
+    row = change("echo \"inline int use() { return $(seq -f 'Box<%g, 20>().get() +' 150) 0; }\" >>b.cpp",
+                 "regressed", "instantiation");
+    ck_assert_contains(json_string(row, "name"), "Box<$>");
+    row = change("{ echo 'static inline __attribute__((always_inline)) void s0(volatile int *p) { if (p[1]) "
+                 "p[2] = 7; }'; for i in $(seq 10); do "
+                 "echo \"static inline __attribute__((always_inline)) void s$i(volatile int *p) { s$((i - "
+                 "1))(p); s$((i - 1))(p + $i); }\"; done; "
+                 "echo 'void slow(volatile int *p) { s10(p); s10(p + 1); }'; } >>c.cpp",
+                 "regressed", "function");
+    ck_assert_contains(json_string(row, "name"), "slow");
+    row = change("echo '#include <regex>' >d.cpp", "regressed", "unit_added");
+    ck_assert_str_eq(json_string(row, "name"), "d.cpp");
+    change("git mv d.cpp d.txt", "improved", "unit_removed");
+    row = change("echo 'target_compile_options(p PRIVATE -include regex)' >>CMakeLists.txt", "regressed",
+                 "flags");
+    ck_assert_contains(json_string(row, "name"), "regex");
+    shell("rm -rf build && " CONFIGURE " -DCMAKE_CXX_COMPILER=clang++-14 && ninja -C build");
+    ck_assert_str_eq(json_string(ask("diff --max-time 1us"), "rows.0.cause"), "compiler");
+}
+END_TEST
+
+/* The small version of tests/bench/diff_accuracy.py. */
+START_TEST(load_and_harmless_edits_raise_no_alarm)
+{
+    static const char *const edits[] = {
+        "true", "sed -i '1a // A comment.' inc/dll.h", "echo 'int declared(int);' >>inc/dll.h",
+        "echo 'target_compile_definitions(p PRIVATE UNUSED)' >>CMakeLists.txt"};
+    build_project();
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        shell("%s; ninja -C build -t clean; busy=(); for i in $(seq %zu); do timeout 60 sh -c 'while :; do "
+              ":; done' & busy+=($!); done; "
+              "ninja -C build; status=$?; ((${#busy[@]} == 0)) || kill \"${busy[@]}\"; exit $status",
+              edits[i], i % 2 ? 0 : (size_t)3);
+        for (size_t old = 1; old <= i + 1; old++)
+            ck_assert_msg(attempt("buildtally check @%zu", old).status == 0 &&
+                              text_same(json_string(ask("diff @%zu", old), "verdict"), "unchanged"),
+                          "%s", shell("buildtally diff @%zu", old));
+    }
+}
+END_TEST
+
+START_TEST(a_broken_unit_is_no_improvement)
+{
+    build_project();
+    attempt("echo broken >>a.cpp && ninja -C build");
+    ck_assert_str_eq(json_string(ask("diff"), "verdict"), "unchanged");
+    const struct outcome outcome = attempt("buildtally check");
+    ck_assert_int_eq(outcome.status, 2);
+    ck_assert_contains(outcome.out, "a.cpp");
+}
+END_TEST
+
+START_TEST(without_dependencies_the_evidence_is_called_weaker)
+{
+    static const char compile[] = "buildtally -C out run -- sh -c 'for u in a b c; do clang++-19 "
+                                  "-ftime-trace -c $u.cpp -o out/$u.o; done'";
+    write_project(".");
+    shell("mkdir out && %s && %s", compile, compile);
+    ck_assert_str_eq(json_string(ask("-C out diff"), "verdict"), "unchanged");
+    shell("echo '#include <regex>' >>inc/dll.h && %s", compile);
+    const cJSON *diff = ask("-C out diff");
+    ck_assert_str_eq(json_string(diff, "verdict"), "regressed");
+    ck_assert_str_eq(json_string(diff, "evidence"), "counts");
+    ck_assert_contains(json_string(diff, "rows.0.name"), "regex");
+    ck_assert_contains(shell("buildtally -C out diff"), "weaker");
+}
+END_TEST
+
+/* Runs a step of the documented workflow, with a daemon of its own as on another machine. */
+static int run_step(const char *folder, const char *step)
+{
+    const char *script =
+        shell("sed -n '/- name: %s$/,/^      - /s/^          //p' '%s/docs/history.md'", step, SOURCE_DIR);
+    ck_assert_contains(script, "buildtally");
+    write_text("step.sh", script);
+    return attempt("cd '%s' && export BUILDTALLY_HOME=$PWD.home && bash -e '%s/step.sh'; status=$?; "
+                   "buildtally stop; exit $status",
+                   folder, test_directory())
+        .status;
+}
+
+START_TEST(the_documented_workflow_gates_a_pull_request)
+{
+    write_project("main");
+    ck_assert_int_eq(run_step("main", "Build"), 0);
+    ck_assert_int_eq(run_step("main", "Export the baseline"), 0);
+    shell("mkdir other && git clone -q main other/pull && mv main/baseline.db other/pull && rm -rf main");
+    ck_assert_int_eq(run_step("other/pull", "Build"), 0);
+    ck_assert_int_eq(run_step("other/pull", "Check"), 0);
+    shell("echo '#include <regex>' >>other/pull/inc/dll.h");
+    ck_assert_int_eq(run_step("other/pull", "Build"), 0);
+    ck_assert_int_eq(run_step("other/pull", "Check"), 1);
+    ck_assert_contains(read_text("other/pull/comment.md"), "| `inc/dll.h:6` now includes `<regex>` |");
+}
+END_TEST
+
+SUITE("diff", a_new_include_is_blamed_on_its_line, each_kind_of_cause_is_named,
+      load_and_harmless_edits_raise_no_alarm, a_broken_unit_is_no_improvement,
+      without_dependencies_the_evidence_is_called_weaker, the_documented_workflow_gates_a_pull_request)
