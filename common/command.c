@@ -260,10 +260,12 @@ const struct command commands[COMMAND_COUNT] = {
     [COMMAND_ADD] = {.name = "add",
                      .arguments = "FILE",
                      .summary = "read a timing or memory report that a compiler printed",
-                     .examples = "time-report.txt\tthen see: buildtally passes\n",
+                     .examples =
+                         "time-report.txt\tfrom -ftime-report or -time-passes; then see: buildtally passes\n"
+                         "/tmp/usage.csv\tfrom CC_PRINT_PROC_STAT_FILE; then see: buildtally units\n",
                      .least_arguments = 1,
                      .most_arguments = 1,
-                     .options = OPTIONS_PLACE,
+                     .options = OPTIONS_PLACE | OPTION_BIT(OPTION_LIMIT) | OPTION_BIT(OPTION_SORT),
                      .flags = COMMAND_SYNC | COMMAND_WRITES | COMMAND_PATHS},
     [COMMAND_MERGE] = {.name = "merge",
                        .arguments = "FILE...",

@@ -50,7 +50,6 @@ CREATE TABLE _compile (
   flags INT NOT NULL, inputs INT NOT NULL, wall_us INT NOT NULL, cpu_us INT NOT NULL, peak_bytes INT NOT NULL
 ) STRICT;
 CREATE INDEX _compile_by_build ON _compile (build);
-CREATE INDEX _compile_by_inputs ON _compile (inputs);
 CREATE INDEX _compile_by_unit ON _compile (unit);
 CREATE INDEX _compile_by_fingerprint ON _compile (fingerprint);
 
@@ -104,3 +103,20 @@ CREATE INDEX _state_by_first_build ON _state (first_build);
 
 -- A cache: for a digest of each git object's id, the hash that _version would give its content.
 CREATE TABLE _git_object (id INTEGER PRIMARY KEY, hash INT NOT NULL) STRICT;
+
+-- A timing report that was added by hand. Its stretch of builds is as in _state.
+CREATE TABLE _report (
+  id INTEGER PRIMARY KEY, path TEXT NOT NULL, hash INT NOT NULL, first_build INT NOT NULL, end_build INT NOT NULL
+) STRICT;
+
+-- The columns are those of struct timer. NULL stands for a figure that the report does not give.
+CREATE TABLE _timer (
+  report INT NOT NULL, kind INT NOT NULL, section TEXT NOT NULL, name TEXT NOT NULL,
+  wall_us INT, cpu_us INT, net_allocated_bytes INT, gc_allocated_bytes INT,
+  PRIMARY KEY (report, kind, section, name)
+) STRICT, WITHOUT ROWID;
+
+-- Only in a merged database: the builds that each build was made of, by a hash of their machine and time, and the
+-- machine of each compile whose build had several.
+CREATE TABLE _merged_build (identity INTEGER PRIMARY KEY, build INT NOT NULL) STRICT;
+CREATE TABLE _merged_compile (compile INTEGER PRIMARY KEY, machine TEXT NOT NULL) STRICT;

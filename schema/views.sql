@@ -61,3 +61,11 @@ SELECT c.build, u.source, u.target, u.trace, c.kind = 2 AS is_link, c.began_us, 
 FROM _compile c JOIN _unit_name u ON u.id = c.unit WHERE c.role = 2;
 
 CREATE VIEW labels AS SELECT name AS label, build FROM _label;
+
+-- The rows of the reports that `buildtally add` has read.
+CREATE VIEW timers AS
+SELECT path AS report, CASE kind WHEN 0 THEN 'pass' WHEN 1 THEN 'analysis' ELSE 'phase' END AS kind,
+  nullif(section, '') AS section, name, wall_us, cpu_us,
+  net_allocated_bytes, -- LLVM's Mem: a change, so it may be negative.
+  gc_allocated_bytes   -- GCC's GGC.
+FROM _report r JOIN _timer ON report = r.id WHERE end_build = 2147483647;

@@ -27,6 +27,7 @@ const query_handler query_handlers[COMMAND_COUNT] = {
     [COMMAND_LIVE] = query_live,
     [COMMAND_REPORT] = query_report,
     [COMMAND_SQL] = query_sql,
+    [COMMAND_ADD] = query_add,
     [COMMAND_EXPORT] = query_export,
 };
 /* clang-format on */

@@ -2,12 +2,19 @@
 #include "query/coverage.h"
 #include "query/handlers.h"
 #include "query/ranking.h"
+#include "query/timers.h"
 
 static bool rank(struct query *query, enum family family)
 {
     struct rank_spec spec;
     struct selection selection;
-    if (!ranking_spec_of_request(query, family, &spec) || !selection_find(query, &selection))
+    if (!selection_find(query, &selection))
+        return false;
+    const struct timers timers =
+        family == FAMILY_PASS ? timers_of_selection(query, &selection) : (struct timers){0};
+    if (timers.count)
+        return timers_rank_passes(query, &selection, &timers);
+    if (!ranking_spec_of_request(query, family, &spec))
         return false;
     const struct table *table = ranking_table(query, &selection, &spec, "rows", NULL);
     if (table_row_count(table) || coverage_explain_empty(query, &selection))
