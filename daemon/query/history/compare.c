@@ -7,6 +7,8 @@
 
 void comparison_add(struct comparison *comparison, struct cause cause)
 {
+    if (!cause.price.clear_us && !cause.price.plausible_us)
+        return;
     const struct digest key =
         digest_pair(digest_text(cause.name).low + cause.kind, cause.via ? digest_text(cause.via).low : 0);
     const uint32_t position =
@@ -48,7 +50,13 @@ static void compare_unit(struct comparison *comparison, const struct member *old
     evidence_measure(&evidence, &comparison->pair);
     clocks_us[OLD] += evidence.control_us[OLD];
     clocks_us[NEW] += evidence.control_us[NEW];
-    price_pair(comparison, &evidence);
+    /* A flag that came with an edit, such as a new -I, is seldom the cause, unless it changes how code is
+     * made. */
+    if (evidence.has_other_compiler ||
+        (evidence.has_other_flags && (!evidence.has_edits || evidence.has_other_events)))
+        price_toolchain(comparison, &evidence);
+    else
+        price_edits(comparison, &evidence);
     if (evidence.has_other_work || evidence.has_other_includes)
         VECTOR_PUSH(&comparison->changed, (struct changed_unit){{old, new}, evidence.scale});
 }

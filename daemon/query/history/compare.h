@@ -60,6 +60,12 @@ struct comparison {
 void compare(struct comparison *comparison, const struct selection *old, const struct selection *new);
 void comparison_release(struct comparison *comparison);
 
-/* For pricing.c. */
+/* The name of a CAUSE_FLAGS that only lost some. */
+#define NO_NEW_FLAG "(none)"
+/* New work may cost this many times as much, event for event, as the unit's old work did. */
+enum { COSTLIER = 4 };
+
+/* These two price the pair in hand, and add each cause with the third. */
+void price_edits(struct comparison *comparison, const struct evidence *evidence);
+void price_toolchain(struct comparison *comparison, const struct evidence *evidence);
 void comparison_add(struct comparison *comparison, struct cause cause);
-void price_pair(struct comparison *comparison, const struct evidence *evidence);

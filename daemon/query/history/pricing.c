@@ -7,9 +7,6 @@
 
 #include <inttypes.h>
 
-/* New work may cost this many times as much, event for event, as the unit's old work did. */
-enum { COSTLIER = 4 };
-
 struct pricing {
     struct comparison *comparison;
     const struct pair *pair;
@@ -200,10 +197,11 @@ static struct cause price_front(struct pricing *pricing, uint32_t within, const 
     if (instances_us || by_instantiating_us)
         cause.name = leading_template(
             pricing, within, (instances_us ? instances_us : by_instantiating_us) > 0, &new_instances_us);
+    /* Half of what a new instance costs, such as laying it out, may lie outside its span. */
+    const bool is_mostly_instances =
+        3 * (by_instantiating_us ? new_instances_us : llabs(instances_us)) > llabs(change_us);
     if (cause.name &&
-        (!is_edited ||
-         2 * (by_instantiating_us ? new_instances_us : llabs(instances_us)) > llabs(change_us) ||
-         llabs(by_instantiating_us) > llabs(by_parsing_us))) {
+        (!is_edited || is_mostly_instances || llabs(by_instantiating_us) > llabs(by_parsing_us))) {
         cause.kind = CAUSE_INSTANTIATION;
         cause.via = within ? file_name(pricing, within) : pricing->edited;
         return cause;
@@ -216,12 +214,6 @@ static struct cause price_front(struct pricing *pricing, uint32_t within, const 
         cause.detail =
             arena_format(&pricing->arena, "%+" PRId64 " lines", versions[NEW].lines - versions[OLD].lines);
     return cause;
-}
-
-static void add_if_priced(struct pricing *pricing, const struct cause *cause)
-{
-    if (cause->price.clear_us || cause->price.plausible_us)
-        comparison_add(pricing->comparison, *cause);
 }
 
 /* Returns the cause that explains most. */
@@ -238,7 +230,7 @@ static struct cause price_headers(struct pricing *pricing)
         if (number == pricing->pair->source || (state != FILE_EDITED && !is_suspect))
             continue;
         const struct cause cause = price_front(pricing, number, file->time_us, true);
-        add_if_priced(pricing, &cause);
+        comparison_add(pricing->comparison, cause);
         if (!leader.name || llabs(cause.price.clear_us + cause.price.vague_us) >
                                 llabs(leader.price.clear_us + leader.price.vague_us))
             leader = cause;
@@ -270,53 +262,7 @@ static void price_back_end(struct pricing *pricing, const struct cause *front)
     if (is_instance ? !has_leader || largest_us < front_us
                     : !has_leader && front->kind == CAUSE_SOURCE && front->price.plausible_us)
         cause = (struct cause){front->kind, front->name, front->via, front->detail, .price = cause.price};
-    add_if_priced(pricing, &cause);
-}
-
-static void add_words_not_in(struct buffer *out, const char *text, const char *other, struct arena *arena)
-{
-    const char *padded = arena_format(arena, "%s ", other);
-    for (const char *at = strchrnul(text, ' '); *at; at = strchrnul(at + 1, ' ')) {
-        const char *word = arena_format(arena, "%.*s ", (int)(strchrnul(at + 1, ' ') - at), at);
-        if (!strstr(padded, word))
-            buffer_add(out, word + !out->count, strlen(word) - 1 - !out->count);
-    }
-}
-
-/* Flags and compilers touch every part of a compile, so the unit is priced as a whole. */
-static void price_toolchain(struct pricing *pricing)
-{
-    const struct pair *pair = pricing->pair;
-    const struct evidence *evidence = pricing->evidence;
-    const struct compile *const compiles[SIDE_COUNT] = {&pair->members[OLD]->compile,
-                                                        &pair->members[NEW]->compile};
-    const int64_t total_us[SIDE_COUNT] = {compiles[OLD]->total_us, compiles[NEW]->total_us};
-    struct cause cause = {.kind = evidence->has_other_compiler ? CAUSE_COMPILER : CAUSE_FLAGS};
-    const char *texts[SIDE_COUNT];
-    struct buffer words[SIDE_COUNT] = {{0}, {0}};
-    for (enum side side = OLD; side < SIDE_COUNT; side++)
-        texts[side] = evidence_text(
-            pair, side, evidence->has_other_compiler ? compiles[side]->tool : compiles[side]->flags,
-            &pricing->arena);
-    for (enum side side = OLD; side < SIDE_COUNT; side++) {
-        add_words_not_in(&words[side], texts[side], texts[!side], &pricing->arena);
-        arena_adopt(&pricing->arena, buffer_text(&words[side]));
-    }
-    cause.name = evidence->has_other_compiler ? texts[NEW]
-                 : words[NEW].count           ? words[NEW].items
-                 : words[OLD].count           ? "(none)"
-                                              : "(another order)";
-    cause.via = evidence->has_other_compiler ? texts[OLD] : words[OLD].count ? words[OLD].items : NULL;
-
-    int64_t events = 1;
-    for (enum work work = 0; work < WORK_COUNT; work++)
-        events += min_i64(evidence->events[work][OLD], evidence->events[work][NEW]);
-    const int64_t change_us = evidence_change_us(evidence, total_us[OLD], total_us[NEW]);
-    const double bound_us =
-        (double)COSTLIER * (double)evidence->differing_events / (double)events * (double)total_us[OLD];
-    const bool is_clear = evidence_clear_change_us(evidence, total_us) || (double)llabs(change_us) < bound_us;
-    cause.price.clear_us = is_clear ? change_us : (int64_t)(change_us < 0 ? -bound_us : bound_us);
-    add_if_priced(pricing, &cause);
+    comparison_add(pricing->comparison, cause);
 }
 
 /* The source if that was edited, else the edited header with the most time. */
@@ -335,33 +281,22 @@ static const char *likeliest_edit(struct pricing *pricing)
     return file_name(pricing, best);
 }
 
-static void price_edits(struct pricing *pricing)
+void price_edits(struct comparison *comparison, const struct evidence *evidence)
 {
-    const struct pair *pair = pricing->pair;
+    const struct pair *pair = &comparison->pair;
+    struct pricing pricing = {.comparison = comparison, .pair = pair, .evidence = evidence};
     const int64_t outside_us[SIDE_COUNT] = {
         pair->members[OLD]->compile.frontend_us - pair->in_headers_us[OLD],
         pair->members[NEW]->compile.frontend_us - pair->in_headers_us[NEW]};
-    pricing->edited = likeliest_edit(pricing);
-    price_includes(pricing, NEW);
-    price_includes(pricing, OLD);
-    const struct cause in_headers = price_headers(pricing);
+    pricing.edited = likeliest_edit(&pricing);
+    price_includes(&pricing, NEW);
+    price_includes(&pricing, OLD);
+    const struct cause in_headers = price_headers(&pricing);
     const struct cause outside =
-        price_front(pricing, 0, outside_us, !pair->source || state_of(pricing, pair->source) != FILE_SAME);
-    add_if_priced(pricing, &outside);
+        price_front(&pricing, 0, outside_us, !pair->source || state_of(&pricing, pair->source) != FILE_SAME);
+    comparison_add(comparison, outside);
     const bool is_led_by_header =
         in_headers.name && llabs(in_headers.price.clear_us) > llabs(outside.price.clear_us);
-    price_back_end(pricing, is_led_by_header ? &in_headers : &outside);
-}
-
-void price_pair(struct comparison *comparison, const struct evidence *evidence)
-{
-    struct pricing pricing = {.comparison = comparison, .pair = &comparison->pair, .evidence = evidence};
-    /* A flag that came with an edit, such as a new -I, is seldom the cause, unless it changes how code is
-     * made. */
-    if (evidence->has_other_compiler ||
-        (evidence->has_other_flags && (!evidence->has_edits || evidence->has_other_events)))
-        price_toolchain(&pricing);
-    else
-        price_edits(&pricing);
+    price_back_end(&pricing, is_led_by_header ? &in_headers : &outside);
     arena_release(&pricing.arena);
 }

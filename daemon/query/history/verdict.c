@@ -53,7 +53,7 @@ const char *verdict_describe(const struct cause *cause, struct arena *arena)
                             is_gain ? "slower" : "quicker", name);
     case CAUSE_FLAGS:
     case CAUSE_COMPILER:
-        if (text_same(cause->name, "(none)"))
+        if (text_same(cause->name, NO_NEW_FLAG))
             return arena_format(arena, "compiled without `%s`", cause->via);
         return arena_format(arena, "compiled with %s%s", name,
                             cause->via ? arena_format(arena, " instead of `%s`", cause->via) : "");
