@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/advice/includes.h"
+#include "query/advice/steps.h"
 
 enum advice_kind { ADVICE_PCH, ADVICE_INCLUDE, ADVICE_EXTERN, ADVICE_KIND_COUNT };
 
@@ -20,7 +21,18 @@ struct advice_list {
     size_t count, capacity;
 };
 
-/* Loads each selected unit into `graph` once, and adds it to `savings` on the way. */
-void advise_precompiled_headers(struct advice_list *list, struct include_graph *graph,
-                                const struct selection *selection, struct line_savings *savings);
-void advise_extern_templates(struct advice_list *list, struct query *query, struct selection *selection);
+struct advisor {
+    struct query *query;
+    struct selection *selection;
+    struct steps steps;
+    const int64_t *times_us; /* Of the selected units. */
+    int64_t whole_us;        /* Their sum, which savings are shares of. */
+    int64_t least_us;        /* A smaller saving is not worth a mention. */
+    struct include_graph graph;
+    struct line_savings lines;
+    struct advice_list list;
+};
+
+/* Loads each selected unit into the graph once, and adds it to `lines` on the way. */
+void advise_precompiled_headers(struct advisor *advisor);
+void advise_extern_templates(struct advisor *advisor);

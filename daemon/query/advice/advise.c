@@ -34,48 +34,58 @@ static const char *quoted_for_shell(const char *text, struct arena *arena)
 }
 
 /* A source needs its own header, and mostly uses what it includes; it is headers that spread waste. */
-static void advise_lines(struct advice_list *list, const struct include_graph *graph,
-                         const struct line_savings *savings, int64_t least_us)
+static bool is_worth_trying(const struct advisor *advisor, const struct line_saving *line,
+                            const struct directive *directive)
 {
-    struct arena *arena = graph->query->arena;
-    const struct included_file *files = graph->directives.files.items;
-    for (size_t i = 1; i < savings->count; i++) {
-        const struct line_saving *line = &savings->items[i];
-        const struct directive *directive = &graph->directives.all.items[i];
-        if (line->saving_us < least_us || line->readers < 2 ||
-            is_own_header(files[directive->file].key, files[line->header].key))
-            continue;
-        const char *place = directive_place(&graph->directives, directive);
-        VECTOR_PUSH(list,
-                    (struct advice){
-                        .kind = ADVICE_INCLUDE,
-                        .name = place,
-                        .saving_us = line->saving_us,
-                        .most_us = FIGURE_UNKNOWN,
-                        .units = line->units,
-                        .title = arena_format(arena, "Delete #include %s at %s", directive->spelling, place),
-                        .how = "The code may need it. This compiles without it, and changes nothing:",
-                        .apply = arena_format(arena, "buildtally try %s", quoted_for_shell(place, arena))});
-    }
+    const struct included_file *files = advisor->graph.directives.files.items;
+    return line->saving_us >= advisor->least_us && line->readers > 1 &&
+           !is_own_header(files[directive->file].key, files[line->header].key);
 }
 
-static void gather(struct advice_list *list, struct query *query, struct selection *selection,
-                   int64_t least_us)
+static struct advice advise_line(const struct advisor *advisor, const struct line_saving *line,
+                                 const struct directive *directive)
 {
-    struct include_graph graph;
-    struct line_savings savings = {0};
+    struct arena *arena = advisor->query->arena;
+    const char *place = directive_place(&advisor->graph.directives, directive);
+    return (struct advice){.kind = ADVICE_INCLUDE,
+                           .name = place,
+                           .saving_us = line->saving_us,
+                           .most_us = FIGURE_UNKNOWN,
+                           .units = line->units,
+                           .title =
+                               arena_format(arena, "Delete #include %s at %s", directive->spelling, place),
+                           .how = "The code may need it, so ask the compiler first:",
+                           .apply = arena_format(arena, "buildtally try %s", quoted_for_shell(place, arena))};
+}
+
+static void advise_lines(struct advisor *advisor)
+{
+    const struct directive *directives = advisor->graph.directives.all.items;
     struct error lack = {0};
-    include_graph_open(&graph, query, selection);
-    advise_precompiled_headers(list, &graph, selection, &savings);
-    if (include_graph_check(&graph, selection, &lack)) {
-        advise_lines(list, &graph, &savings, least_us);
-    } else {
-        reply_say(query->reply, BLOCK_NOTE, "no advice on lines, as %s", lack.message);
-        reply_say(query->reply, BLOCK_HINT, "%s", lack.hint);
+    if (!include_graph_check(&advisor->graph, advisor->selection, &lack)) {
+        reply_say(advisor->query->reply, BLOCK_NOTE, "no advice on lines, as %s", lack.message);
+        reply_say(advisor->query->reply, BLOCK_HINT, "%s", lack.hint);
+        return;
     }
-    free(savings.items);
-    include_graph_close(&graph);
-    advise_extern_templates(list, query, selection);
+    for (size_t i = 1; i < advisor->lines.count; i++)
+        if (is_worth_trying(advisor, &advisor->lines.items[i], &directives[i]))
+            VECTOR_PUSH(&advisor->list, advise_line(advisor, &advisor->lines.items[i], &directives[i]));
+}
+
+static void gather(struct advisor *advisor)
+{
+    steps_read(&advisor->steps, advisor->selection, advisor->query->arena);
+    advisor->times_us = steps_unit_times_us(&advisor->steps, advisor->query->arena);
+    for (size_t i = 0; i < advisor->selection->units.count; i++)
+        advisor->whole_us += advisor->times_us[i];
+    advisor->least_us = max_i64(advisor->whole_us * LEAST_SAVING_PER_MILLE / 1000, 1);
+    include_graph_open(&advisor->graph, advisor->query, advisor->selection);
+    advise_precompiled_headers(advisor);
+    advise_lines(advisor);
+    advise_extern_templates(advisor);
+    free(advisor->lines.items);
+    include_graph_close(&advisor->graph);
+    steps_release(&advisor->steps);
 }
 
 static int compare_advice(const void *left, const void *right)
@@ -173,20 +183,19 @@ static void conclude(struct query *query, const struct advice_list *list, int64_
 bool query_advise(struct query *query)
 {
     struct selection selection;
-    struct advice_list list = {0};
     if (!selection_make(query, &selection))
         return false;
     if (coverage_explain_empty(query, &selection))
         return true;
-    const int64_t least_us = max_i64(selection.total_us * LEAST_SAVING_PER_MILLE / 1000, 1);
     const struct coverage coverage = coverage_of(&selection);
-    gather(&list, query, &selection, least_us);
-    keep_best(&list, query, least_us);
-    add_table(query, &list, selection.total_us);
-    for (size_t i = 0; i < list.count; i++)
-        describe(query, &list.items[i], i + 1, selection.total_us);
-    conclude(query, &list, selection.total_us);
+    struct advisor advisor = {.query = query, .selection = &selection};
+    gather(&advisor);
+    keep_best(&advisor.list, query, advisor.least_us);
+    add_table(query, &advisor.list, advisor.whole_us);
+    for (size_t i = 0; i < advisor.list.count; i++)
+        describe(query, &advisor.list.items[i], i + 1, advisor.whole_us);
+    conclude(query, &advisor.list, advisor.whole_us);
     coverage_add_notes(query, &selection, &coverage);
-    free(list.items);
+    free(advisor.list.items);
     return true;
 }

@@ -58,8 +58,10 @@ static struct advice advise_class(struct query *query, const struct rank_row *ro
                          row->name, row->name)};
 }
 
-void advise_extern_templates(struct advice_list *list, struct query *query, struct selection *selection)
+void advise_extern_templates(struct advisor *advisor)
 {
+    struct query *query = advisor->query;
+    struct selection *selection = advisor->selection;
     const struct ranking classes = rank_classes(query, selection, FAMILY_TEMPLATE);
     const struct ranking emitted = rank_classes(query, selection, FAMILY_FUNCTION);
     struct map emitted_by_name = {0};
@@ -71,7 +73,8 @@ void advise_extern_templates(struct advice_list *list, struct query *query, stru
             continue;
         const uint32_t position = map_get(&emitted_by_name, class_key(row->name));
         VECTOR_PUSH(
-            list, advise_class(query, row, position ? emitted.rows.items[position - 1].figures.total_us : 0));
+            &advisor->list,
+            advise_class(query, row, position ? emitted.rows.items[position - 1].figures.total_us : 0));
     }
     map_release(&emitted_by_name);
 }

@@ -38,23 +38,14 @@ static int compare_groups(const void *a, const void *b)
     return compare_i64(((const struct rebuilt_unit *)a)->group, ((const struct rebuilt_unit *)b)->group);
 }
 
-/* Ninja's time includes starting the compiler, which a trace misses. A step that is shorter than the trace
- * was a cache hit, and one of another build is of another compile. */
+/* In the order of their groups. */
 static struct rebuilt_unit *time_units(const struct impact *impact)
 {
     const struct members *members = &impact->selection->units;
-    const struct ninja_log *log = &impact->steps.log;
+    const int64_t *times_us = steps_unit_times_us(&impact->steps, impact->query->arena);
     struct rebuilt_unit *units = arena_alloc(impact->query->arena, members->count, sizeof *units);
     for (size_t i = 0; i < members->count; i++)
-        units[i] = (struct rebuilt_unit){&members->items[i], impact->relinks.groups[i],
-                                         members->items[i].compile.total_us};
-    for (const struct ninja_step *step = log->steps.items; step < log->steps.items + log->steps.count;
-         step++) {
-        const struct member *member = steps_unit(&impact->steps, step->output);
-        if (member && &log->runs.items[step->run] == steps_run_of(&impact->steps, &member->compile))
-            units[member - members->items].time_us =
-                max_i64(member->compile.total_us, step_duration_us(step));
-    }
+        units[i] = (struct rebuilt_unit){&members->items[i], impact->relinks.groups[i], times_us[i]};
     memory_sort(units, members->count, sizeof *units, compare_groups);
     return units;
 }

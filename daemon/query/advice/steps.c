@@ -57,6 +57,22 @@ const struct ninja_run *steps_run_of(const struct steps *steps, const struct com
                                                                                               : NULL;
 }
 
+const int64_t *steps_unit_times_us(const struct steps *steps, struct arena *arena)
+{
+    const struct members *units = &steps->selection->units;
+    const struct ninja_log *log = &steps->log;
+    int64_t *times_us = arena_alloc(arena, units->count, sizeof *times_us);
+    for (size_t i = 0; i < units->count; i++)
+        times_us[i] = units->items[i].compile.total_us;
+    for (const struct ninja_step *step = log->steps.items; step < log->steps.items + log->steps.count;
+         step++) {
+        const struct member *unit = steps_unit(steps, step->output);
+        if (unit && &log->runs.items[step->run] == steps_run_of(steps, &unit->compile))
+            times_us[unit - units->items] = max_i64(unit->compile.total_us, step_duration_us(step));
+    }
+    return times_us;
+}
+
 /* CMake and Meson call their rules `..._LINKER`, and GN `link`, `alink` and `solink`. */
 enum step_kind steps_kind(const struct steps *steps, const char *output)
 {

@@ -24,6 +24,9 @@ void steps_release(struct steps *steps);
 const struct member *steps_unit(const struct steps *steps, const char *output);
 /* The run that was under way during the compile, or NULL where the log no longer holds it. */
 const struct ninja_run *steps_run_of(const struct steps *steps, const struct compile *compile);
+/* What each selected unit costs a build, by position: the time of its step, which unlike its trace includes
+ * starting the compiler; or that of its trace, where the log no longer has the step. */
+const int64_t *steps_unit_times_us(const struct steps *steps, struct arena *arena);
 enum step_kind steps_kind(const struct steps *steps, const char *output);
 
 static inline int64_t step_duration_us(const struct ninja_step *step)
