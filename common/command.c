@@ -34,7 +34,7 @@ const struct option_spec options[OPTION_COUNT] = {
     [OPTION_DROP_LABELS] = {"drop-labels", 0, VALUE_NONE, NULL, "also prune labelled states", NULL},
     [OPTION_VERIFY] = {"verify", 0, VALUE_COUNT, "N", "compile without each of the top N lines", NULL},
     [OPTION_SAMPLE] = {"sample", 0, VALUE_COUNT, "N",
-                       "compile at most N units per line (default 12; 0 is all)", NULL},
+                       "compile at most N units per line (try: 12; --verify and 0: all)", NULL},
     [OPTION_ROOT] = {"root", 0, VALUE_TEXT, "KEY", "what the flame graph starts from", "phase dir namespace"},
     [OPTION_BOTTOM_UP] = {"bottom-up", 0, VALUE_NONE, NULL,
                           "turn stacks so that the innermost frame comes first", NULL},
@@ -138,10 +138,13 @@ const struct command commands[COMMAND_COUNT] = {
                       .most_arguments = 1,
                       .options = OPTIONS_REPORT,
                       .flags = COMMAND_SYNC},
-    [COMMAND_TIMELINE] = {.name = "timeline",
-                          .summary = "show where a build's wall time went, and its critical path",
-                          .options = OPTIONS_RANKING,
-                          .flags = COMMAND_SYNC},
+    [COMMAND_TIMELINE] =
+        {.name = "timeline",
+         .summary = "show where a build's wall time went, and its critical path",
+         .examples =
+             "\tthe run of ninja that compiled most of the project\n--build @12\tthe run of one build\n",
+         .options = OPTIONS_RANKING,
+         .flags = COMMAND_SYNC},
 
     [COMMAND_RUN] = {.name = "run",
                      .section = "Find what made it slow",
@@ -219,6 +222,8 @@ const struct command commands[COMMAND_COUNT] = {
     [COMMAND_IMPACT] = {.name = "impact",
                         .arguments = "[PATTERN]",
                         .summary = "say what one edit of each header costs in recompiles",
+                        .examples = "--sort cost\trank by what the last 90 days of edits cost\n--sort cost "
+                                    "--since 365d\tcount a year of edits\n",
                         .most_arguments = 1,
                         .options = OPTIONS_RANKING | OPTION_BIT(OPTION_PROJECT),
                         .flags = COMMAND_SYNC},

@@ -113,6 +113,8 @@ static bool verify_line(struct verification *verification, const struct table *r
     request.argument_count = 1;
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         request.options[id] = commands[COMMAND_TRY].options & OPTION_BIT(id) ? request.options[id] : NULL;
+    /* A sample would not show that the line really can go. */
+    request.options[OPTION_SAMPLE] = request.options[OPTION_SAMPLE] ? request.options[OPTION_SAMPLE] : "0";
     return (ask(&request, &verification->plans[row], err) &&
             experiment_run(&verification->plans[row], &verification->gone, request.wants_progress,
                            &verification->verdicts[row], err)) ||
@@ -164,8 +166,7 @@ static void conclude(struct verification *verification)
                   "None of these lines can go as the code stands; 'buildtally try FILE:LINE' shows why.");
     }
     if (has_sample)
-        reply_say(reply, BLOCK_NOTE,
-                  "some lines were tried on a sample; --sample 0 compiles every unit that reads them");
+        reply_say(reply, BLOCK_NOTE, "some lines were tried only on a sample, so another unit may need them");
     free(list.items);
 }
 

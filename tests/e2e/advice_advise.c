@@ -69,7 +69,7 @@ START_TEST(savings_follow_the_documented_formulas)
     write_traces("CMakeFiles/one.dir", 1);
     const cJSON *advice = ask("-C build advise");
     ck_assert_str_eq(json_lines(advice, "rows", "kind name units saving_us"),
-                     "pch many 9 657000\nextern shop::Table<int> 10 45000\n");
+                     "pch many 9 594000\nextern shop::Table<int> 10 45000\n");
     ck_assert_str_eq(json_string(advice, "rows.0.apply"), "target_precompile_headers(many PRIVATE <regex>)");
     ck_assert_int_eq(json_integer(advice, "rows.1.most_us"), 270000);
     ck_assert_contains(json_string(advice, "rows.1.apply"), "extern template class shop::Table<int>;");

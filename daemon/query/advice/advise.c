@@ -170,7 +170,7 @@ static void conclude(struct query *query, const struct advice_list *list, int64_
         reply_say(
             query->reply, BLOCK_TEXT,
             "No precompiled header, #include line or extern template would save %.1f%% of compile time.",
-            LEAST_SAVING_PER_MILLE / 10.0);
+            percent_of(LEAST_SAVING_PER_MILLE, 1000));
     if (sure_count > 1)
         reply_say(query->reply, BLOCK_TEXT, "The precompiled headers together save %s (%.1f%%).",
                   format_time(sure_us).text, percent_of(sure_us, whole_us));

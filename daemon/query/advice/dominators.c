@@ -1,6 +1,6 @@
 #include "query/advice/dominators.h"
 
-enum { NO_NODE = UINT32_MAX };
+enum { NO_NODE = INT32_MAX };
 
 static void link_arcs(struct dominators *dominators, size_t node_count, const struct arcs *arcs)
 {

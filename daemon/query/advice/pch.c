@@ -3,9 +3,9 @@
 #include "buildtally/file.h"
 #include "project/source.h"
 
-/* Fitted to real rebuilds of yaml-cpp (docs/advice.md). */
+/* Fitted to real rebuilds of yaml-cpp and JsonCpp (docs/advice.md). */
 enum {
-    SAVED_PERCENT = 93,  /* Of a covered header's time; the rest goes to loading it. */
+    SAVED_PERCENT = 86,  /* Of a covered header's time; the rest goes to loading it. */
     BUILD_PERCENT = 140, /* Of one parse, to build the precompiled header. */
     BUILD_START_US = 40000,
     LEAST_GAIN_PER_MILLE = 3, /* Of the group's time, for a header to be worth its line. */

@@ -10,11 +10,12 @@ enum {
     RANK_PLATFORM,
     RANK_SYSTEM,
     RANK_UNLISTED, /* Plus the length of the folder's name. */
-    RANK_ELSEWHERE = 1 << 30,
 };
 
+enum { RANK_ELSEWHERE = RANK_NEVER - 1 };
+
 /* Stand-ins for a folder. */
-enum { FOLDER_BESIDE = UINT32_MAX, FOLDER_NONE = 0 };
+enum { FOLDER_NONE = 0, FOLDER_BESIDE = INT32_MAX };
 
 static uint32_t usual_rank(struct slice key)
 {

@@ -41,7 +41,8 @@ static const struct ninja_run *choose_run(struct query *query, const struct step
         busiest = compiled_us[i] >= most_us ? run : busiest;
         most_us = max_i64(most_us, compiled_us[i]);
     }
-    return busiest || *steps->selection->description ? busiest : longest;
+    const bool is_present = !*steps->selection->description && !steps->selection->database->exported_path;
+    return !busiest && is_present ? longest : busiest;
 }
 
 static struct cell cell_cores(int64_t work_us, int64_t wall_us)

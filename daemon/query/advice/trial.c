@@ -122,9 +122,8 @@ static void sample_evenly(struct trial_unit *units, size_t count, size_t wanted)
 {
     int64_t all_us = 0;
     int64_t sampled_us = 0;
-    for (size_t i = 0; i < wanted; i++)
-        units[(2 * i + 1) * count / (2 * wanted)].is_sampled = true;
     for (size_t i = 0; i < count; i++) {
+        units[i].is_sampled = ((i + 1) * wanted + count / 2) / count > (i * wanted + count / 2) / count;
         all_us += units[i].saving_us;
         sampled_us += units[i].is_sampled ? units[i].saving_us : 0;
     }
