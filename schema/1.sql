@@ -118,5 +118,5 @@ CREATE TABLE _timer (
 
 -- Only in a merged database: the builds that each build was made of, by a hash of their machine and time, and the
 -- machine of each compile whose build had several.
-CREATE TABLE _merged_build (identity INTEGER PRIMARY KEY, build INT NOT NULL) STRICT;
+CREATE TABLE _merged_build (build INT, identity INT, PRIMARY KEY (build, identity)) STRICT, WITHOUT ROWID;
 CREATE TABLE _merged_compile (compile INTEGER PRIMARY KEY, machine TEXT NOT NULL) STRICT;

@@ -60,16 +60,9 @@ void builds_store(struct ingest *ingest)
         const struct unit *unit = ingest->units.items[i];
         const struct compile *compile = &unit->counted;
         build->gaps += standing_is_gap(unit->stored.standing) && unit->stored.compile.id;
-        if (compile->kind == COMPILE_LINK) {
-            build->link_us += compile->total_us;
-        } else if (compile->id) {
-            build->units++;
-            build->outdated +=
-                unit->flags_digest && unit->plan && unit->flags_digest != unit->plan->flags_digest;
-            build->total_us += compile->total_us;
-            build->frontend_us += compile->frontend_us;
-            build->backend_us += compile->backend_us;
-        }
+        build->outdated +=
+            compile->id && unit->flags_digest && unit->plan && unit->flags_digest != unit->plan->flags_digest;
+        build_count_in_state(build, compile);
     }
     store_put_build(ingest->store, build);
 }

@@ -34,10 +34,8 @@ bool query_export(struct query *query)
         const char *kind;
         query_handler handler;
     } exporters[] = {
-        {"db", export_db},
-        {"speedscope", export_speedscope},
-        {"folded", export_folded},
-        {"perfetto", export_perfetto},
+        {"db", export_db},         {"ndjson", export_ndjson},     {"speedscope", export_speedscope},
+        {"folded", export_folded}, {"perfetto", export_perfetto},
     };
     const char *kind = request_argument(query->request, 0);
     for (size_t i = 0; i < COUNT_OF(exporters); i++)

@@ -6,3 +6,4 @@
 bool export_speedscope(struct query *query);
 bool export_folded(struct query *query);
 bool export_perfetto(struct query *query);
+bool export_ndjson(struct query *query);

@@ -28,6 +28,7 @@ const query_handler query_handlers[COMMAND_COUNT] = {
     [COMMAND_REPORT] = query_report,
     [COMMAND_SQL] = query_sql,
     [COMMAND_ADD] = query_add,
+    [COMMAND_MERGE] = query_merge,
     [COMMAND_EXPORT] = query_export,
 };
 /* clang-format on */

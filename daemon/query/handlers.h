@@ -34,4 +34,5 @@ bool query_live(struct query *query);
 bool query_report(struct query *query);
 bool query_sql(struct query *query);
 bool query_add(struct query *query);
+bool query_merge(struct query *query);
 bool query_export(struct query *query);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/store.h"
+#include "tally/compile.h"
 
 enum build_stage {
     BUILD_OPEN, /* Only the newest build can be. */
@@ -53,6 +54,19 @@ struct build store_latest_build(struct store *store, int64_t newest, struct aren
 
 void store_put_label(struct store *store, const char *name, int64_t build);
 struct labels store_labels(struct store *store, struct arena *arena);
+
+/* Adds to the sums of its state. A zeroed compile adds nothing. */
+static inline void build_count_in_state(struct build *build, const struct compile *compile)
+{
+    if (compile->kind == COMPILE_LINK) {
+        build->link_us += compile->total_us;
+    } else if (compile->id) {
+        build->units++;
+        build->total_us += compile->total_us;
+        build->frontend_us += compile->frontend_us;
+        build->backend_us += compile->backend_us;
+    }
+}
 
 /* Emptying a build directory opens a build, which is not worth a mention until something is compiled. */
 static inline bool build_is_listed(const struct build *build)

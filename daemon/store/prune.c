@@ -1,6 +1,7 @@
 #include "store/prune.h"
 
 #include "store/names.h"
+#include "store/reports.h"
 #include "store/sql.h"
 
 struct size {
@@ -51,6 +52,7 @@ struct pruned store_prune(struct store *store, const struct ids *builds)
     for (size_t i = 0; i < builds->count; i++)
         sql_run(store, SQL_DROP_BUILD, NO_FAMILY, VALUES(as_integer(builds->items[i])));
     sql_run(store, SQL_DROP_UNUSED_LABELS, NO_FAMILY, NO_VALUES);
+    store_prune_reports(store);
     sql_run(store, SQL_DROP_UNUSED_STANDINGS, NO_FAMILY, NO_VALUES);
     pruned.compiles = sql_run(store, SQL_DROP_UNUSED_COMPILES, NO_FAMILY, NO_VALUES);
     sql_run(store, SQL_DROP_UNUSED_SPANS, NO_FAMILY, NO_VALUES);

@@ -199,11 +199,16 @@ void store_checkpoint(struct store *store)
     sql_check(store, sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS));
 }
 
+void store_stand_alone(struct store *store)
+{
+    sql_execute(store, "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF");
+}
+
 bool store_copy(struct store *store, const char *path, struct error *err)
 {
     struct store *copy = memory_zeroed(1, sizeof *copy);
     connect_to(copy, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-    sql_execute(copy, "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF");
+    store_stand_alone(copy);
     copy_pages(copy, store->db);
     /* The pages bring the original's mode with them, which would need a writable directory even to read. */
     sql_execute(copy, "PRAGMA user_version; PRAGMA journal_mode = DELETE");

@@ -36,3 +36,5 @@ struct advisor {
 /* Loads each selected unit into the graph once, and adds it to `lines` on the way. */
 void advise_precompiled_headers(struct advisor *advisor);
 void advise_extern_templates(struct advisor *advisor);
+/* Adds its facts and, where any peak is known, a paragraph. */
+void advise_jobs(struct query *query, const struct selection *selection);

@@ -195,6 +195,7 @@ bool query_advise(struct query *query)
     for (size_t i = 0; i < advisor.list.count; i++)
         describe(query, &advisor.list.items[i], i + 1, advisor.whole_us);
     conclude(query, &advisor.list, advisor.whole_us);
+    advise_jobs(query, &selection);
     coverage_add_notes(query, &selection, &coverage);
     free(advisor.list.items);
     return true;

@@ -1,6 +1,7 @@
 /* diff and check. */
 #include "buildtally/format.h"
 #include "query/handlers.h"
+#include "query/history/memory.h"
 #include "query/history/verdict.h"
 #include "query/listing.h"
 
@@ -164,6 +165,7 @@ static bool answer(struct query *query, bool is_check)
     diff.verdict = verdict_of(diff.comparison.delta_us, diff.threshold_us);
     add_heading(&diff);
     add_causes(&diff);
+    memory_add_changes(&diff.comparison, diff.states);
     add_raw_times(&diff);
     const bool is_whole = add_missing(&diff);
     if (is_check)

@@ -24,6 +24,10 @@ bool query_run(struct query *query)
 {
     if (query->ends_run)
         return ingest_end_run(query->ingest, query->err) && query_with_snapshot(query, summarise_build);
-    reply_fact_json(query->reply, "environment", cJSON_CreateObject());
+    /* With these, clang reports each compile's memory, and no command line changes. */
+    cJSON *environment = cJSON_CreateObject();
+    cJSON_AddStringToObject(environment, "CC_PRINT_PROC_STAT", "1");
+    cJSON_AddStringToObject(environment, "CC_PRINT_PROC_STAT_FILE", ingest_run_report(query->ingest));
+    reply_fact_json(query->reply, "environment", environment);
     return ingest_begin_run(query->ingest, query->err);
 }

@@ -1,0 +1,199 @@
+/* From one input's numbers to the output's. Only what a build or a state refers to is copied. */
+#include "query/merge/merge.h"
+
+#include "store/names.h"
+#include "store/versions.h"
+
+static uint32_t copy_new_name(struct merge *merge, struct input *input, enum family family, uint32_t id)
+{
+    struct arena arena = {0};
+    const char *name = store_name(input->store, family, id, &arena);
+    const uint32_t copy = name ? names_intern(&merge->names, family, name) : 0;
+    arena_release(&arena);
+    if (!copy) {
+        store_report_damage(input->store);
+        return 0;
+    }
+    VECTOR_EXTEND(&input->names[family], (size_t)id + 1);
+    return input->names[family].items[id] = copy;
+}
+
+static inline uint32_t copy_name(struct merge *merge, struct input *input, enum family family, uint32_t id)
+{
+    const struct ids *known = &input->names[family];
+    if (id < known->count && known->items[id])
+        return known->items[id];
+    return id ? copy_new_name(merge, input, family, id) : 0;
+}
+
+static uint32_t copy_version(struct merge *merge, struct input *input, uint32_t id)
+{
+    uint32_t copy = map_get(&input->versions, digest_pair(id, 0));
+    if (copy)
+        return copy;
+    struct arena arena = {0};
+    struct version version;
+    if (!store_version(input->store, id, &version, &arena))
+        store_report_damage(input->store);
+    version.file = copy_name(merge, input, FAMILY_HEADER, version.file);
+    if ((copy = store_intern_version(merge->store, &version)))
+        map_put(&input->versions, digest_pair(id, 0), copy);
+    arena_release(&arena);
+    return copy;
+}
+
+void copy_versions(struct merge *merge, struct input *input, int64_t set, struct ids *versions)
+{
+    struct ids original = {0};
+    store_set(input->store, set, &original);
+    for (size_t i = 0; i < original.count; i++)
+        VECTOR_PUSH(versions, copy_version(merge, input, original.items[i]));
+    free(original.items);
+}
+
+int64_t copy_end_set(struct merge *merge, struct ids *versions, size_t first)
+{
+    if (versions->count > first) {
+        struct ids rest = {versions->items + first, versions->count - first, 0};
+        ids_sort(&rest);
+        versions->count = first + 1;
+        for (size_t i = 1; i < rest.count; i++)
+            if (rest.items[i] != versions->items[versions->count - 1])
+                versions->items[versions->count++] = rest.items[i];
+    }
+    return store_intern_set(merge->store, versions);
+}
+
+/* The source stays first. */
+static int64_t copy_inputs(struct merge *merge, struct input *input, int64_t set)
+{
+    int64_t copy = map_get(&input->sets, digest_pair((uint64_t)set, 0));
+    if (copy)
+        return copy;
+    struct ids versions = {0};
+    copy_versions(merge, input, set, &versions);
+    if ((copy = copy_end_set(merge, &versions, 1)))
+        map_put(&input->sets, digest_pair((uint64_t)set, 0), (uint32_t)copy);
+    free(versions.items);
+    return copy;
+}
+
+static struct slice repack(struct merge *merge, struct input *input, int64_t compile, enum family family)
+{
+    struct pack_reader reader = unpack_begin(family, store_spans(input->store, compile, family));
+    struct pack_writer writer = pack_begin(family, &merge->packed[family]);
+    for (struct record record; family == FAMILY_PASS && unpack_record(&reader, &record);) {
+        record.event = copy_name(merge, input, FAMILY_PASS, record.event);
+        pack_record(&writer, &record);
+    }
+    for (struct span span; family != FAMILY_PASS && unpack_span(&reader, &span);) {
+        if (span.event >= EVENT_FIRST_FREE)
+            span.event = copy_name(merge, input, FAMILY_PASS, span.event);
+        span.key = copy_name(merge, input, family, span.key);
+        if (!span.event)
+            break;
+        pack_span(&writer, &span);
+    }
+    if (unpack_failed(&reader))
+        store_report_damage(input->store);
+    return pack_end(&writer);
+}
+
+static void keep_text(struct merge *merge, const char **kept, const char *text)
+{
+    if (text && !text_same(*kept, text))
+        *kept = arena_string(merge->query->arena, text);
+}
+
+/* A unit is known by its trace's path in the build directory, which is the same in every checkout. */
+uint32_t copy_unit(struct merge *merge, struct input *input, const struct member *member)
+{
+    const uint32_t id = map_intern(&merge->units_by_trace, digest_text(member->trace),
+                                   (uint32_t)merge->units_by_trace.count + 1);
+    VECTOR_EXTEND(&merge->units, (size_t)id + 1);
+    struct stored_unit *unit = &merge->units.items[id];
+    unit->id = id;
+    if (member->source)
+        unit->source = copy_name(merge, input, FAMILY_HEADER, member->source_id);
+    keep_text(merge, &unit->trace, member->trace);
+    keep_text(merge, &unit->target, member->target);
+    keep_text(merge, &unit->problem, member->problem);
+    return id;
+}
+
+/* `original` is its number in the input of `part`, the build that ran it. */
+static void count_in_build(struct merge *merge, const struct compile *compile, const struct part *part,
+                           int64_t original)
+{
+    struct build *build = &part->group->build;
+    struct arena arena = {0};
+    const char *machine = store_compile_machine(part->input->store, original, &arena);
+    machine = machine ? machine : part->build.machine;
+    if (strcmp(machine, build->machine) != 0)
+        store_put_compile_machine(merge->store, compile->id, machine);
+    arena_release(&arena);
+    if (compile->role == ROLE_GOOD) {
+        build->compiles += compile->kind != COMPILE_LINK;
+        build->compiled_us += compile->total_us;
+    }
+}
+
+static void add_compile(struct merge *merge, struct input *input, struct compile *compile)
+{
+    struct packed packed;
+    for (uint32_t family = 0; family < FAMILY_COUNT; family++)
+        packed.families[family] = repack(merge, input, compile->id, family);
+    compile->tool = copy_name(merge, input, FAMILY_OTHER, compile->tool);
+    compile->flags = copy_name(merge, input, FAMILY_OTHER, compile->flags);
+    compile->main_file = copy_name(merge, input, FAMILY_HEADER, compile->main_file);
+    compile->inputs = copy_inputs(merge, input, compile->inputs);
+    store_add_compile(merge->store, compile, &packed);
+    merge->units.items[compile->unit].compile = *compile;
+    merge->compiles++;
+}
+
+/* One export may have been made before all was known of a compile, and another after its build was pruned. */
+static void complete_compile(struct merge *merge, struct input *input, struct compile *kept,
+                             const struct compile *other)
+{
+    const struct compile before = *kept;
+    kept->build = kept->build ? kept->build : other->build;
+    kept->inputs = kept->inputs ? kept->inputs : copy_inputs(merge, input, other->inputs);
+    kept->wall_us = max_i64(kept->wall_us, other->wall_us);
+    kept->cpu_us = max_i64(kept->cpu_us, other->cpu_us);
+    kept->peak_bytes = max_i64(kept->peak_bytes, other->peak_bytes);
+    if (kept->build != before.build || kept->inputs != before.inputs || kept->wall_us != before.wall_us ||
+        kept->peak_bytes != before.peak_bytes)
+        store_update_compile(merge->store, kept);
+}
+
+struct compile copy_compile(struct merge *merge, struct input *input, const struct member *member)
+{
+    const struct part *part = groups_find_part(merge, input, member->compile.build);
+    struct compile copy = member->compile;
+    struct compile kept;
+    copy.unit = copy_unit(merge, input, member);
+    copy.build = part ? part->group->build.id : 0;
+    const bool is_known =
+        store_find_compile(merge->store, copy.fingerprint, copy.unit, &kept) && kept.unit == copy.unit;
+    const bool is_counted = is_known && kept.build;
+    if (is_known) {
+        complete_compile(merge, input, &kept, &copy);
+        copy = kept;
+    } else {
+        add_compile(merge, input, &copy);
+    }
+    if (part && !is_counted)
+        count_in_build(merge, &copy, part, member->compile.id);
+    return copy;
+}
+
+void input_release_numbers(struct input *input)
+{
+    for (size_t family = 0; family < FAMILY_COUNT; family++)
+        free(input->names[family].items);
+    map_release(&input->versions);
+    map_release(&input->sets);
+    free(input->state.items);
+    *input = (struct input){input->database, input->store, .parts_by_build = input->parts_by_build};
+}

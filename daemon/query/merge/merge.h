@@ -1,0 +1,82 @@
+/* Joining exported databases. Their builds are sorted into groups, and each group becomes one build of a new
+ * database, with everything that it refers to renumbered on the way. */
+#pragma once
+
+#include "ingest/names.h"
+#include "ingest/totals.h"
+#include "query/query.h"
+#include "store/builds.h"
+#include "store/merged.h"
+#include "store/reports.h"
+
+/* How one unit stands in a state, in the output's numbers. Zeroed, the unit is not in it. */
+struct slot {
+    bool is_taken;
+    enum standing standing;
+    struct compile compile;
+};
+
+/* By the output's unit. */
+struct slots {
+    struct slot *items;
+    size_t count, capacity;
+};
+
+struct input {
+    struct database *database;
+    struct store *store;
+    struct map parts_by_build;      /* Positions in merge.parts, counted from 1. */
+    size_t parts_left;              /* Once none is, the rest is released. */
+    struct ids names[FAMILY_COUNT]; /* The output's numbers, by this one's; 0 until needed. */
+    struct map versions, sets;      /* Likewise. */
+    struct slots state;
+    int64_t state_build; /* What `state` is as of. */
+};
+
+/* One build of one input. */
+struct part {
+    struct input *input;
+    struct build build;
+    int64_t order_us; /* When it ended, but always after the input's build before it. */
+    uint32_t leader;  /* While groups form: the position of a part of the same group. */
+    struct group *group;
+    struct identities identities;
+};
+
+struct group {
+    struct build build;
+    VECTOR(struct part *) parts; /* By input, then oldest first. */
+    bool mixes_commits;
+};
+
+struct merge {
+    struct query *query;
+    VECTOR(struct input) inputs;
+    VECTOR(struct part) parts;
+    VECTOR(struct group) groups; /* Oldest first. */
+
+    struct store *store; /* The output. */
+    struct names names;
+    VECTOR(struct stored_unit) units; /* By id. */
+    struct map units_by_trace;
+    struct slots state;
+    struct buffer packed[FAMILY_COUNT];
+    int64_t compiles;
+};
+
+/* groups.c: fills `parts` and `groups`, and stores the labels and what each group was made of. */
+void groups_form(struct merge *merge);
+/* NULL for a build that the input has not kept, or that held nothing. */
+struct part *groups_find_part(const struct merge *merge, const struct input *input, int64_t build);
+
+/* copy.c: each returns the output's number, after copying what is not there yet. */
+uint32_t copy_unit(struct merge *merge, struct input *input, const struct member *member);
+struct compile copy_compile(struct merge *merge, struct input *input, const struct member *member);
+/* Appends the output's numbers of a set's versions. */
+void copy_versions(struct merge *merge, struct input *input, int64_t set, struct ids *versions);
+/* Sorts from position `first` on, drops repeats, and returns the set's number. */
+int64_t copy_end_set(struct merge *merge, struct ids *versions, size_t first);
+
+/* states.c: copies the group's compiles, and stores the one state that its parts make. */
+void states_join(struct merge *merge, struct group *group);
+void input_release_numbers(struct input *input);
