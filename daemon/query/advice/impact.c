@@ -1,7 +1,7 @@
 /* `impact`: what one edit of each header costs, and what its edits have cost lately. */
 #include "buildtally/format.h"
 #include "project/edits.h"
-#include "query/advice/include_graph.h"
+#include "query/advice/dependencies.h"
 #include "query/advice/relinks.h"
 #include "query/coverage.h"
 #include "query/handlers.h"

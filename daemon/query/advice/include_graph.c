@@ -1,6 +1,7 @@
 #include "query/advice/include_graph.h"
 
 #include "buildtally/format.h"
+#include "query/advice/dependencies.h"
 #include "store/names.h"
 #include "store/versions.h"
 
@@ -169,22 +170,6 @@ void include_graph_close(struct include_graph *graph)
     free(graph->nodes_by_base.items);
     free(graph->versions.items);
     free(graph->open_nodes.items);
-}
-
-bool dependencies_check(struct query *query, const struct selection *selection, struct error *err)
-{
-    int64_t lacking = 0;
-    for (size_t i = 0; i < selection->units.count; i++)
-        lacking += !selection->units.items[i].compile.inputs;
-    if (lacking == (int64_t)selection->units.count) {
-        error_set(err, ERROR_MISSING,
-                  "the units' dependencies are not known: that needs .ninja_deps or .d files");
-        return error_hint(err, "build with ninja or compile with -MD, and keep those files with the traces");
-    }
-    if (lacking)
-        reply_say(query->reply, BLOCK_NOTE, "%s left out, with no dependencies in .ninja_deps or a .d file",
-                  format_plural(lacking, "unit").text);
-    return true;
 }
 
 bool include_graph_check(const struct include_graph *graph, const struct selection *selection,

@@ -42,8 +42,6 @@ void include_graph_close(struct include_graph *graph);
  * only some are. */
 bool include_graph_check(const struct include_graph *graph, const struct selection *selection,
                          struct error *err);
-/* Fails, and says how to get them, unless the dependencies of some unit are known. */
-bool dependencies_check(struct query *query, const struct selection *selection, struct error *err);
 
 /* The file's node in the loaded unit, from 1; or 0. */
 static inline uint32_t include_graph_find(const struct include_graph *graph, uint32_t file)

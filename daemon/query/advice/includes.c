@@ -1,5 +1,6 @@
 #include "query/advice/includes.h"
 
+#include "query/advice/dependencies.h"
 #include "query/coverage.h"
 #include "query/handlers.h"
 #include "query/listing.h"
@@ -146,24 +147,31 @@ static void keeping_table(const struct include_graph *graph, const struct line_s
     }
 }
 
-void show_keeping_lines(struct query *query, const struct selection *selection, uint32_t header)
+static bool list_keeping_lines(struct query *query, const struct selection *users, uint32_t header,
+                               struct error *lack)
 {
     struct include_graph graph;
     struct line_savings lines = {0};
-    struct error lack = {0};
-    include_graph_open(&graph, query, selection);
-    if (include_graph_check(&graph, selection, &lack)) {
-        for (const struct member *unit = selection->units.items;
-             unit < selection->units.items + selection->units.count; unit++) {
-            include_graph_load(&graph, unit);
-            const uint32_t node = include_graph_find(&graph, header);
-            if (node && unit->compile.inputs && dominators_reach(&graph.dominators, node - 1))
-                add_keeping_lines(&lines, &graph, node - 1);
-        }
-        keeping_table(&graph, &lines);
-    } else {
-        reply_say(query->reply, BLOCK_NOTE, "%s", lack.message);
+    include_graph_open(&graph, query, users);
+    const bool ok = include_graph_check(&graph, users, lack);
+    for (size_t i = 0; ok && i < users->units.count; i++) {
+        include_graph_load(&graph, &users->units.items[i]);
+        const uint32_t node = include_graph_find(&graph, header);
+        if (node && dominators_reach(&graph.dominators, node - 1))
+            add_keeping_lines(&lines, &graph, node - 1);
     }
+    keeping_table(&graph, &lines);
     free(lines.items);
     include_graph_close(&graph);
+    return ok;
+}
+
+void show_keeping_lines(struct query *query, const struct selection *selection, uint32_t header)
+{
+    const struct selection users = selection_of_members(
+        selection, dependencies_users(selection->database->store, &selection->units, header, query->arena));
+    struct error lack = {0};
+    if (!dependencies_check(query, selection, &lack) ||
+        (users.count && !list_keeping_lines(query, &users, header, &lack)))
+        reply_say(query->reply, BLOCK_NOTE, "no list of the lines that keep it in, as %s", lack.message);
 }

@@ -3,6 +3,7 @@
 
 #include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "query/advice/dependencies.h"
 #include "query/handlers.h"
 
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #include "buildtally/file.h"
 #include "project/command_line.h"
 #include "project/plan.h"
+#include "query/advice/dependencies.h"
 #include "query/advice/trial.h"
-#include "store/versions.h"
 
 /* A precompiled header that holds the file, and so cannot be used once the line is gone. */
 struct spoilt_pch {
@@ -82,15 +82,10 @@ static void find_spoilt_traces(struct job_list *list)
     const struct selection *selection = list->trial->selection;
     struct store *store = selection->database->store;
     const struct members all = store_members(store, selection->source, selection->when, list->arena);
-    const struct ids files = store_version_files(store, list->arena);
-    struct ids versions = {0};
-    for (const struct member *member = all.items; member < all.items + all.count; member++) {
-        store_set(store, member->compile.kind == COMPILE_FRONT_ONLY ? member->compile.inputs : 0, &versions);
-        for (size_t i = 0; i < versions.count; i++)
-            if (versions.items[i] < files.count && files.items[versions.items[i]] == list->trial->file)
-                map_put(&list->spoilt_traces, digest_text(member->trace), 1);
-    }
-    free(versions.items);
+    const struct members users = dependencies_users(store, &all, list->trial->file, list->arena);
+    for (size_t i = 0; i < users.count; i++)
+        if (users.items[i].compile.kind == COMPILE_FRONT_ONLY)
+            map_put(&list->spoilt_traces, digest_text(users.items[i].trace), 1);
 }
 
 static const struct spoilt_pch *find_spoilt(const struct job_list *list, const char *path)
