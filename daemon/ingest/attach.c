@@ -1,6 +1,7 @@
 #include "buildtally/file.h"
 #include "ingest/session.h"
 #include "project/depfile.h"
+#include "project/source.h"
 #include "store/versions.h"
 
 /* File times lag the clock by a tick, and ninja's log places a run only to some milliseconds. */
@@ -137,6 +138,20 @@ static void sort_inputs(struct ids *inputs)
             inputs->items[inputs->count++] = headers.items[i];
 }
 
+/* Clang lists what a precompiled header holds before the source. */
+static void put_source_first(struct ingest *ingest, const struct unit *unit)
+{
+    uint32_t *files = ingest->inputs.items;
+    for (size_t i = 0; i < ingest->inputs.count; i++) {
+        const uint32_t file = files[i];
+        if (unit->plan ? file == unit->stored.source : source_is_unit(names_file_key(&ingest->names, file))) {
+            files[i] = files[0];
+            files[0] = file;
+            return;
+        }
+    }
+}
+
 static bool attach_inputs(struct ingest *ingest, const struct unit *unit, struct compile *compile)
 {
     struct ids *inputs = &ingest->inputs;
@@ -146,6 +161,7 @@ static bool attach_inputs(struct ingest *ingest, const struct unit *unit, struct
         list_inputs(ingest, unit, compile);
     if (!inputs->count)
         return false;
+    put_source_first(ingest, unit);
     compile->main_file = inputs->items[0];
     for (size_t i = 0; i < inputs->count; i++)
         inputs->items[i] = versions_of(&ingest->versions, inputs->items[i], compile->began_us);

@@ -167,6 +167,20 @@ START_TEST(a_line_that_the_compiler_skips_shadows_nothing)
 }
 END_TEST
 
+START_TEST(a_precompiled_header_is_not_taken_for_its_users_source)
+{
+    write_text("p/pch.hpp", "#include \"held.h\"\n");
+    write_text("p/held.h", "int held();\n");
+    write_text("p/own.h", "int own();\n");
+    write_text("p/a.cpp", "#include \"own.h\"\n");
+    shell("mkdir p/build && cd p/build && clang++-19 -c ../pch.hpp -o pch.pch && "
+          "clang++-19 -ftime-trace -MD -include-pch pch.pch -c ../a.cpp");
+    ck_assert_str_eq(json_lines(ask("-C p/build --source-root p includes"), "rows", "name units"),
+                     "a.cpp:1 1\n");
+    ck_assert_str_eq(json_lines(ask("-C p/build impact"), "rows", "name"), "held.h\nown.h\npch.hpp\n");
+}
+END_TEST
+
 static void commit(const char *days_ago, const char *file)
 {
     shell("cd p && echo >>%s && git add '*.h' && GIT_COMMITTER_DATE=\"$(date -R -d '%s days ago')\" "
@@ -204,4 +218,4 @@ END_TEST
 SUITE("includes and impact", a_line_saves_only_what_no_other_path_keeps_in,
       lines_are_those_that_were_compiled_and_need_no_sources_afterwards, each_command_says_what_it_lacks,
       a_line_is_the_only_way_in_exactly_when_clang_says_so, a_line_that_the_compiler_skips_shadows_nothing,
-      an_edit_costs_its_dependents_and_each_link_once)
+      a_precompiled_header_is_not_taken_for_its_users_source, an_edit_costs_its_dependents_and_each_link_once)
