@@ -38,6 +38,8 @@ const struct option_spec options[OPTION_COUNT] = {
     [OPTION_ROOT] = {"root", 0, VALUE_TEXT, "KEY", "what the flame graph starts from", "phase dir namespace"},
     [OPTION_BOTTOM_UP] = {"bottom-up", 0, VALUE_NONE, NULL,
                           "turn stacks so that the innermost frame comes first", NULL},
+    [OPTION_CONDENSED] = {"condensed", 0, VALUE_NONE, NULL,
+                          "merge a template's instances, and the ways to a top header", NULL},
     [OPTION_FROM] = {"from", 0, VALUE_TEXT, "REF", "ndjson: only this build and later ones", NULL},
 };
 
@@ -252,7 +254,8 @@ const struct command commands[COMMAND_COUNT] = {
                         .most_arguments = 1,
                         .options = OPTIONS_STORED | OPTIONS_UNITS | OPTIONS_WHEN | OPTION_BIT(OPTION_OUTPUT) |
                                    OPTION_BIT(OPTION_ROOT) | OPTION_BIT(OPTION_BOTTOM_UP) |
-                                   OPTION_BIT(OPTION_FROM) | OPTION_BIT(OPTION_LIMIT),
+                                   OPTION_BIT(OPTION_FROM) | OPTION_BIT(OPTION_CONDENSED) |
+                                   OPTION_BIT(OPTION_LIMIT),
                         .flags = COMMAND_SYNC | COMMAND_HISTORY},
     [COMMAND_SQL] = {.name = "sql",
                      .arguments = "QUERY",

@@ -35,3 +35,12 @@ foreach(kind unit e2e)
 endforeach()
 
 add_subdirectory(fuzz)
+
+# The report's page and speedscope, in Chromium. scripts/setup installs what these need.
+file(GLOB browser_tests CONFIGURE_DEPENDS browser/*.test.mjs)
+foreach(source IN LISTS browser_tests)
+  get_filename_component(name "${source}" NAME_WE)
+  add_test(NAME browser_${name} COMMAND node "${source}")
+  set_tests_properties(browser_${name} PROPERTIES LABELS browser TIMEOUT 600
+                       ENVIRONMENT "BUILDTALLY_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endforeach()

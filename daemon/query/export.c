@@ -7,8 +7,9 @@
 
 static bool export_db(struct query *query)
 {
-    static const enum option_id filters[] = {OPTION_IN,    OPTION_TARGET, OPTION_AT,   OPTION_BUILD,
-                                             OPTION_SINCE, OPTION_LIMIT,  OPTION_ROOT, OPTION_BOTTOM_UP};
+    static const enum option_id filters[] = {OPTION_IN,    OPTION_TARGET,    OPTION_AT,
+                                             OPTION_BUILD, OPTION_SINCE,     OPTION_LIMIT,
+                                             OPTION_ROOT,  OPTION_BOTTOM_UP, OPTION_CONDENSED};
     for (size_t i = 0; i < COUNT_OF(filters); i++)
         if (query_option(query, filters[i]))
             return error_set(query->err, ERROR_USAGE,

@@ -31,6 +31,7 @@ enum option_id {
     OPTION_SAMPLE,
     OPTION_ROOT,
     OPTION_BOTTOM_UP,
+    OPTION_CONDENSED,
     OPTION_FROM,
     OPTION_COUNT
 };

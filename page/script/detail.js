@@ -72,18 +72,15 @@ function detailView(view, name) {
   /** @type {Reply[]} */
   const details = dataOf('details');
   const shown = details.find(({ facts }) => `${facts.kind}s` === view && facts.name === name);
-  const root = view === 'units' ? 'dir' : 'phase';
+  // By phase, the instances of a template or a function are merged.
+  const root = view === 'units' ? 'dir' : view === 'headers' || name.includes('<$>') ? 'phase' : 'namespace';
   const heading = card(
     null,
     html(
       'div',
       { class: 'toolbar' },
       html('a', { href: linkTo(view) }, `‹ All ${view}`),
-      html(
-        'a',
-        { href: linkTo('flame', { root, q: name.replace(/<\$>.*/, '<') }) },
-        'Find in the flame graph',
-      ),
+      html('a', { href: linkTo('flame', { root, q: name }) }, 'Find in the flame graph'),
     ),
     html('h2', { class: 'subject' }, name),
     shown

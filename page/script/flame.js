@@ -1,13 +1,20 @@
 // The flame graph. It hangs from the top, so that the whole and the phases are in sight first.
 
 const FLAME_ROOTS = [
-  { id: 'phase', label: 'By phase' },
-  { id: 'dir', label: 'By directory' },
-  { id: 'namespace', label: 'By namespace' },
-  { id: 'bottom-up', label: 'Bottom-up' },
+  {
+    id: 'phase',
+    label: 'By phase',
+    about:
+      "A template's instances are merged, and the 20 costliest headers skip the lesser ones that include them.",
+  },
+  { id: 'dir', label: 'By directory', about: 'Every stack is as the compiler traced it.' },
+  { id: 'namespace', label: 'By namespace', about: 'Each template and function has only its own time.' },
+  { id: 'bottom-up', label: 'Bottom-up', about: 'First where the time is spent, then what led there.' },
 ];
-const NARROWEST_FRAME_PX = 1.5;
-const NARROWEST_LABEL_PX = 28;
+const NARROWEST_FRAME_PX = 3;
+const NARROWEST_LABEL_PX = 34;
+/** A long tail of narrow frames is opened this many at a time. */
+const NARROW_FRAMES_AT_ONCE = 60;
 const LABEL_CHARACTER_PX = 6.8;
 
 /**
@@ -18,7 +25,7 @@ const LABEL_CHARACTER_PX = 6.8;
 function drawFrame(frame, zoomed, chartPx) {
   const isOuter = frame.depth < zoomed.depth;
   const left = isOuter ? 0 : (frame.offsetUs - zoomed.offsetUs) / zoomed.totalUs;
-  const width = isOuter || frame === zoomed ? 1 : frame.totalUs / zoomed.totalUs;
+  const width = frame.depth <= zoomed.depth ? 1 : frame.totalUs / zoomed.totalUs;
   const room = (width * chartPx) / LABEL_CHARACTER_PX;
   const label =
     width * chartPx < NARROWEST_LABEL_PX ? '' : frame.name.length <= room ? frame.name : briefLabel(frame);
@@ -35,16 +42,74 @@ function drawFrame(frame, zoomed, chartPx) {
 }
 
 /**
- * The frames that are wide enough to see, with those that lead to the zoomed one.
+ * One frame in the place of several neighbours.
+ * @param {Frame} model
+ * @param {Frame[]} neighbours
+ * @returns {Frame}
+ */
+function spanning(model, neighbours) {
+  const [{ offsetUs }, last] = [neighbours[0], neighbours[neighbours.length - 1]];
+  return { ...model, offsetUs, totalUs: last.offsetUs + last.totalUs - offsetUs, selfUs: 0 };
+}
+
+/**
+ * The children that are wide enough to see, and one frame for all the others.
+ * @param {Frame} frame
+ * @param {number} leastUs
+ */
+function visibleChildren(frame, leastUs) {
+  const from = frame.children.findIndex(({ totalUs }) => totalUs < leastUs);
+  if (from < 0) return frame.children;
+  const narrow = frame.children.slice(from);
+  const { index, depth, colour } = frame;
+  const name = `${formatCount(narrow.length)} more`;
+  const stand = {
+    ...narrow[0],
+    index,
+    depth: depth + 1,
+    colour,
+    kind: 'narrow',
+    name,
+    children: [],
+    from: narrow[0].index,
+  };
+  const tail = narrow.length > 1 ? spanning(stand, narrow) : narrow[0];
+  return [...frame.children.slice(0, from), ...(tail.totalUs >= leastUs ? [tail] : [])];
+}
+
+/**
+ * A copy of the part of the graph that is drawn: the way to the zoomed frame, that frame, and all on it.
  * @param {Frame} zoomed
  * @param {number} chartPx
  */
 function visibleFrames(zoomed, chartPx) {
   const leastUs = (zoomed.totalUs * NARROWEST_FRAME_PX) / chartPx;
-  const frames = lineageOf(zoomed);
-  for (let i = zoomed.depth; i < frames.length; i++)
-    frames.push(...frames[i].children.filter((child) => child.totalUs >= leastUs));
+  const lineage = lineageOf(zoomed);
+  const frames = [{ ...lineage[0] }];
+  for (const frame of frames) {
+    const children =
+      frame.depth < zoomed.depth ? [lineage[frame.depth + 1]] : visibleChildren(frame, leastUs);
+    frame.children = children.map((child) => ({ ...child, parent: frame }));
+    frames.push(...frame.children);
+  }
   return frames;
+}
+
+/**
+ * The frame that the address zooms to, narrowed to some of its children if it says from which.
+ * @param {Frame[]} graph
+ * @param {Settings} settings
+ */
+function zoomOf(graph, settings) {
+  const frame = graph[Number(settings.zoom)] ?? graph[0];
+  const first = frame.children.indexOf(graph[Number(settings.from)]);
+  if (first < 0) return { zoomed: frame };
+  const children = frame.children.slice(first, first + NARROW_FRAMES_AT_ONCE);
+  const name = `${frame.name}: frames ${first + 1} to ${first + children.length} of ${frame.children.length}`;
+  return {
+    zoomed: spanning({ ...frame, name, children, kind: 'narrow' }, children),
+    next: frame.children[first + children.length],
+  };
 }
 
 /**
@@ -58,9 +123,15 @@ function highlight(graph, marks, text) {
   const matches = new Set(
     text ? graph.filter((frame) => frame.name.toLowerCase().includes(part) || isNameOf(frame, text)) : [],
   );
-  for (const [element, frame] of marks) {
-    element.classList.toggle('match', matches.has(frame));
-    element.classList.toggle('faded', text !== '' && !matches.has(frame));
+  const holders = new Set([...matches].flatMap(lineageOf).map(({ index }) => index));
+  for (const [element, { index, from }] of marks) {
+    const hidesMatch = graph[index].children.some(
+      (child) => child.index >= (from ?? Infinity) && holders.has(child.index),
+    );
+    const isMatch = !from && matches.has(graph[index]);
+    element.classList.toggle('match', isMatch);
+    element.classList.toggle('hides-match', hidesMatch);
+    element.classList.toggle('faded', text !== '' && !isMatch);
   }
   let coveredUs = 0;
   let coveredUntilUs = 0;
@@ -75,7 +146,8 @@ function highlight(graph, marks, text) {
 
 /** @param {Frame} frame */
 function detailLink({ kind, name }) {
-  const hasDetail = Object.hasOwn(RANKINGS, `${kind}s`) && !name.endsWith('…');
+  const hasDetail =
+    Object.hasOwn(RANKINGS, `${kind}s`) && !name.endsWith('…') && (kind !== 'function' || name.includes('('));
   return hasDetail && html('a', { href: linkToDetail(kind, name) }, `About this ${kind}`);
 }
 
@@ -86,7 +158,7 @@ function flameView(settings) {
     FLAME_ROOTS.findIndex(({ id }) => id === settings.root),
   );
   const graph = flameOf(FLAME_ROOTS[chosen].id);
-  const zoomed = graph[Number(settings.zoom)] ?? graph[0];
+  const { zoomed, next } = zoomOf(graph, settings);
   const chartPx = chartWidth();
   const frames = visibleFrames(zoomed, chartPx);
   const marks = new Map(frames.map((frame) => [drawFrame(frame, zoomed, chartPx), frame]));
@@ -97,25 +169,27 @@ function flameView(settings) {
   const line = inspector(chart, {
     label: 'Flame graph. Arrow keys move, Enter zooms in, Escape zooms out.',
     marks,
-    first: zoomed,
-    describe: describeFrame,
+    first: frames[zoomed.depth],
+    describe: (frame) => describeFrame(frame, graph[0]),
     move: walkFrames,
-    open: (frame) => goWith({ zoom: frame.index }),
-    leave: () => goWith({ zoom: zoomed.parent?.index }),
+    open: (frame) => goWith({ zoom: frame.index, from: frame.from }),
+    leave: () => goWith({ zoom: settings.from ? zoomed.index : zoomed.parent?.index, from: undefined }),
   });
   const toolbar = html(
     'div',
     { class: 'toolbar' },
     choices(
       'Root',
-      FLAME_ROOTS.map(({ id, label }) => [label, { root: id, zoom: undefined }]),
+      FLAME_ROOTS.map(({ id, label }) => [label, { root: id, zoom: undefined, from: undefined }]),
       chosen,
     ),
     searchBox('Search frames', (text) => (found.textContent = highlight(graph, marks, text))),
     found,
     html('span', { class: 'spacer' }),
     detailLink(zoomed),
-    zoomed.parent && html('button', { click: () => goWith({ zoom: undefined }) }, 'Reset zoom'),
+    next && html('button', { id: 'narrower', click: () => goWith({ from: next.index }) }, 'Narrower frames'),
+    zoomed !== graph[0] &&
+      html('button', { click: () => goWith({ zoom: undefined, from: undefined }) }, 'Reset zoom'),
   );
   return [
     card(
@@ -127,7 +201,7 @@ function flameView(settings) {
       html(
         'p',
         { class: 'quiet' },
-        'Click a frame to zoom in. Arrow keys move, Enter zooms in, Escape zooms out.',
+        `${FLAME_ROOTS[chosen].about} Click to zoom in; or use the arrow keys, Enter and Escape.`,
       ),
     ),
   ];

@@ -12,6 +12,7 @@
  * @property {string} colour A class.
  * @property {?Frame} parent
  * @property {Frame[]} children Widest first.
+ * @property {number} [from] Of a frame that stands for its parent's narrow children: the first of them.
  */
 
 const NUMBERS_PER_FRAME = 5;
@@ -84,17 +85,19 @@ function isNameOf(frame, name) {
 /** @param {Frame} frame */
 function briefLabel({ kind, name }) {
   if (kind === 'header' || kind === 'unit' || kind === 'directory') return baseName(name);
-  return withoutArguments(name).replace(/ \S*\/(\S+:\d+:\d+)/, ' $1');
+  return withoutArguments(name)
+    .replace(/^std::(?=\w+(<|::))/, '')
+    .replace(/ \S*\/(\S+:\d+:\d+)/, ' $1');
 }
 
 /**
  * @param {Frame} frame
+ * @param {Frame} whole
  * @returns {[string, string]}
  */
-function describeFrame(frame) {
-  const { name, totalUs, selfUs } = frame;
+function describeFrame({ name, totalUs, selfUs }, whole) {
   const own = selfUs && selfUs !== totalUs ? ` · ${formatTime(selfUs)} its own` : '';
-  return [name, `${formatTime(totalUs)} · ${formatShare(totalUs, lineageOf(frame)[0].totalUs)} of all${own}`];
+  return [name, `${formatTime(totalUs)} · ${formatShare(totalUs, whole.totalUs)} of all${own}`];
 }
 
 /**

@@ -32,12 +32,26 @@ function phasesCard(phases) {
   );
 }
 
+/** @param {Block} block */
+function isRemark({ kind }) {
+  return kind === 'note' || kind === 'hint';
+}
+
+/**
+ * Several answers may make the same remark.
+ * @param {Block[]} blocks
+ */
+function remarksCard(blocks) {
+  const remarks = new Map(blocks.filter(isRemark).map((block) => [JSON.stringify(block), block]));
+  return remarks.size > 0 && card('About these figures', drawBlocks([...remarks.values()]));
+}
+
 /** Each piece of advice folds up to its title, and the best one is open. */
 function adviceCard() {
   const section = card('What to do');
   /** @type {HTMLElement} */
   let holder = section;
-  for (const block of replyOf('advice').blocks) {
+  for (const block of replyOf('advice').blocks.filter((block) => !isRemark(block))) {
     if (block.kind === 'title') {
       const isFirst = !section.querySelector('details');
       holder = section.appendChild(
@@ -48,7 +62,7 @@ function adviceCard() {
       if (block.kind === 'code') holder = section;
     }
   }
-  return section;
+  return section.childElementCount > 1 && section;
 }
 
 function summaryView() {
@@ -62,6 +76,6 @@ function summaryView() {
     html('div', { class: 'columns' }, phasesCard(phases), tableCards(headers ? [headers] : [])),
     adviceCard(),
     html('div', { class: 'columns' }, tableCards(others)),
-    ...paragraphsOf(summary.blocks, 'note', 'hint'),
+    remarksCard([...summary.blocks, ...replyOf('advice').blocks]),
   ];
 }

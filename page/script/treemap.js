@@ -4,6 +4,8 @@
 
 const DIRECTORY_HEAD_PX = 20;
 const DIRECTORY_EDGE_PX = 2;
+const BOX_LINE_PX = 14;
+const BOX_CHARACTER_PX = 5.9;
 const SMALLEST_BOX_PX = 3;
 
 /**
@@ -76,7 +78,7 @@ function insideOf({ x, y, width, height }) {
 function layOutTreemap(top, whole) {
   const placed = [{ frame: top, box: whole, isOpen: false }];
   for (const place of placed) {
-    const inside = (place.frame === top || place.frame.kind === 'directory') && insideOf(place.box);
+    const inside = place.frame === top ? whole : place.frame.kind === 'directory' && insideOf(place.box);
     if (!inside) continue;
     place.isOpen = true;
     squarify(
@@ -90,17 +92,38 @@ function layOutTreemap(top, whole) {
   return placed;
 }
 
+/**
+ * Infinity where a word is too long for a line.
+ * @param {string[]} words
+ * @param {number} room In characters.
+ */
+function linesFor(words, room) {
+  let [lines, used] = [1, 0];
+  for (const { length } of words) {
+    if (length > room) return Infinity;
+    [lines, used] = used + length > room ? [lines + 1, length] : [lines, used + length];
+  }
+  return lines;
+}
+
 /** @param {{frame: Frame, box: Box, isOpen: boolean}} place */
 function drawBox({ frame, box: { x, y, width, height }, isOpen }) {
   const colour = frame.kind === 'unit' ? (frame.children[0]?.colour ?? 'neutral') : 'neutral';
-  const hasLabel = width >= 36 && height >= 20;
+  const label = briefLabel(frame).replace(/\.(c|cc|cpp|cxx)$/, '');
+  // Lines break between the words of a file's name.
+  const words = label.split(/(?<=[_-])/);
+  const time = formatTime(frame.totalUs);
+  const spareLines = Math.floor((height - 4) / BOX_LINE_PX) - linesFor(words, (width - 8) / BOX_CHARACTER_PX);
+  const hasLabel = isOpen || spareLines >= 0;
+  const hasTime = isOpen ? (label.length + time.length + 3) * LABEL_CHARACTER_PX <= width : spareLines > 0;
   return html(
     'div',
     {
       class: `mark box ${colour} is-${frame.kind}${isOpen ? ' open' : ''}${hasLabel ? ' labelled' : ''}`,
       style: `left:${x}px;top:${y}px;width:${width}px;height:${height}px`,
     },
-    hasLabel && [briefLabel(frame), (isOpen || height >= 36) && html('small', {}, formatTime(frame.totalUs))],
+    hasLabel && (isOpen ? label : words.flatMap((word) => [word, html('wbr')])),
+    hasLabel && hasTime && html('small', {}, time),
   );
 }
 
@@ -116,7 +139,7 @@ function treemapView(settings) {
     label: 'Treemap. Arrow keys move, Enter opens, Escape goes up.',
     marks,
     first: top,
-    describe: describeFrame,
+    describe: (frame) => describeFrame(frame, graph[0]),
     move: walkFrames,
     open: ({ kind, name, index }) => {
       if (kind === 'unit') location.hash = linkToDetail(kind, name);

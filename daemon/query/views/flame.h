@@ -16,10 +16,13 @@ struct flame_frame {
     enum frame_kind kind;
 };
 
-/* Set the first two fields, and zero the rest. */
+/* Set the first three fields, and zero the rest. */
 struct flame {
     enum flame_root root;
     bool is_bottom_up;
+    /* Templates and functions go by their names without arguments, and, from the top down, each of the
+     * costliest headers stands on the nearest other such header, whatever lies between. */
+    bool is_condensed;
     /* Each frame is followed by those on it. The first is the whole: all compiles and links. */
     struct flame_frame *frames;
     size_t frame_count;
@@ -30,7 +33,7 @@ struct flame_limits {
     size_t name_bytes; /* Longer names are cut. */
 };
 
-/* Fills several graphs in one reading of a loaded selection, and returns the names that they share.
+/* Fills several graphs at once from a loaded selection, and returns the names that they share.
  * Everything belongs to the query. */
-struct strings flames_make(struct query *query, const struct selection *selection, struct flame *flames,
+struct strings flames_make(struct query *query, struct selection *selection, struct flame *flames,
                            size_t count, struct flame_limits limits);

@@ -117,6 +117,7 @@ static bool export_flame(struct query *query, void (*write)(FILE *, const struct
     if (!output)
         return false;
     struct graph graph = {.flame.is_bottom_up = query_option(query, OPTION_BOTTOM_UP) != NULL,
+                          .flame.is_condensed = query_option(query, OPTION_CONDENSED) != NULL,
                           .title = output_title(query, &selection)};
     for (enum flame_root root = 0; root < ROOT_COUNT; root++)
         if (text_same(query_option(query, OPTION_ROOT), flame_root_names[root]))

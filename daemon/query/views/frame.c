@@ -10,13 +10,13 @@ const char *const frame_kind_names[FRAME_KIND_COUNT] = {
     [FRAME_DEEPER] = "deeper", [FRAME_REST] = "rest",
 };
 
-static const char *scope_name(struct frame frame, const struct database *database, struct arena *arena)
+static const char *group_name(struct frame frame, enum symbol_group group, const struct database *database,
+                              struct arena *arena)
 {
     struct buffer scratch = {0};
     struct slice groups[SYMBOL_GROUP_COUNT];
     symbol_groups(slice_of(database_name(database, frame.event, frame.key, arena)), &scratch, groups);
-    const struct slice scope = groups[frame.kind == FRAME_CLASS ? SYMBOL_CLASS : SYMBOL_NAMESPACE];
-    const char *name = arena_copy(arena, scope.bytes, scope.length);
+    const char *name = arena_copy(arena, groups[group].bytes, groups[group].length);
     free(scratch.items);
     return name;
 }
@@ -43,14 +43,15 @@ const char *frame_name(struct frame frame, const struct database *database, cons
     case FRAME_UNIT:
         return places->items[frame.key];
     case FRAME_NAMESPACE:
+        return group_name(frame, SYMBOL_NAMESPACE, database, arena);
     case FRAME_CLASS:
-        return scope_name(frame, database, arena);
+        return group_name(frame, SYMBOL_CLASS, database, arena);
     case FRAME_HEADER:
         return database_name(database, FAMILY_HEADER, frame.key, arena);
     case FRAME_TEMPLATE:
-        return database_name(database, FAMILY_TEMPLATE, frame.key, arena);
     case FRAME_FUNCTION:
-        return database_name(database, FAMILY_FUNCTION, frame.key, arena);
+        return frame.event ? group_name(frame, SYMBOL_TEMPLATE, database, arena)
+                           : database_name(database, frame_family(frame), frame.key, arena);
     case FRAME_PASS:
     case FRAME_TASK:
         return event_name(frame, database, arena);

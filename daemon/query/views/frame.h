@@ -11,7 +11,8 @@ enum frame_kind {
     FRAME_NAMESPACE, /* `key` is any one name in it, and `event` is that name's family. So too for a class. */
     FRAME_CLASS,
     FRAME_HEADER,
-    FRAME_TEMPLATE,
+    FRAME_TEMPLATE, /* With its family as `event`, it stands for all instances of the template; so too a
+                       function. */
     FRAME_FUNCTION,
     FRAME_PASS, /* `event` names it. */
     FRAME_TASK, /* Any other span: `event` with the detail `key`, if it has one. */
@@ -32,6 +33,17 @@ extern const char *const frame_kind_names[FRAME_KIND_COUNT];
 static inline struct frame frame_of(enum frame_kind kind, uint32_t event, uint32_t key)
 {
     return (struct frame){kind & 0xFU, event & 0xFFFFFFFU, key};
+}
+
+/* Of a template or a function. */
+static inline enum family frame_family(struct frame frame)
+{
+    return frame.kind == FRAME_TEMPLATE ? FAMILY_TEMPLATE : FAMILY_FUNCTION;
+}
+
+static inline bool frame_is_symbol(struct frame frame)
+{
+    return frame.kind == FRAME_TEMPLATE || frame.kind == FRAME_FUNCTION;
 }
 
 /* `places` may be NULL unless it is a directory or a unit. */

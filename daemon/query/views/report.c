@@ -124,12 +124,12 @@ static void add_frames(struct buffer *json, const struct flame *flame)
     buffer_add_text(json, "]");
 }
 
-static void put_flames(struct page *page, const struct selection *selection)
+static void put_flames(struct page *page, struct selection *selection)
 {
-    struct flame flames[] = {{.root = ROOT_PHASE},
+    struct flame flames[] = {{.root = ROOT_PHASE, .is_condensed = true},
                              {.root = ROOT_DIRECTORY},
                              {.root = ROOT_NAMESPACE},
-                             {.root = ROOT_PHASE, .is_bottom_up = true}};
+                             {.root = ROOT_PHASE, .is_bottom_up = true, .is_condensed = true}};
     const struct strings names = flames_make(page->query, selection, flames, COUNT_OF(flames),
                                              (struct flame_limits){PAGE_FRAMES, PAGE_NAME_BYTES});
     buffer_add_text(&page->json, "{");
@@ -157,7 +157,7 @@ static void put_about(struct page *page, const struct selection *selection)
     put_data(page, "about");
 }
 
-static void put_page(struct page *page, const struct selection *selection)
+static void put_page(struct page *page, struct selection *selection)
 {
     const char *old = request_argument(page->query->request, 0);
     const char *new = request_argument(page->query->request, 1);

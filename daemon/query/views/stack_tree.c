@@ -35,20 +35,18 @@ static uint32_t add_node(struct stack_tree *tree, struct stack_node node)
     return position;
 }
 
-static inline uint32_t child_of(struct stack_tree *tree, uint32_t parent, struct frame frame)
+uint32_t stack_tree_child(struct stack_tree *tree, uint32_t parent, struct frame frame)
 {
     const uint32_t child = map_get(&tree->children, child_key(parent, frame));
     return child ? child : add_node(tree, (struct stack_node){.frame = frame, .parent = parent});
 }
 
-uint32_t stack_tree_child(struct stack_tree *tree, uint32_t parent, struct frame frame)
-{
-    return child_of(tree, parent, frame);
-}
-
 static inline uint32_t place(struct stack_tree *tree, uint32_t parent, const struct stack *stack)
 {
-    return (parent & IN_REST) || stack->is_small ? parent | IN_REST : child_of(tree, parent, stack->frame);
+    if (!tree->is_frozen)
+        return stack_tree_child(tree, parent, stack->frame);
+    const uint32_t child = parent & IN_REST ? 0 : map_get(&tree->children, child_key(parent, stack->frame));
+    return child ? child : parent | IN_REST;
 }
 
 static inline void add_time(struct stack_tree *tree, uint32_t placed, int64_t time_us)
@@ -97,17 +95,29 @@ static size_t count_wide(const struct stack_tree *tree, int64_t least_us)
     return count;
 }
 
-void stack_tree_prune(struct stack_tree *tree, int64_t least_us, size_t most_nodes)
+/* The least width that leaves at most `most_nodes`. */
+static int64_t find_cut_us(const struct stack_tree *tree, size_t most_nodes)
+{
+    int64_t least_us = 1;
+    for (int64_t enough_us = tree->nodes.items[0].total_us + 1; least_us < enough_us;) {
+        const int64_t middle_us = least_us + (enough_us - least_us) / 2;
+        if (count_wide(tree, middle_us) > most_nodes)
+            least_us = middle_us + 1;
+        else
+            enough_us = middle_us;
+    }
+    return least_us;
+}
+
+void stack_tree_prune(struct stack_tree *tree, size_t most_nodes)
 {
     stack_tree_add_up(tree);
-    least_us = max_i64(least_us, 1);
-    while (count_wide(tree, least_us) > most_nodes)
-        least_us += least_us / 4 + 1;
+    const int64_t least_us = find_cut_us(tree, most_nodes);
 
     const size_t count = tree->nodes.count;
     uint32_t *moved = memory_zeroed(count, sizeof *moved);
     tree->nodes.count = 1;
-    map_clear(&tree->children);
+    map_release(&tree->children); /* A small map stays in the processor's cache. */
     for (size_t i = 1; i < count; i++) {
         struct stack_node node = tree->nodes.items[i];
         node.parent = moved[node.parent];
@@ -116,4 +126,11 @@ void stack_tree_prune(struct stack_tree *tree, int64_t least_us, size_t most_nod
             add_time(tree, moved[i], node.self_us + node.rest_us);
     }
     free(moved);
+}
+
+void stack_tree_freeze(struct stack_tree *tree)
+{
+    for (struct stack_node *node = tree->nodes.items; node < tree->nodes.items + tree->nodes.count; node++)
+        *node = (struct stack_node){.frame = node->frame, .parent = node->parent};
+    tree->is_frozen = true;
 }

@@ -21,7 +21,6 @@ struct context {
 
 struct stacker {
     struct store *store;
-    const struct sieve *sieve;
     VECTOR(struct treatment) treatments; /* By event. */
 
     struct span_tree tree;
@@ -48,11 +47,10 @@ static void learn_event(void *context, uint32_t event, struct slice name)
     stacker->treatments.items[event] = treatment;
 }
 
-struct stacker *stacker_create(struct store *store, const struct sieve *sieve)
+struct stacker *stacker_create(struct store *store)
 {
     struct stacker *stacker = memory_zeroed(1, sizeof *stacker);
     stacker->store = store;
-    stacker->sieve = sieve;
     store_visit_names(store, FAMILY_PASS, 0, learn_event, stacker);
     return stacker;
 }
@@ -77,21 +75,16 @@ static uint32_t stack_of_phase(enum phase phase)
     return 1 + (uint32_t)phase;
 }
 
-static inline uint32_t push(struct stacker *stacker, uint32_t parent, struct frame frame, bool is_wide)
+/* All that is too deep gets one frame. */
+static inline uint32_t push(struct stacker *stacker, uint32_t parent, struct frame frame)
 {
     const struct stack *below = &stacker->stacks.items[parent];
-    struct stack stack = {0, frame, parent, (uint16_t)(below->depth + 1), !is_wide};
-    if (below->depth == VIEW_MAX_DEPTH)
-        stack = (struct stack){0, below->frame, below->parent, VIEW_MAX_DEPTH, false};
-    else if (stack.depth == VIEW_MAX_DEPTH)
-        stack = (struct stack){0, frame_of(FRAME_DEEPER, 0, 0), parent, VIEW_MAX_DEPTH, false};
-    return stacks_push(&stacker->stacks, stack);
-}
-
-static uint32_t push_named(struct stacker *stacker, uint32_t parent, enum frame_kind kind, enum family family,
-                           uint32_t key)
-{
-    return push(stacker, parent, frame_of(kind, 0, key), sieve_keeps(stacker->sieve, family, key));
+    struct stack stack = {0, frame, parent, below->depth + 1};
+    if (stack.depth >= VIEW_MAX_DEPTH)
+        stack = (struct stack){0, frame_of(FRAME_DEEPER, 0, 0),
+                               below->depth == VIEW_MAX_DEPTH ? below->parent : parent, VIEW_MAX_DEPTH};
+    VECTOR_PUSH(&stacker->stacks, stack);
+    return (uint32_t)stacker->stacks.count - 1;
 }
 
 /* A phase is measured by the trace's totals, which its spans can exceed by rounding. */
@@ -109,8 +102,8 @@ static void enter_header(struct stacker *stacker, const struct nested_span *span
 {
     context->phase = PHASE_HEADERS;
     context->stack = context->header =
-        push_named(stacker, context->header ? context->header : stack_of_phase(PHASE_HEADERS), FRAME_HEADER,
-                   FAMILY_HEADER, span->key);
+        push(stacker, context->header ? context->header : stack_of_phase(PHASE_HEADERS),
+             frame_of(FRAME_HEADER, 0, span->key));
 }
 
 static void enter_template(struct stacker *stacker, const struct nested_span *span, struct context *context)
@@ -118,7 +111,7 @@ static void enter_template(struct stacker *stacker, const struct nested_span *sp
     const uint32_t parent =
         context->phase == PHASE_TEMPLATES ? context->stack : stack_of_phase(PHASE_TEMPLATES);
     context->phase = PHASE_TEMPLATES;
-    context->stack = push_named(stacker, parent, FRAME_TEMPLATE, FAMILY_TEMPLATE, span->key);
+    context->stack = push(stacker, parent, frame_of(FRAME_TEMPLATE, 0, span->key));
 }
 
 static void enter_task(struct stacker *stacker, const struct nested_span *span, struct context *context)
@@ -129,8 +122,7 @@ static void enter_task(struct stacker *stacker, const struct nested_span *span, 
     if (treatment.opens_phase && !is_settled)
         *context = (struct context){.phase = treatment.phase, .stack = stack_of_phase(treatment.phase)};
     if (!treatment.is_hidden)
-        context->stack = push(stacker, context->stack, frame_of(FRAME_TASK, span->event, span->key),
-                              sieve_keeps(stacker->sieve, FAMILY_OTHER, span->key));
+        context->stack = push(stacker, context->stack, frame_of(FRAME_TASK, span->event, span->key));
 }
 
 static void find_owners(struct stacker *stacker, const struct nested_span *span, struct context *context)
@@ -143,8 +135,9 @@ static void find_owners(struct stacker *stacker, const struct nested_span *span,
     context->first_owner = (uint32_t)stacker->stacks.count;
     context->owner_count = count;
     for (uint32_t i = 0; i < count; i++)
-        push_named(stacker, context->stack, FRAME_FUNCTION, FAMILY_FUNCTION,
-                   span->key ? span->key : stacker->tree.members.items[span->first_member + i]);
+        push(stacker, context->stack,
+             frame_of(FRAME_FUNCTION, 0,
+                      span->key ? span->key : stacker->tree.members.items[span->first_member + i]));
 }
 
 /* Passes run functions through many layers of managers. Turned inside out, that is a function and its passes,
@@ -157,8 +150,7 @@ static void claim_for_functions(struct stacker *stacker, const struct nested_spa
     const int64_t share_us = count == 1 ? span->self_us : span->self_us / count;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t owner = context->owner_count ? context->first_owner + i : context->stack;
-        const uint32_t stack =
-            is_pass ? push(stacker, owner, frame_of(FRAME_PASS, span->event, 0), true) : owner;
+        const uint32_t stack = is_pass ? push(stacker, owner, frame_of(FRAME_PASS, span->event, 0)) : owner;
         claim(stacker, context->phase, stack, share_us + (i < span->self_us - share_us * count));
     }
 }
@@ -183,17 +175,16 @@ static void begin_phases(struct stacker *stacker, const struct compile *compile)
 {
     memset(stacker->left_us, 0, sizeof stacker->left_us);
     phases_add(stacker->left_us, compile);
-    stacker->stacks.count = 0;
-    stacks_push(&stacker->stacks, (struct stack){0});
+    stacks_clear(&stacker->stacks);
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-        push(stacker, 0, frame_of(FRAME_PHASE, 0, phase), true);
+        push(stacker, 0, frame_of(FRAME_PHASE, 0, phase));
 }
 
 static void end_phases(struct stacker *stacker)
 {
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
         if (stacker->left_us[phase])
-            claim(stacker, phase, push(stacker, stack_of_phase(phase), frame_of(FRAME_UNTRACED, 0, 0), true),
+            claim(stacker, phase, push(stacker, stack_of_phase(phase), frame_of(FRAME_UNTRACED, 0, 0)),
                   stacker->left_us[phase]);
 }
 

@@ -1,0 +1,36 @@
+/* Other shapes of a compile's stacks. A function that has `out` fills it from stacks that are rooted by
+ * phase. */
+#pragma once
+
+#include "base/map.h"
+#include "query/views/stacks.h"
+
+/* What the shapes need to know of a database. Set `database`, and zero the rest. */
+struct reshaper {
+    const struct database *database;
+    struct arena arena;
+    struct strings places; /* The names of directories and units, which frames refer to by position. */
+    struct map place_numbers;
+    /* By family, grouping and key: the one name that stands for its group. Filled when first needed. */
+    struct ids leaders[FAMILY_RANKED_COUNT][GROUP_NONE];
+    struct ids positions;
+    VECTOR(bool) is_major; /* By header; for the caller to fill in. */
+};
+
+void reshaper_release(struct reshaper *reshaper);
+
+/* Under the directories of the member's source, and its name. */
+void reshape_under_unit(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
+                        const struct member *member);
+/* Each template and function leaves whatever set it off, and takes only its own time to its namespace and
+ * class. What has no C++ name stays under its phase. */
+void reshape_under_scopes(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks);
+/* Drops the arguments of templates and functions, so that instances merge. This one takes stacks of any root,
+ * and `out` may be `stacks` itself. */
+void reshape_join_instances(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks);
+/* Each unit tends to reach a major header by a way of its own, which splits that header's time into slivers.
+ * This takes the lesser headers out from under it, in place. */
+void reshape_lift_major_headers(const struct reshaper *reshaper, struct stacks *stacks);
+/* Only the stacks that a clock finds at work when it ticks, every `period_us`, each with the time of its
+ * ticks. `clock_us` carries the time since the last tick from one compile to the next. */
+void reshape_sample(struct stacks *out, const struct stacks *stacks, int64_t period_us, int64_t *clock_us);
