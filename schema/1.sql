@@ -65,7 +65,7 @@ CREATE TABLE _version (
   file INT NOT NULL,     -- _header_name
   hash INT NOT NULL,     -- 0 where the content at the time of the compile is not known.
   users INT NOT NULL,    -- Units of the current state that depend on it.
-  lines INT NOT NULL,
+  lines INT NOT NULL,    -- Of code.
   includes TEXT NOT NULL -- Its #include directives, a line each.
 ) STRICT;
 CREATE UNIQUE INDEX _version_by_file ON _version (file, hash);

@@ -80,16 +80,19 @@ int64_t source_list_includes(const char *text, struct buffer *out)
 {
     struct scan scan = {.out = out};
     bool is_in_comment = false;
+    int64_t code_lines = 0;
     for (const char *line = text_skip_bom(text); *line;) {
         const char *end = strchrnul(line, '\n');
         scan.line++;
         line = skip_blanks(line);
+        code_lines +=
+            !is_in_comment && !strchr("\r\n", *line) && !text_starts(line, "//") && !text_starts(line, "/*");
         if (*line == '#' && !is_in_comment)
             read_directive(&scan, skip_blanks(line + 1));
         is_in_comment = ends_in_comment(line, end, is_in_comment);
         line = *end ? end + 1 : end;
     }
-    return scan.line;
+    return code_lines;
 }
 
 bool source_next_include(const char **list, struct include_line *include)

@@ -37,8 +37,13 @@ def declarations(count: int) -> str:
     return "".join(f"struct Planted{i} {{ int a, b; int sum(int c) const {{ return a * c + b; }} }};\n" for i in range(count))
 
 
-def instantiations(count: int) -> str:
-    return "inline int planted_use() { return 0" + "".join(f" + PlantedBox<{i}, 8>().get()" for i in range(count)) + "; }\n"
+def instantiations(count: int, depth: int = 60) -> str:
+    return "inline int planted_use() { return 0" + "".join(f" + PlantedBox<{i}, {depth}>().get()" for i in range(count)) + "; }\n"
+
+
+def small_instantiations(count: int) -> str:
+    """Each is too quick to get a span, so only the file can be named."""
+    return instantiations(count, 4)
 
 
 def inlined_calls(count: int) -> str:
@@ -156,8 +161,9 @@ class Project:
             Change("<regex> in the header", {header: "#include <regex>\n"}, cause="include_added", word=stem, undone="include_removed"),
             Change("the header grows by 3%", {header: guarded(self.sized(declarations, 2000, 3, reach))}, cause="header", word=stem),
             Change("the header grows by 10%", {header: guarded(self.sized(declarations, 2000, 10, reach))}, cause="header", word=stem),
-            Change("3% of instantiations in the header", {header: guarded(self.sized(instantiations, 100, 3, reach, GROUNDWORK))}, cause="instantiation", word="PlantedBox"),
-            Change("3% of instantiations in a source", {last: GROUNDWORK + self.sized(instantiations, 100, 3, 1, GROUNDWORK)}, cause="instantiation", word="PlantedBox"),
+            Change("3% of instantiations in the header", {header: guarded(self.sized(instantiations, 20, 3, reach, GROUNDWORK))}, cause="instantiation", word="PlantedBox"),
+            Change("3% of small instantiations in the header", {header: guarded(self.sized(small_instantiations, 100, 3, reach, GROUNDWORK))}, cause="instantiation", word=stem),
+            Change("3% of instantiations in a source", {last: GROUNDWORK + self.sized(instantiations, 20, 3, 1, GROUNDWORK)}, cause="instantiation", word="PlantedBox"),
             Change("3% of <regex> in sources", {path: "#include <regex>\n" for path in includers}, cause="include_added", word="regex", undone="include_removed"),
             Change("3% in one function", {first: self.sized(inlined_calls, 16, 3, 1, STEPS).replace("planted_function", "planted_slow")}, cause="function", word="planted_slow"),
             Change("a unit of 3%", added, cause="unit_added", word="planted.cpp", undone="unit_removed"),

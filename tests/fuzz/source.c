@@ -11,9 +11,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct include_line include;
     const char *list = buffer_text(&includes);
     while (source_next_include(&list, &include))
-        require(include.line >= 1 && include.line <= lines &&
+        require(include.line >= 1 && include.line <= size &&
                 memmem(text, size, include.name.bytes, include.name.length));
-    require(!*list);
+    require(!*list && lines >= 0 && (size_t)lines <= size);
 
     /* A list can also come from a damaged database. */
     for (list = text; source_next_include(&list, &include);)

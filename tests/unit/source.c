@@ -5,7 +5,7 @@
 START_TEST(includes_are_listed_outside_comments)
 {
     struct buffer list = {0};
-    ck_assert_int_eq(source_list_includes(read_text(fixture_path("sources/guarded.h")), &list), 9);
+    ck_assert_int_eq(source_list_includes(read_text(fixture_path("sources/guarded.h")), &list), 7);
     ck_assert_str_eq(buffer_text(&list), "3 0 <vector>\n7 3 \"b/c.h\"\n");
     free(list.items);
 }

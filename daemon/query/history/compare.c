@@ -2,13 +2,15 @@
 
 #include "buildtally/file.h"
 
-/* With the same counts of events, only so large a change in a unit's time is worth reading its spans for. */
+/* With the same counts of events, only so large a change in a unit's time or code is worth reading its spans
+ * for. */
 #define SUSPICIOUS_RATIO 1.5
+enum { SUSPICIOUS_LINES = 50 };
 
-void comparison_add(struct comparison *comparison, struct cause cause)
+uint32_t comparison_add(struct comparison *comparison, struct cause cause)
 {
     if (!cause.price.clear_us && !cause.price.plausible_us)
-        return;
+        return 0;
     const struct digest key =
         digest_pair(digest_text(cause.name).low + cause.kind, cause.via ? digest_text(cause.via).low : 0);
     const uint32_t position =
@@ -26,6 +28,7 @@ void comparison_add(struct comparison *comparison, struct cause cause)
     sum->price.plausible_us += cause.price.plausible_us;
     sum->units += !sum->units || sum->last_pair != comparison->pair.number;
     sum->last_pair = comparison->pair.number;
+    return position;
 }
 
 /* `clocks_us` gathers the time of work that was the same on both sides. */
@@ -38,8 +41,9 @@ static void compare_unit(struct comparison *comparison, const struct member *old
     pair_begin(&comparison->pair, old, new);
     struct evidence evidence = evidence_gather(&comparison->pair, &comparison->kinds);
     const double ratio = (double)new->compile.total_us / (double)max_i64(old->compile.total_us, 1);
-    const bool is_suspicious = (evidence.has_edits || evidence.has_other_flags) &&
-                               (ratio > SUSPICIOUS_RATIO || ratio < 1 / SUSPICIOUS_RATIO);
+    const bool is_suspicious =
+        evidence.differing_lines >= SUSPICIOUS_LINES ||
+        (evidence.has_edits && (ratio > SUSPICIOUS_RATIO || ratio < 1 / SUSPICIOUS_RATIO));
     comparison->without_dependencies += !evidence.has_dependencies;
     if (!evidence.has_other_work && !evidence.has_other_includes && !is_suspicious) {
         clocks_us[OLD] += old->compile.total_us;
@@ -52,8 +56,8 @@ static void compare_unit(struct comparison *comparison, const struct member *old
     clocks_us[NEW] += evidence.control_us[NEW];
     /* A flag that came with an edit, such as a new -I, is seldom the cause, unless it changes how code is
      * made. */
-    if (evidence.has_other_compiler ||
-        (evidence.has_other_flags && (!evidence.has_edits || evidence.has_other_events)))
+    if (evidence.has_other_compiler || (evidence.has_other_flags && evidence.has_other_work &&
+                                        (!evidence.has_edits || evidence.has_other_events)))
         price_toolchain(comparison, &evidence);
     else
         price_edits(comparison, &evidence);
@@ -183,6 +187,7 @@ void compare(struct comparison *comparison, const struct selection *old, const s
     comparison->causes.count = comparison->changed.count = comparison->missing.count =
         comparison->newly_built.count = 0;
     comparison->delta_us = comparison->recompiled = comparison->without_dependencies = 0;
+    comparison->votes.count = comparison->pair.sides_by_template.count = 0;
     map_clear(&comparison->causes_by_key);
     pair_use_databases(&comparison->pair, old->database, new->database);
     compare_units(comparison, old, new);
@@ -191,12 +196,14 @@ void compare(struct comparison *comparison, const struct selection *old, const s
         cause->delta_us = settle(&cause->price);
         comparison->delta_us += cause->delta_us;
     }
+    comparison_name_instantiations(comparison);
     VECTOR_SORT(&comparison->causes, compare_causes);
 }
 
 void comparison_release(struct comparison *comparison)
 {
     free(comparison->causes.items);
+    free(comparison->votes.items);
     free(comparison->changed.items);
     free(comparison->missing.items);
     free(comparison->newly_built.items);

@@ -27,13 +27,21 @@ struct price {
 
 struct cause {
     enum cause_kind kind;
-    const char *name;
+    const char *name;   /* That of a CAUSE_INSTANTIATION is chosen last, from the votes of all its units. */
     const char *via;    /* The line or file that brought it about, or NULL. */
     const char *detail; /* An include as it is spelled, or how many lines a file gained; else NULL. */
     struct price price;
     int64_t units;
     int64_t delta_us; /* The verdict on `price`. */
     uint32_t last_pair;
+};
+
+/* An instantiation that only one side of a pair has, or that changed clearly. */
+struct vote {
+    uint32_t cause; /* Its position. */
+    uint32_t number, id;
+    int64_t change_us;
+    bool is_clear;
 };
 
 /* A unit that really did other work. A side that lacks it is NULL. */
@@ -55,6 +63,7 @@ struct comparison {
     struct pair pair;
     struct event_kinds kinds;
     struct map causes_by_key;
+    VECTOR(struct vote) votes;
 };
 
 void compare(struct comparison *comparison, const struct selection *old, const struct selection *new);
@@ -68,4 +77,7 @@ enum { COSTLIER = 4 };
 /* These two price the pair in hand, and add each cause with the third. */
 void price_edits(struct comparison *comparison, const struct evidence *evidence);
 void price_toolchain(struct comparison *comparison, const struct evidence *evidence);
-void comparison_add(struct comparison *comparison, struct cause cause);
+/* Returns its position, counted from 1; 0 for one that costs nothing. */
+uint32_t comparison_add(struct comparison *comparison, struct cause cause);
+/* Names each CAUSE_INSTANTIATION after the template that gained or lost the most. */
+void comparison_name_instantiations(struct comparison *comparison);

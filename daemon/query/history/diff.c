@@ -124,6 +124,10 @@ static void add_raw_times(const struct diff *diff)
                   "show what changed. "
                   "Build with ninja, or compile with -MD.",
                   format_plural(comparison->without_dependencies, "unit").text);
+    if (comparison->causes.count && comparison->causes.items[0].kind == CAUSE_COMPILER)
+        reply_say(
+            diff->query->reply, BLOCK_TEXT,
+            "Two compilers do no work alike, so load could not be corrected for: compare quiet builds.");
     if (comparison->newly_built.count)
         reply_say(diff->query->reply, BLOCK_TEXT,
                   "Not compared, since the old state had not built them: %s, such as `%s`.",

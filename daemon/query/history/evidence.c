@@ -6,9 +6,6 @@
 
 enum { LEAST_SPIKE_US = 1500, LEAST_CONTROL_US = 5000, NOT_COUNTED = WORK_COUNT + 1 };
 
-/* No load slows one span this much more than the rest of its compile. */
-#define CLEAR_RATIO 2.5
-
 static uint32_t work_called(const char *name)
 {
     const enum event_kind kind = event_kind(name);
@@ -18,7 +15,7 @@ static uint32_t work_called(const char *name)
     if (kind == EVENT_KIND_TEMPLATE)
         return WORK_INSTANTIATING;
     const bool is_back_end = kind != EVENT_KIND_PLAIN && kind != EVENT_KIND_MAYBE_PASS;
-    return is_back_end ? WORK_BACK_END : WORK_PARSING;
+    return is_back_end ? WORK_BACK_END : text_starts(name, "Parse") ? WORK_PARSING : WORK_OTHER_FRONT_END;
 }
 
 static void count_events(struct evidence *evidence, const struct pair *pair, struct event_kinds *kinds)
@@ -82,8 +79,8 @@ enum file_state evidence_of_file(const struct evidence *evidence, const struct p
     }
     if (!file->versions[OLD] || !file->versions[NEW])
         return file->versions[NEW] ? FILE_ADDED : FILE_REMOVED;
-    const int64_t old_hash = pair_hash(pair, file, OLD);
-    const int64_t new_hash = pair_hash(pair, file, NEW);
+    const int64_t old_hash = pair_version(pair, file, OLD).hash;
+    const int64_t new_hash = pair_version(pair, file, NEW).hash;
     return old_hash == HASH_UNKNOWN || new_hash == HASH_UNKNOWN ? FILE_DOUBTFUL
            : old_hash == new_hash                               ? FILE_SAME
                                                                 : FILE_EDITED;
@@ -103,19 +100,23 @@ struct evidence evidence_gather(struct pair *pair, struct event_kinds *kinds)
         return evidence;
     pair_add_dependencies(pair);
     for (size_t i = 0; i < pair->present[FAMILY_HEADER].count; i++) {
-        const enum file_state state = evidence_of_file(
-            &evidence, pair, pair_item(pair, FAMILY_HEADER, pair->present[FAMILY_HEADER].items[i]));
+        const struct item *file = pair_item(pair, FAMILY_HEADER, pair->present[FAMILY_HEADER].items[i]);
+        const enum file_state state = evidence_of_file(&evidence, pair, file);
+        if (state == FILE_EDITED)
+            evidence.differing_lines +=
+                llabs(pair_version(pair, file, NEW).lines - pair_version(pair, file, OLD).lines);
         evidence.has_edits |= state == FILE_EDITED;
         evidence.has_other_includes |= state == FILE_ADDED || state == FILE_REMOVED;
     }
     return evidence;
 }
 
-int64_t evidence_clear_change_us(const struct evidence *evidence, const int64_t time_us[SIDE_COUNT])
+int64_t evidence_change_beyond_us(const struct evidence *evidence, const int64_t time_us[SIDE_COUNT],
+                                  double ratio)
 {
     const int64_t change_us = evidence_change_us(evidence, time_us[OLD], time_us[NEW]);
     const int64_t smaller_us = time_us[OLD] + min_i64(change_us, 0);
-    return (double)llabs(change_us) > (CLEAR_RATIO - 1) * (double)smaller_us + (double)evidence->spike_us
+    return (double)llabs(change_us) > (ratio - 1) * (double)smaller_us + (double)evidence->spike_us
                ? change_us
                : 0;
 }

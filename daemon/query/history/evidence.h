@@ -13,7 +13,7 @@ enum file_state {
     FILE_REMOVED,
 };
 
-enum work { WORK_PARSING, WORK_INSTANTIATING, WORK_BACK_END, WORK_COUNT };
+enum work { WORK_PARSING, WORK_INSTANTIATING, WORK_OTHER_FRONT_END, WORK_BACK_END, WORK_COUNT };
 
 struct evidence {
     bool has_dependencies;
@@ -21,7 +21,7 @@ struct evidence {
     bool has_other_work;   /* Some event ran a different number of times. */
     bool has_other_events; /* Many kinds of event ran on only one side, as at another -O level. */
     int64_t events[WORK_COUNT][SIDE_COUNT];
-    int64_t differing_events;
+    int64_t differing_events, differing_lines;
 
     /* There after evidence_measure(). */
     double scale;     /* How much slower the new side's clock ran. */
@@ -47,7 +47,18 @@ static inline int64_t evidence_change_us(const struct evidence *evidence, int64_
     return (int64_t)((double)new_us / evidence->scale) - old_us;
 }
 
-/* The change, if it is more than load and an interruption could explain; else 0. */
-int64_t evidence_clear_change_us(const struct evidence *evidence, const int64_t time_us[SIDE_COUNT]);
+/* Load seldom slows one span this much more than the rest of its compile. */
+#define CLEAR_RATIO 2.5
+/* Nor this much even when it comes and goes, so such a change needs no count to vouch for it. */
+#define GROSS_RATIO 8.0
+/* The change, if it is by more than `ratio` and an interruption; else 0. */
+int64_t evidence_change_beyond_us(const struct evidence *evidence, const int64_t time_us[SIDE_COUNT],
+                                  double ratio);
+
+static inline int64_t evidence_clear_change_us(const struct evidence *evidence,
+                                               const int64_t time_us[SIDE_COUNT])
+{
+    return evidence_change_beyond_us(evidence, time_us, CLEAR_RATIO);
+}
 /* A FAMILY_OTHER name of one side, or "". */
 const char *evidence_text(const struct pair *pair, enum side side, uint32_t id, struct arena *arena);

@@ -117,7 +117,7 @@ static const struct known_version *look_up_version(struct pair *pair, enum side 
             return NULL;
         VECTOR_EXTEND(&lookups->versions, (size_t)id + 1);
         lookups->versions.items[id] = (struct known_version){
-            number_of(pair, side, FAMILY_HEADER, version.file), version.file, version.hash};
+            number_of(pair, side, FAMILY_HEADER, version.file), version.file, version.hash, version.lines};
     }
     return &lookups->versions.items[id];
 }
@@ -136,10 +136,10 @@ void pair_add_dependencies(struct pair *pair)
     }
 }
 
-int64_t pair_hash(const struct pair *pair, const struct item *file, enum side side)
+struct known_version pair_version(const struct pair *pair, const struct item *file, enum side side)
 {
-    return file->versions[side] ? pair->lookups[side]->versions.items[file->versions[side]].hash
-                                : HASH_UNKNOWN;
+    return file->versions[side] ? pair->lookups[side]->versions.items[file->versions[side]]
+                                : (struct known_version){0};
 }
 
 /* Leaves the spans in `sources`, keyed by common number. */
@@ -193,6 +193,9 @@ static void add_instantiations(struct pair *pair, enum side side)
         if (span.depth)
             continue;
         struct item *instance = touch(pair, side, FAMILY_TEMPLATE, span.key);
+        const size_t number = (size_t)(instance - pair->items[FAMILY_TEMPLATE].items);
+        VECTOR_EXTEND(&pair->sides_by_template, number + 1);
+        pair->sides_by_template.items[number] |= 1U << side;
         instance->time_us[side] += span.duration_us;
         instance->within[side] = file_at(pair, &next, span.start_us);
     }
@@ -234,6 +237,7 @@ void pair_release(struct pair *pair)
         free(pair->items[family].items);
         free(pair->present[family].items);
     }
+    free(pair->sides_by_template.items);
     free(pair->set.items);
     free(pair->sources.items);
     free(pair->open.items);

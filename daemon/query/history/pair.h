@@ -22,7 +22,7 @@ struct item {
 
 struct known_version {
     uint32_t file, file_id; /* Its common number, and that in its own database. */
-    int64_t hash;
+    int64_t hash, lines;
 };
 
 /* What has been looked up in one database. */
@@ -41,7 +41,8 @@ struct pair {
     struct map numbers_by_name[FAMILY_RANKED_COUNT];
     VECTOR(struct item) items[FAMILY_RANKED_COUNT]; /* By common number. */
     struct ids present[FAMILY_RANKED_COUNT];        /* The items of this pair. */
-    uint32_t source;                                /* The source file's number, or 0. */
+    struct ids sides_by_template; /* By number, a bit for each side on which any pair so far had it. */
+    uint32_t source;              /* The source file's number, or 0. */
     int64_t in_headers_us[SIDE_COUNT];
 
     struct ids set;
@@ -61,7 +62,7 @@ static inline struct item *pair_item(const struct pair *pair, enum family family
     return &pair->items[family].items[number];
 }
 
-/* HASH_UNKNOWN also where the side does not depend on the file. */
-int64_t pair_hash(const struct pair *pair, const struct item *file, enum side side);
+/* Zeros where the side does not depend on the file. */
+struct known_version pair_version(const struct pair *pair, const struct item *file, enum side side);
 /* As it is shown. */
 const char *pair_name(const struct pair *pair, enum family family, uint32_t number, struct arena *arena);

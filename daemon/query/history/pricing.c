@@ -105,7 +105,8 @@ static int64_t plausible_us(const struct pricing *pricing, enum work work)
 {
     const struct compile *old = &pricing->pair->members[OLD]->compile;
     const int64_t(*events)[SIDE_COUNT] = pricing->evidence->events;
-    const int64_t front_events = events[WORK_PARSING][OLD] + events[WORK_INSTANTIATING][OLD];
+    const int64_t front_events =
+        events[WORK_PARSING][OLD] + events[WORK_INSTANTIATING][OLD] + events[WORK_OTHER_FRONT_END][OLD];
     const double event_us = work == WORK_BACK_END
                                 ? (double)old->backend_us / (double)max_i64(events[work][OLD], 1)
                                 : (double)old->frontend_us / (double)max_i64(front_events, 1);
@@ -119,13 +120,21 @@ static int64_t plausible_us(const struct pricing *pricing, enum work work)
 static int64_t sum_clear_changes(struct pricing *pricing, enum family family, uint32_t within,
                                  uint32_t *leader, int64_t *largest_us)
 {
+    enum { WARY_SPIKES = 5 };
+    /* With as many of them as before, one that stands out was most likely interrupted. */
+    const int64_t *events =
+        pricing->evidence->events[family == FAMILY_TEMPLATE ? WORK_INSTANTIATING : WORK_BACK_END];
+    const bool has_other_count = events[OLD] != events[NEW];
+    struct evidence wary = *pricing->evidence;
+    wary.spike_us *= has_other_count ? 1 : WARY_SPIKES;
     int64_t sum_us = 0;
     for (size_t i = 0; i < pricing->pair->present[family].count; i++) {
         const uint32_t number = pricing->pair->present[family].items[i];
         const struct item *item = pair_item(pricing->pair, family, number);
         if (item->within[item->ids[NEW] ? NEW : OLD] != within)
             continue;
-        const int64_t change_us = evidence_clear_change_us(pricing->evidence, item->time_us);
+        const int64_t change_us =
+            evidence_change_beyond_us(&wary, item->time_us, has_other_count ? CLEAR_RATIO : GROSS_RATIO);
         sum_us += change_us;
         if (llabs(change_us) > *largest_us) {
             *largest_us = llabs(change_us);
@@ -135,41 +144,28 @@ static int64_t sum_clear_changes(struct pricing *pricing, enum family family, ui
     return sum_us;
 }
 
-/* The template of which the unit gained or lost the most time in instances. */
-static const char *leading_template(struct pricing *pricing, uint32_t within, bool is_gain,
-                                    int64_t *sum_of_all_us)
+static void cast_votes(struct pricing *pricing, uint32_t within, uint32_t cause)
 {
-    enum { MOST_NAMED = 200 };
-    const struct pair *pair = pricing->pair;
-    struct map positions = {0};
-    struct buffer scratch = {0};
-    int64_t sums_us[MOST_NAMED + 1] = {0};
-    const char *leader = "(many small instantiations)";
-    int64_t largest_us = 0;
-    for (size_t i = 0; i < pair->present[FAMILY_TEMPLATE].count && positions.count < MOST_NAMED; i++) {
-        const uint32_t number = pair->present[FAMILY_TEMPLATE].items[i];
-        const struct item *item = pair_item(pair, FAMILY_TEMPLATE, number);
+    const struct ids *instances = &pricing->pair->present[FAMILY_TEMPLATE];
+    for (size_t i = 0; cause && i < instances->count; i++) {
+        const struct item *item = pair_item(pricing->pair, FAMILY_TEMPLATE, instances->items[i]);
         const int64_t change_us =
             evidence_change_us(pricing->evidence, item->time_us[OLD], item->time_us[NEW]);
-        const bool stands_out =
-            !item->ids[OLD] || !item->ids[NEW] || evidence_clear_change_us(pricing->evidence, item->time_us);
-        if (!stands_out || (change_us > 0) != is_gain || item->within[is_gain ? NEW : OLD] != within)
-            continue;
-        struct slice groups[SYMBOL_GROUP_COUNT];
-        symbol_groups(slice_of(pair_name(pair, FAMILY_TEMPLATE, number, &pricing->arena)), &scratch, groups);
-        const struct slice group = groups[SYMBOL_TEMPLATE];
-        int64_t *sum_us = &sums_us[map_intern(&positions, digest_of(group.bytes, group.length, 0),
-                                              (uint32_t)positions.count + 1)];
-        *sum_us += llabs(change_us);
-        *sum_of_all_us += llabs(change_us);
-        if (*sum_us > largest_us) {
-            largest_us = *sum_us;
-            leader = arena_copy(&pricing->arena, group.bytes, group.length);
-        }
+        const enum side side = change_us > 0 ? NEW : OLD;
+        const bool is_clear = evidence_clear_change_us(pricing->evidence, item->time_us) != 0;
+        if (item->within[side] == within && item->ids[side] && (is_clear || !item->ids[!side]))
+            VECTOR_PUSH(&pricing->comparison->votes,
+                        (struct vote){cause, instances->items[i], item->ids[side], change_us, is_clear});
     }
-    map_release(&positions);
-    free(scratch.items);
-    return leader;
+}
+
+static int64_t lines_gained(const struct pricing *pricing, uint32_t within)
+{
+    const uint32_t number = within ? within : pricing->pair->source;
+    if (!number || state_of(pricing, number) != FILE_EDITED)
+        return 0;
+    return pair_version(pricing->pair, file_at(pricing, number), NEW).lines -
+           pair_version(pricing->pair, file_at(pricing, number), OLD).lines;
 }
 
 /* Prices a stretch of the front end: an edited header's own time, or all that is in no header (`within` 0).
@@ -177,42 +173,39 @@ static const char *leading_template(struct pricing *pricing, uint32_t within, bo
 static struct cause price_front(struct pricing *pricing, uint32_t within, const int64_t time_us[SIDE_COUNT],
                                 bool is_edited)
 {
+    enum { PLAUSIBLE_LINE_US = 50 };
     const struct evidence *evidence = pricing->evidence;
     uint32_t leader = 0;
     int64_t largest_us = 0;
     const int64_t instances_us =
         evidence->has_other_work ? sum_clear_changes(pricing, FAMILY_TEMPLATE, within, &leader, &largest_us)
                                  : 0;
-    const int64_t whole_us = is_edited ? evidence_clear_change_us(evidence, time_us) : 0;
+    const int64_t whole_us = is_edited ? evidence_change_beyond_us(evidence, time_us, GROSS_RATIO) : 0;
+    const int64_t lines = lines_gained(pricing, within);
     /* The counts are the unit's, so where includes changed they say nothing of this stretch. */
+    const bool counts_tell = !evidence->has_other_includes;
     const int64_t by_parsing_us =
-        is_edited && !evidence->has_other_includes ? plausible_us(pricing, WORK_PARSING) : 0;
-    const int64_t by_instantiating_us =
-        !evidence->has_other_includes ? plausible_us(pricing, WORK_INSTANTIATING) : 0;
-    struct cause cause = {.price.clear_us = whole_us ? whole_us : instances_us};
-    cause.price.vague_us = evidence_change_us(evidence, time_us[OLD], time_us[NEW]) - cause.price.clear_us;
-    cause.price.plausible_us = by_parsing_us + by_instantiating_us;
-    const int64_t change_us = cause.price.clear_us + cause.price.vague_us;
-    int64_t new_instances_us = 0;
-    if (instances_us || by_instantiating_us)
-        cause.name = leading_template(
-            pricing, within, (instances_us ? instances_us : by_instantiating_us) > 0, &new_instances_us);
+        (is_edited && counts_tell ? plausible_us(pricing, WORK_PARSING) : 0) + lines * PLAUSIBLE_LINE_US;
+    const int64_t by_instantiating_us = counts_tell ? plausible_us(pricing, WORK_INSTANTIATING) : 0;
+    const int64_t change_us = evidence_change_us(evidence, time_us[OLD], time_us[NEW]);
+    const int64_t clear_us = whole_us ? whole_us : instances_us;
+    const struct price price = {
+        clear_us, change_us - clear_us,
+        by_parsing_us + by_instantiating_us +
+            (is_edited && counts_tell ? plausible_us(pricing, WORK_OTHER_FRONT_END) : 0)};
+
     /* Half of what a new instance costs, such as laying it out, may lie outside its span. */
-    const bool is_mostly_instances =
-        3 * (by_instantiating_us ? new_instances_us : llabs(instances_us)) > llabs(change_us);
-    if (cause.name &&
-        (!is_edited || is_mostly_instances || llabs(by_instantiating_us) > llabs(by_parsing_us))) {
-        cause.kind = CAUSE_INSTANTIATION;
-        cause.via = within ? file_name(pricing, within) : pricing->edited;
-        return cause;
-    }
-    const struct version versions[SIDE_COUNT] = {version_of(pricing, within, OLD),
-                                                 version_of(pricing, within, NEW)};
-    cause.kind = within ? CAUSE_HEADER : CAUSE_SOURCE;
-    cause.name = file_name(pricing, within);
-    if (versions[OLD].lines && versions[NEW].lines)
-        cause.detail =
-            arena_format(&pricing->arena, "%+" PRId64 " lines", versions[NEW].lines - versions[OLD].lines);
+    const bool is_instances = !is_edited || 3 * llabs(instances_us) > llabs(change_us) ||
+                              llabs(by_instantiating_us) > llabs(by_parsing_us);
+    const struct cause cause =
+        is_instances ? (struct cause){CAUSE_INSTANTIATION, "(many small templates)",
+                                      within ? file_name(pricing, within) : pricing->edited, .price = price}
+                     : (struct cause){
+                           within ? CAUSE_HEADER : CAUSE_SOURCE, file_name(pricing, within), NULL,
+                           lines ? arena_format(&pricing->arena, "%+" PRId64 " lines of code", lines) : NULL,
+                           .price = price};
+    const uint32_t position = comparison_add(pricing->comparison, cause);
+    cast_votes(pricing, within, is_instances ? position : 0);
     return cause;
 }
 
@@ -230,7 +223,6 @@ static struct cause price_headers(struct pricing *pricing)
         if (number == pricing->pair->source || (state != FILE_EDITED && !is_suspect))
             continue;
         const struct cause cause = price_front(pricing, number, file->time_us, true);
-        comparison_add(pricing->comparison, cause);
         if (!leader.name || llabs(cause.price.clear_us + cause.price.vague_us) >
                                 llabs(leader.price.clear_us + leader.price.vague_us))
             leader = cause;
@@ -238,31 +230,33 @@ static struct cause price_headers(struct pricing *pricing)
     return leader;
 }
 
-/* Code that new instantiations bring to the back end is theirs. */
+/* Code that new instances or a longer file bring to the back end is theirs, unless one function stands out.
+ */
 static void price_back_end(struct pricing *pricing, const struct cause *front)
 {
     const struct pair *pair = pricing->pair;
     uint32_t leader = 0;
     int64_t largest_us = 0;
-    const int64_t backend_us[SIDE_COUNT] = {pair->members[OLD]->compile.backend_us,
-                                            pair->members[NEW]->compile.backend_us};
-    struct cause cause = {.kind = CAUSE_FUNCTION, .name = "(many small functions)", .via = pricing->edited};
-    cause.price.clear_us = pricing->evidence->has_other_work
-                               ? sum_clear_changes(pricing, FAMILY_FUNCTION, 0, &leader, &largest_us)
-                               : 0;
-    cause.price.vague_us =
-        evidence_change_us(pricing->evidence, backend_us[OLD], backend_us[NEW]) - cause.price.clear_us;
-    cause.price.plausible_us = plausible_us(pricing, WORK_BACK_END);
-    const bool has_leader = leader && 4 * largest_us > llabs(cause.price.clear_us + cause.price.vague_us);
-    if (has_leader)
-        cause.name = pair_name(pair, FAMILY_FUNCTION, leader, &pricing->arena);
+    const int64_t change_us = evidence_change_us(pricing->evidence, pair->members[OLD]->compile.backend_us,
+                                                 pair->members[NEW]->compile.backend_us);
+    const int64_t clear_us = pricing->evidence->has_other_work
+                                 ? sum_clear_changes(pricing, FAMILY_FUNCTION, 0, &leader, &largest_us)
+                                 : 0;
+    const struct price price = {clear_us, change_us - clear_us, plausible_us(pricing, WORK_BACK_END)};
+    /* Inlining into a function is often billed to the whole module, so a tenth is enough to lead. */
+    const bool has_leader = leader && 10 * largest_us > llabs(change_us);
     const int64_t *instantiations = pricing->evidence->events[WORK_INSTANTIATING];
-    const bool is_instance = front->kind == CAUSE_INSTANTIATION && instantiations[OLD] != instantiations[NEW];
     const int64_t front_us = llabs(front->price.clear_us + front->price.vague_us);
-    if (is_instance ? !has_leader || largest_us < front_us
-                    : !has_leader && front->kind == CAUSE_SOURCE && front->price.plausible_us)
-        cause = (struct cause){front->kind, front->name, front->via, front->detail, .price = cause.price};
-    comparison_add(pricing->comparison, cause);
+    const bool follows_front =
+        front->kind == CAUSE_INSTANTIATION
+            ? instantiations[OLD] != instantiations[NEW] && (!has_leader || largest_us < front_us)
+            : !has_leader && 3 * front_us > llabs(change_us);
+    const char *name =
+        has_leader ? pair_name(pair, FAMILY_FUNCTION, leader, &pricing->arena) : "(many small functions)";
+    comparison_add(pricing->comparison,
+                   follows_front
+                       ? (struct cause){front->kind, front->name, front->via, front->detail, .price = price}
+                       : (struct cause){CAUSE_FUNCTION, name, pricing->edited, .price = price});
 }
 
 /* The source if that was edited, else the edited header with the most time. */
@@ -294,7 +288,7 @@ void price_edits(struct comparison *comparison, const struct evidence *evidence)
     const struct cause in_headers = price_headers(&pricing);
     const struct cause outside =
         price_front(&pricing, 0, outside_us, !pair->source || state_of(&pricing, pair->source) != FILE_SAME);
-    comparison_add(comparison, outside);
+
     const bool is_led_by_header =
         in_headers.name && llabs(in_headers.price.clear_us) > llabs(outside.price.clear_us);
     price_back_end(&pricing, is_led_by_header ? &in_headers : &outside);

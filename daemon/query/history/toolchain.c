@@ -44,7 +44,8 @@ void price_toolchain(struct comparison *comparison, const struct evidence *evide
     const int64_t change_us = evidence_change_us(evidence, total_us[OLD], total_us[NEW]);
     const double bound_us =
         COSTLIER * (double)evidence->differing_events / (double)events * (double)total_us[OLD];
-    const bool is_clear = evidence_clear_change_us(evidence, total_us) || (double)llabs(change_us) < bound_us;
+    const bool is_clear =
+        evidence_change_beyond_us(evidence, total_us, GROSS_RATIO) || (double)llabs(change_us) < bound_us;
 
     struct arena arena = {0};
     struct cause cause = name_change(pair, evidence, &arena);

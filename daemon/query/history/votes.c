@@ -1,0 +1,53 @@
+/* Instantiations near clang's threshold come and go by chance, so no one unit can say which template is new.
+ */
+#include "query/history/compare.h"
+
+/* A template that explains less than this part of a cause does not stand for it. */
+enum { LEAST_PART = 10 };
+
+struct election {
+    struct comparison *comparison;
+    struct map positions; /* Of each cause's groups, in `sums_us`. */
+    VECTOR(int64_t) sums_us;
+    int64_t *leading_us; /* By cause. */
+    struct buffer scratch;
+};
+
+static void count_vote(struct election *election, const struct vote *vote)
+{
+    struct comparison *comparison = election->comparison;
+    struct cause *cause = &comparison->causes.items[vote->cause - 1];
+    const enum side side = vote->change_us > 0 ? NEW : OLD;
+    const bool is_one_sided = comparison->pair.sides_by_template.items[vote->number] == 1U << side;
+    if ((cause->delta_us > 0) != (side == NEW) || !cause->delta_us || !(is_one_sided || vote->is_clear))
+        return;
+    struct arena arena = {0};
+    struct slice groups[SYMBOL_GROUP_COUNT];
+    symbol_groups(
+        slice_of(database_name(comparison->pair.lookups[side]->database, FAMILY_TEMPLATE, vote->id, &arena)),
+        &election->scratch, groups);
+    const struct slice group = groups[SYMBOL_TEMPLATE];
+    const uint32_t position =
+        map_intern(&election->positions, digest_of(group.bytes, group.length, vote->cause),
+                   (uint32_t)election->positions.count + 1);
+    VECTOR_EXTEND(&election->sums_us, (size_t)position + 1);
+    const int64_t sum_us = election->sums_us.items[position] += llabs(vote->change_us);
+    if (sum_us > election->leading_us[vote->cause - 1] && sum_us > llabs(cause->delta_us) / LEAST_PART) {
+        election->leading_us[vote->cause - 1] = sum_us;
+        if (!slice_is(group, cause->name))
+            cause->name = arena_copy(comparison->query->arena, group.bytes, group.length);
+    }
+    arena_release(&arena);
+}
+
+void comparison_name_instantiations(struct comparison *comparison)
+{
+    struct election election = {comparison,
+                                .leading_us = memory_zeroed(comparison->causes.count, sizeof(int64_t))};
+    for (size_t i = 0; i < comparison->votes.count; i++)
+        count_vote(&election, &comparison->votes.items[i]);
+    map_release(&election.positions);
+    free(election.sums_us.items);
+    free(election.leading_us);
+    free(election.scratch.items);
+}
