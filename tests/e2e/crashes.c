@@ -149,4 +149,32 @@ START_TEST(kills_during_gc)
 }
 END_TEST
 
-SUITE("crashes", kills_while_traces_arrive, kills_during_gc)
+START_TEST(kills_during_merge)
+{
+    static const char merged_figures[] =
+        "buildtally merge -o all.db one.db two.db >&2 && "
+        "sqlite3 all.db 'PRAGMA integrity_check; SELECT * FROM templates' | cksum";
+    uint64_t seed = 3;
+    int early = 0;
+    write_history();
+    shell("buildtally -C build export db -o one.db");
+    recompile_all();
+    shell("buildtally -C build export db -o two.db && cksum one.db two.db >sums");
+    const char *figures = shell(merged_figures);
+    const char *line =
+        arena_format(&scratch,
+                     "{\"command\":\"merge\",\"cwd\":\"%s\",\"arguments\":[\"one.db\",\"two.db\"],"
+                     "\"options\":{\"output\":\"all.db\"}}\n",
+                     test_directory());
+    const int64_t length_us = time_answer_us(line);
+    for (int64_t round = 0; round < scaled(6, 200); round++) {
+        early += kill_during(start_victim(), line, length_us, &seed);
+        ck_assert_str_eq(shell(merged_figures), figures);
+    }
+    ck_assert_str_eq(shell("cksum one.db two.db | cmp - sums && ls"), "all.db\nbuild\none.db\nsums\ntwo.db");
+    wait_until("[[ -z $(ls \"$BUILDTALLY_HOME/daemon.spool\") ]]");
+    remark("%d of %d kills came before the answer", early, (int)scaled(6, 200));
+}
+END_TEST
+
+SUITE("crashes", kills_while_traces_arrive, kills_during_gc, kills_during_merge)

@@ -55,10 +55,16 @@ START_TEST(the_compiler_is_gcc)
 }
 END_TEST
 
-START_TEST(nothing_is_built_yet_or_a_cache_hid_the_traces)
+START_TEST(nothing_is_built_yet)
+{
+    configure("-DCMAKE_CXX_FLAGS=-ftime-trace");
+    assert_all_tell("run the build");
+}
+END_TEST
+
+START_TEST(a_cache_hid_the_traces)
 {
     configure("-DCMAKE_CXX_FLAGS=-ftime-trace=a.json -DCMAKE_CXX_COMPILER_LAUNCHER=ccache");
-    assert_all_tell("run the build");
     shell("export CCACHE_DIR=$PWD/cache; touch -d '-1 minute' a.cpp && ninja -C build && "
           "ninja -C build clean && rm build/a.json && ninja -C build");
     assert_all_tell("ccache writes no trace on a hit");
@@ -94,5 +100,5 @@ START_TEST(a_pattern_or_filter_matches_nothing)
 END_TEST
 
 SUITE("empty results", the_directory_is_missing_or_the_wrong_one, the_flag_is_missing, the_compiler_is_gcc,
-      nothing_is_built_yet_or_a_cache_hid_the_traces, the_traces_go_elsewhere, all_traces_are_left_out,
+      nothing_is_built_yet, a_cache_hid_the_traces, the_traces_go_elsewhere, all_traces_are_left_out,
       a_pattern_or_filter_matches_nothing)

@@ -131,7 +131,7 @@ START_TEST(names_can_be_megabytes_long)
                 {"OptFunction", 1000, 500, arena_format(&scratch, "_Z1f%si", repeated("P", 2000000))});
     ck_assert(text_same(json_string(ask("-C build templates"), "rows.0.name"), name));
     ck_assert(text_same(json_string(ask("-C build headers"), "rows.0.name"), header));
-    ask_everything("Box<Box<");
+    ask_everything("Box<int>");
 }
 END_TEST
 
