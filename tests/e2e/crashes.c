@@ -59,11 +59,11 @@ static int64_t time_answer_us(const char *line)
     return clock_steady_us() - began_us;
 }
 
-/* Says whether the kill came before the answer. */
-static bool kill_during(struct victim victim, const char *line, int64_t within_us, uint64_t *seed)
+/* The work varies in length, so the kill comes within twice the usual. Says whether it beat the answer. */
+static bool kill_during(struct victim victim, const char *line, int64_t length_us, uint64_t *seed)
 {
     daemon_send(victim.connection, line);
-    (void)usleep((useconds_t)random_below(seed, (uint64_t)within_us));
+    (void)usleep((useconds_t)random_below(seed, 2 * (uint64_t)length_us));
     daemon_signal(victim.pid, SIGKILL);
     const bool is_unanswered = !daemon_receive(victim.connection);
     ck_assert_int_eq(close(victim.connection), 0);
