@@ -34,7 +34,8 @@ if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   install_from_client(fish buildtally.fish "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d")
 endif()
 
-install(FILES packaging/buildtally.cmake schema/clickhouse.sql DESTINATION "${CMAKE_INSTALL_DATADIR}/buildtally")
+install(FILES packaging/buildtally.cmake schema/clickhouse.sql DESTINATION "${CMAKE_INSTALL_DATADIR}/buildtally"
+        COMPONENT data)
 
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 file(GLOB manual CONFIGURE_DEPENDS LICENSE README.md)

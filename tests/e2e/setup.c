@@ -1,0 +1,85 @@
+/* The ways of docs/setup.md to turn traces on. */
+#include "support/user.h"
+
+static void write_project(const char *body)
+{
+    write_text("CMakeLists.txt", arena_format(&scratch, "cmake_minimum_required(VERSION 3.5)\n%s", body));
+    write_text("main file.cpp", "int main() {}\n");
+    write_text("a.c", "int main(void) { return 0; }\n");
+}
+
+static void assert_traced(int units, int links)
+{
+    const cJSON *summary = ask("-C build summary");
+    ck_assert_int_eq(json_integer(summary, "units"), units);
+    ck_assert_int_eq(json_integer(summary, "units_without_trace"), 0);
+    ck_assert_int_eq(json_length(ask("-C build links"), "rows"), links);
+}
+
+START_TEST(the_installed_module_traces_every_language_and_only_links_by_lld)
+{
+    write_project(
+        "project(p NONE)\nenable_language(CXX)\nadd_subdirectory(sub)\n"
+        "add_executable(plain \"main file.cpp\")\ntarget_precompile_headers(plain PRIVATE <utility>)\n"
+        "add_executable(fast \"main file.cpp\")\ntarget_link_libraries(fast -fuse-ld=lld)\n"
+        "add_executable(maybe \"main file.cpp\")\ntarget_link_options(maybe PRIVATE "
+        "$<$<CONFIG:Odd>:-fuse-ld=lld>)\n");
+    write_text("sub/CMakeLists.txt",
+               "project(sub C CXX)\nset(CMAKE_EXE_LINKER_FLAGS -fuse-ld=lld)\nadd_executable(c ../a.c)\n");
+    shell("cmake --install " BIN_DIR "/.. --component data --prefix \"$PWD/pre fix\" && "
+          "CC=clang-19 CXX=clang++-19 cmake -B build -G Ninja '-DCMAKE_PROJECT_INCLUDE='\"$PWD/pre "
+          "fix/share/buildtally/buildtally.cmake\" && "
+          "ninja -C build && test -f pre*/share/buildtally/clickhouse.sql");
+    assert_traced(5, 2);
+    ck_assert_ptr_nonnull(json_row(ask("-C build links"), "rows", "fast"));
+    ck_assert_str_eq(shell("grep -c 'ftime-trace.*ftime-trace' build/compile_commands.json || true"), "0");
+    shell("cmake build -DBUILDTALLY_LINKS=OFF && ! grep -e --time-trace build/build.ninja");
+}
+END_TEST
+
+START_TEST(an_old_clang_gets_the_flag_that_it_knows)
+{
+    write_project("project(p CXX)\nadd_executable(app \"main file.cpp\")\n");
+    shell(CMAKE_WITH_MODULE " -B build -DCMAKE_CXX_COMPILER=clang++-14 -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld "
+                            "-DBUILDTALLY_GRANULARITY=0 -G 'Unix Makefiles' && make -C build");
+    assert_traced(1, 1);
+    ck_assert_ptr_nonnull(json_row(ask("-C build functions"), "rows", "main"));
+    ck_assert_contains(attempt("cmake build -DBUILDTALLY_GRANULARITY=fine").err, "not a whole number");
+}
+END_TEST
+
+START_TEST(gcc_gets_a_warning_and_still_builds)
+{
+    write_project("project(p CXX)\nadd_executable(app \"main file.cpp\")\n");
+    const struct outcome outcome =
+        attempt(CMAKE_WITH_MODULE " -B build -DCMAKE_CXX_COMPILER=g++ -G Ninja && ninja -C build");
+    ck_assert_int_eq(outcome.status, 0);
+    ck_assert_contains(outcome.err, "the CXX compiler is GNU");
+}
+END_TEST
+
+START_TEST(meson_needs_only_options)
+{
+    write_project("");
+    write_text("meson.build", "project('p', 'cpp')\nexecutable('app', 'main file.cpp')\n");
+    shell("CXX=clang++-19 CXX_LD=lld meson setup build -Dcpp_args=-ftime-trace "
+          "-Dcpp_link_args=-Wl,--time-trace && ninja -C build");
+    assert_traced(1, 1);
+    ck_assert_str_eq(json_string(ask("-C build links"), "rows.0.target"), "app");
+}
+END_TEST
+
+START_TEST(so_does_make)
+{
+    write_text("build/a.cpp", "int main() {}\n");
+    write_text("build/Makefile", "app: a.o\n\t$(CXX) $(LDFLAGS) $^ -o $@\n");
+    shell("cd build && CXXFLAGS='-ftime-trace -MD' LDFLAGS='-fuse-ld=lld -Wl,--time-trace' buildtally -C . "
+          "run -- make CXX=clang++-19");
+    assert_traced(1, 1);
+    ck_assert_int_gt(json_integer(ask("-C build units"), "rows.0.peak_bytes"), 0);
+}
+END_TEST
+
+SUITE("set-up", the_installed_module_traces_every_language_and_only_links_by_lld,
+      an_old_clang_gets_the_flag_that_it_knows, gcc_gets_a_warning_and_still_builds, meson_needs_only_options,
+      so_does_make)
