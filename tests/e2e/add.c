@@ -75,7 +75,7 @@ START_TEST(a_new_report_in_the_same_file_replaces_the_old_from_then_on)
 
     ck_assert_int_eq(json_integer(ask("-C build gc"), "builds_deleted"), 1);
     ck_assert_int_eq(shown_memory("", "TargetIRAnalysis"), 2 * first);
-    ck_assert_str_eq(shell("buildtally -C build export db -o pruned.db && sqlite3 pruned.db 'SELECT "
+    ck_assert_str_eq(shell("buildtally -C build export db -o pruned.db >&2 && sqlite3 pruned.db 'SELECT "
                            "count(DISTINCT report), (SELECT count(*) FROM _report) FROM _timer'"),
                      "1|1");
 }
