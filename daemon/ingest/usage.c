@@ -95,7 +95,7 @@ struct matching {
     struct map base_names; /* Of the outputs, to pass over most units quickly. */
 };
 
-enum { NO_LINE = UINT32_MAX };
+enum { NO_LINE = INT32_MAX };
 
 static struct digest line_key(const char *output, bool is_link)
 {
