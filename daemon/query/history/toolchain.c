@@ -43,7 +43,7 @@ void price_toolchain(struct comparison *comparison, const struct evidence *evide
         events += min_i64(evidence->events[work][OLD], evidence->events[work][NEW]);
     const int64_t change_us = evidence_change_us(evidence, total_us[OLD], total_us[NEW]);
     const double bound_us =
-        COSTLIER * (double)evidence->differing_events / (double)events * (double)total_us[OLD];
+        (double)COSTLIER * (double)evidence->differing_events / (double)events * (double)total_us[OLD];
     const bool is_clear =
         evidence_change_beyond_us(evidence, total_us, GROSS_RATIO) || (double)llabs(change_us) < bound_us;
 
