@@ -13,7 +13,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { PROGRESS_MS = 100, PUSH_MS = 200, LONG_SCAN_FILES = 100, NAME_IN_DATABASE_BYTES = 40 };
+enum { BURST_MS = 4, PROGRESS_MS = 100, PUSH_MS = 200, LONG_SCAN_FILES = 100, NAME_IN_DATABASE_BYTES = 40 };
 enum { FIRST_RETRY_MS = 500, LONGEST_RETRY_MS = 60000 };
 
 /* A watcher can be closed by a shift at any time, so the loop polls a descriptor of its own. */
@@ -77,10 +77,16 @@ static void remove_bell(struct directory *directory)
     directory->bell = NULL;
 }
 
+static void on_timer(uv_timer_t *timer);
+
+/* A compile ends in a burst of events, and waking a worker for each would cost more than reading its trace.
+ */
 static void on_bell(uv_poll_t *poll, int status, int events)
 {
     (void)status, (void)events;
-    directory_poke(poll->data);
+    struct directory *directory = poll->data;
+    uv_poll_stop(poll);
+    uv_timer_start(&directory->timer, on_timer, BURST_MS, 0);
 }
 
 /* Without a bell, each query still drains the watcher. */
