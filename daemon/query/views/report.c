@@ -9,6 +9,7 @@
 #include "query/views/flame.h"
 #include "query/views/inquiry.h"
 #include "query/views/output.h"
+#include "query/views/sideline.h"
 
 #include <inttypes.h>
 
@@ -16,7 +17,7 @@ enum {
     PAGE_FRAMES = 12000,
     PAGE_NAME_BYTES = 200,
     /* `show` reads every compile, so the more there are, the fewer rows of each ranking come with it. */
-    COMPILES_READ_FOR_DETAILS = 8000,
+    COMPILES_READ_FOR_DETAILS = 6500,
     MOST_DETAILS = 50,
 };
 
@@ -55,20 +56,21 @@ struct page {
     struct buffer details; /* Replies of `show`, with commas between them. */
 };
 
-/* Only `</` and `<!` can end or unsettle a script element, and JSON has a `<` only inside strings. */
-static void put_data(struct page *page, const char *id)
+/* Empties `json`. Only `</` and `<!` can end or unsettle a script element, and JSON has a `<` only inside
+ * strings. */
+static void put_data(FILE *output, const char *id, struct buffer *json)
 {
-    output_format(page->output, "<script type=\"application/json\" id=\"data-%s\">", id);
-    char *rest = buffer_text(&page->json);
+    output_format(output, "<script type=\"application/json\" id=\"data-%s\">", id);
+    char *rest = buffer_text(json);
     for (char *bracket = strchr(rest, '<'); bracket; bracket = strchr(bracket + 1, '<')) {
         if (bracket[1] == '/' || bracket[1] == '!') {
             *bracket = '\0';
-            output_format(page->output, "%s\\u003c", rest);
+            output_format(output, "%s\\u003c", rest);
             rest = bracket + 1;
         }
     }
-    output_format(page->output, "%s</script>\n", rest);
-    page->json.count = 0;
+    output_format(output, "%s</script>\n", rest);
+    json->count = 0;
 }
 
 static void add_details(struct page *page, const struct table *ranking)
@@ -96,7 +98,7 @@ static void put_view(struct page *page, struct view view)
         reply_encode(&reply, &page->json);
     else
         reply_encode_error(&err, &page->json);
-    put_data(page, view.id);
+    put_data(page->output, view.id, &page->json);
     if (view.has_details)
         add_details(page, reply_find_table(&reply, "rows"));
     reply_release(&reply);
@@ -124,20 +126,19 @@ static void add_frames(struct buffer *json, const struct flame *flame)
     buffer_add_text(json, "]");
 }
 
-static void put_flames(struct page *page, struct selection *selection)
+static void add_flames(struct query *query, struct selection *selection, void *json)
 {
     struct flame flames[] = {{.root = ROOT_PHASE, .is_condensed = true},
                              {.root = ROOT_DIRECTORY},
                              {.root = ROOT_NAMESPACE},
                              {.root = ROOT_PHASE, .is_bottom_up = true, .is_condensed = true}};
-    const struct strings names = flames_make(page->query, selection, flames, COUNT_OF(flames),
+    const struct strings names = flames_make(query, selection, flames, COUNT_OF(flames),
                                              (struct flame_limits){PAGE_FRAMES, PAGE_NAME_BYTES});
-    buffer_add_text(&page->json, "{");
-    add_strings(&page->json, "names", names.items, names.count);
+    buffer_add_text(json, "{");
+    add_strings(json, "names", names.items, names.count);
     for (size_t i = 0; i < COUNT_OF(flames); i++)
-        add_frames(&page->json, &flames[i]);
-    buffer_add_text(&page->json, "}");
-    put_data(page, "flames");
+        add_frames(json, &flames[i]);
+    buffer_add_text(json, "}");
 }
 
 static void put_about(struct page *page, const struct selection *selection)
@@ -154,24 +155,35 @@ static void put_about(struct page *page, const struct selection *selection)
     buffer_add_text(&page->json, ",");
     add_strings(&page->json, "kinds", frame_kind_names, FRAME_KIND_COUNT);
     buffer_add_text(&page->json, "}");
-    put_data(page, "about");
+    put_data(page->output, "about", &page->json);
 }
 
-static void put_page(struct page *page, struct selection *selection)
+static void put_views(struct page *page, const struct selection *selection)
 {
     const char *old = request_argument(page->query->request, 0);
     const char *new = request_argument(page->query->request, 1);
-    output_format(page->output, "%s<style>\n%s</style>\n", embedded_page_markup, embedded_page_style);
-    put_about(page, selection);
     for (size_t i = 0; i < COUNT_OF(views); i++)
         if (views[i].inquiry.command != COMMAND_LINKS || selection->links.count)
             put_view(page, views[i]);
     if (old)
         put_view(page, (struct view){"diff", {COMMAND_DIFF, {old, new}, .limit = RANKING_ROWS}, false});
     buffer_format(&page->json, "[%s]", buffer_text(&page->details));
-    put_data(page, "details");
-    put_flames(page, selection);
+    put_data(page->output, "details", &page->json);
+}
+
+/* The flame graphs take as long as all else together. */
+static bool put_page(struct page *page, const struct selection *selection)
+{
+    struct buffer flames = {0};
+    struct sideline *sideline = sideline_start(page->query, selection, add_flames, &flames);
+    output_format(page->output, "%s<style>\n%s</style>\n", embedded_page_markup, embedded_page_style);
+    put_about(page, selection);
+    put_views(page, selection);
+    const bool ok = sideline_finish(sideline, page->query->err);
+    put_data(page->output, "flames", &flames);
     output_format(page->output, "<script>\n'use strict';\n%s</script>\n", embedded_page_script);
+    free(flames.items);
+    return ok;
 }
 
 static bool write_report(struct query *query)
@@ -182,7 +194,7 @@ static bool write_report(struct query *query)
         return false;
     const int64_t details = min_i64(COMPILES_READ_FOR_DETAILS / max_i64(selection.count, 1), MOST_DETAILS);
     struct page page = {.query = query, .output = output, .details_per_view = (size_t)details};
-    put_page(&page, &selection);
+    const bool ok = put_page(&page, &selection);
     free(page.json.items);
     free(page.details.items);
     const int64_t bytes = ftell(output);
@@ -190,7 +202,7 @@ static bool write_report(struct query *query)
     reply_fact(query->reply, "bytes", cell_integer(bytes));
     reply_say(query->reply, BLOCK_TEXT, "Wrote a report of %s on %s.", format_bytes(bytes).text,
               format_plural(selection.count, selection.source == MEMBERS_OF_STATE ? "unit" : "compile").text);
-    return query_close_output(query, output);
+    return query_close_output(query, output) && ok;
 }
 
 /* A mistyped REF fails the command, where another lack only empties a view. The page describes NEW, unless an

@@ -44,9 +44,10 @@ static bool can_hold(const struct nested_span *outer, const struct nested_span *
         return false;
     if (outer->end_us >= span->end_us)
         return true;
-    const bool crosses_header = span->family == FAMILY_HEADER && outer->family != FAMILY_HEADER &&
-                                outer->end_us + ROUNDING_US < span->end_us;
-    return !crosses_header && outer->end_us > span->start_us + ROUNDING_US;
+    /* It sticks out. Of a header and any other span, the other one is cut. */
+    if ((outer->family == FAMILY_HEADER) != (span->family == FAMILY_HEADER))
+        return outer->family == FAMILY_HEADER;
+    return outer->end_us > span->start_us + ROUNDING_US;
 }
 
 /* The spans that are still open are the last one and its ancestors. */
