@@ -149,7 +149,8 @@ static void sort_work(struct draft *draft, struct trace_tree *tree, const char *
     const bool is_link = draft->compile.kind == COMPILE_LINK;
     VECTOR_RESERVE(&draft->frames, 1);
     draft->frames.items[0] = (struct draft_frame){.is_in_backend = is_link};
-    for (struct trace_span *span = tree->items; span < tree->items + tree->count; span++) {
+    for (size_t i = 0; i < tree->count; i++) {
+        struct trace_span *span = &tree->items[i];
         VECTOR_RESERVE(&draft->frames, (size_t)span->depth + 2);
         const struct draft_frame *parent = &draft->frames.items[span->depth];
         struct draft_frame *frame = &draft->frames.items[span->depth + 1];
@@ -166,7 +167,8 @@ static void sort_work(struct draft *draft, struct trace_tree *tree, const char *
 
 static void sort_sources(struct draft *draft, struct trace_tree *tree)
 {
-    for (struct trace_span *span = tree->items; span < tree->items + tree->count; span++) {
+    for (size_t i = 0; i < tree->count; i++) {
+        struct trace_span *span = &tree->items[i];
         draft->is_windows = draft->is_windows || path_is_windows(trace_text(&draft->trace, span->detail));
         span->scratch = FAMILY_HEADER;
         span->name = 0;

@@ -13,7 +13,8 @@ static int64_t extent_us(const struct trace *trace)
     int64_t last_us = 0;
     for (size_t i = 0; i < trace->threads.count; i++) {
         const struct trace_tree *work = &trace->threads.items[i].work;
-        for (const struct trace_span *span = work->items; span < work->items + work->count; span++) {
+        for (size_t j = 0; j < work->count; j++) {
+            const struct trace_span *span = &work->items[j];
             first_us = min_i64(first_us, span->start_us);
             last_us = max_i64(last_us, span->start_us + span->duration_us);
         }
