@@ -6,9 +6,26 @@
 
 #define ADDED_REPORT_KEY "stat_report"
 
+enum { REPORT_OF_RUN };
+
 /* A line is written after its trace, so one that no trace has claimed for this long is of a failed compile.
  */
 #define PATIENCE_US INT64_C(60000000)
+
+/* Read again after a restart, old lines could be taken for those of later compiles that nobody measured. */
+static void exchange_position(struct store *store, struct stat_report *report, bool is_saving)
+{
+    int64_t *const fields[] = {&report->offset, &report->lines, &report->last_length, &report->last_hash};
+    struct arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        const char *key = arena_format(&arena, "position %zu in %s", i, report->path);
+        if (is_saving)
+            store_set_meta_integer(store, key, *fields[i]);
+        else
+            *fields[i] = store_meta_integer(store, key);
+    }
+    arena_release(&arena);
+}
 
 void usage_follow(struct ingest *ingest, const char *path)
 {
@@ -17,6 +34,7 @@ void usage_follow(struct ingest *ingest, const char *path)
         if (strcmp(usage->reports.items[i].path, path) == 0)
             return;
     VECTOR_PUSH(&usage->reports, (struct stat_report){.path = arena_string(&ingest->arena, path)});
+    exchange_position(ingest->store, &usage->reports.items[usage->reports.count - 1], false);
 }
 
 void usage_load(struct ingest *ingest)
@@ -29,7 +47,7 @@ void usage_load(struct ingest *ingest)
 
 const char *ingest_run_report(const struct ingest *ingest)
 {
-    return ingest->usage.reports.items[0].path;
+    return ingest->usage.reports.items[REPORT_OF_RUN].path;
 }
 
 bool ingest_follow_report(struct ingest *ingest, const char *path, struct error *err)
@@ -78,13 +96,17 @@ static void read_reports(struct ingest *ingest)
     for (size_t i = 0; i < usage->reports.count; i++) {
         struct stat_report *report = &usage->reports.items[i];
         struct error err = {0};
-        if (stat_report_has_changed(report) && !stat_report_read(report, keep_line, usage, &err))
+        const bool has_changed = stat_report_has_changed(report);
+        if (has_changed && !stat_report_read(report, keep_line, usage, &err))
             surroundings_note_problem(ingest, &err);
+        /* clang makes it anew for its next line. If it cannot be removed, it is only read on. */
+        const bool is_removed =
+            i == REPORT_OF_RUN && !ingest->runs && report->signature && unlink(report->path) == 0;
+        if (is_removed)
+            *report = (struct stat_report){.path = report->path};
+        if (has_changed || is_removed)
+            exchange_position(ingest->store, report, true);
     }
-    /* clang makes it anew for its next line. If it cannot be removed, it is only read on. */
-    struct stat_report *of_run = &usage->reports.items[0];
-    if (!ingest->runs && of_run->signature && unlink(of_run->path) == 0)
-        *of_run = (struct stat_report){.path = of_run->path};
 }
 
 /* Lines and units on their way to each other. */

@@ -97,7 +97,10 @@ static void read_list(struct link_list *list, const char *directory, const char 
     } else if (stat(folders, &status) == 0 && file_read(folders, 0, &text, &ignored)) {
         read_cmake_scripts(list, directory, origin, buffer_text(&text), arena);
     }
-    list->written_us = file_mtime_ns(&status) / 1000;
+    /* With several configurations, CMake gives each a manifest, and this one lists only the default's
+     * outputs. */
+    if (!file_exists(path_join(arena, directory, "CMakeFiles/common.ninja")))
+        list->complete_at_us = file_mtime_ns(&status) / 1000;
     free(text.items);
 }
 

@@ -69,13 +69,14 @@ bool stat_report_has_changed(const struct stat_report *report)
  */
 static bool read_news(struct stat_report *report, struct buffer *text, size_t *start, struct error *err)
 {
-    *start = report->last_length;
-    if (!file_read(report->path, report->offset - (int64_t)*start, text, err))
+    *start = (size_t)report->last_length;
+    if (!file_read(report->path, report->offset - report->last_length, text, err))
         return false;
-    if (!*start || (text->count >= *start && digest_of(text->items, *start, 0).low == report->last_hash))
+    if (!*start ||
+        (text->count >= *start && (int64_t)digest_of(text->items, *start, 0).low == report->last_hash))
         return true;
-    report->offset = report->lines = 0;
-    report->last_length = *start = text->count = 0;
+    report->offset = report->lines = report->last_length = 0;
+    *start = text->count = 0;
     return file_read(report->path, 0, text, err);
 }
 
@@ -85,9 +86,9 @@ static bool visit_lines(struct stat_report *report, char *text, size_t length, s
     bool ok = true;
     const char *const end = text + length;
     for (char *newline = NULL; (newline = memchr(text, '\n', (size_t)(end - text))); text = newline + 1) {
-        report->last_length = (size_t)(newline + 1 - text);
-        report->last_hash = digest_of(text, report->last_length, 0).low;
-        report->offset += (int64_t)report->last_length;
+        report->last_length = newline + 1 - text;
+        report->last_hash = (int64_t)digest_of(text, (size_t)report->last_length, 0).low;
+        report->offset += report->last_length;
         report->lines++;
         struct stat_line line;
         char *whole = text_next_line(&text);

@@ -22,8 +22,7 @@ struct stat_report {
     int64_t signature, written_ns;
     int64_t offset, lines;
     /* The last line that was read. If it is no longer there, the file was emptied or replaced. */
-    size_t last_length;
-    uint64_t last_hash;
+    int64_t last_length, last_hash;
 };
 
 /* The line lasts for the visit. */

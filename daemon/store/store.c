@@ -199,6 +199,11 @@ void store_checkpoint(struct store *store)
     sql_check(store, sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS));
 }
 
+void store_shed_cache(struct store *store)
+{
+    sql_check(store, sqlite3_db_release_memory(store->db));
+}
+
 void store_stand_alone(struct store *store)
 {
     sql_execute(store, "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF");

@@ -41,6 +41,8 @@ void store_cancel_on(struct store *store, const atomic_bool *flag);
 void store_defer_checkpoints(struct store *store, bool is_deferred);
 /* Moves the write-ahead log into the database, as far as that holds up nobody. */
 void store_checkpoint(struct store *store);
+/* Gives back the pages that it has cached. */
+void store_shed_cache(struct store *store);
 /* For a new database that is thrown away unless it is finished: it stays one file, with no log or journal. */
 void store_stand_alone(struct store *store);
 /* Writes the open snapshot to `path` as one file that needs nothing beside it. */

@@ -62,6 +62,15 @@ START_TEST(links_are_ranked_until_they_fail_or_leave_beside_make)
 }
 END_TEST
 
+START_TEST(the_links_of_another_configuration_have_not_left)
+{
+    write_project();
+    shell(CMAKE_WITH_MODULE
+          " -B build -G 'Ninja Multi-Config' && cmake --build build --config Release -t tool && cmake build");
+    ck_assert_str_eq(json_string(assert_links(1, 0), "rows.0.name"), "Release/tool");
+}
+END_TEST
+
 static void write_sources(void)
 {
     write_text("a.c", "__attribute__((noinline)) int first(int n) { return n * n + 1; }\n");
@@ -155,7 +164,7 @@ START_TEST(a_build_without_link_traces_says_how_to_get_them)
 END_TEST
 
 SUITE("links", links_are_ranked_until_they_fail_or_leave_beside_ninja,
-      links_are_ranked_until_they_fail_or_leave_beside_make,
+      links_are_ranked_until_they_fail_or_leave_beside_make, the_links_of_another_configuration_have_not_left,
       the_back_end_of_lto_counts_in_functions_and_passes,
       threads_nest_apart_and_their_sum_is_not_the_elapsed_time, opt_llc_and_an_older_lld_are_read,
       a_build_without_link_traces_says_how_to_get_them)

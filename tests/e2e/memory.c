@@ -132,6 +132,18 @@ START_TEST(a_line_counts_once_whole_and_a_bad_one_is_named)
 }
 END_TEST
 
+START_TEST(an_old_line_is_not_given_to_a_later_compile_after_a_restart)
+{
+    write_text("a.cpp", SMALL);
+    shell("mkdir build && clang++-19 -ftime-trace -MD -c a.cpp -o build/a.o -fproc-stat-report=build/usage");
+    assert_as_reported(unit("", "a.cpp"), "build/usage", "a.o");
+    shell("buildtally stop && cp a.cpp b.cpp && clang++-19 -ftime-trace -MD -c a.cpp -o build/a.o && "
+          "clang++-19 -ftime-trace -MD -c b.cpp -o build/b.o -fproc-stat-report=build/usage");
+    assert_as_reported(unit("", "b.cpp"), "build/usage", "b.o");
+    ck_assert(cJSON_IsNull(json_at(unit("", "a.cpp"), "peak_bytes")));
+}
+END_TEST
+
 START_TEST(advise_counts_the_jobs_that_fit_if_the_heaviest_meet)
 {
     compile_three();
@@ -141,7 +153,7 @@ START_TEST(advise_counts_the_jobs_that_fit_if_the_heaviest_meet)
     for (size_t i = 0; i < COUNT_OF(percents); i++) {
         for (int j = 0; j < 3; j++)
             shell("echo '\"clang\",\"%s/build/%c.o\",1,1,%lld' >>build/usage", test_directory(), 'a' + j,
-                  (long long)(json_integer(advice, "memory_bytes") / 1024 / 100 * percents[i][j]));
+                  (long long)json_integer(advice, "memory_bytes") / 1024 / 100 * percents[i][j]);
         ck_assert_int_eq(json_integer(ask("-C build advise"), "jobs_that_fit"), percents[i][3]);
     }
     ck_assert_contains(shell("buildtally -C build advise"), "6 jobs at once");
@@ -151,4 +163,5 @@ END_TEST
 SUITE("memory", run_measures_memory_and_diff_tells_its_change,
       the_file_of_the_flag_is_followed_as_it_grows_and_is_emptied,
       objects_that_are_spelled_alike_get_their_own_lines, a_line_counts_once_whole_and_a_bad_one_is_named,
+      an_old_line_is_not_given_to_a_later_compile_after_a_restart,
       advise_counts_the_jobs_that_fit_if_the_heaviest_meet)

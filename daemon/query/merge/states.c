@@ -112,6 +112,7 @@ static void take_input(struct merge *merge, struct joint *joint, const struct pa
     joint->of_input.count = 0;
     build->outdated = max_i64(build->outdated, part->build.outdated);
     take_reports(merge, joint, part);
+    store_shed_cache(part->input->store); /* Hundreds of inputs may be open. */
 }
 
 static void take_part(struct merge *merge, struct joint *joint, const struct part *part)
