@@ -57,6 +57,24 @@ START_TEST(lines_are_those_that_were_compiled_and_need_no_sources_afterwards)
 }
 END_TEST
 
+/* b.cpp waited 20 ms for its core while it was in <x>. */
+START_TEST(a_stall_in_one_unit_is_not_billed_to_the_system_header_that_was_open)
+{
+    for (int stall_us = 0; stall_us <= 20000; stall_us += 20000) {
+        const char unit = stall_us ? 'b' : 'a';
+        write_text(arena_format(&scratch, "p/%c.cpp", unit), "#include <x>\n#include <y>\n");
+        write_text(
+            arena_format(&scratch, "p/build/%c.d", unit),
+            arena_format(&scratch, "%c.o: ../%c.cpp /sysroot/include/x /sysroot/include/y\n", unit, unit));
+        WRITE_TRACE(arena_format(&scratch, "p/build/%c.json", unit), PHASES(90000, 9900),
+                    {"Source", 0, 10000 + stall_us, "/sysroot/include/x"},
+                    {"Source", 40000, 20000, "/sysroot/include/y"});
+    }
+    ck_assert_str_eq(json_lines(ask("-C p/build --source-root p includes"), "rows", "name saving_us"),
+                     "b.cpp:1 25000\nb.cpp:2 25000\na.cpp:1 15000\na.cpp:2 15000\n");
+}
+END_TEST
+
 static void assert_needs(const char *arguments, const char *need)
 {
     const struct outcome outcome = attempt("buildtally -C p/build %s", arguments);
@@ -216,6 +234,7 @@ START_TEST(an_edit_costs_its_dependents_and_each_link_once)
 END_TEST
 
 SUITE("includes and impact", a_line_saves_only_what_no_other_path_keeps_in,
-      lines_are_those_that_were_compiled_and_need_no_sources_afterwards, each_command_says_what_it_lacks,
+      lines_are_those_that_were_compiled_and_need_no_sources_afterwards,
+      a_stall_in_one_unit_is_not_billed_to_the_system_header_that_was_open, each_command_says_what_it_lacks,
       a_line_is_the_only_way_in_exactly_when_clang_says_so, a_line_that_the_compiler_skips_shadows_nothing,
       a_precompiled_header_is_not_taken_for_its_users_source, an_edit_costs_its_dependents_and_each_link_once)

@@ -105,6 +105,32 @@ static void judge_condition(struct include_graph *graph, uint32_t from, uint32_t
         directive->was_skipped = true;
 }
 
+/* NULL for the project's own files, whose cost may well depend on who includes them. */
+static struct pooled_time *pool_of(struct include_graph *graph, uint32_t node)
+{
+    if (!node || key_is_project(include_graph_file(graph, node)->key))
+        return NULL;
+    const struct digest key = digest_pair(graph->search.flags, graph->nodes.items[node].file);
+    const uint32_t position = map_intern(&graph->pools_by_key, key, (uint32_t)graph->pools.count + 1);
+    VECTOR_EXTEND(&graph->pools, position);
+    return &graph->pools.items[position - 1];
+}
+
+static void learn_from_node(struct include_graph *graph, uint32_t node)
+{
+    const struct directive_list lines = graph->nodes.items[node].lines;
+    struct pooled_time *pool = pool_of(graph, node);
+    if (pool)
+        *pool = (struct pooled_time){pool->sum_us + max_i64(graph->nodes.items[node].self_us, 0),
+                                     pool->units + 1};
+    for (uint32_t i = 0; i < lines.count; i++) {
+        const uint32_t number = graph->directives.lists.items[lines.first + i];
+        if (graph->directives.all.items[number].is_conditional &&
+            !graph->directives.all.items[number].was_taken)
+            judge_condition(graph, node, number, node < graph->versions.count);
+    }
+}
+
 void include_graph_open(struct include_graph *graph, struct query *query, const struct selection *selection)
 {
     *graph = (struct include_graph){.query = query,
@@ -113,16 +139,29 @@ void include_graph_open(struct include_graph *graph, struct query *query, const 
     for (const struct member *unit = selection->units.items;
          unit < selection->units.items + selection->units.count; unit++) {
         load_nodes(graph, unit);
-        for (uint32_t node = 0; node < graph->nodes.count; node++) {
-            const struct directive_list lines = graph->nodes.items[node].lines;
-            for (const uint32_t *line = graph->directives.lists.items + lines.first,
-                                *end = line + lines.count;
-                 line < end; line++)
-                if (graph->directives.all.items[*line].is_conditional &&
-                    !graph->directives.all.items[*line].was_taken)
-                    judge_condition(graph, node, *line, node < graph->versions.count);
-        }
+        for (uint32_t node = 0; node < graph->nodes.count; node++)
+            learn_from_node(graph, node);
     }
+}
+
+/* On a busy machine, a wait for the core lands on whichever header is open. So the unit's time in other
+ * people's headers is shared out among them by what they usually cost. */
+static void even_out(struct include_graph *graph)
+{
+    int64_t spent_us = 0;
+    int64_t usual_us = 0;
+    for (uint32_t i = 0; i < graph->nodes.count; i++) {
+        struct include_node *node = &graph->nodes.items[i];
+        const struct pooled_time *pool = pool_of(graph, i);
+        node->self_us = max_i64(node->self_us, 0);
+        node->usual_us = pool && pool->units ? pool->sum_us / pool->units : 0;
+        spent_us += node->usual_us ? node->self_us : 0;
+        usual_us += node->usual_us;
+    }
+    for (struct include_node *node = graph->nodes.items; node < graph->nodes.items + graph->nodes.count;
+         node++)
+        if (node->usual_us)
+            node->self_us = (int64_t)((double)node->usual_us * (double)spent_us / (double)usual_us);
 }
 
 static void add_lines(struct include_graph *graph, uint32_t from)
@@ -143,6 +182,7 @@ static void add_lines(struct include_graph *graph, uint32_t from)
 void include_graph_load(struct include_graph *graph, const struct member *unit)
 {
     load_nodes(graph, unit);
+    even_out(graph);
     struct include_node *nodes = graph->nodes.items;
     for (uint32_t node = 0; node < graph->nodes.count; node++)
         add_lines(graph, node);
@@ -153,7 +193,6 @@ void include_graph_load(struct include_graph *graph, const struct member *unit)
     dominators_find(&graph->dominators, graph->nodes.count, &graph->arcs);
     for (size_t i = graph->dominators.order.count; i-- > 1;) {
         const uint32_t node = graph->dominators.order.items[i];
-        nodes[node].self_us = max_i64(nodes[node].self_us, 0);
         nodes[node].dominated_us += nodes[node].self_us;
         nodes[graph->dominators.nodes.items[node].dominator].dominated_us += nodes[node].dominated_us;
     }
@@ -164,6 +203,8 @@ void include_graph_close(struct include_graph *graph)
     directives_release(&graph->directives);
     search_path_release(&graph->search);
     dominators_release(&graph->dominators);
+    map_release(&graph->pools_by_key);
+    free(graph->pools.items);
     free(graph->nodes.items);
     free(graph->arcs.items);
     free(graph->nodes_by_file.items);

@@ -13,8 +13,13 @@ struct include_node {
     uint32_t traced_parent;   /* The node that its first span lies in, from 1; 0 when it has no span. */
     bool has_parent_line;     /* A line of that node leads to it. */
     int64_t start_us, end_us; /* Of its first span. */
-    int64_t self_us;
+    int64_t self_us, usual_us;
     int64_t dominated_us; /* What the unit saves when this file is no longer included. */
+};
+
+/* A header's self time in all units that have the same flags. */
+struct pooled_time {
+    int64_t sum_us, units;
 };
 
 struct include_graph {
@@ -29,11 +34,14 @@ struct include_graph {
     struct arcs arcs;
     struct dominators dominators;
 
+    VECTOR(struct pooled_time) pools;
+    struct map pools_by_key;                 /* From 1. */
     struct ids nodes_by_file, nodes_by_base; /* From 1. */
     struct ids versions, open_nodes;
 };
 
-/* Goes through all selected units once, to learn which conditional lines the compiler skips. */
+/* Goes through all selected units once, to learn which conditional lines the compiler skips and what
+ * headers usually cost. */
 void include_graph_open(struct include_graph *graph, struct query *query, const struct selection *selection);
 void include_graph_load(struct include_graph *graph, const struct member *unit);
 void include_graph_close(struct include_graph *graph);
