@@ -87,11 +87,13 @@ static void on_connection(uv_stream_t *listener, int status)
 /* What is there belongs to clients of a daemon that was killed. */
 static void empty_spool(struct server *server)
 {
+    struct arena arena = {0};
     DIR *listing = opendir(server->spool);
     for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));)
-        (void)unlinkat(dirfd(listing), entry->d_name, 0);
+        (void)unlink(path_join(&arena, server->spool, entry->d_name));
     if (listing)
         (void)closedir(listing);
+    arena_release(&arena);
 }
 
 /* BUILDTALLY_HOME can name any directory, and one such as /tmp must stay open to others. */

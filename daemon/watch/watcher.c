@@ -229,7 +229,7 @@ static void read_events(struct watcher *watcher)
         struct arena arena = {0};
         length = read(watcher->descriptor, events, sizeof events);
         for (const char *at = events; at < events + length;) {
-            const struct inotify_event *event = (const struct inotify_event *)(const void *)at;
+            const struct inotify_event *event = (const struct inotify_event *)at;
             handle_event(watcher, event, &arena);
             at += sizeof *event + event->len;
         }
