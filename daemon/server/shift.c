@@ -137,4 +137,6 @@ void shift_run(struct shift *shift)
         serve(shift, shift->clients.items[i]);
     if (shift->should_close)
         writer_close(writer);
+    else if (writer->ingest && ingest_wake_in_ms(writer->ingest) < 0)
+        store_rest(ingest_store(writer->ingest)); /* The next build may be days away. */
 }

@@ -91,7 +91,7 @@ START_TEST(kills_while_traces_arrive)
     int early = 0;
     shell("buildtally watch build");
     recompile_all();
-    const int64_t length_us = time_answer_us(request("log"));
+    int64_t length_us = time_answer_us(request("log"));
     for (int64_t round = 0; round < scaled(20, 200); round++) {
         const struct victim victim = start_victim();
         /* A trace that is overwritten before any daemon could store it is gone, so only stored ones are. */
@@ -100,7 +100,9 @@ START_TEST(kills_while_traces_arrive)
             recompile_all();
         }
         write_busy_trace(arena_format(&scratch, "build/new-%" PRId64 "/a.json", round));
-        early += kill_during(victim, request("log"), length_us, &seed);
+        const bool is_early = kill_during(victim, request("log"), length_us, &seed);
+        early += is_early;
+        length_us += is_early ? length_us / 16 : -length_us / 5; /* Recovery slows as the database grows. */
     }
     assert_each_trace_is_stored_once();
     assert_sound();
