@@ -95,9 +95,11 @@ bool builds_should_end(const struct ingest *ingest, enum ingest_need need)
         return true;
     if (builds_tool_is_running(ingest))
         return false;
+    if (!build->compiles && build->units && (ingest->has_tool_worked || ingest->is_scanning))
+        return true;
     /* Units that only left, as when the directory is emptied, join the next build. */
-    if (!build->compiles)
-        return build->units && (ingest->has_tool_worked || ingest->is_scanning);
+    if (!build->compiles && !ingest->has_hits)
+        return false;
     return ingest->tool || ingest->is_scanning || need == NEED_HISTORY ||
            clock_steady_us() - ingest->last_news_us > QUIET_US;
 }
@@ -116,7 +118,7 @@ void builds_end(struct ingest *ingest)
     }
     *build = (struct build){0};
     ingest->tool = 0;
-    ingest->has_tool_worked = ingest->is_reconfigured = false;
+    ingest->has_hits = ingest->has_tool_worked = ingest->is_reconfigured = false;
     ingest->files_by_node.count = 0;
     names_forget_paths(&ingest->names);
     versions_next_build(&ingest->versions);

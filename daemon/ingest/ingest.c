@@ -211,7 +211,8 @@ int64_t ingest_wake_in_ms(const struct ingest *ingest)
 {
     if (ingest->has_unidentified_builds && !ingest->unsettled_since_us)
         return 0;
-    const bool may_end = ingest->build.compiles || (ingest->build.units && ingest->has_tool_worked);
+    const bool may_end =
+        ingest->build.compiles || ingest->has_hits || (ingest->build.units && ingest->has_tool_worked);
     return ingest->unsettled_since_us || (may_end && !ingest->runs) ? WAKE_MS : -1;
 }
 

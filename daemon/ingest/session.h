@@ -77,10 +77,11 @@ struct ingest {
     int64_t generation;
     bool awaits_inputs, watches_sources, has_new_sources, has_new_log, is_reconfigured;
 
-    struct build build;   /* The open one; its id is 0 when there is none. */
-    bool is_scanning;     /* In the first update. */
-    pid_t tool;           /* The ninja or make that the open build belongs to, or 0. */
-    bool is_log_closing;  /* While the event of ninja closing its log is handled. */
+    struct build build;  /* The open one; its id is 0 when there is none. */
+    bool is_scanning;    /* In the first update. */
+    pid_t tool;          /* The ninja or make that the open build belongs to, or 0. */
+    bool is_log_closing; /* While the event of ninja closing its log is handled. */
+    bool has_hits; /* A compiler cache has changed the open build's state, which is work though no compile. */
     bool has_tool_worked; /* It has closed its log since the last build ended. */
     const char *machine;
     int32_t runs;

@@ -122,6 +122,7 @@ static void apply_standing(struct ingest *ingest, struct unit *unit, enum standi
     if (stored->id ? unit->is_unsaved : standing != STANDING_NONE)
         unit_save(ingest, unit);
     if (standing != stored->standing || wanted.id != stored->counted_compile) {
+        ingest->has_hits |= standing == STANDING_STALE && wanted.id != stored->counted_compile;
         store_set_standing(ingest->store, stored->id, builds_current(ingest)->id, standing, wanted.id);
         stored->standing = standing;
         stored->counted_compile = wanted.id;

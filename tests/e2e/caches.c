@@ -40,12 +40,13 @@ static void let_trace_age(void)
 
 static void keep_real_compiles(const char *configure, const char *build)
 {
-    shell("buildtally watch build && %s", configure);
+    shell("git init -q && git add . && git commit -qm small && buildtally watch build && %s", configure);
     const int64_t small_us = build_and_time(build);
     ck_assert_ptr_null(strstr(attempt("buildtally -C build status").err, "never hits"));
     write_text("a.cpp", LARGE);
     const int64_t large_us = build_and_time(build);
     ck_assert_int_ne(large_us, small_us);
+    ck_assert_int_eq(json_integer(ask("-C build log"), "rows.0.total_us"), large_us);
     ck_assert_int_eq(json_length(ask("-C build headers stl_vector.h"), "rows"), 1);
 
     /* The trace on disk is of the large one, but the object is the small one again. */
@@ -53,6 +54,9 @@ static void keep_real_compiles(const char *configure, const char *build)
     write_text("a.cpp", SMALL);
     ck_assert_int_eq(build_and_time(build), small_us);
     ck_assert_int_eq(count_hits("direct"), 1);
+    ck_assert_str_eq(json_string(ask("-C build log"), "rows.0.commit"), shell("git rev-parse HEAD"));
+    ck_assert_int_eq(json_integer(ask("-C build log"), "rows.0.compiles"), 0);
+    ck_assert(cJSON_IsFalse(json_at(ask("-C build log"), "rows.0.dirty")));
     ck_assert_int_eq(json_length(ask("-C build headers stl_vector.h"), "rows"), 0);
 
     /* This hit runs the preprocessor, whose trace may replace the real one. */
