@@ -1,6 +1,8 @@
 // One unit, header, template or function.
 
 const WIDEST_STACKS = 8;
+/** @type {Record<string, string | undefined>} The others are by directory, where every name is whole. */
+const FLAME_ROOTS_OF_VIEW = { headers: 'header', templates: 'phase' };
 
 /**
  * @param {string} kind
@@ -34,7 +36,7 @@ function widestStacks(root, name) {
   const frames = graph.filter((frame) => isNameOf(frame, name)).sort((a, b) => b.totalUs - a.totalUs);
   if (!frames.length) return null;
   return card(
-    'Its widest frames in the flame graph',
+    `The widest frames of ${briefLabel(frames[0])}`,
     html(
       'table',
       {},
@@ -72,15 +74,15 @@ function detailView(view, name) {
   /** @type {Reply[]} */
   const details = dataOf('details');
   const shown = details.find(({ facts }) => `${facts.kind}s` === view && facts.name === name);
-  // By phase, the instances of a template or a function are merged.
-  const root = view === 'units' ? 'dir' : view === 'headers' || name.includes('<$>') ? 'phase' : 'namespace';
+  const root = FLAME_ROOTS_OF_VIEW[view] ?? 'dir';
+  const frameName = view === 'templates' ? withoutArguments(name).replaceAll('<…>', () => '<$>') : name;
   const heading = card(
     null,
     html(
       'div',
       { class: 'toolbar' },
       html('a', { href: linkTo(view) }, `‹ All ${view}`),
-      html('a', { href: linkTo('flame', { root, q: name }) }, 'Find in the flame graph'),
+      html('a', { href: linkTo('flame', { root, q: frameName }) }, 'Find in the flame graph'),
     ),
     html('h2', { class: 'subject' }, name),
     shown
@@ -97,6 +99,6 @@ function detailView(view, name) {
   return [
     heading,
     html('div', { class: 'columns' }, tableCards(shown?.blocks ?? [])),
-    widestStacks(root, name),
+    widestStacks(root, frameName),
   ];
 }

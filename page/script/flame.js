@@ -5,14 +5,24 @@ const FLAME_ROOTS = [
     id: 'phase',
     label: 'By phase',
     about:
-      "A template's instances are merged, and the 20 costliest headers skip the lesser ones that include them.",
+      'What a header instantiates is not under parsing. The 20 costliest headers skip their lesser includers.',
   },
-  { id: 'dir', label: 'By directory', about: 'Every stack is as the compiler traced it.' },
+  {
+    id: 'header',
+    label: 'By header',
+    about:
+      'Each header with all that it includes and instantiates. The 20 costliest skip their lesser includers.',
+  },
+  {
+    id: 'dir',
+    label: 'By directory',
+    about: 'Each unit by itself, with every instance of a template apart.',
+  },
   { id: 'namespace', label: 'By namespace', about: 'Each template and function has only its own time.' },
   { id: 'bottom-up', label: 'Bottom-up', about: 'First where the time is spent, then what led there.' },
 ];
 const NARROWEST_FRAME_PX = 3;
-const NARROWEST_LABEL_PX = 34;
+const NARROWEST_LABEL_PX = 30;
 /** A long tail of narrow frames is opened this many at a time. */
 const NARROW_FRAMES_AT_ONCE = 60;
 const LABEL_CHARACTER_PX = 6.8;

@@ -17,17 +17,26 @@
 
 const NUMBERS_PER_FRAME = 5;
 
-/** @type {Record<string, string | undefined>} For a frame that stands on no phase. */
-const COLOURS_OF_KIND = { header: 'phase-0', template: 'phase-1', function: 'phase-3', pass: 'phase-3' };
+/** @type {Record<string, string | undefined>} */
+const COLOURS_OF_KIND = {
+  in_headers: 'phase-0',
+  header: 'phase-0',
+  template: 'phase-1',
+  class: 'phase-1',
+  function: 'phase-3',
+  pass: 'phase-3',
+};
 
 /**
+ * The back end has two phases, and linking runs functions and passes too, so these ask what they stand on.
  * @param {Frame} frame
  * @param {boolean} isBottomUp There, what a frame stands on says nothing of its phase.
  */
 function colourOf({ kind, name, parent }, isBottomUp) {
   if (kind === 'phase') return phaseClass(name);
-  const inherited = !isBottomUp && parent?.colour !== 'neutral' && parent?.colour;
-  return inherited || (COLOURS_OF_KIND[kind] ?? 'neutral');
+  const own = COLOURS_OF_KIND[kind];
+  const inherits = !isBottomUp && parent && parent.kind !== 'class' && parent.colour !== 'neutral';
+  return inherits && (!own || kind === 'function' || kind === 'pass') ? parent.colour : (own ?? 'neutral');
 }
 
 /** Each frame of a graph, followed by those that stand on it. */
@@ -56,6 +65,7 @@ const flameOf = remembered((root) => {
       children: [],
     };
     frame.colour = colourOf(frame, root === 'bottom-up');
+    if (parent?.kind === 'class' && !before && frame.kind === 'function') parent.colour = frame.colour;
     parent?.children.push(frame);
     open[depth] = frame;
     frames.push(frame);

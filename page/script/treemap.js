@@ -5,7 +5,7 @@
 const DIRECTORY_HEAD_PX = 20;
 const DIRECTORY_EDGE_PX = 2;
 const BOX_LINE_PX = 14;
-const BOX_CHARACTER_PX = 5.9;
+const BOX_CHARACTER_PX = 5;
 const SMALLEST_BOX_PX = 3;
 
 /**
@@ -113,8 +113,8 @@ function drawBox({ frame, box: { x, y, width, height }, isOpen }) {
   // Lines break between the words of a file's name.
   const words = label.split(/(?<=[_-])/);
   const time = formatTime(frame.totalUs);
-  const spareLines = Math.floor((height - 4) / BOX_LINE_PX) - linesFor(words, (width - 8) / BOX_CHARACTER_PX);
-  const hasLabel = isOpen || spareLines >= 0;
+  const spareLines = Math.floor((height - 4) / BOX_LINE_PX) - linesFor(words, width / BOX_CHARACTER_PX);
+  const hasLabel = isOpen || (spareLines >= 0 && width >= 44);
   const hasTime = isOpen ? (label.length + time.length + 3) * LABEL_CHARACTER_PX <= width : spareLines > 0;
   return html(
     'div',

@@ -132,6 +132,11 @@ const checks = {
       .shell('buildtally -C p/build summary')
       .match(/(\S+ m?s) +(\S+%).*parsing headers/);
     assert.equal(await page.locator('#found').textContent(), `1 frame · ${time} · ${share}`);
+    await navigate(page, () => page.click('button:text-is("By header")'));
+    await page.fill('#search', 'core/shared.h');
+    assert.ok(
+      (await page.locator('#found').textContent()).includes(printedRows('headers --project', 1)[0][1]),
+    );
     await page.fill('#search', 'no such name');
     assert.equal(await page.locator('.match').count(), 0);
   },

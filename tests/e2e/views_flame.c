@@ -3,6 +3,7 @@
 #include "support/user.h"
 
 static const char *const shapes[] = {"",
+                                     "--root header",
                                      "--root dir",
                                      "--root namespace",
                                      "--bottom-up",
@@ -65,6 +66,10 @@ START_TEST(each_shape_and_filter_moves_the_same_time)
     ck_assert_int_eq(width_us(folded("--root dir"), "src/;src/a.json;parsing headers;/a.h"), 550);
     ck_assert_int_eq(width_us(folded("--root namespace"), "ns"), 50 + 70 + 241);
     ck_assert_int_eq(width_us(folded("--root namespace"), "ns;ns::f();InstCombinePass"), 150);
+    ck_assert_int_eq(width_us(folded("--root namespace --condensed"), "ns;ns::Box<$>"), 120);
+    ck_assert_int_eq(width_us(folded("--root header"), "in headers;/a.h"),
+                     json_integer(ask("-C build headers"), "rows.0.total_us"));
+    ck_assert_int_eq(width_us(folded("--root header"), "in headers;/a.h;/b.h;ns::Box<int>"), 50);
     ck_assert_int_eq(width_us(folded("--bottom-up"), "/b.h;/a.h;parsing headers"), 250);
     ck_assert_int_eq(width_us(folded("--bottom-up"), "InlinerPass"), 81);
     ck_assert_int_eq(width_us(folded("--condensed"), "instantiating templates;ns::Box<$>"), 120);

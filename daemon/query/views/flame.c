@@ -17,7 +17,7 @@ enum {
 
 enum { MAJOR_HEADERS = 20 };
 
-const char *const flame_root_names[ROOT_COUNT] = {"phase", "dir", "namespace"};
+const char *const flame_root_names[ROOT_COUNT] = {"phase", "header", "dir", "namespace"};
 
 struct merger {
     const struct selection *selection;
@@ -37,7 +37,9 @@ static const struct stacks *reshape(struct merger *merger, const struct flame *f
     if (flame->root == ROOT_DIRECTORY)
         reshape_under_unit(&merger->reshaper, out, stacks, member);
     else if (flame->root == ROOT_NAMESPACE)
-        reshape_under_scopes(&merger->reshaper, out, stacks);
+        reshape_under_scopes(&merger->reshaper, out, stacks, !flame->is_condensed);
+    else if (flame->root == ROOT_HEADER)
+        reshape_under_headers(out, stacks);
     stacks = flame->root == ROOT_PHASE ? stacks : out;
     if (!flame->is_condensed)
         return stacks;
@@ -47,21 +49,31 @@ static const struct stacks *reshape(struct merger *merger, const struct flame *f
     return out;
 }
 
+static void merge_into(struct merger *merger, size_t graph, const struct member *member,
+                       const struct stacks *stacks)
+{
+    const struct flame *flame = &merger->flames[graph];
+    struct stack_tree *tree = &merger->trees[graph];
+    (flame->is_bottom_up ? stack_tree_add_bottom_up : stack_tree_add)(tree,
+                                                                      reshape(merger, flame, member, stacks));
+    if (tree->nodes.count > merger->most_nodes)
+        stack_tree_prune(tree, merger->most_nodes / 2);
+}
+
 static void merge_member(struct merger *merger, const struct member *member)
 {
-    const struct stacks *stacks = stacker_read(merger->stacker, &member->compile);
+    struct stacks *stacks = stacker_read(merger->stacker, &member->compile);
     if (merger->period_us) {
         reshape_sample(&merger->sampled, stacks, merger->period_us, &merger->clock_us);
         stacks = &merger->sampled;
     }
-    for (size_t i = 0; i < merger->count; i++) {
-        const struct flame *flame = &merger->flames[i];
-        struct stack_tree *tree = &merger->trees[i];
-        (flame->is_bottom_up ? stack_tree_add_bottom_up
-                             : stack_tree_add)(tree, reshape(merger, flame, member, stacks));
-        if (tree->nodes.count > merger->most_nodes)
-            stack_tree_prune(tree, merger->most_nodes / 2);
-    }
+    for (size_t i = 0; i < merger->count; i++)
+        if (merger->flames[i].root == ROOT_HEADER)
+            merge_into(merger, i, member, stacks);
+    stacks_part_templates(stacks);
+    for (size_t i = 0; i < merger->count; i++)
+        if (merger->flames[i].root != ROOT_HEADER)
+            merge_into(merger, i, member, stacks);
 }
 
 static void merge_selection(struct merger *merger, int64_t period_us)

@@ -4,7 +4,7 @@
 #include "query/selection.h"
 #include "query/views/frame.h"
 
-enum flame_root { ROOT_PHASE, ROOT_DIRECTORY, ROOT_NAMESPACE, ROOT_COUNT };
+enum flame_root { ROOT_PHASE, ROOT_HEADER, ROOT_DIRECTORY, ROOT_NAMESPACE, ROOT_COUNT };
 
 /* As --root spells them. */
 extern const char *const flame_root_names[ROOT_COUNT];

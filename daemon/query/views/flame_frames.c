@@ -13,11 +13,21 @@ static struct frame name_frame(struct namer *namer, struct frame frame)
     return frame_of(frame.kind, 0, position - 1);
 }
 
-/* What stands right in a namespace has that as its class too, and one frame says it. */
-static bool repeats_scope(struct frame outer, struct frame inner)
+static bool is_scope(struct frame frame)
 {
-    return outer.key == inner.key && ((outer.kind == FRAME_NAMESPACE && inner.kind == FRAME_CLASS) ||
-                                      (outer.kind == FRAME_CLASS && inner.kind == FRAME_NAMESPACE));
+    return frame.kind == FRAME_NAMESPACE || frame.kind == FRAME_CLASS || frame.kind == FRAME_CLASS_TEMPLATE;
+}
+
+static uint32_t add_named(struct stack_tree *named, uint32_t parent, struct frame frame, bool is_generic)
+{
+    const struct frame below = named->nodes.items[parent].frame;
+    /* What stands right in a namespace has that as its class too, and one frame says it. */
+    if (is_scope(below) && is_scope(frame) && below.key == frame.key)
+        return parent;
+    /* Instantiating a class template belongs with instantiating its members. */
+    if (below.kind == FRAME_NAMESPACE && frame.kind == FRAME_TEMPLATE && is_generic)
+        frame.kind = FRAME_CLASS_TEMPLATE;
+    return stack_tree_child(named, parent, frame);
 }
 
 /* Merges again by name, which joins a constructor's variants, and a scope's templates to its functions.
@@ -30,10 +40,9 @@ static struct stack_tree name_tree(struct namer *namer, const struct stack_tree 
     const struct frame rest = name_frame(namer, frame_of(FRAME_REST, 0, 0));
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const struct stack_node *node = &tree->nodes.items[i];
-        const uint32_t parent = positions[node->parent];
-        const struct frame frame = name_frame(namer, node->frame);
-        const bool is_new = i && !repeats_scope(named.nodes.items[parent].frame, frame);
-        positions[i] = is_new ? stack_tree_child(&named, parent, frame) : parent;
+        if (i)
+            positions[i] =
+                add_named(&named, positions[node->parent], name_frame(namer, node->frame), node->frame.event);
         named.nodes.items[positions[i]].self_us += node->self_us;
         if (node->rest_us) {
             const uint32_t child = stack_tree_child(&named, positions[i], rest);

@@ -3,22 +3,38 @@
 #include "query/summary.h"
 
 const char *const frame_kind_names[FRAME_KIND_COUNT] = {
-    [FRAME_ALL] = "all",       [FRAME_PHASE] = "phase",         [FRAME_DIRECTORY] = "directory",
-    [FRAME_UNIT] = "unit",     [FRAME_NAMESPACE] = "namespace", [FRAME_CLASS] = "class",
-    [FRAME_HEADER] = "header", [FRAME_TEMPLATE] = "template",   [FRAME_FUNCTION] = "function",
-    [FRAME_PASS] = "pass",     [FRAME_TASK] = "task",           [FRAME_UNTRACED] = "untraced",
-    [FRAME_DEEPER] = "deeper", [FRAME_REST] = "rest",
+    [FRAME_ALL] = "all",
+    [FRAME_PHASE] = "phase",
+    [FRAME_IN_HEADERS] = "in_headers",
+    [FRAME_DIRECTORY] = "directory",
+    [FRAME_UNIT] = "unit",
+    [FRAME_NAMESPACE] = "namespace",
+    [FRAME_CLASS] = "class",
+    [FRAME_CLASS_TEMPLATE] = "class",
+    [FRAME_HEADER] = "header",
+    [FRAME_TEMPLATE] = "template",
+    [FRAME_FUNCTION] = "function",
+    [FRAME_PASS] = "pass",
+    [FRAME_TASK] = "task",
+    [FRAME_UNTRACED] = "untraced",
+    [FRAME_DEEPER] = "deeper",
+    [FRAME_REST] = "rest",
 };
+
+static const char *group_of(const char *name, enum symbol_group group, struct arena *arena)
+{
+    struct buffer scratch = {0};
+    struct slice groups[SYMBOL_GROUP_COUNT];
+    symbol_groups(slice_of(name), &scratch, groups);
+    const char *copy = arena_copy(arena, groups[group].bytes, groups[group].length);
+    free(scratch.items);
+    return copy;
+}
 
 static const char *group_name(struct frame frame, enum symbol_group group, const struct database *database,
                               struct arena *arena)
 {
-    struct buffer scratch = {0};
-    struct slice groups[SYMBOL_GROUP_COUNT];
-    symbol_groups(slice_of(database_name(database, frame.event, frame.key, arena)), &scratch, groups);
-    const char *name = arena_copy(arena, groups[group].bytes, groups[group].length);
-    free(scratch.items);
-    return name;
+    return group_of(database_name(database, frame.event, frame.key, arena), group, arena);
 }
 
 static const char *event_name(struct frame frame, const struct database *database, struct arena *arena)
@@ -33,6 +49,7 @@ const char *frame_name(struct frame frame, const struct database *database, cons
                        struct arena *arena)
 {
     static const char *const fixed[FRAME_KIND_COUNT] = {[FRAME_ALL] = "all",
+                                                        [FRAME_IN_HEADERS] = "in headers",
                                                         [FRAME_UNTRACED] = "(in no span)",
                                                         [FRAME_DEEPER] = "(deeper frames)",
                                                         [FRAME_REST] = "(smaller frames)"};
@@ -46,6 +63,8 @@ const char *frame_name(struct frame frame, const struct database *database, cons
         return group_name(frame, SYMBOL_NAMESPACE, database, arena);
     case FRAME_CLASS:
         return group_name(frame, SYMBOL_CLASS, database, arena);
+    case FRAME_CLASS_TEMPLATE:
+        return group_of(group_name(frame, SYMBOL_TEMPLATE, database, arena), SYMBOL_CLASS, arena);
     case FRAME_HEADER:
         return database_name(database, FAMILY_HEADER, frame.key, arena);
     case FRAME_TEMPLATE:

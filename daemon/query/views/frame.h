@@ -5,11 +5,13 @@
 
 enum frame_kind {
     FRAME_ALL,
-    FRAME_PHASE,     /* `key` is an enum phase. */
-    FRAME_DIRECTORY, /* `key` is a position in a list of places, as it is for a unit. */
+    FRAME_PHASE,      /* `key` is an enum phase. */
+    FRAME_IN_HEADERS, /* The phase of parsing headers, together with what they instantiate. */
+    FRAME_DIRECTORY,  /* `key` is a position in a list of places, as it is for a unit. */
     FRAME_UNIT,
     FRAME_NAMESPACE, /* `key` is any one name in it, and `event` is that name's family. So too for a class. */
     FRAME_CLASS,
+    FRAME_CLASS_TEMPLATE, /* The class of a name that has lost its arguments. */
     FRAME_HEADER,
     FRAME_TEMPLATE, /* With its family as `event`, it stands for all instances of the template; so too a
                        function. */
@@ -21,6 +23,8 @@ enum frame_kind {
     FRAME_REST,
     FRAME_KIND_COUNT
 };
+
+_Static_assert(FRAME_KIND_COUNT <= 16, "a kind has four bits");
 
 struct frame {
     uint32_t kind : 4, event : 28;

@@ -129,8 +129,9 @@ static void add_frames(struct buffer *json, const struct flame *flame)
 static void add_flames(struct query *query, struct selection *selection, void *json)
 {
     struct flame flames[] = {{.root = ROOT_PHASE, .is_condensed = true},
+                             {.root = ROOT_HEADER, .is_condensed = true},
                              {.root = ROOT_DIRECTORY},
-                             {.root = ROOT_NAMESPACE},
+                             {.root = ROOT_NAMESPACE, .is_condensed = true},
                              {.root = ROOT_PHASE, .is_bottom_up = true, .is_condensed = true}};
     const struct strings names = flames_make(query, selection, flames, COUNT_OF(flames),
                                              (struct flame_limits){PAGE_FRAMES, PAGE_NAME_BYTES});

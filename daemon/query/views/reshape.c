@@ -68,7 +68,8 @@ static inline struct frame group_frame(struct reshaper *reshaper, enum frame_kin
     return frame_of(kind, family, symbol.key < leaders->count ? leaders->items[symbol.key] : 0);
 }
 
-void reshape_under_scopes(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks)
+void reshape_under_scopes(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
+                          bool has_arguments)
 {
     VECTOR_RESERVE(&reshaper->positions, stacks->count);
     uint32_t *positions = reshaper->positions.items;
@@ -79,11 +80,25 @@ void reshape_under_scopes(struct reshaper *reshaper, struct stacks *out, const s
         uint32_t parent = positions[stacks->items[i].parent];
         if (frame_is_symbol(frame)) {
             parent = stacks_push(out, 0, group_frame(reshaper, FRAME_NAMESPACE, GROUP_NAMESPACE, frame));
-            parent = stacks_push(out, parent, group_frame(reshaper, FRAME_CLASS, GROUP_CLASS, frame));
+            parent = stacks_push(out, parent,
+                                 has_arguments
+                                     ? group_frame(reshaper, FRAME_CLASS, GROUP_CLASS, frame)
+                                     : group_frame(reshaper, FRAME_CLASS_TEMPLATE, GROUP_TEMPLATE, frame));
         }
-        positions[i] = stacks_push(out, parent, frame);
-        out->items[positions[i]].self_us = stacks->items[i].self_us;
+        positions[i] =
+            out->items[parent].frame.kind == FRAME_PHASE ? parent : stacks_push(out, parent, frame);
+        out->items[positions[i]].self_us += stacks->items[i].self_us;
     }
+}
+
+void reshape_under_headers(struct stacks *out, const struct stacks *stacks)
+{
+    VECTOR_RESERVE(out, stacks->count);
+    out->count = stacks->count;
+    memcpy(out->items, stacks->items, stacks->count * sizeof *out->items);
+    for (struct stack *stack = out->items; stack < out->items + out->count; stack++)
+        if (stack->frame.kind == FRAME_PHASE && stack->frame.key == PHASE_HEADERS)
+            stack->frame = frame_of(FRAME_IN_HEADERS, 0, 0);
 }
 
 void reshape_join_instances(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks)
@@ -117,7 +132,7 @@ void reshape_lift_major_headers(const struct reshaper *reshaper, struct stacks *
 
 void reshape_sample(struct stacks *out, const struct stacks *stacks, int64_t period_us, int64_t *clock_us)
 {
-    stacks_clear(out);
+    stacks_begin_phases(out);
     for (const struct stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++) {
         if ((*clock_us += stack->self_us) < period_us)
             continue;

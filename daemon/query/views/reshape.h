@@ -23,8 +23,11 @@ void reshaper_release(struct reshaper *reshaper);
 void reshape_under_unit(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
                         const struct member *member);
 /* Each template and function leaves whatever set it off, and takes only its own time to its namespace and
- * class. What has no C++ name stays under its phase. */
-void reshape_under_scopes(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks);
+ * class. What has no C++ name is left as its phase's own time. */
+void reshape_under_scopes(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
+                          bool has_arguments);
+/* For stacks whose instantiations are still on their headers, where "parsing" would be the wrong word. */
+void reshape_under_headers(struct stacks *out, const struct stacks *stacks);
 /* Drops the arguments of templates and functions, so that instances merge. This one takes stacks of any root,
  * and `out` may be `stacks` itself. */
 void reshape_join_instances(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks);

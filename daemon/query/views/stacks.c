@@ -1,6 +1,5 @@
 #include "query/views/stacks.h"
 
-#include "query/summary.h"
 #include "store/names.h"
 #include "trace/events.h"
 
@@ -69,12 +68,6 @@ static struct treatment treatment_of(const struct stacker *stacker, uint32_t eve
     return event < stacker->treatments.count ? stacker->treatments.items[event] : (struct treatment){0};
 }
 
-/* The phases follow the empty stack. */
-static uint32_t stack_of_phase(enum phase phase)
-{
-    return 1 + (uint32_t)phase;
-}
-
 /* All that is too deep gets one frame. */
 static inline uint32_t push(struct stacker *stacker, uint32_t parent, struct frame frame)
 {
@@ -108,8 +101,9 @@ static void enter_header(struct stacker *stacker, const struct nested_span *span
 
 static void enter_template(struct stacker *stacker, const struct nested_span *span, struct context *context)
 {
-    const uint32_t parent =
-        context->phase == PHASE_TEMPLATES ? context->stack : stack_of_phase(PHASE_TEMPLATES);
+    uint32_t parent = context->header ? context->header : stack_of_phase(PHASE_TEMPLATES);
+    if (context->phase == PHASE_TEMPLATES)
+        parent = context->stack;
     context->phase = PHASE_TEMPLATES;
     context->stack = push(stacker, parent, frame_of(FRAME_TEMPLATE, 0, span->key));
 }
@@ -175,9 +169,7 @@ static void begin_phases(struct stacker *stacker, const struct compile *compile)
 {
     memset(stacker->left_us, 0, sizeof stacker->left_us);
     phases_add(stacker->left_us, compile);
-    stacks_clear(&stacker->stacks);
-    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
-        push(stacker, 0, frame_of(FRAME_PHASE, 0, phase));
+    stacks_begin_phases(&stacker->stacks);
 }
 
 static void end_phases(struct stacker *stacker)
@@ -188,7 +180,7 @@ static void end_phases(struct stacker *stacker)
                   stacker->left_us[phase]);
 }
 
-const struct stacks *stacker_read(struct stacker *stacker, const struct compile *compile)
+struct stacks *stacker_read(struct stacker *stacker, const struct compile *compile)
 {
     const enum phase outermost = compile->kind == COMPILE_LINK ? PHASE_LINK : PHASE_OTHER;
     span_tree_read(&stacker->tree, stacker->store, compile->id);
@@ -203,4 +195,18 @@ const struct stacks *stacker_read(struct stacker *stacker, const struct compile 
     }
     end_phases(stacker);
     return &stacker->stacks;
+}
+
+void stacks_begin_phases(struct stacks *stacks)
+{
+    stacks_clear(stacks);
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        VECTOR_PUSH(stacks, (struct stack){.frame = frame_of(FRAME_PHASE, 0, phase), .depth = 1});
+}
+
+void stacks_part_templates(struct stacks *stacks)
+{
+    for (struct stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++)
+        if (stack->frame.kind == FRAME_TEMPLATE && stacks->items[stack->parent].frame.kind == FRAME_HEADER)
+            stack->parent = stack_of_phase(PHASE_TEMPLATES);
 }

@@ -1,6 +1,7 @@
 /* One compile as the stacks that a flame graph shows. Their self times add up to exactly its total. */
 #pragma once
 
+#include "query/summary.h"
 #include "query/views/frame.h"
 #include "query/views/span_tree.h"
 
@@ -9,7 +10,7 @@ struct stack {
     int64_t self_us;
     struct frame frame;
     uint32_t parent;
-    uint32_t depth; /* Known only where the root is the phase. */
+    uint32_t depth; /* Known only in what a stacker gives. */
 };
 
 /* Parents come before children, and the first is the empty stack. Equal stacks are not merged yet. */
@@ -23,8 +24,19 @@ struct stacker;
 
 struct stacker *stacker_create(struct store *store);
 void stacker_destroy(struct stacker *stacker);
-/* Rooted by phase, each as long as `summary` says. The result lasts until the next call. */
-const struct stacks *stacker_read(struct stacker *stacker, const struct compile *compile);
+/* Rooted by phase, with each instantiation still on the header that set it off. The result lasts until the
+ * next call. */
+struct stacks *stacker_read(struct stacker *stacker, const struct compile *compile);
+
+/* Leaves only the empty stack and the phases. */
+void stacks_begin_phases(struct stacks *stacks);
+/* Moves instantiations from headers to their own phase, so that each phase is as long as `summary` says. */
+void stacks_part_templates(struct stacks *stacks);
+
+static inline uint32_t stack_of_phase(enum phase phase)
+{
+    return 1 + (uint32_t)phase;
+}
 
 /* Leaves only the empty stack. */
 static inline void stacks_clear(struct stacks *stacks)
