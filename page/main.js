@@ -75,7 +75,7 @@ function start() {
   const darkness = matchMedia('(prefers-color-scheme: dark)');
   let drawnWidth = innerWidth;
   byId('title').textContent = title;
-  byId('about').textContent = `build ${build} · ${formatDate(builtUs)}`;
+  byId('about').textContent = (title.includes(build) ? '' : `build ${build} · `) + formatDate(builtUs);
   byId('about').title = `Written by buildtally ${version}`;
   refill(
     byId('views'),

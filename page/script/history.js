@@ -81,7 +81,7 @@ function trendView() {
   if (!points.length) return emptyView(reply);
   return [
     points.length > 1 && card('Compile time over commits', trendChart(points)),
-    card(null, drawBlocks(reply.blocks)),
+    card(null, drawBlocks(reply.blocks.filter(({ kind }) => kind !== 'title'))),
   ];
 }
 

@@ -13,6 +13,9 @@ const LEAST_FULL_BAR_PERCENT = 20;
 /** Template arguments are dropped from a longer name; its tooltip has them. */
 const LONGEST_WHOLE_NAME = 110;
 
+/** Columns whose text may run over several lines. */
+const SENTENCE_KEYS = ['text', 'subject', 'cause'];
+
 /** @type {Record<string, string | undefined>} What the names in a table are, by the table's key. */
 const KINDS_OF_NAME = {
   top_units: 'unit',
@@ -44,7 +47,7 @@ function drawnColumns(table) {
 function columnClass({ key, type }) {
   if (type === 'name' || type === 'path') return 'name code';
   if (FIGURE_FORMATS[type]) return `figure ${type}`;
-  return key === 'name' ? 'name' : 'words';
+  return key === 'name' ? 'name' : SENTENCE_KEYS.includes(key ?? '') ? 'sentence' : 'words';
 }
 
 /**
@@ -80,6 +83,14 @@ function drawName(name, column, link) {
 }
 
 /**
+ * The daemon's sentences have names and commands between backticks.
+ * @param {string} text
+ */
+function withCode(text) {
+  return text.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? html('code', {}, piece) : piece));
+}
+
+/**
  * @param {Cell} cell
  * @param {Column} column
  * @param {number} fullBarPercent 0 for no bar.
@@ -90,7 +101,7 @@ function drawCell(cell, column, fullBarPercent) {
   const filled = fullBarPercent ? Math.min(100, (100 * Number(cell)) / fullBarPercent) : 0;
   const bar =
     column.type === 'share' && html('span', { class: 'bar' }, html('span', { style: `width:${filled}%` }));
-  return html('td', { class: columnClass(column) + direction }, formatCell(cell, column.type), bar);
+  return html('td', { class: columnClass(column) + direction }, withCode(formatCell(cell, column.type)), bar);
 }
 
 /**
@@ -159,8 +170,7 @@ function isDrawn(block) {
 function drawParagraph({ kind, text }) {
   if (kind === 'title') return html('h3', {}, text);
   if (kind === 'code') return html('pre', { tabindex: 0 }, text);
-  const pieces = text.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? html('code', {}, piece) : piece));
-  return html('p', { class: kind }, kind !== 'text' && html('b', {}, `${kind} `), pieces);
+  return html('p', { class: kind }, kind !== 'text' && html('b', {}, `${kind} `), withCode(text));
 }
 
 /**

@@ -22,7 +22,7 @@ function tiles(figures) {
         'div',
         { class: 'card' },
         html('dt', {}, label),
-        html('dd', {}, value, remark && html('small', {}, remark)),
+        html('dd', {}, html('span', {}, value), remark && html('small', {}, remark)),
       ),
     ),
   );

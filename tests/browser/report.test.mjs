@@ -189,7 +189,7 @@ const checks = {
     await visit(page, 'diff');
     const diff = ask('diff HEAD~ HEAD');
     assert.match(await page.locator('.verdict').textContent(), new RegExp(`^${diff.verdict} `));
-    assert.ok((await page.locator('main').textContent()).includes(diff.rows[0].text));
+    assert.ok((await page.locator('main').textContent()).includes(diff.rows[0].text.replaceAll('`', '')));
   },
 
   async 'it follows the system into the dark, and can be switched'(page) {

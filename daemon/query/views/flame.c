@@ -3,9 +3,9 @@
  * second adds up the exact time of those, and what it cannot place goes to the rests. */
 #include "query/views/flame.h"
 
-#include "query/ranking.h"
 #include "query/views/flame_frames.h"
 #include "query/views/reshape.h"
+#include "query/views/sideline.h"
 
 /* Each is for one frame of the limit. */
 enum {
@@ -15,18 +15,16 @@ enum {
     LEAST_SAMPLED_FRAMES = 10000, /* A smaller limit is sampled as finely as this one. */
 };
 
-enum { MAJOR_HEADERS = 20 };
-
 const char *const flame_root_names[ROOT_COUNT] = {"phase", "header", "dir", "namespace"};
 
+/* One thread's part of one reading. */
 struct merger {
-    const struct selection *selection;
+    const struct reshaper *reshaper;
     const struct flame *flames;
     struct stack_tree *trees; /* One for each flame. */
     size_t count, most_nodes;
+    atomic_size_t *next_member;  /* Links follow the units. */
     int64_t period_us, clock_us; /* Of the sampling; a period of 0 takes everything. */
-    struct stacker *stacker;
-    struct reshaper reshaper;
     struct stacks sampled, reshaped;
 };
 
@@ -35,17 +33,17 @@ static const struct stacks *reshape(struct merger *merger, const struct flame *f
 {
     struct stacks *out = &merger->reshaped;
     if (flame->root == ROOT_DIRECTORY)
-        reshape_under_unit(&merger->reshaper, out, stacks, member);
+        reshape_under_unit(merger->reshaper, out, stacks, member);
     else if (flame->root == ROOT_NAMESPACE)
-        reshape_under_scopes(&merger->reshaper, out, stacks, !flame->is_condensed);
+        reshape_under_scopes(merger->reshaper, out, stacks, !flame->is_condensed);
     else if (flame->root == ROOT_HEADER)
         reshape_under_headers(out, stacks);
     stacks = flame->root == ROOT_PHASE ? stacks : out;
     if (!flame->is_condensed)
         return stacks;
-    reshape_join_instances(&merger->reshaper, out, stacks);
+    reshape_join_instances(merger->reshaper, out, stacks);
     if (!flame->is_bottom_up)
-        reshape_lift_major_headers(&merger->reshaper, out);
+        reshape_lift_major_headers(merger->reshaper, out);
     return out;
 }
 
@@ -60,9 +58,8 @@ static void merge_into(struct merger *merger, size_t graph, const struct member 
         stack_tree_prune(tree, merger->most_nodes / 2);
 }
 
-static void merge_member(struct merger *merger, const struct member *member)
+static void merge_member(struct merger *merger, const struct member *member, struct stacks *stacks)
 {
-    struct stacks *stacks = stacker_read(merger->stacker, &member->compile);
     if (merger->period_us) {
         reshape_sample(&merger->sampled, stacks, merger->period_us, &merger->clock_us);
         stacks = &merger->sampled;
@@ -76,61 +73,73 @@ static void merge_member(struct merger *merger, const struct member *member)
             merge_into(merger, i, member, stacks);
 }
 
-static void merge_selection(struct merger *merger, int64_t period_us)
+static bool merge_selection(struct query *query, struct selection *selection, void *context)
 {
-    merger->period_us = period_us;
-    for (size_t i = 0; i < merger->selection->units.count; i++)
-        merge_member(merger, &merger->selection->units.items[i]);
-    for (size_t i = 0; i < merger->selection->links.count; i++)
-        merge_member(merger, &merger->selection->links.items[i]);
+    struct merger *merger = context;
+    struct stacker *stacker = stacker_create(selection->database->store);
+    const size_t units = selection->units.count;
+    for (size_t i = 0; (i = (*merger->next_member)++) < units + selection->links.count;) {
+        const struct member *member =
+            i < units ? &selection->units.items[i] : &selection->links.items[i - units];
+        merge_member(merger, member, stacker_read(stacker, &member->compile));
+    }
+    stacker_destroy(stacker);
+    free(merger->sampled.items);
+    free(merger->reshaped.items);
+    return store_ok(selection->database->store, query->err);
 }
 
-static void choose_candidates(struct merger *merger, int64_t most_frames)
+/* On one thread, so that the same build always gives the same graph. */
+static bool choose_candidates(struct query *query, struct selection *selection, struct merger merger,
+                              int64_t most_frames)
 {
     const int64_t frames = max_i64(most_frames, LEAST_SAMPLED_FRAMES);
-    const int64_t period_us = (merger->selection->total_us + merger->selection->link_us) / (frames * SAMPLES);
-    merger->most_nodes = (size_t)frames * MOST_SAMPLED_NODES;
-    merge_selection(merger, period_us);
-    for (size_t i = 0; i < merger->count; i++) {
-        stack_tree_prune(&merger->trees[i], (size_t)frames * CANDIDATES);
-        stack_tree_freeze(&merger->trees[i]);
+    merger.next_member = &(atomic_size_t){0};
+    merger.period_us = (selection->total_us + selection->link_us) / (frames * SAMPLES);
+    merger.most_nodes = (size_t)frames * MOST_SAMPLED_NODES;
+    const bool ok = merge_selection(query, selection, &merger);
+    for (size_t i = 0; i < merger.count; i++) {
+        stack_tree_prune(&merger.trees[i], (size_t)frames * CANDIDATES);
+        stack_tree_freeze(&merger.trees[i]);
     }
+    return ok;
 }
 
-static void choose_major_headers(struct query *query, struct selection *selection, struct reshaper *reshaper)
+static bool measure_candidates(struct query *query, struct selection *selection, struct merger merger)
 {
-    const struct ranking ranking = ranking_make(
-        query, selection, &(struct rank_spec){FAMILY_HEADER, GROUP_NONE, .limit = MAJOR_HEADERS});
-    for (size_t i = 0; i < ranking.rows.count; i++) {
-        VECTOR_EXTEND(&reshaper->is_major, (size_t)ranking.rows.items[i].key + 1);
-        reshaper->is_major.items[ranking.rows.items[i].key] = true;
-    }
+    merger.next_member = &(atomic_size_t){0};
+    struct merger helper = merger;
+    helper.trees = arena_alloc(query->arena, merger.count, sizeof *helper.trees);
+    for (size_t i = 0; i < merger.count; i++)
+        helper.trees[i] = stack_tree_twin(&merger.trees[i]);
+    struct sideline *sideline = sideline_start(query, selection, merge_selection, &helper);
+    bool ok = merge_selection(query, selection, &merger);
+    ok = sideline_finish(sideline, query->err) && ok;
+    for (size_t i = 0; i < merger.count; i++)
+        stack_tree_absorb(&merger.trees[i], &helper.trees[i]);
+    return ok;
 }
 
-struct strings flames_make(struct query *query, struct selection *selection, struct flame *flames,
-                           size_t count, struct flame_limits limits)
+bool flames_make(struct query *query, struct selection *selection, struct flame *flames, size_t count,
+                 struct flame_limits limits, struct strings *names)
 {
-    struct merger merger = {.selection = selection,
-                            .flames = flames,
-                            .trees = arena_alloc(query->arena, count, sizeof *merger.trees),
-                            .count = count,
-                            .stacker = stacker_create(selection->database->store),
-                            .reshaper.database = selection->database};
-    struct namer namer = {selection->database, &merger.reshaper.places, limits.name_bytes,
-                          .arena = query->arena};
-    for (size_t i = 0; i < count; i++)
-        merger.trees[i] = stack_tree_make();
-    choose_major_headers(query, selection, &merger.reshaper);
-    choose_candidates(&merger, limits.frames);
-    merge_selection(&merger, 0);
+    struct stack_tree *trees = arena_alloc(query->arena, count, sizeof *trees);
+    bool needs_groups = false;
     for (size_t i = 0; i < count; i++) {
-        stack_tree_prune(&merger.trees[i], (size_t)limits.frames);
-        flame_frames_fill(&flames[i], &merger.trees[i], &namer);
-        stack_tree_release(&merger.trees[i]);
+        trees[i] = stack_tree_make();
+        needs_groups |= flames[i].is_condensed || flames[i].root == ROOT_NAMESPACE;
     }
-    stacker_destroy(merger.stacker);
-    reshaper_release(&merger.reshaper);
-    free(merger.sampled.items);
-    free(merger.reshaped.items);
-    return namer_finish(&namer);
+    struct reshaper reshaper = reshaper_make(query, selection, needs_groups);
+    struct namer namer = {selection->database, &reshaper.places, limits.name_bytes, .arena = query->arena};
+    const struct merger merger = {&reshaper, flames, trees, count, .most_nodes = SIZE_MAX};
+    const bool ok = choose_candidates(query, selection, merger, limits.frames) &&
+                    measure_candidates(query, selection, merger);
+    for (size_t i = 0; i < count; i++) {
+        stack_tree_prune(&trees[i], (size_t)limits.frames);
+        flame_frames_fill(&flames[i], &trees[i], &namer);
+        stack_tree_release(&trees[i]);
+    }
+    reshaper_release(&reshaper);
+    *names = namer_finish(&namer);
+    return ok;
 }

@@ -33,7 +33,7 @@ struct flame_limits {
     size_t name_bytes; /* Longer names are cut. */
 };
 
-/* Fills several graphs at once from a loaded selection, and returns the names that they share.
- * Everything belongs to the query. */
-struct strings flames_make(struct query *query, struct selection *selection, struct flame *flames,
-                           size_t count, struct flame_limits limits);
+/* Fills several graphs at once from a loaded selection, and the names that they share. Everything belongs to
+ * the query. */
+bool flames_make(struct query *query, struct selection *selection, struct flame *flames, size_t count,
+                 struct flame_limits limits, struct strings *names);

@@ -122,12 +122,11 @@ static bool export_flame(struct query *query, void (*write)(FILE *, const struct
     for (enum flame_root root = 0; root < ROOT_COUNT; root++)
         if (text_same(query_option(query, OPTION_ROOT), flame_root_names[root]))
             graph.flame.root = root;
-    graph.names =
-        flames_make(query, &selection, &graph.flame, 1,
-                    (struct flame_limits){query_limit(query, EXPORTED_FRAMES), EXPORTED_NAME_BYTES});
+    const struct flame_limits limits = {query_limit(query, EXPORTED_FRAMES), EXPORTED_NAME_BYTES};
+    const bool ok = flames_make(query, &selection, &graph.flame, 1, limits, &graph.names);
     write(output, &graph);
     describe(query, &graph.flame);
-    return query_close_output(query, output);
+    return query_close_output(query, output) && ok;
 }
 
 bool export_folded(struct query *query)

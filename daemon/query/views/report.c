@@ -126,20 +126,22 @@ static void add_frames(struct buffer *json, const struct flame *flame)
     buffer_add_text(json, "]");
 }
 
-static void add_flames(struct query *query, struct selection *selection, void *json)
+static bool add_flames(struct query *query, struct selection *selection, void *json)
 {
     struct flame flames[] = {{.root = ROOT_PHASE, .is_condensed = true},
                              {.root = ROOT_HEADER, .is_condensed = true},
                              {.root = ROOT_DIRECTORY},
                              {.root = ROOT_NAMESPACE, .is_condensed = true},
                              {.root = ROOT_PHASE, .is_bottom_up = true, .is_condensed = true}};
-    const struct strings names = flames_make(query, selection, flames, COUNT_OF(flames),
-                                             (struct flame_limits){PAGE_FRAMES, PAGE_NAME_BYTES});
+    struct strings names;
+    const bool ok = flames_make(query, selection, flames, COUNT_OF(flames),
+                                (struct flame_limits){PAGE_FRAMES, PAGE_NAME_BYTES}, &names);
     buffer_add_text(json, "{");
     add_strings(json, "names", names.items, names.count);
     for (size_t i = 0; i < COUNT_OF(flames); i++)
         add_frames(json, &flames[i]);
     buffer_add_text(json, "}");
+    return ok;
 }
 
 static void put_about(struct page *page, const struct selection *selection)
@@ -172,7 +174,7 @@ static void put_views(struct page *page, const struct selection *selection)
     put_data(page->output, "details", &page->json);
 }
 
-/* The flame graphs take as long as all else together. */
+/* The flame graphs take longer than all else together, and begin on one core. */
 static bool put_page(struct page *page, const struct selection *selection)
 {
     struct buffer flames = {0};

@@ -1,38 +1,101 @@
 #include "query/views/reshape.h"
 
+#include "query/ranking.h"
 #include "store/names.h"
+
+enum { MAJOR_HEADERS = 20 };
+
+/* The places of a member: its directories from the outermost, each with its slash, and then its name. */
+static struct strings route_of(const struct reshaper *reshaper, const struct member *member,
+                               struct arena *arena)
+{
+    const char *path =
+        member->source ? key_shown(member->source, reshaper->build_prefix, arena) : member->trace;
+    struct strings route = {0};
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (slash > path)
+            VECTOR_PUSH(&route, arena_copy(arena, path, (size_t)(slash + 1 - path)));
+    VECTOR_PUSH(&route, member->name);
+    arena_adopt(arena, route.items);
+    return route;
+}
+
+static void number_places(struct reshaper *reshaper, const struct members *members)
+{
+    for (size_t i = 0; i < members->count; i++) {
+        const struct strings route = route_of(reshaper, &members->items[i], &reshaper->arena);
+        for (size_t step = 0; step < route.count; step++) {
+            const uint32_t next = (uint32_t)reshaper->places.count + 1;
+            if (map_intern(&reshaper->place_numbers, digest_text(route.items[step]), next) == next)
+                VECTOR_PUSH(&reshaper->places, route.items[step]);
+        }
+    }
+}
+
+static struct ids elect_leaders(const struct database *database, enum family family, enum grouping grouping,
+                                struct arena *arena)
+{
+    struct arena scratch = {0};
+    const uint32_t *groups = database_groups(database, family, grouping, &scratch);
+    const size_t count = (size_t)store_last_name(database->store, family) + 1;
+    struct ids leaders = {arena_alloc(arena, count, sizeof(uint32_t)), count, count};
+    struct ids firsts = {0}; /* By group. */
+    for (uint32_t key = 1; key < count; key++) {
+        VECTOR_EXTEND(&firsts, (size_t)groups[key] + 1);
+        uint32_t *first = &firsts.items[groups[key]];
+        leaders.items[key] = *first = *first ? *first : key;
+    }
+    free(firsts.items);
+    arena_release(&scratch);
+    return leaders;
+}
+
+static void choose_major_headers(struct reshaper *reshaper, struct query *query, struct selection *selection)
+{
+    const struct ranking ranking = ranking_make(
+        query, selection, &(struct rank_spec){FAMILY_HEADER, GROUP_NONE, .limit = MAJOR_HEADERS});
+    for (size_t i = 0; i < ranking.rows.count; i++) {
+        VECTOR_EXTEND(&reshaper->is_major, (size_t)ranking.rows.items[i].key + 1);
+        reshaper->is_major.items[ranking.rows.items[i].key] = true;
+    }
+}
+
+struct reshaper reshaper_make(struct query *query, struct selection *selection, bool with_groups)
+{
+    struct reshaper reshaper = {.build_prefix = selection->database->layout.build_prefix};
+    number_places(&reshaper, &selection->units);
+    number_places(&reshaper, &selection->links);
+    if (!with_groups)
+        return reshaper;
+    choose_major_headers(&reshaper, query, selection);
+    for (enum family family = FAMILY_TEMPLATE; family <= FAMILY_FUNCTION; family++)
+        for (enum grouping grouping = 0; grouping < GROUP_NONE; grouping++)
+            reshaper.leaders[family][grouping] =
+                elect_leaders(selection->database, family, grouping, &reshaper.arena);
+    return reshaper;
+}
 
 void reshaper_release(struct reshaper *reshaper)
 {
     free(reshaper->places.items);
     map_release(&reshaper->place_numbers);
-    free(reshaper->positions.items);
     free(reshaper->is_major.items);
     arena_release(&reshaper->arena);
     *reshaper = (struct reshaper){0};
 }
 
-static uint32_t push_place(struct reshaper *reshaper, struct stacks *out, enum frame_kind kind,
-                           struct slice name)
-{
-    const uint32_t next = (uint32_t)reshaper->places.count + 1;
-    const uint32_t number = map_intern(&reshaper->place_numbers, digest_of(name.bytes, name.length, 0), next);
-    if (number == next)
-        VECTOR_PUSH(&reshaper->places, arena_copy(&reshaper->arena, name.bytes, name.length));
-    return stacks_push(out, (uint32_t)out->count - 1, frame_of(kind, 0, number - 1));
-}
-
-void reshape_under_unit(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
+void reshape_under_unit(const struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
                         const struct member *member)
 {
-    const char *path =
-        member->source ? key_shown(member->source, reshaper->database->layout.build_prefix, &reshaper->arena)
-                       : member->trace;
+    struct arena arena = {0};
+    const struct strings route = route_of(reshaper, member, &arena);
+    uint32_t unit = 0;
     stacks_clear(out);
-    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
-        if (slash > path)
-            push_place(reshaper, out, FRAME_DIRECTORY, (struct slice){path, (size_t)(slash + 1 - path)});
-    const uint32_t unit = push_place(reshaper, out, FRAME_UNIT, slice_of(member->name));
+    for (size_t i = 0; i < route.count; i++) {
+        const uint32_t place = map_get(&reshaper->place_numbers, digest_text(route.items[i])) - 1;
+        unit = stacks_push(out, unit, frame_of(i + 1 < route.count ? FRAME_DIRECTORY : FRAME_UNIT, 0, place));
+    }
+    arena_release(&arena);
     VECTOR_RESERVE(out, out->count + stacks->count);
     for (size_t i = 1; i < stacks->count; i++) {
         out->items[unit + i] = stacks->items[i];
@@ -41,39 +104,17 @@ void reshape_under_unit(struct reshaper *reshaper, struct stacks *out, const str
     out->count = unit + stacks->count;
 }
 
-static struct ids elect_leaders(struct reshaper *reshaper, enum family family, enum grouping grouping)
-{
-    struct arena arena = {0};
-    const uint32_t *groups = database_groups(reshaper->database, family, grouping, &arena);
-    const size_t count = (size_t)store_last_name(reshaper->database->store, family) + 1;
-    struct ids leaders = {arena_alloc(&reshaper->arena, count, sizeof(uint32_t)), count, count};
-    struct ids firsts = {0}; /* By group. */
-    for (uint32_t key = 1; key < count; key++) {
-        VECTOR_EXTEND(&firsts, (size_t)groups[key] + 1);
-        uint32_t *first = &firsts.items[groups[key]];
-        leaders.items[key] = *first = *first ? *first : key;
-    }
-    free(firsts.items);
-    arena_release(&arena);
-    return leaders;
-}
-
-static inline struct frame group_frame(struct reshaper *reshaper, enum frame_kind kind,
+static inline struct frame group_frame(const struct reshaper *reshaper, enum frame_kind kind,
                                        enum grouping grouping, struct frame symbol)
 {
-    const enum family family = frame_family(symbol);
-    struct ids *leaders = &reshaper->leaders[family][grouping];
-    if (!leaders->items)
-        *leaders = elect_leaders(reshaper, family, grouping);
-    return frame_of(kind, family, symbol.key < leaders->count ? leaders->items[symbol.key] : 0);
+    const struct ids *leaders = &reshaper->leaders[frame_family(symbol)][grouping];
+    return frame_of(kind, frame_family(symbol), symbol.key < leaders->count ? leaders->items[symbol.key] : 0);
 }
 
-void reshape_under_scopes(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
+void reshape_under_scopes(const struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
                           bool has_arguments)
 {
-    VECTOR_RESERVE(&reshaper->positions, stacks->count);
-    uint32_t *positions = reshaper->positions.items;
-    positions[0] = 0;
+    uint32_t *positions = memory_zeroed(stacks->count, sizeof *positions);
     stacks_clear(out);
     for (size_t i = 1; i < stacks->count; i++) {
         const struct frame frame = stacks->items[i].frame;
@@ -89,6 +130,7 @@ void reshape_under_scopes(struct reshaper *reshaper, struct stacks *out, const s
             out->items[parent].frame.kind == FRAME_PHASE ? parent : stacks_push(out, parent, frame);
         out->items[positions[i]].self_us += stacks->items[i].self_us;
     }
+    free(positions);
 }
 
 void reshape_under_headers(struct stacks *out, const struct stacks *stacks)
@@ -101,7 +143,7 @@ void reshape_under_headers(struct stacks *out, const struct stacks *stacks)
             stack->frame = frame_of(FRAME_IN_HEADERS, 0, 0);
 }
 
-void reshape_join_instances(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks)
+void reshape_join_instances(const struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks)
 {
     VECTOR_RESERVE(out, stacks->count);
     out->count = stacks->count;

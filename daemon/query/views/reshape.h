@@ -5,32 +5,33 @@
 #include "base/map.h"
 #include "query/views/stacks.h"
 
-/* What the shapes need to know of a database. Set `database`, and zero the rest. */
+/* What the shapes need to know of a selection. Nothing changes it, so threads can share it. */
 struct reshaper {
-    const struct database *database;
     struct arena arena;
-    struct strings places; /* The names of directories and units, which frames refer to by position. */
-    struct map place_numbers;
-    /* By family, grouping and key: the one name that stands for its group. Filled when first needed. */
+    const char *build_prefix;
+    struct strings places;    /* The names of directories and units, which frames refer to by position. */
+    struct map place_numbers; /* Those positions, counted from 1. */
+    /* By family, grouping and key: the one name that stands for its group. */
     struct ids leaders[FAMILY_RANKED_COUNT][GROUP_NONE];
-    struct ids positions;
-    VECTOR(bool) is_major; /* By header; for the caller to fill in. */
+    VECTOR(bool) is_major; /* By header. */
 };
 
+/* Without `with_groups` it cannot put stacks under scopes, or condense them. */
+struct reshaper reshaper_make(struct query *query, struct selection *selection, bool with_groups);
 void reshaper_release(struct reshaper *reshaper);
 
 /* Under the directories of the member's source, and its name. */
-void reshape_under_unit(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
+void reshape_under_unit(const struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
                         const struct member *member);
 /* Each template and function leaves whatever set it off, and takes only its own time to its namespace and
  * class. What has no C++ name is left as its phase's own time. */
-void reshape_under_scopes(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
+void reshape_under_scopes(const struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
                           bool has_arguments);
 /* For stacks whose instantiations are still on their headers, where "parsing" would be the wrong word. */
 void reshape_under_headers(struct stacks *out, const struct stacks *stacks);
 /* Drops the arguments of templates and functions, so that instances merge. This one takes stacks of any root,
  * and `out` may be `stacks` itself. */
-void reshape_join_instances(struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks);
+void reshape_join_instances(const struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks);
 /* Each unit tends to reach a major header by a way of its own, which splits that header's time into slivers.
  * This takes the lesser headers out from under it, in place. */
 void reshape_lift_major_headers(const struct reshaper *reshaper, struct stacks *stacks);

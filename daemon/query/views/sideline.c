@@ -11,6 +11,8 @@ struct sideline {
     void *context;
 
     struct arena arena;
+    struct error err;
+    bool has_worked;
     struct library *library; /* NULL unless `database` is borrowed from it. */
     struct database database;
     pthread_t thread;
@@ -20,7 +22,7 @@ struct sideline {
 static void *run(void *argument)
 {
     struct sideline *sideline = argument;
-    sideline->work(&sideline->query, &sideline->selection, sideline->context);
+    sideline->has_worked = sideline->work(&sideline->query, &sideline->selection, sideline->context);
     return NULL;
 }
 
@@ -41,8 +43,11 @@ struct sideline *sideline_start(struct query *query, const struct selection *sel
 {
     struct sideline *sideline = memory_zeroed(1, sizeof *sideline);
     *sideline = (struct sideline){.selection = *selection, .work = work, .context = context};
-    sideline->query =
-        (struct query){.request = query->request, .arena = &sideline->arena, .cancelled = query->cancelled};
+    sideline->query = (struct query){.request = query->request,
+                                     .arena = &sideline->arena,
+                                     .err = &sideline->err,
+                                     .cancelled = query->cancelled,
+                                     .directories = query->directories};
     if (borrow_twin(sideline, query, selection->database)) {
         sideline->selection.database = &sideline->database;
         sideline->has_thread = pthread_create(&sideline->thread, NULL, run, sideline) == 0;
@@ -56,7 +61,11 @@ bool sideline_finish(struct sideline *sideline, struct error *err)
 {
     if (sideline->has_thread)
         (void)pthread_join(sideline->thread, NULL); /* It fails only for a thread that is not there. */
-    const bool ok = !sideline->library || library_return(sideline->library, &sideline->database, true, err);
+    if (!sideline->has_worked)
+        *err = sideline->err;
+    const bool ok =
+        (!sideline->library || library_return(sideline->library, &sideline->database, true, err)) &&
+        sideline->has_worked;
     arena_release(&sideline->arena);
     free(sideline);
     return ok;

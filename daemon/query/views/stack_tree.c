@@ -134,3 +134,21 @@ void stack_tree_freeze(struct stack_tree *tree)
         *node = (struct stack_node){.frame = node->frame, .parent = node->parent};
     tree->is_frozen = true;
 }
+
+struct stack_tree stack_tree_twin(const struct stack_tree *tree)
+{
+    struct stack_tree twin = stack_tree_make();
+    for (size_t i = 1; i < tree->nodes.count; i++)
+        add_node(&twin, tree->nodes.items[i]);
+    stack_tree_freeze(&twin);
+    return twin;
+}
+
+void stack_tree_absorb(struct stack_tree *tree, struct stack_tree *twin)
+{
+    for (size_t i = 0; i < tree->nodes.count; i++) {
+        tree->nodes.items[i].self_us += twin->nodes.items[i].self_us;
+        tree->nodes.items[i].rest_us += twin->nodes.items[i].rest_us;
+    }
+    stack_tree_release(twin);
+}

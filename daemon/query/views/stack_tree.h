@@ -34,3 +34,7 @@ void stack_tree_prune(struct stack_tree *tree, size_t most_nodes);
 /* Zeroes all times and keeps the nodes. From then on, a stack without a node goes to the rest of the nearest
  * one below it. */
 void stack_tree_freeze(struct stack_tree *tree);
+/* A second frozen tree with the same nodes, for another thread to add to. */
+struct stack_tree stack_tree_twin(const struct stack_tree *tree);
+/* Adds the twin's times to the tree, and releases the twin. */
+void stack_tree_absorb(struct stack_tree *tree, struct stack_tree *twin);
