@@ -142,6 +142,7 @@ static char *render(const struct reply *reply, size_t rows)
     canvas.stream = memory_checked(open_memstream(&text, &length));
     draw_text(&canvas, &cut);
     draw_remarks(&canvas, &cut);
+    canvas_put(&canvas, "\n");
     canvas_put_styled(&canvas, STYLE_DIM, "q quits");
     (void)fclose(canvas.stream); /* Only memory can run out, and then there is no text. */
     free(cut.blocks.items);
