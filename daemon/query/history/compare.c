@@ -52,6 +52,9 @@ static void compare_unit(struct comparison *comparison, const struct member *old
     }
     pair_add_spans(&comparison->pair);
     evidence_measure(&evidence, &comparison->pair);
+    /* A short compile may have been spared in its unchanged spans and hit in another. */
+    comparison->spikes_us += evidence.spike_us;
+    evidence.spike_us = max_i64(evidence.spike_us, comparison->spikes_us / ++comparison->spike_count);
     clocks_us[OLD] += evidence.control_us[OLD];
     clocks_us[NEW] += evidence.control_us[NEW];
     /* A flag that came with an edit, such as a new -I, is seldom the cause, unless it changes how code is
@@ -188,9 +191,11 @@ void compare(struct comparison *comparison, const struct selection *old, const s
         comparison->newly_built.count = 0;
     comparison->delta_us = comparison->recompiled = comparison->without_dependencies = 0;
     comparison->votes.count = comparison->pair.sides_by_template.count = 0;
+    comparison->spikes_us = comparison->spike_count = 0;
     map_clear(&comparison->causes_by_key);
     pair_use_databases(&comparison->pair, old->database, new->database);
     compare_units(comparison, old, new);
+    comparison_credit_instantiations(comparison);
     for (struct cause *cause = comparison->causes.items;
          cause < comparison->causes.items + comparison->causes.count; cause++) {
         cause->delta_us = settle(&cause->price);

@@ -36,12 +36,12 @@ struct cause {
     uint32_t last_pair;
 };
 
-/* An instantiation that only one side of a pair has, or that changed clearly. */
+/* An instantiation that only one side of a pair has, or whose time changed severalfold. */
 struct vote {
     uint32_t cause; /* Its position. */
     uint32_t number, id;
     int64_t change_us;
-    bool is_clear;
+    bool is_priced, is_one_sided;
 };
 
 /* A unit that really did other work. A side that lacks it is NULL. */
@@ -62,6 +62,7 @@ struct comparison {
 
     struct pair pair;
     struct event_kinds kinds;
+    int64_t spikes_us, spike_count;
     struct map causes_by_key;
     VECTOR(struct vote) votes;
 };
@@ -79,5 +80,7 @@ void price_edits(struct comparison *comparison, const struct evidence *evidence)
 void price_toolchain(struct comparison *comparison, const struct evidence *evidence);
 /* Returns its position, counted from 1; 0 for one that costs nothing. */
 uint32_t comparison_add(struct comparison *comparison, struct cause cause);
+/* Lets an instantiation that changed alike in most of a cause's units count in full, however short it is. */
+void comparison_credit_instantiations(struct comparison *comparison);
 /* Names each CAUSE_INSTANTIATION after the template that gained or lost the most. */
 void comparison_name_instantiations(struct comparison *comparison);

@@ -5,7 +5,7 @@
 #include "query/history/verdict.h"
 #include "query/listing.h"
 
-enum { EXIT_REGRESSED = 1, EXIT_INCOMPLETE = 2, SHOWN_FROM_THRESHOLD_OVER = 5 };
+enum { EXIT_REGRESSED = 1, EXIT_INCOMPLETE = 2, NOTABLE_US = 50000 };
 
 struct diff {
     struct query *query;
@@ -86,8 +86,8 @@ static void add_causes(const struct diff *diff)
     const struct comparison *comparison = &diff->comparison;
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
     const int64_t old_us = diff->states[OLD].total_us;
-    const int64_t least_us =
-        min_i64(diff->threshold_us, max_i64(old_us / 100, 50000)) / SHOWN_FROM_THRESHOLD_OVER;
+    /* What noise can leave behind is not worth a row, least of all under "unchanged". */
+    const int64_t least_us = min_i64(diff->threshold_us, max_i64(old_us / 100, NOTABLE_US)) / (diff->verdict == VERDICT_UNCHANGED ? 1 : 4);
     int64_t rest_us = comparison->delta_us;
     for (size_t i = 0; i < comparison->causes.count && (int64_t)i < query_limit(query, DEFAULT_ROWS); i++) {
         const struct cause *cause = &comparison->causes.items[i];

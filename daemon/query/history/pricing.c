@@ -115,36 +115,47 @@ static int64_t plausible_us(const struct pricing *pricing, enum work work)
     return (int64_t)(weight * event_us * (double)(events[work][NEW] - events[work][OLD]));
 }
 
-/* Sums the clear changes among the instantiations in one file, or among the functions. The cause takes the
- * name of the largest change so far, which `largest_us` holds. */
-static int64_t sum_clear_changes(struct pricing *pricing, enum family family, uint32_t within,
-                                 uint32_t *leader, int64_t *largest_us)
+/* The change in an instantiation or function, where it needs no other unit to bear it out; else 0. */
+static int64_t sure_change_us(const struct pricing *pricing, enum family family, const struct item *item)
 {
-    enum { WARY_SPIKES = 5 };
-    /* With as many of them as before, one that stands out was most likely interrupted. */
+    enum { WARY_SPIKES = 5, MANY_INSTANCES = 10 };
+    if (!pricing->evidence->has_other_work)
+        return 0;
     const int64_t *events =
         pricing->evidence->events[family == FAMILY_TEMPLATE ? WORK_INSTANTIATING : WORK_BACK_END];
-    const bool has_other_count = events[OLD] != events[NEW];
+    const bool is_one_sided = !item->ids[OLD] || !item->ids[NEW];
+    if (family == FAMILY_TEMPLATE ? is_one_sided && llabs(events[NEW] - events[OLD]) >= MANY_INSTANCES
+                                  : events[NEW] != events[OLD])
+        return evidence_clear_change_us(pricing->evidence, item->time_us);
+    /* With about as many of them as before, one that stands out was most likely interrupted. */
     struct evidence wary = *pricing->evidence;
-    wary.spike_us *= has_other_count ? 1 : WARY_SPIKES;
-    int64_t sum_us = 0;
+    wary.spike_us *= WARY_SPIKES;
+    return evidence_change_beyond_us(&wary, item->time_us, GROSS_RATIO);
+}
+
+struct sure_changes {
+    int64_t sum_us, largest_us;
+    uint32_t leader; /* The item with the largest. */
+};
+
+/* Among the instantiations in one file, or among the functions. */
+static struct sure_changes sum_sure_changes(const struct pricing *pricing, enum family family,
+                                            uint32_t within)
+{
+    struct sure_changes changes = {0};
     for (size_t i = 0; i < pricing->pair->present[family].count; i++) {
         const uint32_t number = pricing->pair->present[family].items[i];
         const struct item *item = pair_item(pricing->pair, family, number);
-        if (item->within[item->ids[NEW] ? NEW : OLD] != within)
-            continue;
         const int64_t change_us =
-            evidence_change_beyond_us(&wary, item->time_us, has_other_count ? CLEAR_RATIO : GROSS_RATIO);
-        sum_us += change_us;
-        if (llabs(change_us) > *largest_us) {
-            *largest_us = llabs(change_us);
-            *leader = number;
-        }
+            item->within[item->ids[NEW] ? NEW : OLD] == within ? sure_change_us(pricing, family, item) : 0;
+        changes.sum_us += change_us;
+        if (llabs(change_us) > changes.largest_us)
+            changes = (struct sure_changes){changes.sum_us, llabs(change_us), number};
     }
-    return sum_us;
+    return changes;
 }
 
-static void cast_votes(struct pricing *pricing, uint32_t within, uint32_t cause)
+static void cast_votes(struct pricing *pricing, uint32_t within, uint32_t cause, bool is_all_priced)
 {
     const struct ids *instances = &pricing->pair->present[FAMILY_TEMPLATE];
     for (size_t i = 0; cause && i < instances->count; i++) {
@@ -152,10 +163,13 @@ static void cast_votes(struct pricing *pricing, uint32_t within, uint32_t cause)
         const int64_t change_us =
             evidence_change_us(pricing->evidence, item->time_us[OLD], item->time_us[NEW]);
         const enum side side = change_us > 0 ? NEW : OLD;
-        const bool is_clear = evidence_clear_change_us(pricing->evidence, item->time_us) != 0;
-        if (item->within[side] == within && item->ids[side] && (is_clear || !item->ids[!side]))
+        const bool is_clear = evidence_change_beyond_us(&(struct evidence){.scale = pricing->evidence->scale},
+                                                        item->time_us, CLEAR_RATIO) != 0;
+        if (item->within[side] == within && item->ids[side] && is_clear)
             VECTOR_PUSH(&pricing->comparison->votes,
-                        (struct vote){cause, instances->items[i], item->ids[side], change_us, is_clear});
+                        (struct vote){cause, instances->items[i], item->ids[side], change_us,
+                                      is_all_priced || sure_change_us(pricing, FAMILY_TEMPLATE, item),
+                                      !item->ids[!side]});
     }
 }
 
@@ -175,11 +189,7 @@ static struct cause price_front(struct pricing *pricing, uint32_t within, const 
 {
     enum { PLAUSIBLE_LINE_US = 50 };
     const struct evidence *evidence = pricing->evidence;
-    uint32_t leader = 0;
-    int64_t largest_us = 0;
-    const int64_t instances_us =
-        evidence->has_other_work ? sum_clear_changes(pricing, FAMILY_TEMPLATE, within, &leader, &largest_us)
-                                 : 0;
+    const int64_t instances_us = sum_sure_changes(pricing, FAMILY_TEMPLATE, within).sum_us;
     const int64_t whole_us = is_edited ? evidence_change_beyond_us(evidence, time_us, GROSS_RATIO) : 0;
     const int64_t lines = lines_gained(pricing, within);
     /* The counts are the unit's, so where includes changed they say nothing of this stretch. */
@@ -205,7 +215,8 @@ static struct cause price_front(struct pricing *pricing, uint32_t within, const 
                            lines ? arena_format(&pricing->arena, "%+" PRId64 " lines of code", lines) : NULL,
                            .price = price};
     const uint32_t position = comparison_add(pricing->comparison, cause);
-    cast_votes(pricing, within, is_instances ? position : 0);
+    if (is_instances)
+        cast_votes(pricing, within, position, whole_us != 0);
     return cause;
 }
 
@@ -235,24 +246,21 @@ static struct cause price_headers(struct pricing *pricing)
 static void price_back_end(struct pricing *pricing, const struct cause *front)
 {
     const struct pair *pair = pricing->pair;
-    uint32_t leader = 0;
-    int64_t largest_us = 0;
+    const struct sure_changes sure = sum_sure_changes(pricing, FAMILY_FUNCTION, 0);
     const int64_t change_us = evidence_change_us(pricing->evidence, pair->members[OLD]->compile.backend_us,
                                                  pair->members[NEW]->compile.backend_us);
-    const int64_t clear_us = pricing->evidence->has_other_work
-                                 ? sum_clear_changes(pricing, FAMILY_FUNCTION, 0, &leader, &largest_us)
-                                 : 0;
-    const struct price price = {clear_us, change_us - clear_us, plausible_us(pricing, WORK_BACK_END)};
+
+    const struct price price = {sure.sum_us, change_us - sure.sum_us, plausible_us(pricing, WORK_BACK_END)};
     /* Inlining into a function is often billed to the whole module, so a tenth is enough to lead. */
-    const bool has_leader = leader && 10 * largest_us > llabs(change_us);
+    const bool has_leader = 10 * sure.largest_us > llabs(change_us);
     const int64_t *instantiations = pricing->evidence->events[WORK_INSTANTIATING];
     const int64_t front_us = llabs(front->price.clear_us + front->price.vague_us);
     const bool follows_front =
         front->kind == CAUSE_INSTANTIATION
-            ? instantiations[OLD] != instantiations[NEW] && (!has_leader || largest_us < front_us)
+            ? instantiations[OLD] != instantiations[NEW] && (!has_leader || sure.largest_us < front_us)
             : !has_leader && 3 * front_us > llabs(change_us);
-    const char *name =
-        has_leader ? pair_name(pair, FAMILY_FUNCTION, leader, &pricing->arena) : "(many small functions)";
+    const char *name = has_leader ? pair_name(pair, FAMILY_FUNCTION, sure.leader, &pricing->arena)
+                                  : "(many small functions)";
     comparison_add(pricing->comparison,
                    follows_front
                        ? (struct cause){front->kind, front->name, front->via, front->detail, .price = price}

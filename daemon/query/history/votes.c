@@ -5,6 +5,39 @@
 /* A template that explains less than this part of a cause does not stand for it. */
 enum { LEAST_PART = 10 };
 
+static struct digest ballot_of(const struct vote *vote)
+{
+    return digest_pair(vote->cause, (uint64_t)vote->number * 2 + (vote->change_us > 0));
+}
+
+/* One that only crossed clang's threshold under load has been seen on the other side of some unit, or is not
+ * seen in nearly all of them. */
+static bool is_borne_out(const struct comparison *comparison, const struct vote *vote, int64_t units)
+{
+    enum { LEAST_UNITS = 3 };
+    const bool is_new_to_all =
+        comparison->pair.sides_by_template.items[vote->number] != (1U << OLD | 1U << NEW);
+    return units >= LEAST_UNITS && 4 * units >= 3 * comparison->causes.items[vote->cause - 1].units &&
+           (is_new_to_all || !vote->is_one_sided);
+}
+
+void comparison_credit_instantiations(struct comparison *comparison)
+{
+    struct map units = {0};
+    struct vote *const end = comparison->votes.items + comparison->votes.count;
+    for (const struct vote *vote = comparison->votes.items; vote < end; vote++)
+        map_put(&units, ballot_of(vote), map_get(&units, ballot_of(vote)) + 1);
+    for (struct vote *vote = comparison->votes.items; vote < end; vote++) {
+        struct price *price = &comparison->causes.items[vote->cause - 1].price;
+        if (!vote->is_priced && is_borne_out(comparison, vote, map_get(&units, ballot_of(vote)))) {
+            vote->is_priced = true;
+            price->clear_us += vote->change_us;
+            price->vague_us -= vote->change_us;
+        }
+    }
+    map_release(&units);
+}
+
 struct election {
     struct comparison *comparison;
     struct map positions; /* Of each cause's groups, in `sums_us`. */
@@ -19,7 +52,7 @@ static void count_vote(struct election *election, const struct vote *vote)
     struct cause *cause = &comparison->causes.items[vote->cause - 1];
     const enum side side = vote->change_us > 0 ? NEW : OLD;
     const bool is_one_sided = comparison->pair.sides_by_template.items[vote->number] == 1U << side;
-    if ((cause->delta_us > 0) != (side == NEW) || !cause->delta_us || !(is_one_sided || vote->is_clear))
+    if ((cause->delta_us > 0) != (side == NEW) || !cause->delta_us || !(is_one_sided || vote->is_priced))
         return;
     struct arena arena = {0};
     struct slice groups[SYMBOL_GROUP_COUNT];
