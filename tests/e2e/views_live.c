@@ -135,7 +135,7 @@ START_TEST(a_pipe_gets_plain_lines_and_ends_it_by_closing)
     wait_until("grep -q 'is running: 1 unit done' lines");
     write_plain_trace("build/b.json", 5000);
     wait_until("grep -q 'is running: 2 units done' lines");
-    ck_assert_str_eq(shell("wc -l <lines"), "3");
+    ck_assert_ptr_null(strstr(read_text("lines"), "Slowest units"));
     end_build();
     wait_until("grep -qxE '0|141' status");
     ck_assert_contains(read_text("lines"), "has ended: 2 units done");

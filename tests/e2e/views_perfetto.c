@@ -99,6 +99,20 @@ START_TEST(each_compile_lies_inside_its_step_of_ninja)
 }
 END_TEST
 
+START_TEST(a_compile_starts_where_its_clock_says_and_a_later_one_follows_the_run)
+{
+    const int64_t run_us = INT64_C(1700000000000000);
+    write_text("build/.ninja_log", "# ninja log v6\n100\t600\t1700000000100000000\ta.o\t1\n");
+    write_text("build/a.json", plain_trace(400000, run_us + 150000));
+    ck_assert_int_eq(find(export_boxes(""), "ExecuteCompiler")->start_us, 150000);
+
+    write_text("build/a.json", plain_trace(300000, run_us + 60000000));
+    const struct boxes boxes = export_boxes("--since 2020-01-01");
+    ck_assert_int_eq(length_us(find(boxes, "ExecuteCompiler")), 400000);
+    ck_assert_int_gt(boxes.items[boxes.count - 1].start_us, 600000);
+}
+END_TEST
+
 START_TEST(everything_nests_for_every_version_of_clang_and_lld)
 {
     shell("cp -r '%s' build", fixture_path("traces"));
@@ -139,6 +153,7 @@ START_TEST(without_ninja_the_traces_place_themselves_and_pauses_shrink)
 }
 END_TEST
 
-SUITE("perfetto", each_compile_lies_inside_its_step_of_ninja,
-      everything_nests_for_every_version_of_clang_and_lld, a_crossing_parser_span_gives_way_to_the_header,
+SUITE("perfetto", a_compile_starts_where_its_clock_says_and_a_later_one_follows_the_run,
+      each_compile_lies_inside_its_step_of_ninja, everything_nests_for_every_version_of_clang_and_lld,
+      a_crossing_parser_span_gives_way_to_the_header,
       without_ninja_the_traces_place_themselves_and_pauses_shrink)

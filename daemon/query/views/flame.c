@@ -94,7 +94,8 @@ static bool choose_candidates(struct query *query, struct selection *selection, 
                               int64_t most_frames)
 {
     const int64_t frames = max_i64(most_frames, LEAST_SAMPLED_FRAMES);
-    merger.next_member = &(atomic_size_t){0};
+    atomic_size_t next_member = 0;
+    merger.next_member = &next_member;
     merger.period_us = (selection->total_us + selection->link_us) / (frames * SAMPLES);
     merger.most_nodes = (size_t)frames * MOST_SAMPLED_NODES;
     const bool ok = merge_selection(query, selection, &merger);
@@ -107,7 +108,8 @@ static bool choose_candidates(struct query *query, struct selection *selection, 
 
 static bool measure_candidates(struct query *query, struct selection *selection, struct merger merger)
 {
-    merger.next_member = &(atomic_size_t){0};
+    atomic_size_t next_member = 0;
+    merger.next_member = &next_member;
     struct merger helper = merger;
     helper.trees = arena_alloc(query->arena, merger.count, sizeof *helper.trees);
     for (size_t i = 0; i < merger.count; i++)

@@ -164,7 +164,8 @@ static void put_about(struct page *page, const struct selection *selection)
 static void put_views(struct page *page, const struct selection *selection)
 {
     const char *old = request_argument(page->query->request, 0);
-    const char *new = request_argument(page->query->request, 1);
+    const char *given = request_argument(page->query->request, 1);
+    const char *new = given ? given : query_option(page->query, OPTION_AT);
     for (size_t i = 0; i < COUNT_OF(views); i++)
         if (views[i].inquiry.command != COMMAND_LINKS || selection->links.count)
             put_view(page, views[i]);

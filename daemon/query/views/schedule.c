@@ -25,9 +25,10 @@ static void read_run(struct query *query, struct planner *planner)
         VECTOR_PUSH(&planner->schedule.run, job);
         map_put(&planner->steps_by_name, digest_text(job.name), (uint32_t)i + 1);
     }
-    if (steps)
+    const cJSON *began = cJSON_GetObjectItemCaseSensitive(reply.facts, "began_us");
+    if (began)
         planner->run_began_us =
-            (int64_t)cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(reply.facts, "began_us"));
+            strtoll(began->valuestring, NULL, 10); /* An integer fact is kept as its digits. */
     reply_release(&reply);
 }
 
