@@ -208,7 +208,25 @@ START_TEST(both_steps_of_a_module_count)
 }
 END_TEST
 
-SUITE("build systems", meson_is_understood, a_plain_makefile_is_understood_in_the_source_tree,
+/* Without a compile database it asks ninja, and with a touched source a careless git would rewrite its index.
+ */
+START_TEST(nothing_is_written_in_the_build_or_source_tree)
+{
+    const char *list = "find . -printf '%p %s %T@ %C@\\n'";
+    write_cmake_project(".", "");
+    shell("git init -q && git add . && git commit -qm first && " CMAKE
+          " -DCMAKE_EXPORT_COMPILE_COMMANDS=OFF -B build && "
+          "touch src/a.cpp && ninja -C build");
+    const char *before = shell("%s", list);
+    shell("for question in summary log 'units --at HEAD' includes impact advise timeline 'mark here' gc "
+          "stop; do "
+          "buildtally $question || exit; done");
+    ck_assert_str_eq(shell("%s", list), before);
+}
+END_TEST
+
+SUITE("build systems", nothing_is_written_in_the_build_or_source_tree, meson_is_understood,
+      a_plain_makefile_is_understood_in_the_source_tree,
       a_plain_makefile_is_understood_with_a_build_directory, bare_traces_are_enough,
       spaces_and_accents_in_paths_change_nothing, symbolic_links_on_the_way_change_nothing,
       a_moved_or_copied_directory_gives_the_same_figures, names_follow_the_source_root,

@@ -224,7 +224,7 @@ START_TEST(a_run_can_end_after_its_directory_is_unwatched)
 {
     watch_a_trace();
     const pid_t pid = daemon_pid();
-    shell("buildtally -C build run -- buildtally unwatch build");
+    ck_assert_contains(shell("buildtally -C build run -- buildtally unwatch build 2>&1"), "Stopped watching");
     ck_assert_int_eq(json_integer(ask("status"), "pid"), pid);
 }
 END_TEST

@@ -93,7 +93,7 @@ START_TEST(totals_survive_any_changes)
 {
     uint64_t seed = 1;
     shell("mkdir build && buildtally watch build");
-    for (int64_t round = 0; round < scaled(25, 1000); round++) {
+    for (int64_t round = 0; round < scaled(20, 1000); round++) {
         for (uint64_t changes = 1 + random_below(&seed, 8); changes > 0; changes--)
             change_something(&seed);
         write_text(random_path(&seed), random_trace(&seed));

@@ -292,16 +292,6 @@ START_TEST(an_idle_daemon_never_wakes)
 }
 END_TEST
 
-START_TEST(nothing_is_written_in_the_build_directory)
-{
-    write_plain_trace("build/sub/a.json", 1000);
-    const char *list = "find . -printf '%p %s %T@ %C@\\n'";
-    const char *before = shell("%s", list);
-    shell("buildtally watch build && buildtally -C build summary && buildtally stop");
-    ck_assert_str_eq(shell("%s", list), before);
-}
-END_TEST
-
 SUITE("watching", directories_are_kept_apart, traces_are_stored_unasked_in_directories_that_come_later,
       a_directory_can_be_removed_and_made_again_at_any_speed, changes_made_while_no_daemon_ran_are_found,
       the_same_bytes_are_not_a_new_compile, copies_that_arrive_together_count_once,
@@ -310,5 +300,4 @@ SUITE("watching", directories_are_kept_apart, traces_are_stored_unasked_in_direc
       a_directory_that_cannot_be_listed_is_reported_until_it_can,
       a_burst_that_overflows_the_queue_loses_nothing, more_directories_than_the_queue_holds_come_to_rest,
       with_too_few_watches_each_question_rescans, with_no_inotify_instance_each_question_rescans,
-      the_latest_trace_counts_when_the_clock_is_set_back, an_idle_daemon_never_wakes,
-      nothing_is_written_in_the_build_directory)
+      the_latest_trace_counts_when_the_clock_is_set_back, an_idle_daemon_never_wakes)
