@@ -59,14 +59,14 @@ async function lacksAreExplained(page) {
 }
 
 /** speedscope draws on a canvas, but its table of frames is text. */
-async function speedscopeShowsTheTotal(file) {
+async function totalsInSpeedscope(file) {
   const index = createRequire(import.meta.url).resolve('speedscope/dist/release/index.html');
   const page = await browser.newPage();
   await page.goto(pathToFileURL(index).href);
   await page.setInputFiles('input[type=file]', workshop.path(file));
   await page.waitForFunction(() => document.title !== 'speedscope');
   await page.click('text=Sandwich');
-  await page.waitForSelector('td:has-text("parsing headers")');
+  await page.waitForSelector('td');
   const totals = Object.fromEntries(
     (await cellsOf(page, 'tr:has(td)')).map(([total, , name]) => [name, total]),
   );
@@ -87,7 +87,7 @@ await test('written traces', async (t) => {
       'speedscope opens the export, and shows the right times and shares of the total',
       async () => {
         workshop.shell('buildtally -C build export speedscope -o build.speedscope.json');
-        const totals = await speedscopeShowsTheTotal('build.speedscope.json');
+        const totals = await totalsInSpeedscope('build.speedscope.json');
         const phases = [
           'parsing headers',
           'instantiating templates',
@@ -100,9 +100,14 @@ await test('written traces', async (t) => {
         );
       },
     );
+    await t.test('speedscope, as a viewer of Chrome traces, finds the header inside the step', async () => {
+      workshop.shell('buildtally -C build export perfetto --in b.json -o build.trace.json');
+      const totals = await totalsInSpeedscope('build.trace.json');
+      assert.deepEqual([totals['b.json'], totals[`/${HOSTILE}`]], ['3.00s (100%)', '1.00s (33%)']);
+    });
     await t.test('speedscope opens the folded stacks too', async () => {
       workshop.shell('buildtally -C build export folded -o build.folded');
-      assert.equal((await speedscopeShowsTheTotal('build.folded'))['parsing headers'], '2,000,000 (33%)');
+      assert.equal((await totalsInSpeedscope('build.folded'))['parsing headers'], '2,000,000 (33%)');
     });
   } finally {
     await browser.close();

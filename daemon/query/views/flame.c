@@ -10,7 +10,7 @@
 /* Each is for one frame of the limit. */
 enum {
     SAMPLES = 8,
-    MOST_SAMPLED_NODES = 12,      /* Past this a tree of samples sheds its narrower half. */
+    MOST_SAMPLED_NODES = 8,       /* Past this a tree of samples sheds its narrower half. */
     CANDIDATES = 2,               /* The nodes that are measured exactly. */
     LEAST_SAMPLED_FRAMES = 10000, /* A smaller limit is sampled as finely as this one. */
 };

@@ -2,6 +2,7 @@
 
 #include "store/names.h"
 
+#include <malloc.h>
 #include <pthread.h>
 
 struct sideline {
@@ -68,5 +69,6 @@ bool sideline_finish(struct sideline *sideline, struct error *err)
         sideline->has_worked;
     arena_release(&sideline->arena);
     free(sideline);
+    (void)malloc_trim(0); /* What the thread freed stays in a heap that no other is likely to use. */
     return ok;
 }
