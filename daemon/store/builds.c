@@ -23,7 +23,7 @@ static struct build read_build(struct cursor *row, struct arena *arena)
     build.origin = cursor_id(row);
     build.began_us = cursor_integer(row);
     build.ended_us = cursor_integer(row);
-    build.machine = cursor_copy(row, arena);
+    build.machine = cursor_required_copy(row, arena);
     build.compiles = cursor_integer(row);
     build.compiled_us = cursor_integer(row);
     build.units = cursor_integer(row);
@@ -69,7 +69,7 @@ struct labels store_labels(struct store *store, struct arena *arena)
     struct labels labels = {0};
     struct cursor rows = sql_select(store, SQL_LABELS, NO_FAMILY, NO_VALUES);
     while (cursor_next(&rows)) {
-        const char *name = cursor_copy(&rows, arena);
+        const char *name = cursor_required_copy(&rows, arena);
         VECTOR_PUSH(&labels, (struct label){name, cursor_integer(&rows)});
     }
     arena_adopt(arena, labels.items);

@@ -124,7 +124,7 @@ void store_visit_units(struct store *store, unit_visitor visit, void *context)
     struct cursor rows = sql_select(store, SQL_UNITS, NO_FAMILY, VALUES(as_integer(STANDING_NONE)));
     while (cursor_next(&rows)) {
         struct stored_unit unit = {.id = cursor_integer(&rows)};
-        unit.trace = cursor_text(&rows).bytes;
+        unit.trace = cursor_required_text(&rows).bytes;
         unit.source = cursor_id(&rows);
         unit.target = cursor_text(&rows).bytes;
         unit.signature = cursor_integer(&rows);
@@ -155,7 +155,7 @@ static struct members read_members(struct cursor rows, struct arena *arena)
     while (cursor_next(&rows)) {
         struct member member = {.unit = cursor_integer(&rows)};
         member.standing = read_standing(&rows);
-        member.trace = cursor_copy(&rows, arena);
+        member.trace = cursor_required_copy(&rows, arena);
         member.source_id = cursor_id(&rows);
         member.source = cursor_copy(&rows, arena);
         member.target = cursor_copy(&rows, arena);

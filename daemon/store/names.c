@@ -10,7 +10,7 @@ uint32_t store_last_name(struct store *store, enum family family)
 const char *store_name(struct store *store, enum family family, uint32_t id, struct arena *arena)
 {
     struct cursor row = sql_select(store, SQL_NAME, family, VALUES(as_integer(id)));
-    const char *name = cursor_next(&row) ? cursor_copy(&row, arena) : NULL;
+    const char *name = cursor_next(&row) ? cursor_required_copy(&row, arena) : NULL;
     cursor_close(&row);
     return name;
 }
@@ -21,7 +21,7 @@ void store_visit_names(struct store *store, enum family family, uint32_t after, 
     struct cursor rows = sql_select(store, SQL_NAMES_AFTER, family, VALUES(as_integer(after)));
     while (cursor_next(&rows)) {
         const uint32_t id = cursor_id(&rows);
-        visit(context, id, cursor_text(&rows));
+        visit(context, id, cursor_required_text(&rows));
     }
 }
 

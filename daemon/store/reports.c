@@ -10,7 +10,7 @@ struct reports store_reports(struct store *store, int64_t build, struct arena *a
     struct cursor rows = sql_select(store, SQL_REPORTS, NO_FAMILY, VALUES(as_integer(build)));
     while (cursor_next(&rows)) {
         struct report report = {.id = cursor_integer(&rows)};
-        report.path = cursor_copy(&rows, arena);
+        report.path = cursor_required_copy(&rows, arena);
         report.hash = cursor_integer(&rows);
         VECTOR_PUSH(&reports, report);
     }
@@ -58,8 +58,8 @@ static struct timers read_timers(struct cursor rows, struct arena *arena)
     struct timers timers = {0};
     while (cursor_next(&rows)) {
         struct timer timer = {.kind = (enum timer_kind)min_i64(cursor_id(&rows), TIMER_PHASE)};
-        timer.section = cursor_copy(&rows, arena);
-        timer.name = cursor_copy(&rows, arena);
+        timer.section = cursor_required_copy(&rows, arena);
+        timer.name = cursor_required_copy(&rows, arena);
         for (size_t i = 0; i < TIMER_FIGURE_COUNT; i++)
             timer.figures[i] = read_figure(&rows);
         VECTOR_PUSH(&timers, timer);

@@ -160,3 +160,17 @@ char *cursor_copy(struct cursor *cursor, struct arena *arena)
     const struct slice text = cursor_text(cursor);
     return text.bytes ? arena_copy(arena, text.bytes, text.length) : NULL;
 }
+
+struct slice cursor_required_text(struct cursor *cursor)
+{
+    const struct slice text = cursor_text(cursor);
+    if (!text.bytes)
+        store_report_damage(cursor->store);
+    return text.bytes ? text : slice_of("");
+}
+
+char *cursor_required_copy(struct cursor *cursor, struct arena *arena)
+{
+    const struct slice text = cursor_required_text(cursor);
+    return arena_copy(arena, text.bytes, text.length);
+}

@@ -80,3 +80,6 @@ struct slice cursor_blob(struct cursor *cursor);
 /* `bytes` is NULL for NULL, and else ends with a NUL. */
 struct slice cursor_text(struct cursor *cursor);
 char *cursor_copy(struct cursor *cursor, struct arena *arena);
+/* For a NOT NULL column, where only damage puts a NULL. That is reported, and read as "". */
+struct slice cursor_required_text(struct cursor *cursor);
+char *cursor_required_copy(struct cursor *cursor, struct arena *arena);

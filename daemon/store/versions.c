@@ -26,7 +26,7 @@ bool store_version(struct store *store, uint32_t id, struct version *version, st
     version->file = cursor_id(&row);
     version->hash = cursor_integer(&row);
     version->lines = cursor_integer(&row);
-    version->includes = cursor_copy(&row, arena);
+    version->includes = cursor_required_copy(&row, arena);
     cursor_close(&row);
     return true;
 }
@@ -72,7 +72,7 @@ void store_visit_source_versions(struct store *store, version_visitor visit, voi
     while (cursor_next(&rows)) {
         const uint32_t id = cursor_id(&rows);
         const int64_t hash = cursor_integer(&rows);
-        visit(context, id, hash, cursor_text(&rows).bytes);
+        visit(context, id, hash, cursor_required_text(&rows).bytes);
     }
 }
 
@@ -110,12 +110,14 @@ void store_set(struct store *store, int64_t id, struct ids *versions)
     versions->count = 0;
     if (!id)
         return;
+    const int64_t last_version = sql_integer(store, SQL_LAST_VERSION, NO_FAMILY, NO_VALUES);
     struct cursor row = sql_select(store, SQL_SET, NO_FAMILY, VALUES(as_integer(id)));
     while (cursor_next(&row)) {
         struct pack_reader reader = unpack_begin(NO_FAMILY, cursor_blob(&row));
-        for (uint32_t version = 0; unpack_id(&reader, &version);)
+        uint32_t version = 0;
+        while (unpack_id(&reader, &version) && version <= last_version)
             VECTOR_PUSH(versions, version);
-        if (unpack_failed(&reader))
+        if (unpack_failed(&reader) || version > last_version)
             store_report_damage(store);
     }
 }

@@ -157,6 +157,26 @@ START_TEST(a_damaged_database_is_set_aside_as_it_is)
 }
 END_TEST
 
+/* SQLite has no checksums, so a changed byte can leave a row that it reads without complaint. */
+START_TEST(values_that_cannot_be_right_are_damage)
+{
+    const char *const changes[] = {
+        "UPDATE _template_name SET name = NULL", "UPDATE _unit SET trace = NULL",
+        "UPDATE _build SET machine = NULL",
+        "INSERT INTO _set VALUES (9, 9, x'0100000040ffffff3f'); UPDATE _compile SET inputs = 9"};
+    const char *database = watch_two();
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        shell("db='%s'; buildtally stop && rm -f $db.damaged-* && sqlite3 $db \"PRAGMA writable_schema = ON; "
+              "UPDATE sqlite_schema SET sql = replace(sql, 'TEXT NOT NULL', 'TEXT')\" && sqlite3 $db \"%s\"",
+              database, changes[i]);
+        const pid_t pid = daemon_pid();
+        attempt("cd build; buildtally templates; buildtally headers --in '*'");
+        assert_set_aside_once(database);
+        ck_assert_int_eq(daemon_pid(), pid);
+    }
+}
+END_TEST
+
 /* Queries that began on the damaged one must not have its successor set aside too. */
 START_TEST(damage_that_many_queries_meet_is_set_aside_once)
 {
@@ -201,8 +221,8 @@ START_TEST(a_database_from_a_newer_release_is_refused_untouched)
 }
 END_TEST
 
-SUITE("storage faults", a_full_disk_loses_nothing, a_write_that_fails_at_any_point_stores_all_or_nothing,
-      a_read_only_state_directory_is_named, a_read_only_database_is_named,
-      a_locked_database_is_caught_up_unasked_once_it_is_free, a_damaged_database_is_set_aside_as_it_is,
-      damage_that_many_queries_meet_is_set_aside_once, a_database_removed_under_the_daemon_is_made_again,
-      a_database_from_a_newer_release_is_refused_untouched)
+SUITE("storage faults", values_that_cannot_be_right_are_damage, a_full_disk_loses_nothing,
+      a_write_that_fails_at_any_point_stores_all_or_nothing, a_read_only_state_directory_is_named,
+      a_read_only_database_is_named, a_locked_database_is_caught_up_unasked_once_it_is_free,
+      a_damaged_database_is_set_aside_as_it_is, damage_that_many_queries_meet_is_set_aside_once,
+      a_database_removed_under_the_daemon_is_made_again, a_database_from_a_newer_release_is_refused_untouched)
