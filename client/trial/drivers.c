@@ -38,31 +38,37 @@ static void add_facts(struct reply *reply, const struct verdict *verdict)
     reply_fact(reply, "error", cell_text(verdict->error));
 }
 
+static void describe_saving(struct reply *reply, const struct verdict *verdict, const char *line)
+{
+    const struct figure_text units = format_plural(verdict->units, "unit");
+    const struct figure_text saving = format_time(max_i64(verdict->saving_us, 0));
+    const struct figure_text estimate = format_time(verdict->predicted_us);
+    if (verdict->tried == verdict->units) {
+        reply_say(reply, BLOCK_TEXT,
+                  "Without %s, the code compiles. That saves %s of CPU time in %s; the estimate was %s.",
+                  line, saving.text, units.text, estimate.text);
+        return;
+    }
+    reply_say(reply, BLOCK_TEXT,
+              "Without %s, a sample of %s of %s compiles. That saves about %s of CPU time in all; the "
+              "estimate was %s.",
+              line, format_count(verdict->tried).text, units.text, saving.text, estimate.text);
+    reply_say(reply, BLOCK_NOTE,
+              "only a sample was compiled; --sample 0 compiles every unit that reads the line");
+}
+
 static void describe(struct reply *reply, const struct verdict *verdict)
 {
     const char *line = arena_format(&reply->arena, "#include %s at %s", verdict->include, verdict->place);
-    const bool is_sample = verdict->tried < verdict->units;
     if (verdict->error) {
         reply_say(reply, BLOCK_TEXT, "Without %s, %s does not compile:", line, verdict->failed_unit);
         reply_say(reply, BLOCK_CODE, "%s", verdict->error);
-    } else if (!verdict->is_reached) {
-        reply_say(
-            reply, BLOCK_TEXT,
-            "No compiler got to %s in %s, so there is nothing to tell. It may be inside an #if that is off.",
-            line, format_plural(verdict->tried, "unit").text);
+    } else if (verdict->is_reached) {
+        describe_saving(reply, verdict, line);
     } else {
-        reply_say(reply, BLOCK_TEXT,
-                  "Without %s, %s%s still compile%s. That saves %s%s of CPU time; the estimate was %s.", line,
-                  is_sample
-                      ? arena_format(&reply->arena, "a sample of %s of ", format_count(verdict->tried).text)
-                      : "",
-                  format_plural(verdict->units, "unit").text, verdict->units == 1 || is_sample ? "s" : "",
-                  is_sample ? "about " : "", format_time(max_i64(verdict->saving_us, 0)).text,
-                  format_time(verdict->predicted_us).text);
+        reply_say(reply, BLOCK_TEXT, "No compiler got to %s in %s. It may be inside an #if that is off.",
+                  line, format_plural(verdict->tried, "unit").text);
     }
-    if (is_sample && !verdict->error)
-        reply_say(reply, BLOCK_NOTE,
-                  "only a sample was compiled; --sample 0 compiles every unit that reads the line");
 }
 
 static void copy_notes(struct reply *to, const struct reply *from)

@@ -75,6 +75,27 @@ START_TEST(a_stall_in_one_unit_is_not_billed_to_the_system_header_that_was_open)
 }
 END_TEST
 
+/* All three units instantiate `common`; only those with re.h instantiate `compile`; and each has its `own`.
+ */
+START_TEST(a_late_template_goes_with_the_header_that_it_always_comes_with)
+{
+    write_text("p/re.h", "#pragma once\n");
+    for (const char *unit = "abc"; *unit; unit++) {
+        const bool has_header = *unit != 'c';
+        write_text(arena_format(&scratch, "p/%c.cpp", *unit), has_header ? "#include \"re.h\"\n" : "");
+        write_text(arena_format(&scratch, "p/build/%c.d", *unit),
+                   arena_format(&scratch, "%c.o: ../%c.cpp %s\n", *unit, *unit, has_header ? "../re.h" : ""));
+        WRITE_TRACE(arena_format(&scratch, "p/build/%c.json", *unit), PHASES(90000, 9900),
+                    {has_header ? "Source" : "ParseClass", 0, 1000, at("p/re.h")},
+                    {"InstantiateFunction", 10000, 4000, "common<int>"},
+                    {"InstantiateFunction", 20000, 20000, has_header ? "compile<char>" : "other<char>"},
+                    {"InstantiateFunction", 50000, 8000, arena_format(&scratch, "own<%c>", *unit)});
+    }
+    ck_assert_str_eq(json_lines(ask("-C p/build --source-root p includes"), "rows", "name saving_us"),
+                     "a.cpp:1 21000\nb.cpp:1 21000\n");
+}
+END_TEST
+
 static void assert_needs(const char *arguments, const char *need)
 {
     const struct outcome outcome = attempt("buildtally -C p/build %s", arguments);
@@ -235,6 +256,7 @@ END_TEST
 
 SUITE("includes and impact", a_line_saves_only_what_no_other_path_keeps_in,
       lines_are_those_that_were_compiled_and_need_no_sources_afterwards,
-      a_stall_in_one_unit_is_not_billed_to_the_system_header_that_was_open, each_command_says_what_it_lacks,
+      a_stall_in_one_unit_is_not_billed_to_the_system_header_that_was_open,
+      a_late_template_goes_with_the_header_that_it_always_comes_with, each_command_says_what_it_lacks,
       a_line_is_the_only_way_in_exactly_when_clang_says_so, a_line_that_the_compiler_skips_shadows_nothing,
       a_precompiled_header_is_not_taken_for_its_users_source, an_edit_costs_its_dependents_and_each_link_once)

@@ -120,6 +120,7 @@ static void learn_from_node(struct include_graph *graph, uint32_t node)
 {
     const struct directive_list lines = graph->nodes.items[node].lines;
     struct pooled_time *pool = pool_of(graph, node);
+    deferred_add_file(&graph->deferred, graph->nodes.items[node].file);
     if (pool)
         *pool = (struct pooled_time){pool->sum_us + max_i64(graph->nodes.items[node].self_us, 0),
                                      pool->units + 1};
@@ -131,6 +132,14 @@ static void learn_from_node(struct include_graph *graph, uint32_t node)
     }
 }
 
+static int64_t end_of_headers_us(const struct include_graph *graph)
+{
+    int64_t end_us = 0;
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        end_us = max_i64(end_us, graph->nodes.items[i].end_us);
+    return end_us;
+}
+
 void include_graph_open(struct include_graph *graph, struct query *query, const struct selection *selection)
 {
     *graph = (struct include_graph){.query = query,
@@ -139,6 +148,8 @@ void include_graph_open(struct include_graph *graph, struct query *query, const 
     for (const struct member *unit = selection->units.items;
          unit < selection->units.items + selection->units.count; unit++) {
         load_nodes(graph, unit);
+        deferred_add_unit(&graph->deferred, selection->database->store, unit->compile.id,
+                          end_of_headers_us(graph));
         for (uint32_t node = 0; node < graph->nodes.count; node++)
             learn_from_node(graph, node);
     }
@@ -179,6 +190,28 @@ static void add_lines(struct include_graph *graph, uint32_t from)
     }
 }
 
+/* Of headers that always come together, the outermost has the code that uses the others' templates. */
+static void add_deferred(struct include_graph *graph, const struct member *unit)
+{
+    const struct deferred *deferred = &graph->deferred;
+    map_clear(&graph->nodes_by_signature);
+    for (size_t i = 1; i < graph->dominators.order.count; i++) {
+        const uint32_t node = graph->dominators.order.items[i];
+        const uint64_t signature = deferred_signature(&deferred->files, graph->nodes.items[node].file);
+        if (signature && graph->nodes.items[node].traced_parent)
+            map_intern(&graph->nodes_by_signature, (struct digest){.low = signature}, node + 1);
+    }
+    size_t count = 0;
+    const struct late_template *late = deferred_templates(deferred, unit->compile.id, &count);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t node =
+            map_get(&graph->nodes_by_signature,
+                    (struct digest){.low = deferred_signature(&deferred->templates, late[i].key)});
+        if (node)
+            graph->nodes.items[node - 1].dominated_us += late[i].duration_us;
+    }
+}
+
 void include_graph_load(struct include_graph *graph, const struct member *unit)
 {
     load_nodes(graph, unit);
@@ -191,6 +224,7 @@ void include_graph_load(struct include_graph *graph, const struct member *unit)
         if (nodes[node].traced_parent && !nodes[node].has_parent_line)
             VECTOR_PUSH(&graph->arcs, (struct arc){nodes[node].traced_parent - 1, node, 0});
     dominators_find(&graph->dominators, graph->nodes.count, &graph->arcs);
+    add_deferred(graph, unit);
     for (size_t i = graph->dominators.order.count; i-- > 1;) {
         const uint32_t node = graph->dominators.order.items[i];
         nodes[node].dominated_us += nodes[node].self_us;
@@ -203,6 +237,8 @@ void include_graph_close(struct include_graph *graph)
     directives_release(&graph->directives);
     search_path_release(&graph->search);
     dominators_release(&graph->dominators);
+    deferred_release(&graph->deferred);
+    map_release(&graph->nodes_by_signature);
     map_release(&graph->pools_by_key);
     free(graph->pools.items);
     free(graph->nodes.items);

@@ -2,6 +2,7 @@
  * so the nodes come from the unit's dependencies and the arcs from their #include lines. */
 #pragma once
 
+#include "query/advice/deferred.h"
 #include "query/advice/dominators.h"
 #include "query/advice/search_path.h"
 #include "query/selection.h"
@@ -34,14 +35,16 @@ struct include_graph {
     struct arcs arcs;
     struct dominators dominators;
 
+    struct deferred deferred;
+    struct map nodes_by_signature; /* From 1. */
     VECTOR(struct pooled_time) pools;
     struct map pools_by_key;                 /* From 1. */
     struct ids nodes_by_file, nodes_by_base; /* From 1. */
     struct ids versions, open_nodes;
 };
 
-/* Goes through all selected units once, to learn which conditional lines the compiler skips and what
- * headers usually cost. */
+/* Goes through all selected units once, to learn which conditional lines the compiler skips, what
+ * headers usually cost, and which templates they set off. */
 void include_graph_open(struct include_graph *graph, struct query *query, const struct selection *selection);
 void include_graph_load(struct include_graph *graph, const struct member *unit);
 void include_graph_close(struct include_graph *graph);

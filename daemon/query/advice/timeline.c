@@ -77,16 +77,12 @@ static void add_overview(const struct timeline *timeline)
     reply_fact(reply, "busy_cores", cores);
     reply_fact(reply, "critical_us", cell_integer(critical_us));
     reply_fact(reply, "link_wall_us", cell_integer(link_wall_us));
-    reply_say(
-        reply, BLOCK_TEXT,
-        "The run of %s took %s for %s, with %.1f cores busy on average. Linking took %.0f%% of that time.%s",
-        format_date(run->began_us).text, format_time(run->length_us).text,
-        format_plural((int64_t)run->step_count, "step").text, cores.real,
-        percent_of(link_wall_us, run->length_us),
-        timeline->joined->has_graph
-            ? arena_format(&reply->arena, " No number of cores would bring it below the critical path's %s.",
-                           format_time(critical_us).text)
-            : "");
+    reply_say(reply, BLOCK_TEXT,
+              "The run of %s took %s for %s, with %.1f cores busy on average. Links took %.0f%% of it, and "
+              "the critical path %s.",
+              format_date(run->began_us).text, format_time(run->length_us).text,
+              format_plural((int64_t)run->step_count, "step").text, cores.real,
+              percent_of(link_wall_us, run->length_us), format_time(critical_us).text);
 }
 
 static void add_load(const struct timeline *timeline)
