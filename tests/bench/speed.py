@@ -222,6 +222,11 @@ def time_history(tool: Tool, corpus: Corpus, builds: int) -> None:
     report_questions(tool, "`diff` across a full rebuild", ["diff first second"], 2)
     report_questions(tool, "rankings with `--at`", [f"{ranking} --at second" for ranking in ("units", "headers", "templates", "functions", "passes")], 0.500)
     report_questions(tool, "`summary --since`", ["summary --since 8h"], None)
+    tool.seconds("export db -o OUTPUT")
+    report("`merge` of that whole history", time_text(tool.seconds("merge -o OUTPUT.merged OUTPUT")))
+    Path(f"{tool.output}.merged").unlink()
+    tool.output.write_text("".join(f'"clang","{os.fsdecode(corpus.output_of(unit))}",900000,800000,200000\n' for unit in corpus.units))
+    report("`add` of every unit's memory", time_text(tool.seconds("add OUTPUT")))
     report("`gc`", time_text(tool.seconds("gc")))
 
 
