@@ -2,7 +2,7 @@
 #include "ingest/match.h"
 #include "ingest/session.h"
 
-enum { SECOND_US = 1000000, RECENT_BUILDS = 100, MOST_CANDIDATES = 8 };
+enum { SECOND_US = 1000000, RECENT_BUILDS = 100, MOST_CANDIDATES = 8, MOST_ANCESTORS = 1000 };
 #define MOVES_SEEN "moves_seen_us"
 
 struct search {
@@ -106,17 +106,41 @@ static void identify_new_builds(struct search *search)
     }
 }
 
-/* A commit made after a build names it if it had no commit yet, or if the commit replaces another. */
+/* Whether the move may have put its commit in the place of others: an amend, a rebase, or a squash by reset.
+ */
+static bool may_rewrite(const struct git_moves *moves, size_t move)
+{
+    const char *action = moves->items[move].action;
+    const bool follows_reset = move + 1 < moves->count && text_starts(moves->items[move + 1].action, "reset");
+    return text_starts(action, "commit (amend)") || (text_starts(action, "commit") && follows_reset) ||
+           strstr(action, "(finish): returning to ") ||
+           (text_starts(action, "rebase") && !strstr(action, "(start)"));
+}
+
+static bool is_among(const struct strings *commits, const char *commit)
+{
+    for (size_t i = 0; i < commits->count; i++)
+        if (text_same(commits->items[i], commit))
+            return true;
+    return false;
+}
+
+/* A commit made after a build names it if it had no commit yet, or one that the move has replaced. */
 static void follow_move(struct search *search, size_t move)
 {
     const struct git_commit *commit = &search->moves.items[move];
-    const bool rewrites = text_starts(commit->action, "commit (amend)") ||
-                          (text_starts(commit->action, "rebase") && !strstr(commit->action, "(start)"));
+    struct strings ancestors = {0};
+    struct error ignored; /* The builds then keep the commits that they have. */
+    const bool rewrites = may_rewrite(&search->moves, move) &&
+                          git_list_commits(search->ingest->layout.roots.checkout, commit->id, MOST_ANCESTORS,
+                                           &ancestors, &search->arena, &ignored);
     for (struct build *build = search->builds.items; build < search->builds.items + search->builds.count;
          build++) {
-        const bool is_open_to_it =
-            build->stage == BUILD_IDENTIFIED && (!build->commit || build->is_dirty || rewrites);
-        if (is_open_to_it && build->ended_us < commit->moved_us + SECOND_US && try_move(search, build, move))
+        if (build->stage != BUILD_IDENTIFIED || build->ended_us >= commit->moved_us + SECOND_US)
+            continue;
+        const bool lacks_commit =
+            !build->commit || build->is_dirty || (rewrites && !is_among(&ancestors, build->commit));
+        if (lacks_commit && try_move(search, build, move))
             store_put_build(search->ingest->store, build);
     }
 }

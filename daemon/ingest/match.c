@@ -12,11 +12,6 @@ struct matched_version {
     bool differs;
 };
 
-int64_t match_submodule_hash(const struct git_file *submodule)
-{
-    return (int64_t)(digest_text(submodule->object).low | 1);
-}
-
 static void take_version(void *context, uint32_t id, int64_t hash, const char *key)
 {
     struct match *match = context;
@@ -30,48 +25,58 @@ static int64_t object_key(const struct git_file *file)
     return (int64_t)digest_text(file->object).low;
 }
 
-/* The hash of each of the commit's files that some version has to be compared with. */
-static bool hash_files(struct match *match, const char *checkout, int64_t *hashes, bool keeps_hashes,
-                       struct error *err)
+/* Sets the hashes that the database has kept, and returns the positions of the files that must be read. */
+static struct ids recall_hashes(struct match *match, int64_t *hashes)
 {
-    struct strings objects = {0};
-    struct ids positions = {0};
+    struct ids unread = {0};
     for (size_t id = 0; id < match->versions.count; id++) {
         const struct matched_version *version = &match->versions.items[id];
         if (!version->file || version->hash == HASH_PRESENT || hashes[version->file])
             continue;
-        const struct git_file *file = &match->files.items[version->file - 1];
-        hashes[version->file] = file->is_submodule ? match_submodule_hash(file)
-                                                   : store_object_hash(match->store, object_key(file));
+        hashes[version->file] =
+            store_object_hash(match->store, object_key(&match->files.items[version->file - 1]));
         if (!hashes[version->file]) {
             hashes[version->file] = HASH_PRESENT; /* So that it is asked for once. */
-            VECTOR_PUSH(&objects, file->object);
-            VECTOR_PUSH(&positions, version->file);
+            VECTOR_PUSH(&unread, version->file);
         }
     }
-    int64_t *read = arena_alloc(&match->arena, objects.count, sizeof *read);
-    const bool ok = git_hash_objects(checkout, &objects, read, err);
-    for (size_t i = 0; ok && i < positions.count; i++) {
+    ids_sort(&unread); /* A submodule's files lie together, and one git process reads them. */
+    return unread;
+}
+
+/* The hash of each of the commit's files that some version has to be compared with. */
+static bool hash_files(struct match *match, const char *checkout, int64_t *hashes, bool keeps_hashes,
+                       struct error *err)
+{
+    struct ids positions = recall_hashes(match, hashes);
+    struct git_files files = {0};
+    for (size_t i = 0; i < positions.count; i++)
+        VECTOR_PUSH(&files, match->files.items[positions.items[i] - 1]);
+    int64_t *read = arena_alloc(&match->arena, files.count, sizeof *read);
+    const bool ok = git_hash_files(checkout, &files, read, err);
+    for (size_t i = 0; ok && i < files.count; i++) {
         hashes[positions.items[i]] = read[i];
         if (keeps_hashes && read[i])
-            store_put_object_hash(match->store, object_key(&match->files.items[positions.items[i] - 1]),
-                                  read[i]);
+            store_put_object_hash(match->store, object_key(&files.items[i]), read[i]);
     }
-    free(objects.items);
+    free(files.items);
     free(positions.items);
     return ok;
 }
 
-static bool is_in_submodule(struct match *match, const char *key)
+static bool is_in_unread_submodule(struct match *match, const char *key)
 {
-    for (const char *slash = key; (slash = strchr(slash + 1, '/'));)
-        if (map_get(&match->files_by_path, digest_of(key, (size_t)(slash - key), 0)))
+    for (const char *slash = key; (slash = strchr(slash + 1, '/'));) {
+        const uint32_t folder = map_get(&match->files_by_path, digest_of(key, (size_t)(slash - key), 0));
+        if (folder && match->files.items[folder - 1].is_unread_submodule)
             return true;
+    }
     return false;
 }
 
 /* A header that the commit lacks is a local one, or else a file that includes it differs too. A source that
- * it lacks was not committed, unless it is generated, which git's ignoring it shows. */
+ * it lacks was not committed, unless it is generated, which git's ignoring it shows. Nothing vouches for
+ * the files of a submodule that cannot be read. */
 static bool judge_absent_files(struct match *match, const char *checkout, struct error *err)
 {
     struct strings absent = {0};
@@ -79,8 +84,8 @@ static bool judge_absent_files(struct match *match, const char *checkout, struct
     for (struct matched_version *version = match->versions.items;
          version < match->versions.items + match->versions.count; version++) {
         if (version->key && !version->file && version->hash != HASH_PRESENT &&
-            !is_in_submodule(match, version->key) &&
-            (source_is_unit(version->key) || source_steers_build(version->key))) {
+            (source_is_unit(version->key) || source_steers_build(version->key) ||
+             is_in_unread_submodule(match, version->key))) {
             version->differs = true;
             VECTOR_PUSH(&absent, version->key);
         }

@@ -25,6 +25,3 @@ bool match_open(struct match *match, struct store *store, const char *checkout, 
                 bool keeps_hashes, struct error *err);
 bool match_fits(struct match *match, const struct build *build);
 void match_close(struct match *match);
-
-/* What stands for the content of a submodule. */
-int64_t match_submodule_hash(const struct git_file *submodule);

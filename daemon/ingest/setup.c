@@ -133,9 +133,9 @@ void setup_complete(struct ingest *ingest, struct build *build, const struct git
     /* Where the compiles cannot say what they read, as when one failed, it may have been any file. */
     const bool is_blind = build->gaps || lacks_dependencies(ingest);
     for (const struct git_file *file = files->items; file < files->items + files->count; file++)
-        if (file->is_submodule || source_steers_build(file->path) ||
+        if (source_steers_build(file->path) ||
             (is_blind && (source_is_unit(file->path) || source_is_header(file->path))))
-            add_file(&completion, file->path, file->is_submodule ? match_submodule_hash(file) : 0);
+            add_file(&completion, file->path, 0);
     for (size_t i = 0; i < content.count; i++) {
         const char *key = names_file_key(&ingest->names, content.items[i] < files_by_version.count
                                                              ? files_by_version.items[content.items[i]]

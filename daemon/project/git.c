@@ -1,5 +1,6 @@
 #include "project/git.h"
 
+#include "buildtally/file.h"
 #include "project/process.h"
 #include "project/source.h"
 
@@ -90,21 +91,43 @@ bool git_list_commits(const char *checkout, const char *revision, int count, str
     return ok && (ids->count || error_set(err, ERROR_MISSING, "'%s' names no commit", revision));
 }
 
-bool git_list_files(const char *checkout, const char *commit, struct git_files *files, struct arena *arena,
-                    struct error *err)
+/* Adds the files of the commit that `tree` names, and sets its submodules aside. */
+static bool list_tree(const char *checkout, struct git_file tree, struct git_files *files,
+                      struct git_files *submodules, struct arena *arena, struct error *err)
 {
     struct fields fields;
-    const bool ok = run(GIT("ls-tree", "-r", "-z", commit), checkout, slice_of(""), 0, &fields, arena, err);
-    *files = (struct git_files){0};
+    const bool ok = run(GIT("ls-tree", "-r", "-z", tree.object), path_join(arena, checkout, tree.path),
+                        slice_of(""), 0, &fields, arena, err);
     while (fields.at < fields.end) {
         char *entry = next_field(&fields); /* MODE TYPE OBJECT<tab>PATH */
         char *tab = strchr(entry, '\t');
         const char *space = tab ? memrchr(entry, ' ', (size_t)(tab - entry)) : NULL;
-        if (space && !text_starts(entry, "120000")) { /* Links are resolved before files are named. */
-            *tab = '\0';
-            VECTOR_PUSH(files, (struct git_file){tab + 1, space + 1, text_starts(entry, "160000")});
-        }
+        if (!space || text_starts(entry, "120000")) /* Links are resolved before files are named. */
+            continue;
+        *tab = '\0';
+        const bool is_submodule = text_starts(entry, "160000");
+        struct git_files *list = is_submodule ? submodules : files;
+        VECTOR_PUSH(list, (struct git_file){path_join(arena, tree.path, tab + 1), space + 1, tree.path,
+                                            is_submodule});
     }
+    return ok;
+}
+
+bool git_list_files(const char *checkout, const char *commit, struct git_files *files, struct arena *arena,
+                    struct error *err)
+{
+    struct git_files submodules = {0};
+    struct error ignored;
+    *files = (struct git_files){0};
+    const bool ok =
+        list_tree(checkout, (struct git_file){.path = "", .object = commit}, files, &submodules, arena, err);
+    for (size_t i = 0; i < submodules.count; i++) {
+        const struct git_file submodule = submodules.items[i];
+        if (!file_exists(arena_format(arena, "%s/%s/.git", checkout, submodule.path)) ||
+            !list_tree(checkout, submodule, files, &submodules, arena, &ignored))
+            VECTOR_PUSH(files, submodule);
+    }
+    free(submodules.items);
     arena_adopt(arena, files->items);
     return ok;
 }
@@ -152,32 +175,40 @@ static void hash_piece(void *context, struct slice piece)
     }
 }
 
-static struct buffer join(const struct strings *texts, char end)
+static bool hash_in_one_repository(const char *checkout, const struct git_file *files, size_t count,
+                                   int64_t *hashes, struct error *err)
 {
-    struct buffer joined = {0};
-    for (size_t i = 0; i < texts->count; i++) {
-        buffer_add_text(&joined, texts->items[i]);
-        VECTOR_PUSH(&joined, end);
-    }
-    return joined;
-}
-
-bool git_hash_objects(const char *checkout, const struct strings *objects, int64_t *hashes, struct error *err)
-{
-    struct hashing hashing = {.hashes = memset(hashes, 0, objects->count * sizeof *hashes),
-                              .count = objects->count};
-    struct buffer input = join(objects, '\n');
-    const bool ok = !objects->count || process_stream(GIT("cat-file", "--batch", "--buffer"), checkout,
-                                                      buffer_slice(&input), 0, hash_piece, &hashing, err);
+    struct arena arena = {0};
+    struct hashing hashing = {.hashes = memset(hashes, 0, count * sizeof *hashes), .count = count};
+    struct buffer input = {0};
+    for (size_t i = 0; i < count; i++)
+        buffer_format(&input, "%s\n", files[i].object);
+    const bool ok =
+        process_stream(GIT("cat-file", "--batch", "--buffer"), path_join(&arena, checkout, files->repository),
+                       buffer_slice(&input), 0, hash_piece, &hashing, err);
     free(input.items);
     free(hashing.heading.items);
     free(hashing.content.items);
+    arena_release(&arena);
     return ok;
+}
+
+bool git_hash_files(const char *checkout, const struct git_files *files, int64_t *hashes, struct error *err)
+{
+    for (size_t first = 0, end = 0; first < files->count; first = end) {
+        while (end < files->count && text_same(files->items[end].repository, files->items[first].repository))
+            end++;
+        if (!hash_in_one_repository(checkout, files->items + first, end - first, hashes + first, err))
+            return false;
+    }
+    return true;
 }
 
 bool git_keep_ignored(const char *checkout, struct strings *paths, struct arena *arena, struct error *err)
 {
-    struct buffer input = join(paths, '\0');
+    struct buffer input = {0};
+    for (size_t i = 0; i < paths->count; i++)
+        buffer_add(&input, paths->items[i], strlen(paths->items[i]) + 1);
     struct fields fields = {0};
     const size_t room = paths->count;
     const bool ok = !room || run(GIT("check-ignore", "--no-index", "-z", "--stdin"), checkout,

@@ -26,7 +26,8 @@ bool git_list_commits(const char *checkout, const char *revision, int count, str
 
 struct git_file {
     const char *path, *object;
-    bool is_submodule;
+    const char *repository;   /* The folder of the submodule that holds it, or "". */
+    bool is_unread_submodule; /* It is not checked out, or lacks the commit, so its files are not known. */
 };
 
 struct git_files {
@@ -34,10 +35,10 @@ struct git_files {
     size_t count, capacity;
 };
 
+/* With the files of its submodules, at the commits that it records for them. */
 bool git_list_files(const char *checkout, const char *commit, struct git_files *files, struct arena *arena,
                     struct error *err);
-/* Sets hashes[i] to the source_hash() of objects[i], or to 0 for one that the repository lacks. */
-bool git_hash_objects(const char *checkout, const struct strings *objects, int64_t *hashes,
-                      struct error *err);
+/* Sets hashes[i] to the source_hash() of the i-th file, or to 0 for one that the repository lacks. */
+bool git_hash_files(const char *checkout, const struct git_files *files, int64_t *hashes, struct error *err);
 /* Keeps only those of `paths` that git ignores. */
 bool git_keep_ignored(const char *checkout, struct strings *paths, struct arena *arena, struct error *err);

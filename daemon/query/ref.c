@@ -33,6 +33,15 @@ static bool resolve_file(struct query *query, const char *path, struct ref *ref)
     return ref->build.id || error_set(query->err, ERROR_MISSING, "'%s' holds no build", path);
 }
 
+static bool resolve_label(struct query *query, const struct label *label, struct ref *ref)
+{
+    if (revision_exists(query, label->name))
+        reply_say(query->reply, BLOCK_NOTE,
+                  "'%s' means the label of @%" PRId64 "; for the git revision, write '%s~0'", label->name,
+                  label->build, label->name);
+    return resolve_number(query, label->build, ref);
+}
+
 bool ref_resolve(struct query *query, const char *text, struct ref *ref)
 {
     int64_t number = 0;
@@ -41,7 +50,7 @@ bool ref_resolve(struct query *query, const char *text, struct ref *ref)
     const struct labels labels = store_labels(query->database->store, query->arena);
     for (size_t i = 0; i < labels.count; i++)
         if (strcmp(labels.items[i].name, text) == 0)
-            return resolve_number(query, labels.items[i].build, ref);
+            return resolve_label(query, &labels.items[i], ref);
     /* A program called `main` must not hide the branch. */
     const char *path = request_path(query->request, text, query->arena);
     if (text_ends(text, ".db") || store_is_database(path))

@@ -6,6 +6,8 @@
 #include <inttypes.h>
 
 enum { MOST_ANCESTORS = 1000, SHORTEST_ID = 4 };
+/* Under `run`, even a make that compiles nothing leaves a state. */
+#define BUILD_IT "check it out and build it with 'buildtally run'"
 
 /* A build that left units unbuilt or broken stands for its commit only when no other does. */
 static int64_t better(int64_t chosen, const struct build *build, bool *is_whole)
@@ -55,36 +57,54 @@ static bool name_nearest(struct query *query, const struct builds *builds, const
         const int64_t build = find_recorded(builds, ancestors.items[i]);
         if (build)
             return error_hint(query->err,
-                              "the nearest is its ancestor %.7s, built as @%" PRId64
-                              "; or check it out and build it",
+                              "the nearest is its ancestor %.7s, built as @%" PRId64 "; or " BUILD_IT,
                               ancestors.items[i], build);
     }
     for (const struct build *build = builds->items; build < builds->items + builds->count; build++)
         if (build->commit && !build->is_dirty)
-            return error_hint(query->err,
-                              "the nearest is the later or unrelated %.7s, built as @%" PRId64
-                              "; or check it out and build it",
-                              build->commit, build->id);
-    return error_hint(query->err, "check it out and build it; 'buildtally log' lists the builds");
+            return error_hint(
+                query->err, "the nearest is the later or unrelated %.7s, built as @%" PRId64 "; or " BUILD_IT,
+                build->commit, build->id);
+    return error_hint(query->err, BUILD_IT "; 'buildtally log' lists the builds");
+}
+
+/* NULL if git knows none. An export may come from a checkout that is not the one at that path here. */
+static const char *find_commit(struct query *query, const char *revision)
+{
+    const char *checkout = query->database->layout.roots.checkout;
+    struct strings commit;
+    struct error not_in_git;
+    return checkout && !query->database->exported_path &&
+                   git_list_commits(checkout, revision, 1, &commit, query->arena, &not_in_git)
+               ? commit.items[0]
+               : NULL;
+}
+
+bool revision_exists(struct query *query, const char *revision)
+{
+    return find_commit(query, revision) != NULL;
 }
 
 bool revision_resolve(struct query *query, const char *revision, int64_t *build)
 {
-    const struct database *database = query->database;
-    const struct builds builds = store_builds(database->store, BUILD_NOW, -1, query->arena);
-    const char *checkout = database->layout.roots.checkout;
-    struct strings commit;
-    struct error not_in_git;
+    /* git would take a range for its last commit. */
+    if (strstr(revision, "..") && !strstr(revision, "../")) {
+        error_set(query->err, ERROR_USAGE, "'%s' is a range, and a REF names one state", revision);
+        return error_hint(query->err, "give 'diff' the two ends apart, as in 'buildtally diff main HEAD'");
+    }
+    const struct builds builds = store_builds(query->database->store, BUILD_NOW, -1, query->arena);
+    const char *commit = find_commit(query, revision);
     *build = 0;
-    /* An export may come from a checkout that is not the one at that path here. */
-    if (checkout && !database->exported_path &&
-        git_list_commits(checkout, revision, 1, &commit, query->arena, &not_in_git))
-        return find_by_content(query, &builds, commit.items[0], build) &&
+    if (commit)
+        return find_by_content(query, &builds, commit, build) &&
                (*build || name_nearest(query, &builds, revision));
     *build = find_recorded(&builds, revision);
     if (*build)
         return true;
     error_set(query->err, ERROR_MISSING,
-              "'%s' is not a build, a label, an exported database or a git revision", revision);
+              query->database->exported_path
+                  ? "'%s' is not a build, a label, a commit id or a branch that the exported database records"
+                  : "'%s' is not a build, a label, an exported database or a git revision",
+              revision);
     return error_hint(query->err, "'buildtally log' lists builds as @N, with their commits and labels");
 }

@@ -122,6 +122,65 @@ START_TEST(amend_and_rebase_keep_their_build)
 }
 END_TEST
 
+START_TEST(a_rewrite_renames_only_the_builds_of_commits_that_it_replaced)
+{
+    build_first_commit();
+    const char *first = head();
+    shell("echo words >README && git add -A && git commit -qm docs && git commit -q --amend -m better");
+    assert_newest(first, false);
+    shell("echo 'int more();' >>src/a.cpp && git commit -qam second && ninja -C build");
+    assert_newest(head(), false);
+    shell("git reset -q --soft HEAD~2 && git commit -qm squashed");
+    assert_newest(head(), false);
+}
+END_TEST
+
+START_TEST(a_submodule_counts_by_its_files)
+{
+    write_project();
+    write_text("src/lib/lib.h", "#pragma once\n");
+    write_text("src/shared.h", "#include \"lib/lib.h\"\n");
+    shell("(cd src/lib && git init -q && git add -A && git commit -qm library)");
+    shell("git init -q && git add -A && git commit -qm first");
+    shell("buildtally watch build && " CMAKE_WITH_TRACES " -G Ninja -B build && ninja -C build");
+    assert_newest(head(), false);
+    shell("echo 'int more();' >>src/lib/lib.h && ninja -C build");
+    assert_newest(head(), true);
+    shell("git -C src/lib commit -qam more && git commit -qam bump");
+    assert_newest(head(), false);
+    ck_assert_int_eq(build_of("HEAD~1"), 1);
+    shell("rm -rf src/lib/.git && echo words >README && git add README && git commit -qm docs");
+    ck_assert_int_eq(attempt("buildtally summary --at HEAD").status, 2);
+}
+END_TEST
+
+START_TEST(a_ref_that_could_mislead_is_refused_or_noted)
+{
+    build_first_commit();
+    shell(
+        "buildtally mark main && echo 'int more();' >>src/a.cpp && git commit -qam second && ninja -C build");
+    ck_assert_contains(attempt("buildtally check HEAD~1..HEAD").err, "is a range");
+    ck_assert_contains(attempt("buildtally summary --at main").err, "write 'main~0'");
+    ck_assert_int_eq(build_of("main"), 1);
+    ck_assert_int_eq(build_of("main~0"), 2);
+    shell("buildtally export db -o all.db");
+    ck_assert_contains(attempt("buildtally summary --db all.db --at HEAD~1").err,
+                       "exported database records");
+}
+END_TEST
+
+START_TEST(a_make_that_compiles_nothing_leaves_a_state_under_run)
+{
+    commit_project();
+    shell("buildtally watch build && " CMAKE_WITH_TRACES " -G 'Unix Makefiles' -B build && make -C build");
+    assert_newest(head(), false);
+    shell("echo '# A comment.' >>CMakeLists.txt && git commit -qam comment");
+    ck_assert_contains(attempt("buildtally summary --at HEAD").err, "with 'buildtally run'");
+    shell("buildtally -C build run -- make -C build");
+    assert_newest(head(), false);
+}
+END_TEST
+
 START_TEST(a_worktree_and_a_detached_head_find_their_commit)
 {
     commit_project();
@@ -145,6 +204,20 @@ START_TEST(an_interrupted_build_is_no_commits_state)
     shell("ninja -C build");
     assert_newest(head(), false);
     ck_assert_int_eq(attempt("buildtally check HEAD~1").status, 0);
+    ck_assert_int_eq(json_integer(ask("diff"), "old_build"), 1);
+}
+END_TEST
+
+START_TEST(a_build_that_broke_is_not_the_baseline_of_its_repair)
+{
+    build_first_commit();
+    ck_assert_int_ne(attempt("echo oops >>src/a.cpp && ninja -C build").status, 0);
+    const char *log = shell("buildtally log");
+    ck_assert_msg(!strstr(log, "unknown"), "%s", log);
+    ck_assert_int_ne(attempt("echo 'int more();' >>src/shared.h && ninja -C build -k 0").status, 0);
+    ck_assert_int_eq(attempt("buildtally check").status, 2);
+    shell("git checkout -q src/a.cpp && ninja -C build");
+    ck_assert_int_eq(json_integer(ask("diff"), "old_build"), 1);
 }
 END_TEST
 
@@ -240,8 +313,11 @@ SUITE("commits", a_commit_made_after_the_build_names_it, runs_that_follow_at_onc
       a_commit_that_recompiles_nothing_means_the_same_state,
       a_commit_that_was_never_built_is_refused_with_the_nearest,
       branches_are_told_apart_even_when_a_checkout_follows_at_once, amend_and_rebase_keep_their_build,
-      a_worktree_and_a_detached_head_find_their_commit, an_interrupted_build_is_no_commits_state,
-      a_build_that_nobody_saw_has_a_commit_only_on_evidence, without_git_builds_have_numbers_and_labels,
-      history_outlives_the_build_directory, run_makes_exactly_one_build_and_exits_as_its_command,
+      a_rewrite_renames_only_the_builds_of_commits_that_it_replaced, a_submodule_counts_by_its_files,
+      a_ref_that_could_mislead_is_refused_or_noted, a_make_that_compiles_nothing_leaves_a_state_under_run,
+      a_build_that_broke_is_not_the_baseline_of_its_repair, a_worktree_and_a_detached_head_find_their_commit,
+      an_interrupted_build_is_no_commits_state, a_build_that_nobody_saw_has_a_commit_only_on_evidence,
+      without_git_builds_have_numbers_and_labels, history_outlives_the_build_directory,
+      run_makes_exactly_one_build_and_exits_as_its_command,
       the_ledger_counts_every_recompile_and_names_the_edits,
       gc_gives_space_back_and_keeps_what_it_keeps_whole)

@@ -24,6 +24,16 @@ static struct ref present(struct query *query, bool may_be_empty)
     return may_be_empty && latest.build.id ? latest : ref_latest(query, query->database, BUILD_NOW);
 }
 
+/* A build that broke or was interrupted holds half of an edit, so it is the baseline only if no other is. */
+static struct ref build_before(struct query *query, const struct build *new)
+{
+    const struct ref previous = ref_latest(query, query->database, new->id - 1);
+    struct ref ref = previous;
+    while (ref.build.id && ref.build.gaps + ref.build.outdated > new->gaps + new->outdated)
+        ref = ref_latest(query, query->database, ref.build.id - 1);
+    return ref.build.id ? ref : previous;
+}
+
 static bool find_refs(struct query *query, struct ref refs[SIDE_COUNT], bool is_check)
 {
     const char *const texts[SIDE_COUNT] = {request_argument(query->request, 0),
@@ -37,7 +47,7 @@ static bool find_refs(struct query *query, struct ref refs[SIDE_COUNT], bool is_
                          query->database->layout.roots.build) ||
                error_hint(query->err, "'buildtally status' says why");
     if (!texts[OLD])
-        refs[OLD] = ref_latest(query, query->database, refs[NEW].build.id - 1);
+        refs[OLD] = build_before(query, &refs[NEW].build);
     if (refs[OLD].build.id)
         return true;
     error_set(query->err, ERROR_MISSING, "there is only one build, so nothing to compare it with");
@@ -87,7 +97,8 @@ static void add_causes(const struct diff *diff)
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
     const int64_t old_us = diff->states[OLD].total_us;
     /* What noise can leave behind is not worth a row, least of all under "unchanged". */
-    const int64_t least_us = min_i64(diff->threshold_us, max_i64(old_us / 100, NOTABLE_US)) / (diff->verdict == VERDICT_UNCHANGED ? 1 : 4);
+    const int64_t least_us = min_i64(diff->threshold_us, max_i64(old_us / 100, NOTABLE_US)) /
+                             (diff->verdict == VERDICT_UNCHANGED ? 1 : 4);
     int64_t rest_us = comparison->delta_us;
     for (size_t i = 0; i < comparison->causes.count && (int64_t)i < query_limit(query, DEFAULT_ROWS); i++) {
         const struct cause *cause = &comparison->causes.items[i];

@@ -15,8 +15,8 @@ static const char *labels_of(struct query *query, const struct labels *labels, i
 
 static const char *describe_commit(struct query *query, const struct build *build)
 {
-    if (build->stage == BUILD_OPEN && build->compiles)
-        return "building";
+    if (build->stage == BUILD_OPEN)
+        return build->compiles ? "building" : "unfinished";
     return build->commit
                ? arena_format(query->arena, "%.7s%s", build->commit, build->is_dirty ? " + edits" : "")
                : "unknown";
