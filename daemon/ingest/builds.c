@@ -42,6 +42,8 @@ void builds_count_compile(struct ingest *ingest, const struct compile *compile)
     struct build *build = builds_current(ingest);
     const bool is_first = !build->compiles && !build->compiled_us;
     const int64_t ended_us = compile->began_us + compile->total_us;
+    if (is_first)
+        build->setup = 0; /* The files that count are those that steered the compiles. */
     build->began_us = is_first ? compile->began_us : min_i64(build->began_us, compile->began_us);
     build->ended_us = is_first ? ended_us : max_i64(build->ended_us, ended_us);
     build->compiles += compile->kind != COMPILE_LINK;

@@ -177,6 +177,9 @@ static bool update(struct ingest *ingest, enum ingest_need need, struct error *e
         if (ingest->is_log_closing && ingest->is_reconfigured)
             builds_current(ingest);
         settle(ingest);
+        /* A build that compiled nothing ends a little later, when another commit may be checked out. */
+        if (ingest->is_log_closing)
+            setup_capture(ingest);
         if (builds_should_end(ingest, need))
             builds_end(ingest);
         return commit(ingest, err);

@@ -91,6 +91,21 @@ bool git_list_commits(const char *checkout, const char *revision, int count, str
     return ok && (ids->count || error_set(err, ERROR_MISSING, "'%s' names no commit", revision));
 }
 
+bool git_sort_commits(const char *checkout, struct strings *ids, struct arena *arena, struct error *err)
+{
+    struct buffer input = {0};
+    for (size_t i = 0; i < ids->count; i++)
+        buffer_format(&input, "%s\n", ids->items[i]);
+    struct fields fields;
+    const bool ok = run(GIT("rev-list", "--no-walk=sorted", "--ignore-missing", "--stdin"), checkout,
+                        buffer_slice(&input), 0, &fields, arena, err);
+    ids->count = 0;
+    for (const char *line = NULL; ok && (line = text_next_line(&fields.at));)
+        VECTOR_PUSH(ids, line);
+    free(input.items);
+    return ok;
+}
+
 /* Adds the files of the commit that `tree` names, and sets its submodules aside. */
 static bool list_tree(const char *checkout, struct git_file tree, struct git_files *files,
                       struct git_files *submodules, struct arena *arena, struct error *err)

@@ -23,6 +23,8 @@ bool git_read_moves(const char *checkout, struct git_moves *moves, const char **
 /* The ids of the commit that `revision` names and of its ancestors, up to `count`, nearest first. */
 bool git_list_commits(const char *checkout, const char *revision, int count, struct strings *ids,
                       struct arena *arena, struct error *err);
+/* Sorts commit ids by their dates, newest first and stably, and drops those that the repository lacks. */
+bool git_sort_commits(const char *checkout, struct strings *ids, struct arena *arena, struct error *err);
 
 struct git_file {
     const char *path, *object;

@@ -181,6 +181,36 @@ START_TEST(a_make_that_compiles_nothing_leaves_a_state_under_run)
 }
 END_TEST
 
+START_TEST(a_build_that_only_drops_a_unit_keeps_its_commit_across_a_checkout)
+{
+    write_project();
+    write_text("CMakeLists.txt",
+               "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nadd_library(p src/a.cpp src/b.cpp)\n");
+    shell("git init -q -b main && git add -A && git commit -qm first");
+    shell("buildtally watch build && " CMAKE_WITH_TRACES " -G Ninja -B build && ninja -C build");
+    shell("sed -i 's, src/b.cpp,,' CMakeLists.txt && git commit -qam drop && ninja -C build && buildtally "
+          "units");
+    shell("git checkout -q HEAD~1");
+    ck_assert_int_eq(json_integer(ask("summary --at HEAD"), "units"), 2);
+    ck_assert_int_eq(json_integer(ask("summary --at main"), "units"), 1);
+}
+END_TEST
+
+START_TEST(a_trend_follows_the_commits_and_outlives_its_unit)
+{
+    commit_project();
+    shell("git rm -q src/b.cpp && GIT_COMMITTER_DATE=\"$(($(date +%%s) + 1)) +0000\" git commit -qm drop");
+    shell("buildtally watch build && " CMAKE_WITH_TRACES
+          " -G Ninja -B build && buildtally run -- ninja -C build");
+    shell("git checkout -q HEAD~1 && buildtally run -- ninja -C build");
+    const cJSON *trend = ask("trend b.cpp");
+    ck_assert_str_eq(json_lines(trend, "rows", "subject"), "first\ndrop\n");
+    ck_assert_int_eq(json_integer(trend, "rows.0.total_us"),
+                     json_integer(json_row(ask("units"), "rows", "src/b.cpp"), "total_us"));
+    ck_assert_int_eq(json_integer(trend, "rows.1.total_us"), 0);
+}
+END_TEST
+
 START_TEST(a_worktree_and_a_detached_head_find_their_commit)
 {
     commit_project();
@@ -314,7 +344,9 @@ SUITE("commits", a_commit_made_after_the_build_names_it, runs_that_follow_at_onc
       a_commit_that_was_never_built_is_refused_with_the_nearest,
       branches_are_told_apart_even_when_a_checkout_follows_at_once, amend_and_rebase_keep_their_build,
       a_rewrite_renames_only_the_builds_of_commits_that_it_replaced, a_submodule_counts_by_its_files,
-      a_ref_that_could_mislead_is_refused_or_noted, a_make_that_compiles_nothing_leaves_a_state_under_run,
+      a_build_that_only_drops_a_unit_keeps_its_commit_across_a_checkout,
+      a_trend_follows_the_commits_and_outlives_its_unit, a_ref_that_could_mislead_is_refused_or_noted,
+      a_make_that_compiles_nothing_leaves_a_state_under_run,
       a_build_that_broke_is_not_the_baseline_of_its_repair, a_worktree_and_a_detached_head_find_their_commit,
       an_interrupted_build_is_no_commits_state, a_build_that_nobody_saw_has_a_commit_only_on_evidence,
       without_git_builds_have_numbers_and_labels, history_outlives_the_build_directory,

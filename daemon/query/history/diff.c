@@ -146,13 +146,26 @@ static void add_raw_times(const struct diff *diff)
                   comparison->newly_built.items[0].name);
 }
 
+static bool is_filtered(const struct query *query)
+{
+    return query_option(query, OPTION_IN) || query_option(query, OPTION_TARGET);
+}
+
 /* Returns whether the new state is whole. */
 static bool add_missing(const struct diff *diff)
 {
     struct reply *reply = diff->query->reply;
     const struct members *missing = &diff->comparison.missing;
     const int64_t outdated = diff->refs[NEW].build.outdated;
-    reply_fact(reply, "unbuilt_units", cell_integer((int64_t)missing->count + outdated));
+    /* Units that were built once, and were broken in the old state already. Their count cannot be filtered.
+     */
+    const int64_t still_missing = missing->count || is_filtered(diff->query) ? 0 : diff->refs[NEW].build.gaps;
+    const int64_t unbuilt = (int64_t)missing->count + still_missing + outdated;
+    reply_fact(reply, "unbuilt_units", cell_integer(unbuilt));
+    if (still_missing)
+        reply_say(reply, BLOCK_TEXT,
+                  "Incomplete: %s still unbuilt or broken; `buildtally status` says which.",
+                  format_plural(still_missing, "unit").text);
     if (missing->count)
         reply_say(reply, BLOCK_TEXT,
                   "Incomplete: %s unbuilt or broken, such as `%s`. That is not an improvement.",
@@ -161,7 +174,7 @@ static bool add_missing(const struct diff *diff)
         reply_say(reply, BLOCK_TEXT,
                   "Incomplete: %s not rebuilt since an edit, as after an interrupted build.",
                   format_plural(outdated, "unit").text);
-    return !missing->count && !outdated && diff->states[NEW].count;
+    return !unbuilt && diff->states[NEW].count;
 }
 
 static bool answer(struct query *query, bool is_check)
@@ -172,9 +185,8 @@ static bool answer(struct query *query, bool is_check)
     for (enum side side = OLD; side < SIDE_COUNT; side++)
         diff.states[side] = selection_of_state(query, &diff.refs[side]);
     if (!diff.states[OLD].count && !diff.states[NEW].count)
-        return error_set(
-            query->err, ERROR_MISSING, "neither state has a unit%s",
-            query_option(query, OPTION_IN) || query_option(query, OPTION_TARGET) ? " that matches" : "");
+        return error_set(query->err, ERROR_MISSING, "neither state has a unit%s",
+                         is_filtered(query) ? " that matches" : "");
     compare(&diff.comparison, &diff.states[OLD], &diff.states[NEW]);
     diff.threshold_us = verdict_threshold_us(query, diff.states[OLD].total_us);
     diff.verdict = verdict_of(diff.comparison.delta_us, diff.threshold_us);

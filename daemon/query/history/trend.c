@@ -1,4 +1,5 @@
 #include "buildtally/format.h"
+#include "project/git.h"
 #include "query/handlers.h"
 #include "query/history/verdict.h"
 #include "query/history/window.h"
@@ -47,9 +48,53 @@ static void choose_points(struct trend *trend, const struct builds *builds)
     map_release(&seen);
 }
 
+/* Puts the points of `commits` in that order, in the places that they held. */
+static void rearrange(struct trend *trend, const struct strings *commits, const struct map *positions)
+{
+    struct point *sorted = arena_alloc(trend->query->arena, commits->count, sizeof *sorted);
+    struct ids places = {0};
+    for (size_t i = 0; i < commits->count; i++) {
+        const uint32_t position = map_get(positions, digest_text(commits->items[i]));
+        if (position) {
+            sorted[places.count] = trend->points.items[position - 1];
+            VECTOR_PUSH(&places, position - 1);
+        }
+    }
+    ids_sort(&places);
+    for (size_t i = 0; i < places.count; i++)
+        trend->points.items[places.items[i]] = sorted[i];
+    free(places.items);
+}
+
+/* An old commit that was built late, as a baseline or while bisecting, did not undo the later ones. Points
+ * that git cannot date keep their places. */
+static void order_points(struct trend *trend)
+{
+    struct arena *arena = trend->query->arena;
+    const char *checkout = trend->database->layout.roots.checkout;
+    struct strings commits = {0};
+    struct map positions = {0}; /* Of each commit's point, from 1. */
+    for (uint32_t i = 0; i < trend->points.count; i++) {
+        const struct build *build = trend->points.items[i].build;
+        if (build->commit && !build->is_dirty) {
+            VECTOR_PUSH(&commits, build->commit);
+            map_put(&positions, digest_text(build->commit), i + 1);
+        }
+    }
+    struct error ignored;
+    if (commits.count > 1 && checkout && !trend->database->exported_path &&
+        git_sort_commits(checkout, &commits, arena, &ignored))
+        rearrange(trend, &commits, &positions);
+    free(commits.items);
+    map_release(&positions);
+}
+
 static int64_t subject_us(struct trend *trend, const struct member *member)
 {
     const struct subject *subject = trend->subject;
+    /* A unit that has since been removed, or moved to another target, is known by its source. */
+    if (member && text_same(member->source, subject->row.name))
+        return member->compile.total_us;
     if (!member || subject->unit)
         return member && member->unit == subject->unit->unit ? member->compile.total_us : 0;
     tally_reset(&trend->tally);
@@ -84,8 +129,10 @@ static int64_t real_subject_change_us(struct trend *trend, int64_t old_us)
 static void step_back(struct trend *trend, struct point *newer, struct point *older)
 {
     struct selection sides[SIDE_COUNT];
-    selection_of_changes(trend->query, trend->database, older->build->id, newer->build->id, &sides[OLD],
-                         &sides[NEW]);
+    const int64_t ids[SIDE_COUNT] = {older->build->id, newer->build->id};
+    const enum side first = ids[OLD] < ids[NEW] ? OLD : NEW; /* The one that was built first. */
+    selection_of_changes(trend->query, trend->database, ids[first], ids[!first], &sides[first],
+                         &sides[!first]);
     compare(&trend->comparison, &sides[OLD], &sides[NEW]);
     if (trend->subject) {
         older->total_us =
@@ -177,6 +224,7 @@ bool query_trend(struct query *query)
     struct trend trend = {.query = query, .database = window.database, .comparison.query = query};
     struct subject subject;
     choose_points(&trend, &window.builds);
+    order_points(&trend);
     const char *name = request_argument(query->request, 0);
     const bool ok = !name || !trend.points.count || find_subject(&trend, name, &subject);
     for (size_t i = 1; ok && i < trend.points.count; i++)
