@@ -71,8 +71,8 @@ static void identify(struct search *search, struct build *build)
         then++;
     if (try_move(search, build, then))
         return;
-    for (size_t move = then; move-- > 0 && then - move < MOST_CANDIDATES;)
-        if (try_move(search, build, move))
+    for (size_t later = 1; later <= then && later < MOST_CANDIDATES; later++)
+        if (try_move(search, build, then - later))
             return;
     for (size_t move = then; move < search->moves.count && move - then < MOST_CANDIDATES &&
                              moves[move].moved_us + SECOND_US > build->ended_us;
