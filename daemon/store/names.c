@@ -18,10 +18,16 @@ const char *store_name(struct store *store, enum family family, uint32_t id, str
 void store_visit_names(struct store *store, enum family family, uint32_t after, name_visitor visit,
                        void *context)
 {
+    const uint32_t last = store_last_name(store, family);
     struct cursor rows = sql_select(store, SQL_NAMES_AFTER, family, VALUES(as_integer(after)));
     while (cursor_next(&rows)) {
         const uint32_t id = cursor_id(&rows);
-        visit(context, id, cursor_required_text(&rows));
+        /* Visitors index arrays with it, and SQLite does not check the order of a damaged page. */
+        if (id <= after || id > last)
+            store_report_damage(store);
+        else
+            visit(context, id, cursor_required_text(&rows));
+        after = id;
     }
 }
 

@@ -163,6 +163,7 @@ START_TEST(values_that_cannot_be_right_are_damage)
     const char *const changes[] = {
         "UPDATE _template_name SET name = NULL", "UPDATE _unit SET trace = NULL",
         "UPDATE _build SET machine = NULL",
+        "INSERT INTO _template_name VALUES (1 << 31, 'far'), ((1 << 32) + 1, 'wrapped')",
         "INSERT INTO _set VALUES (9, 9, x'0100000040ffffff3f'); UPDATE _compile SET inputs = 9"};
     const char *database = watch_two();
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
@@ -170,7 +171,7 @@ START_TEST(values_that_cannot_be_right_are_damage)
               "UPDATE sqlite_schema SET sql = replace(sql, 'TEXT NOT NULL', 'TEXT')\" && sqlite3 $db \"%s\"",
               database, changes[i]);
         const pid_t pid = daemon_pid();
-        attempt("cd build; buildtally templates; buildtally headers --in '*'");
+        attempt("cd build; buildtally templates --by template; buildtally headers --in '*'");
         assert_set_aside_once(database);
         ck_assert_int_eq(daemon_pid(), pid);
     }
