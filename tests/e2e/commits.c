@@ -184,13 +184,14 @@ END_TEST
 START_TEST(a_build_that_only_drops_a_unit_keeps_its_commit_across_a_checkout)
 {
     write_project();
+    /* The checkout comes before ninja has exited, as it can seem to a busy daemon. */
     write_text("CMakeLists.txt",
-               "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nadd_library(p src/a.cpp src/b.cpp)\n");
+               "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\n"
+               "add_library(p src/a.cpp src/b.cpp)\n"
+               "add_custom_target(leave buildtally units COMMAND git checkout -q HEAD~1)\n");
     shell("git init -q -b main && git add -A && git commit -qm first");
     shell("buildtally watch build && " CMAKE_WITH_TRACES " -G Ninja -B build && ninja -C build");
-    shell("sed -i 's, src/b.cpp,,' CMakeLists.txt && git commit -qam drop && ninja -C build && buildtally "
-          "units");
-    shell("git checkout -q HEAD~1");
+    shell("sed -i 's, src/b.cpp,,' CMakeLists.txt && git commit -qam drop && ninja -C build leave");
     ck_assert_int_eq(json_integer(ask("summary --at HEAD"), "units"), 2);
     ck_assert_int_eq(json_integer(ask("summary --at main"), "units"), 1);
 }
