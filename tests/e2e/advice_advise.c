@@ -77,6 +77,26 @@ START_TEST(savings_follow_the_documented_formulas)
 }
 END_TEST
 
+/* As libstdc++'s <mutex> has an #include <condition_variable> that few platforms reach. */
+START_TEST(a_header_is_not_left_out_for_a_line_that_may_be_skipped)
+{
+    const char *first = arena_format(&scratch, "%s/include/first", test_directory());
+    const char *second = arena_format(&scratch, "%s/include/second", test_directory());
+    write_text(first, "\n");
+    write_text(second, "#if RARE\n#include <first>\n#endif\n");
+    write_text("p/a.cpp", "#include <first>\n#include <second>\n");
+    for (int i = 0; i < 5; i++) {
+        write_text(arena_format(&scratch, "p/build/%d.d", i),
+                   arena_format(&scratch, "%d.o: ../a.cpp %s %s\n", i, first, second));
+        WRITE_TRACE(arena_format(&scratch, "p/build/%d.json", i), PHASES(190000, 9900),
+                    {"Source", 0, 50000, first}, {"Source", 60000, 50000, second});
+    }
+    const cJSON *advice = ask("-C p/build --source-root p advise");
+    ck_assert_str_eq(json_string(json_row(advice, "rows", "the units without a target"), "apply"),
+                     "#include <first>\n#include <second>");
+}
+END_TEST
+
 START_TEST(a_name_that_cmake_would_run_is_never_pasted)
 {
     write_traces("CMakeFiles/x) execute_process(COMMAND y.dir", 9);
@@ -88,4 +108,5 @@ START_TEST(a_name_that_cmake_would_run_is_never_pasted)
 END_TEST
 
 SUITE("advise", pasted_precompiled_headers_build_and_are_not_advised_again,
-      savings_follow_the_documented_formulas, a_name_that_cmake_would_run_is_never_pasted)
+      savings_follow_the_documented_formulas, a_header_is_not_left_out_for_a_line_that_may_be_skipped,
+      a_name_that_cmake_would_run_is_never_pasted)

@@ -86,8 +86,9 @@ void pch_survey_add(struct pch_survey *survey, struct include_graph *graph)
         if (!dominators_reach(&graph->dominators, arc->from) || !is_new_arc(survey, graph, arc))
             continue;
         struct pch_file *from = file_of(survey, graph, arc->from);
-        VECTOR_PUSH(&survey->arcs,
-                    (struct arc){.to = graph->nodes.items[arc->to].file, .label = from->first_arc});
+        const struct directive *directive = &graph->directives.all.items[arc->label];
+        VECTOR_PUSH(&survey->arcs, (struct pch_arc){graph->nodes.items[arc->to].file, from->first_arc,
+                                                    directive->is_conditional && !directive->was_taken});
         from->first_arc = (uint32_t)survey->arcs.count;
         add_candidate(survey, graph, arc);
     }
@@ -111,8 +112,12 @@ static int64_t gain_of(struct pch_survey *survey, uint32_t header)
     for (size_t i = 0; i < survey->walked.count; i++) {
         const struct pch_file *file = &survey->files.items[survey->walked.items[i]];
         gain_us += (file->self_us * SAVED_PERCENT - file->self_us / file->users * BUILD_PERCENT) / 100;
-        for (uint32_t arc = file->first_arc; arc; arc = survey->arcs.items[arc - 1].label)
-            walk_to(survey, survey->arcs.items[arc - 1].to);
+        for (uint32_t number = file->first_arc; number; number = survey->arcs.items[number - 1].next) {
+            const struct pch_arc *arc = &survey->arcs.items[number - 1];
+            /* To list a header that is in already does no harm, and to miss one does. */
+            if (!arc->is_doubtful || !survey->files.items[arc->to].name)
+                walk_to(survey, arc->to);
+        }
     }
     return gain_us;
 }

@@ -3,10 +3,16 @@
 
 #include "query/advice/include_graph.h"
 
+struct pch_arc {
+    uint32_t to;
+    uint32_t next;    /* From the same file. Arcs are counted from 1. */
+    bool is_doubtful; /* It is inside an #if, and no unit shows that the compiler takes it. */
+};
+
 struct pch_file {
     int64_t self_us; /* In all the group's units. */
     uint32_t users;
-    uint32_t first_arc; /* Of those from it; arcs are chained by their labels, and counted from 1. */
+    uint32_t first_arc;
     uint32_t last_walk;
     const char *name; /* For between angle brackets; NULL unless it is a candidate. */
     bool is_covered;
@@ -16,7 +22,7 @@ struct pch_file {
 struct pch_survey {
     VECTOR(struct pch_file) files;
     struct ids touched, walked;
-    struct arcs arcs;
+    VECTOR(struct pch_arc) arcs;
     struct ids last_groups; /* By directive. */
     struct map traced_arcs;
     uint32_t groups, walks;

@@ -95,6 +95,13 @@ static void chain_programs(struct targets *targets)
     map_release(&last_by_flags);
 }
 
+static int compare_names(const void *left, const void *right)
+{
+    const struct target *a = left;
+    const struct target *b = right;
+    return strcmp(a->name ? a->name : "", b->name ? b->name : "");
+}
+
 struct targets targets_find(const struct steps *steps)
 {
     struct targets targets = {0};
@@ -102,6 +109,8 @@ struct targets targets_find(const struct steps *steps)
         add_unit(&targets, steps->selection, position);
     if (steps->has_graph)
         find_programs(&targets, steps);
+    map_release(&targets.by_name);
+    VECTOR_SORT(&targets, compare_names);
     chain_programs(&targets);
     return targets;
 }
@@ -113,5 +122,4 @@ void targets_release(struct targets *targets)
         free(targets->items[i].other_units.items);
     }
     free(targets->items);
-    map_release(&targets->by_name);
 }

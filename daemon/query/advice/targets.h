@@ -17,8 +17,9 @@ struct target {
 struct targets {
     struct target *items;
     size_t count, capacity;
-    struct map by_name;
+    struct map by_name; /* Positions from 1, until the targets are sorted. */
 };
 
+/* In alphabetical order. */
 struct targets targets_find(const struct steps *steps);
 void targets_release(struct targets *targets);
