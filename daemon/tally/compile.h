@@ -71,9 +71,10 @@ enum standing {
     STANDING_PREPROCESSED,
     STANDING_COPY,
     STANDING_VANISHED, /* Its trace is gone, and nothing says that it left the build. */
-    STANDING_COUNT,
-    STANDING_NONE = STANDING_COUNT
+    STANDING_NONE,     /* It is no part of the state. */
 };
+
+#define STANDING_COUNT STANDING_NONE
 
 static inline bool standing_counts(enum standing standing)
 {

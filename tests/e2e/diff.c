@@ -139,6 +139,11 @@ START_TEST(without_dependencies_the_evidence_is_called_weaker)
     ck_assert_str_eq(json_string(diff, "evidence"), "counts");
     ck_assert_contains(json_string(diff, "rows.0.name"), "regex");
     ck_assert_contains(shell("buildtally -C out diff"), "weaker");
+
+    shell("echo '#pragma once' >inc/tiny.h && sed -i '1i #include \"inc/tiny.h\"' a.cpp b.cpp && %s",
+          compile);
+    shell("echo '#include <random>' >>inc/tiny.h && %s", compile);
+    ck_assert_str_eq(json_string(ask("-C out diff"), "rows.0.via"), "inc/tiny.h");
 }
 END_TEST
 

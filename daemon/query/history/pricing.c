@@ -63,13 +63,19 @@ static void find_include_line(struct pricing *pricing, uint32_t includer, enum s
 }
 
 /* The outermost file on the way to this one that only its side has. */
-static uint32_t entry_of(const struct pricing *pricing, uint32_t number, enum side side)
+static uint32_t entry_of(struct pricing *pricing, uint32_t number, enum side side)
 {
     enum { DEEPEST_INCLUDE = 256 };
     const enum file_state state = state_of(pricing, number);
     uint32_t entry = number;
-    for (int depth = 0; depth < DEEPEST_INCLUDE && (number = file_at(pricing, number)->within[side]); depth++)
+    for (int depth = 0; depth < DEEPEST_INCLUDE && (number = file_at(pricing, number)->within[side]);
+         depth++) {
+        /* Going by spans alone, a project header above a system one may only have been too quick to show. */
+        if (!pricing->evidence->has_dependencies && path_is_absolute(file_name(pricing, entry)) &&
+            !path_is_absolute(file_name(pricing, number)))
+            break;
         entry = state_of(pricing, number) == state ? number : entry;
+    }
     return entry;
 }
 
