@@ -22,11 +22,12 @@ void store_visit_names(struct store *store, enum family family, uint32_t after, 
     struct cursor rows = sql_select(store, SQL_NAMES_AFTER, family, VALUES(as_integer(after)));
     while (cursor_next(&rows)) {
         const uint32_t id = cursor_id(&rows);
+        const struct slice name = cursor_required_text(&rows);
         /* Visitors index arrays with it, and SQLite does not check the order of a damaged page. */
         if (id <= after || id > last)
             store_report_damage(store);
-        else
-            visit(context, id, cursor_required_text(&rows));
+        if (!store_failed(store))
+            visit(context, id, name);
         after = id;
     }
 }
