@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mount.h>
 
 static void assert_units(const char *directory, const char *expected)
 {
@@ -217,7 +218,12 @@ START_TEST(more_directories_than_the_queue_holds_come_to_rest)
         remark("skipped, because the queue holds too many events here");
         return;
     }
-    shell("mkdir build && buildtally watch build");
+    if (!enter_private_namespaces())
+        return;
+    shell("mkdir build");
+    /* A disk can take a minute to remove so many. */
+    ck_assert_int_eq(mount("tmpfs", "build", "tmpfs", 0, NULL), 0);
+    shell("buildtally watch build");
     const pid_t pid = daemon_pid();
     ck_assert_int_eq(kill(pid, SIGSTOP), 0);
     shell("cd build && seq %" PRId64 " | xargs mkdir", count);
