@@ -60,8 +60,9 @@ struct unit_rows units_gather(struct query *query, const struct selection *selec
     return rows;
 }
 
-struct table *units_table(struct query *query, const struct selection *selection, const char *by,
-                          const char *pattern, const char *key)
+/* With all its rows, in no order. `by` and `pattern` may be NULL. */
+static struct table *units_table(struct query *query, const struct selection *selection, const char *by,
+                                 const char *pattern)
 {
     const struct column layout[] = {
         {"total_us", "total", COLUMN_TIME},
@@ -79,7 +80,7 @@ struct table *units_table(struct query *query, const struct selection *selection
     };
     const struct column *columns =
         memcpy(arena_alloc(query->arena, COUNT_OF(layout), sizeof *layout), layout, sizeof layout);
-    struct table *table = reply_table(query->reply, key, NULL, columns, COUNT_OF(layout));
+    struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(layout));
     const struct unit_rows rows = units_gather(query, selection, by);
     VECTOR_RESERVE(&table->cells, rows.count * COUNT_OF(layout));
     for (const struct unit_row *row = rows.items; row < rows.items + rows.count; row++)
@@ -118,7 +119,7 @@ bool query_units(struct query *query)
     struct selection selection;
     if (!selection_make(query, &selection))
         return false;
-    struct table *table = units_table(query, &selection, by, pattern, "rows");
+    struct table *table = units_table(query, &selection, by, pattern);
     if (!table_row_count(table) && !coverage_explain_empty(query, &selection) && pattern)
         reply_say(query->reply, BLOCK_NOTE, "no unit has '%s' in its name", pattern);
     return listing_finish(

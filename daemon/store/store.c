@@ -126,7 +126,7 @@ void store_close(struct store *store)
     free(store);
 }
 
-bool store_in_transaction(const struct store *store)
+static bool store_in_transaction(const struct store *store)
 {
     return !sqlite3_get_autocommit(store->db);
 }

@@ -26,7 +26,6 @@ void store_close(struct store *store);
 
 /* Starts a transaction unless one is open. A reader's is one consistent snapshot. */
 void store_begin(struct store *store);
-bool store_in_transaction(const struct store *store);
 /* Commits; or, after a failure, rolls back, reports the failure and forgets it. */
 bool store_end(struct store *store, struct error *err);
 void store_roll_back(struct store *store);

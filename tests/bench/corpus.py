@@ -12,6 +12,8 @@ from pathlib import Path
 
 DAY_US = 86_400_000_000
 DEPS_HEADER = b"# ninjadeps\n" + struct.pack("i", 4)
+TOTALS_BYTES = 40_000
+CLASSES = re.compile(rb'("Total ParseClass","args":{"count":)(\d+)')
 BEGAN = re.compile(rb'"beginningOfTime":(\d+)')
 
 
@@ -144,7 +146,7 @@ class Corpus:
     def edit(self, path: bytes) -> None:
         if Path(os.fsdecode(path)).is_relative_to(self.root) and os.path.exists(path):
             with open(path, "ab") as file:
-                file.write(b"// An edit.\n")
+                file.write(b"struct Edited;\n")
 
     def edit_source_of(self, trace: Path) -> None:
         for path in self.deps.get(self.output_of(trace), [])[:1]:
@@ -157,15 +159,18 @@ class Corpus:
             self.edit(path)
 
     def recompile(self, traces: list[Path]) -> None:
-        """Leaves what a run of ninja would: new traces, then their dependency records, then the log closed."""
+        """Leaves what a run of ninja would: new traces, then their dependency records, then the log closed.
+
+        Each trace parses one more class, so that `diff` cannot pass over it.
+        """
         began_ns = time.time_ns()
         lines = ""
         for trace in traces:
             with trace.open("r+b") as file:
-                file.seek(-40, os.SEEK_END)
+                start = file.seek(max(0, trace.stat().st_size - TOTALS_BYTES))
                 tail = BEGAN.sub(b'"beginningOfTime":%d' % (time.time_ns() // 1000), file.read())
-                file.seek(-40, os.SEEK_END)
-                file.write(tail)
+                file.seek(start)
+                file.write(CLASSES.sub(lambda found: found[1] + b"%d" % (int(found[2]) + 1), tail))
             output = self.output_of(trace)
             if output in self.deps:
                 with (self.build / ".ninja_deps").open("ab") as file:
