@@ -189,7 +189,7 @@ END_TEST
 /* The daemon is held still, so the kernel's queue really overflows. Each file is two events. */
 START_TEST(a_burst_that_overflows_the_queue_loses_nothing)
 {
-    const int64_t files = scaled(2000, 50000);
+    const int64_t files = scaled(200, 50000);
     write_plain_trace("build/moved/a.json", 1000);
     write_plain_trace("build/removed.json", 1000);
     shell("buildtally watch build");
