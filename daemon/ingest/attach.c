@@ -111,16 +111,15 @@ static void list_inputs(struct ingest *ingest, const struct unit *unit, const st
     const int64_t began_us = compile->began_us - CLOCK_SLACK_US;
     const bool has_record = unit->output && ninja_deps_find(&ingest->deps, unit->output, &record);
     ingest->inputs.count = 0;
-    if (has_record && record.mtime_ns / 1000 >= began_us) {
-        list_ninja_inputs(ingest, &record);
-    } else if (read_depfile(ingest, unit, may_yet_come ? began_us : 0, &depfile, &arena) &&
-               depfile.inputs.count) {
+    const bool is_record_its_own = has_record && record.mtime_ns / 1000 >= began_us;
+    if (!is_record_its_own && read_depfile(ingest, unit, may_yet_come ? began_us : 0, &depfile, &arena) &&
+        depfile.inputs.count) {
         const struct place place = {
             working_directory(ingest, unit, &depfile, depfile.inputs.items[0], &arena), false};
         for (size_t i = 0; i < depfile.inputs.count; i++)
             VECTOR_PUSH(&ingest->inputs,
                         names_file(&ingest->names, place, slice_of(depfile.inputs.items[i])));
-    } else if (has_record && !may_yet_come) {
+    } else if (is_record_its_own || (has_record && !may_yet_come)) {
         list_ninja_inputs(ingest, &record);
     }
     ingest->awaits_inputs |= may_yet_come && !ingest->inputs.count;
