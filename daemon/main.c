@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-enum { EXIT_ERROR = 2, OWN_MAPPING_BYTES = 4 << 20, KEPT_FREE_BYTES = 8 << 20, MOST_HEAPS = 4 };
+enum { EXIT_ERROR = 2, OWN_MAPPING_BYTES = 4 << 20, KEPT_FREE_BYTES = 8 << 20, MOST_HEAPS = 3 };
 
 static const char usage[] = "Usage: buildtallyd [--foreground]\n\n"
                             "The daemon behind buildtally, which starts it when needed.\n\n"

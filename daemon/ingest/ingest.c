@@ -58,7 +58,7 @@ struct ingest *ingest_open(const char *directory, const char *database, struct i
     store_cancel_on(store, &progress->is_cancelled);
     store_defer_checkpoints(store, true);
     bool ok = load(ingest, directory, err);
-    if (ok && ingest->build.compiles) {
+    if (ok && ingest->build.compiles && ingest->build.origin == ORIGIN_WATCHED) {
         /* The last daemon did not see this build end, so only its files can say what it was built from. */
         store_begin(store);
         ingest->build.origin = ORIGIN_SCAN;

@@ -6,7 +6,13 @@
 #include <unistd.h>
 #include <uv.h>
 
-enum { FILES_PER_THREAD = 4, MOST_THREADS = 16, READINGS_PER_THREAD = 4, LARGE_TRACE_BYTES = 16 << 20 };
+enum {
+    FILES_PER_THREAD = 4,
+    MOST_THREADS = 16,
+    READINGS_PER_THREAD = 4,
+    COMPILES_PER_COMMIT = 128,
+    LARGE_TRACE_BYTES = 16 << 20
+};
 
 enum stage { STAGE_FREE, STAGE_PARSED, STAGE_NAMED, STAGE_PACKED };
 
@@ -15,6 +21,7 @@ struct batch {
     struct ingest *ingest;
     pthread_mutex_t turn;
     atomic_size_t next;
+    int64_t stored;
 };
 
 /* One file on its way in. */
@@ -39,6 +46,8 @@ void reading_add(struct ingest *ingest, const char *path, enum file_change chang
         VECTOR_PUSH(&ingest->pending, (struct pending_file){arena_string(&ingest->pending_arena, path),
                                                             unit ? unit->stored.signature : 0});
     }
+    ingest->progress->done = 0;
+    ingest->progress->total = (int64_t)ingest->pending.count;
     /* Two writes within one tick of the clock can leave the same status. */
     if (change == FILE_CLOSED)
         ingest->pending.items[position - 1].signature = 0;
@@ -161,6 +170,16 @@ static bool parse_next(struct reading *reading)
     return true;
 }
 
+/* A transaction that outgrows SQLite's cache is read back and checksummed again as it commits. The state and
+ * its totals are stored only at the end, so a scan that is cut short leaves the old state, and goes on from
+ * here. */
+static void commit_part_of_scan(struct ingest *ingest)
+{
+    store_put_layout(ingest->store, &ingest->layout);
+    store_put_build(ingest->store, &ingest->build);
+    store_commit_and_go_on(ingest->store);
+}
+
 static void advance_in_turn(struct reading *reading)
 {
     struct ingest *ingest = reading->batch->ingest;
@@ -172,6 +191,8 @@ static void advance_in_turn(struct reading *reading)
             reading->content == CONTENT_COMPILE && name_compile(reading, unit) ? STAGE_NAMED : STAGE_FREE;
     } else if (reading->stage == STAGE_PACKED) {
         store_draft(ingest, units_find(ingest, reading->path), &reading->draft);
+        if (++reading->batch->stored % COMPILES_PER_COMMIT == 0 && ingest->is_scanning)
+            commit_part_of_scan(ingest);
         reading->stage = STAGE_FREE;
     }
     if (store_failed(ingest->store))
@@ -239,8 +260,6 @@ void reading_run(struct ingest *ingest)
 {
     /* Neighbours share most of their names, which then get close numbers and pack smaller. */
     VECTOR_SORT(&ingest->pending, compare_paths);
-    ingest->progress->done = 0;
-    ingest->progress->total = (int64_t)ingest->pending.count;
 
     struct batch batch = {.ingest = ingest, .turn = PTHREAD_MUTEX_INITIALIZER};
     pthread_t helpers[MOST_THREADS];

@@ -39,7 +39,12 @@ static void load_unit(void *context, const struct stored_unit *stored)
     unit->stored.trace = trace;
     unit->stored.target = arena_string(&ingest->arena, stored->target);
     unit->stored.problem = arena_string(&ingest->arena, stored->problem);
-    unit->counted = stored->counted_compile ? stored->compile : (struct compile){0};
+    /* After a scan that was cut short, the latest compile is not yet the one that counts. */
+    if (stored->counted_compile == stored->compile.id)
+        unit->counted = stored->compile;
+    else if (stored->counted_compile &&
+             !store_compile(ingest->store, stored->counted_compile, &unit->counted))
+        store_report_damage(ingest->store);
     ingest->last_unit_id = max_i64(ingest->last_unit_id, stored->id);
     ingest->last_built_us = max_i64(ingest->last_built_us, stored->compile.began_us);
 }

@@ -89,6 +89,7 @@ bool library_tidy(struct library *library, const atomic_bool *cancelled, struct 
     if (ok) {
         (void)malloc_trim(0); /* The scan's threads have left much behind. */
         database_learn_names(&database);
+        (void)malloc_trim(0);
         ok = store_end(database.store, err);
         store_checkpoint(database.store);
         ok = library_return(library, &database, true, err) && ok;

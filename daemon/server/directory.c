@@ -13,7 +13,14 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { BURST_MS = 4, PROGRESS_MS = 100, PUSH_MS = 200, LONG_SCAN_FILES = 100, NAME_IN_DATABASE_BYTES = 40 };
+enum {
+    BURST_MS = 4,
+    FIRST_PROGRESS_MS = 20,
+    PROGRESS_MS = 100,
+    PUSH_MS = 200,
+    LONG_SCAN_FILES = 100,
+    NAME_IN_DATABASE_BYTES = 40
+};
 enum { FIRST_RETRY_MS = 500, LONGEST_RETRY_MS = 60000 };
 
 /* A watcher can be closed by a shift at any time, so the loop polls a descriptor of its own. */
@@ -176,6 +183,20 @@ static struct progress progress_of(const struct directory *directory)
     return (struct progress){directory->writer.progress.done, directory->writer.progress.total};
 }
 
+/* A `status` that came just before the scan proved long need not wait for it after all. */
+static void release_glancers(struct directory *directory)
+{
+    struct shift *next = &directory->next;
+    for (size_t i = next->clients.count; i-- > 0;) {
+        struct client *client = next->clients.items[i];
+        if (client->request.command == COMMAND_STATUS && directory_is_scanning_for_others(directory)) {
+            memmove(&next->clients.items[i], &next->clients.items[i + 1],
+                    (--next->clients.count - i) * sizeof(struct client *));
+            dispatch_continue(client);
+        }
+    }
+}
+
 static void on_timer(uv_timer_t *timer)
 {
     struct directory *directory = timer->data;
@@ -183,6 +204,7 @@ static void on_timer(uv_timer_t *timer)
         directory_poke(directory);
         return;
     }
+    release_glancers(directory);
     const struct shift *const shifts[] = {&directory->shift, &directory->next};
     for (size_t i = 0; i < COUNT_OF(shifts) && progress_of(directory).total; i++)
         for (size_t j = 0; j < shifts[i]->clients.count; j++)
@@ -268,7 +290,7 @@ void directory_poke(struct directory *directory)
     if (directory->bell)
         uv_poll_stop(&directory->bell->poll);
     if (!directory->server->is_stopping)
-        uv_timer_start(&directory->timer, on_timer, PROGRESS_MS, PROGRESS_MS);
+        uv_timer_start(&directory->timer, on_timer, FIRST_PROGRESS_MS, PROGRESS_MS);
     /* It fails only without a callback. */
     (void)uv_queue_work(&directory->server->loop, &directory->work, run_shift, on_worked);
 }
@@ -279,9 +301,17 @@ void directory_wait(struct directory *directory, struct client *client)
     directory_poke(directory);
 }
 
+static bool has_other_than_status(const struct shift *shift)
+{
+    for (size_t i = 0; i < shift->clients.count; i++)
+        if (shift->clients.items[i]->request.command != COMMAND_STATUS)
+            return true;
+    return false;
+}
+
 bool directory_is_scanning_for_others(const struct directory *directory)
 {
-    const bool has_others = directory->shift.clients.count || directory->next.clients.count;
+    const bool has_others = directory->shift.clients.count || has_other_than_status(&directory->next);
     return directory->is_working && directory->is_cold && has_others &&
            progress_of(directory).total >= LONG_SCAN_FILES;
 }

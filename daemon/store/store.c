@@ -154,6 +154,15 @@ bool store_end(struct store *store, struct error *err)
     return ok;
 }
 
+void store_commit_and_go_on(struct store *store)
+{
+    struct error err = {0};
+    if (store_end(store, &err))
+        store_begin(store);
+    else
+        store->failure = err;
+}
+
 void store_roll_back(struct store *store)
 {
     sql_execute(store, "ROLLBACK");

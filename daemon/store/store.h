@@ -28,6 +28,8 @@ void store_close(struct store *store);
 void store_begin(struct store *store);
 /* Commits; or, after a failure, rolls back, reports the failure and forgets it. */
 bool store_end(struct store *store, struct error *err);
+/* Commits and begins anew. A failure sticks, as any other does. */
+void store_commit_and_go_on(struct store *store);
 void store_roll_back(struct store *store);
 bool store_ok(const struct store *store, struct error *err);
 bool store_failed(const struct store *store);

@@ -16,6 +16,7 @@ from pathlib import Path
 from corpus import Corpus, find_traces, write_huge_trace
 
 MIB = 1 << 20
+COMMITTED_BUILDS = 25  # The last ones, which fill the window of `trend`.
 TRACED = ["-G", "Ninja", "-DCMAKE_CXX_COMPILER=clang++-19", "-DCMAKE_CXX_FLAGS=-ftime-trace", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
 
 
@@ -215,6 +216,8 @@ def time_history(tool: Tool, corpus: Corpus, builds: int) -> None:
         corpus.recompile([unit])
         tool.seconds("headers")
         delays.append(time.perf_counter() - start)
+        if builds - number <= COMMITTED_BUILDS:
+            corpus.commit()
         tool.seconds("log")
     report("one unit recompiled, to an answer that has it", time_text(statistics.median(delays)), "20 ms", statistics.median(delays) <= 0.02)
     report_questions(tool, f"`log` and `trend`, with {builds:,} more builds", ["log", "trend"], 0.050)
