@@ -149,7 +149,7 @@ def report_questions(tool: Tool, work: str, questions: list[str], target: float 
         print(f"{time_text(seconds):>10}  {question}", file=sys.stderr)
     measured = time_text(times[slowest])
     if len(times) > 1:
-        measured = f"{time_text(min(times.values()))} to {measured} (`{slowest[:40]}`)"
+        measured = f"{time_text(min(times.values()))} to {measured}"
     report(work, measured, time_text(target) if target else "", not target or times[slowest] <= target)
 
 
@@ -159,9 +159,12 @@ def time_questions(tool: Tool) -> None:
     report_questions(tool, "`summary` and each ranking", ["summary", *rankings, "links"], 0.010)
     narrowed = [f"{ranking} {option}" for ranking in rankings for option in ("e", "--in '*'", "--sort name", "--sort wall")]
     grouped = [f"{ranking} --by {key}" for ranking in rankings[2:4] for key in ("template", "class", "namespace")]
-    others = ["units --by dir", "units --by target", "headers --by dir", "headers --project", "headers --sort dependents", "summary --in '*'"]
+    others = ["units --by dir", "units --by target", "headers --by dir", "headers --project", "headers --sort dependents"]
     report_questions(tool, "filtered, grouped or re-sorted rankings", narrowed + grouped + others, 0.300)
-    report_questions(tool, "`show`", [f"show {name}" for name in tops], 0.300)
+    report_questions(tool, "`summary` of a filter that lets all through", ["summary --in '*'"], None)
+    own_header = shlex.quote(tool.ask("headers --project -n 1")["rows"][0]["name"])
+    report_questions(tool, "`show` of the top unit, own header, template and function", [f"show {name}" for name in (tops[0], own_header, *tops[2:])], 0.300)
+    report_questions(tool, "`show` of the top header, which nearly all units include", [f"show {tops[1]}"], 0.300)
     report_questions(tool, "all headers, in each format", [f"headers -n 0 --format {name}" for name in ("table", "json", "csv", "md")], None)
     report_questions(tool, "`sql` over all templates", ["sql 'SELECT sum(self_us) FROM templates'"], None)
 

@@ -179,4 +179,29 @@ START_TEST(kills_during_merge)
 }
 END_TEST
 
-SUITE("crashes", kills_while_traces_arrive, kills_during_gc, kills_during_merge)
+/* A scan commits its compiles in parts, and the state only at its end. */
+START_TEST(a_scan_that_is_cut_short_goes_on_as_one_build)
+{
+    enum { MANY = 600, ROUNDS = 2 };
+    for (int round = 1; round <= ROUNDS; round++) {
+        for (int unit = 0; unit < MANY; unit++)
+            write_busy_trace(arena_format(&scratch, "build/%d.json", unit));
+        const struct victim victim = start_victim();
+        daemon_send(victim.connection,
+                    arena_format(&scratch, "{\"command\":\"watch\",\"arguments\":[\"%s/build\"]}\n",
+                                 test_directory()));
+        wait_until("(($(sqlite3 -readonly \"$BUILDTALLY_HOME\"/*.db 'SELECT count(*) FROM _compile') > %d))",
+                   (round - 1) * MANY);
+        daemon_signal(victim.pid, SIGKILL);
+        ck_assert_int_eq(close(victim.connection), 0);
+        const cJSON *log = ask("-C build log");
+        ck_assert_int_eq(json_length(log, "rows"), round);
+        ck_assert_int_eq(json_integer(log, "rows.0.compiles"), MANY);
+        assert_equals_fresh_scan("build");
+        shell("buildtally stop");
+    }
+}
+END_TEST
+
+SUITE("crashes", kills_while_traces_arrive, a_scan_that_is_cut_short_goes_on_as_one_build, kills_during_gc,
+      kills_during_merge)
