@@ -297,7 +297,8 @@ bool ingest_begin_run(struct ingest *ingest, struct error *err)
 
 bool ingest_end_run(struct ingest *ingest, struct error *err)
 {
-    if (ingest->runs > 0 && --ingest->runs > 0)
+    ingest->runs -= ingest->runs > 0;
+    if (ingest->runs > 0)
         return true;
     unsettle(ingest);
     builds_current(ingest);

@@ -117,7 +117,7 @@ void listing_apply(struct query *query, struct table *table, const struct listin
     for (size_t i = 0; i < count; i++)
         rows[i] = all + i * table->column_count;
     struct order order = {position_of(table, listing->sort), position_of(table, listing->name)};
-    if (table->columns[order.first].type == COLUMN_SHARE && listing->summed && *listing->summed)
+    if (table->columns[order.first].type == COLUMN_SHARE && listing->noun && *listing->summed)
         order.first = position_of(table, *listing->summed); /* Shares are rounded. */
     sort_first(rows, count, shown, &order);
 
