@@ -74,7 +74,7 @@ START_TEST(each_kind_of_cause_is_named)
                               "regressed", "header");
     ck_assert_str_eq(json_string(row, "name"), "inc/dll.h");
     change("sed -i '/^struct S/d' inc/dll.h", "improved", "header");
-    row = change("echo \"inline int use() { return $(seq -f 'Box<%g, 20>().get() +' 150) 0; }\" >>b.cpp",
+    row = change("echo \"inline int use() { return $(seq -f 'Box<%g, 150>().get() +' 30) 0; }\" >>b.cpp",
                  "regressed", "instantiation");
     ck_assert_contains(json_string(row, "name"), "Box<$>");
     row = change("{ echo 'static inline __attribute__((always_inline)) void s0(volatile int *p) { if (p[1]) "
