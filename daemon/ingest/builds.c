@@ -111,7 +111,8 @@ void builds_end(struct ingest *ingest)
     struct build *build = &ingest->build;
     if (build->id) {
         setup_capture(ingest);
-        build->ended_us = max_i64(build->ended_us, ingest->log_written_us);
+        /* Traces from a clock that runs ahead must not put it after the commits that follow it. */
+        build->ended_us = min_i64(max_i64(build->ended_us, ingest->log_written_us), clock_epoch_us());
         build->stage = BUILD_ENDED;
         store_put_build(ingest->store, build);
         ingest->ended = *build;

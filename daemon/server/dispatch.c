@@ -1,9 +1,13 @@
 #include "server/dispatch.h"
 
+#include "buildtally/format.h"
 #include "server/watches.h"
+
+#include <malloc.h>
 
 /* Well under the size of the thread pool, so that queries which never end cannot take it all. */
 enum { MOST_RUNNING_SQL = 8 };
+enum { LONG_QUERY_US = 50000 };
 
 void dispatch_answer(struct client *client, struct ingest *ingest)
 {
@@ -26,7 +30,12 @@ void dispatch_answer(struct client *client, struct ingest *ingest)
 
 static void work(uv_work_t *request)
 {
+    const int64_t began_us = clock_steady_us();
     dispatch_answer(request->data, NULL);
+    /* What a long query freed would stay with this thread's heap, on top of what the next one takes
+     * elsewhere. */
+    if (clock_steady_us() - began_us > LONG_QUERY_US)
+        (void)malloc_trim(0);
 }
 
 static void respond(struct client *client)

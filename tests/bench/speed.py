@@ -272,7 +272,8 @@ def time_large_corpus(arguments: argparse.Namespace, work: Path, peer: Peer | No
     peak = tool.peak_bytes()
     time_advice_and_files(tool, corpus.has_sources)
     size = tool.database_bytes()
-    for name, ours, theirs, part in (("peak memory, through a cold scan and all those rankings", peak, peer and result["theirs"][1], 10),
+    for name, ours, theirs, part in (("peak memory, cold", result["ours"][1], peer and result["theirs"][1], 10),
+                                     ("peak memory, through the rankings and `show` too", peak, peer and result["theirs"][1], 10),
                                      ("the database", size, peer and peer.capture.stat().st_size, 2)):
         if theirs:
             report(name, f"{size_text(ours)} against {size_text(theirs)}: **{ours / theirs:.0%}**", f"{1 / part:.0%}", ours * part <= theirs)

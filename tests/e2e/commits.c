@@ -56,6 +56,17 @@ START_TEST(a_commit_made_after_the_build_names_it)
 }
 END_TEST
 
+START_TEST(a_trace_from_a_fast_clock_does_not_hide_the_next_commit)
+{
+    build_first_commit();
+    shell("echo 'int more();' >>src/a.cpp && buildtally run -- sh -c \"ninja -C build && "
+          "sed -i 's/\\\"beginningOfTime\\\":./\\\"beginningOfTime\\\":4/' "
+          "build/CMakeFiles/p.dir/src/a.cpp.json\"");
+    shell("git commit -qam second");
+    assert_newest(head(), false);
+}
+END_TEST
+
 START_TEST(runs_that_follow_at_once_are_apart)
 {
     build_first_commit();
@@ -340,7 +351,8 @@ START_TEST(gc_gives_space_back_and_keeps_what_it_keeps_whole)
 }
 END_TEST
 
-SUITE("commits", a_commit_made_after_the_build_names_it, runs_that_follow_at_once_are_apart,
+SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
+      a_commit_made_after_the_build_names_it, runs_that_follow_at_once_are_apart,
       a_commit_that_recompiles_nothing_means_the_same_state,
       a_commit_that_was_never_built_is_refused_with_the_nearest,
       branches_are_told_apart_even_when_a_checkout_follows_at_once, amend_and_rebase_keep_their_build,
