@@ -113,6 +113,7 @@ void builds_end(struct ingest *ingest)
         setup_capture(ingest);
         /* Traces from a clock that runs ahead must not put it after the commits that follow it. */
         build->ended_us = min_i64(max_i64(build->ended_us, ingest->log_written_us), clock_epoch_us());
+        build->began_us = min_i64(build->began_us, build->ended_us);
         build->stage = BUILD_ENDED;
         store_put_build(ingest->store, build);
         ingest->ended = *build;
