@@ -23,7 +23,8 @@ static void write_project(const char *folder)
 static void build_project(void)
 {
     write_project(".");
-    shell("buildtally watch build && " CONFIGURE " && ninja -C build");
+    /* The question waits for the daemon, which must hash the files before the test edits them. */
+    shell("buildtally watch build && " CONFIGURE " && ninja -C build && buildtally log");
 }
 
 /* Commits and builds the edit, and returns the first row of the diff. */
