@@ -1,10 +1,10 @@
 #include "build_command.h"
 
 #include "buildtally/file.h"
+#include "buildtally/spawn.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,23 +41,6 @@ const char *build_command_directory(const char *const *words, struct arena *aren
     return is_cmake && words[2] && words[2][0] && words[2][0] != '-' ? words[2] : NULL;
 }
 
-/* Returns an errno. */
-static int spawn(const char *const *words, bool stdout_to_stderr, const sigset_t *mask, pid_t *pid)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    if (posix_spawn_file_actions_init(&actions) || posix_spawnattr_init(&attributes))
-        return ENOMEM;
-    int failure = ENOMEM;
-    if (!posix_spawnattr_setsigmask(&attributes, mask) &&
-        !posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK) &&
-        !(stdout_to_stderr && posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO)))
-        failure = posix_spawnp(pid, words[0], &actions, &attributes, (char *const *)words, environ);
-    (void)posix_spawnattr_destroy(&attributes);
-    (void)posix_spawn_file_actions_destroy(&actions);
-    return failure;
-}
-
 /* The terminal signals the command itself. A signal that a process sends here was meant for it too. */
 static int await_child(pid_t pid, const sigset_t *held)
 {
@@ -84,7 +67,9 @@ bool build_command_run(const char *const *words, bool stdout_to_stderr, int *exi
         (void)sigaddset(&held, signals[i]);
     (void)sigprocmask(SIG_BLOCK, &held, &before);
     pid_t pid = 0;
-    const int failure = spawn(words, stdout_to_stderr, &before, &pid);
+    const struct child_spec build = {
+        words, .streams = {STREAM_SAME, stdout_to_stderr ? STDERR_FILENO : STREAM_SAME, STREAM_SAME}};
+    const int failure = spawn(&build, &pid) ? 0 : errno;
     if (failure)
         *exit_status = failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
     else

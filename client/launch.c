@@ -1,10 +1,9 @@
 #include "launch.h"
 
 #include "buildtally/file.h"
+#include "buildtally/spawn.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,25 +15,6 @@ static const char *find_program(struct arena *arena)
     const char *directory = path_parent(arena, path_resolve(arena, "/proc/self/exe"));
     const char *beside = path_join(arena, directory, daemon_name);
     return access(beside, X_OK) == 0 ? beside : daemon_name;
-}
-
-/* The daemon outlives its caller, so it gets none of the caller's descriptors. Returns an errno. */
-static int spawn(const char *program, int complaints, pid_t *pid)
-{
-    char *const words[] = {(char *)program, NULL};
-    posix_spawn_file_actions_t actions;
-    int failure = posix_spawn_file_actions_init(&actions);
-    if (failure)
-        return failure;
-    if (posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO) ||
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0) ||
-        posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1))
-        failure = ENOMEM;
-    else
-        failure = posix_spawnp(pid, program, &actions, NULL, words, environ);
-    (void)posix_spawn_file_actions_destroy(&actions);
-    return failure;
 }
 
 /* Turns what the daemon printed, a message and perhaps a hint, into an error. */
@@ -55,8 +35,10 @@ static bool explain(int complaints, int status, struct error *err)
 static bool run_program(const char *program, int complaints, struct error *err)
 {
     pid_t pid = 0;
-    errno = spawn(program, complaints, &pid);
-    if (errno) {
+    const struct child_spec daemon = {(const char *const[]){program, NULL},
+                                      {STREAM_NOTHING, STREAM_NOTHING, complaints},
+                                      .stands_apart = true};
+    if (!spawn(&daemon, &pid)) {
         error_system(err, "cannot run '%s'", program);
         return error_hint(err, "install it beside buildtally, or in a directory of PATH");
     }

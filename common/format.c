@@ -9,8 +9,6 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { SECOND_US = 1000000 };
-
 __attribute__((format(printf, 1, 2))) static struct figure_text figure(const char *format, ...)
 {
     struct figure_text result;

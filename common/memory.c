@@ -105,14 +105,20 @@ char *arena_string(struct arena *arena, const char *text)
     return text ? arena_copy(arena, text, strlen(text)) : NULL;
 }
 
-char *arena_format(struct arena *arena, const char *format, ...)
+char *arena_vformat(struct arena *arena, const char *format, va_list arguments)
 {
     char *text = NULL;
+    const int length = vasprintf(&text, format, arguments);
+    return arena_adopt(arena, memory_checked(length < 0 ? NULL : text));
+}
+
+char *arena_format(struct arena *arena, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    char *text = arena_vformat(arena, format, arguments);
     va_end(arguments);
-    return arena_adopt(arena, memory_checked(length < 0 ? NULL : text));
+    return text;
 }
 
 void arena_release(struct arena *arena)

@@ -2,9 +2,7 @@
 
 #include "buildtally/format.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 struct cell cell_percent(int64_t part, int64_t whole)
 {
@@ -14,43 +12,15 @@ struct cell cell_percent(int64_t part, int64_t whole)
     return cell_real((double)(int64_t)(hundredths + (hundredths < 0 ? -0.5 : 0.5)) / 100);
 }
 
-/* File names may hold any bytes, but JSON must be UTF-8. */
-static cJSON *valid_string(const char *text)
-{
-    struct buffer mended = {0};
-    const char *pending = text;
-    for (const char *at = text; *at;) {
-        uint32_t code_point = 0;
-        const size_t length = (uint8_t)*at < 0x80 ? 1 : text_decode_utf8(at, &code_point);
-        at += length;
-        if (!length) {
-            buffer_add(&mended, pending, (size_t)(at - pending));
-            buffer_add_utf8(&mended, 0xFFFD);
-            pending = ++at;
-        }
-    }
-    if (pending == text)
-        return cJSON_CreateString(text);
-    buffer_add_text(&mended, pending);
-    cJSON *json = cJSON_CreateString(buffer_text(&mended));
-    free(mended.items);
-    return json;
-}
-
 cJSON *cell_to_json(struct cell cell, enum column_type type)
 {
-    char digits[sizeof "-9223372036854775808"];
     switch (cell.kind) {
     case CELL_INTEGER:
-        if (type == COLUMN_FLAG)
-            return cJSON_CreateBool(cell.integer != 0);
-        /* cJSON would print large integers with an exponent, and lose digits. */
-        (void)snprintf(digits, sizeof digits, "%" PRId64, cell.integer);
-        return cJSON_CreateRaw(digits);
+        return type == COLUMN_FLAG ? cJSON_CreateBool(cell.integer != 0) : json_of_integer(cell.integer);
     case CELL_REAL:
         return cJSON_CreateNumber(cell.real);
     case CELL_TEXT:
-        return valid_string(cell.text);
+        return json_of_text(cell.text);
     default:
         return cJSON_CreateNull();
     }
@@ -100,12 +70,10 @@ struct cell table_cell(const struct table *table, size_t row, const char *key)
 
 void reply_say(struct reply *reply, enum block_kind kind, const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    const char *text = arena_vformat(&reply->arena, format, arguments);
     va_end(arguments);
-    arena_adopt(&reply->arena, memory_checked(length < 0 ? NULL : text));
     VECTOR_PUSH(&reply->blocks, (struct block){.kind = kind, .text = text});
 }
 
@@ -131,17 +99,4 @@ void reply_release(struct reply *reply)
     cJSON_Delete(reply->facts);
     arena_release(&reply->arena);
     *reply = (struct reply){0};
-}
-
-void json_append(struct buffer *out, cJSON *value)
-{
-    char *text = memory_checked(cJSON_PrintUnformatted(memory_checked(value)));
-    buffer_add_text(out, text);
-    cJSON_free(text);
-    cJSON_Delete(value);
-}
-
-const char *json_text_of(const cJSON *object, const char *key)
-{
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
 }

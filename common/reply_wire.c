@@ -31,7 +31,7 @@ static const char *const block_kind_names[BLOCK_KIND_COUNT] = {
 static void encode_text(struct buffer *out, const char *lead, const char *text)
 {
     buffer_add_text(out, lead);
-    json_append(out, cell_to_json(cell_text(text), COLUMN_TEXT));
+    json_append_text(out, text);
 }
 
 static cJSON *encode_cell(struct cell cell, enum column_type type)
@@ -138,12 +138,6 @@ static struct cell decode_cell(const cJSON *json, struct arena *arena)
     return fits && value == (double)(int64_t)value ? cell_integer((int64_t)value) : cell_real(value);
 }
 
-static int64_t decode_integer(const cJSON *object, const char *key)
-{
-    const cJSON *json = cJSON_GetObjectItemCaseSensitive(object, key);
-    return cJSON_IsNumber(json) ? json->valueint : 0;
-}
-
 static size_t decode_rows(struct table *table, const cJSON *rows, struct arena *arena)
 {
     size_t count = 0;
@@ -176,7 +170,7 @@ static void decode_table(struct reply *reply, const cJSON *json)
 
 static void decode_reply(struct reply *reply, cJSON *json)
 {
-    reply->exit_status = (int)decode_integer(json, "exit_status");
+    reply->exit_status = (int)json_integer_of(json, "exit_status");
     reply->file = arena_string(&reply->arena, json_text_of(json, "file"));
     reply->facts = cJSON_DetachItemFromObjectCaseSensitive(json, "facts");
     const cJSON *blocks = cJSON_GetObjectItemCaseSensitive(json, "blocks");
@@ -213,7 +207,7 @@ bool reply_decode(const char *line, enum message_kind *kind, struct reply *reply
     else if (failure)
         ok = decode_error(failure, err);
     else if (advance)
-        *progress = (struct progress){decode_integer(advance, "done"), decode_integer(advance, "total")};
+        *progress = (struct progress){json_integer_of(advance, "done"), json_integer_of(advance, "total")};
     else
         decode_reply(reply, json);
     cJSON_Delete(json);

@@ -157,6 +157,12 @@ int64_t request_count(const struct request *request, enum option_id id, int64_t 
     return request->options[id] && parse_count(request->options[id], &count) ? count : otherwise;
 }
 
+int64_t request_moment(const struct request *request, enum option_id id, int64_t otherwise)
+{
+    int64_t epoch_us = 0;
+    return request->options[id] && parse_moment(request->options[id], &epoch_us) ? epoch_us : otherwise;
+}
+
 const char *request_path(const struct request *request, const char *path, struct arena *arena)
 {
     return path_resolve(arena, path_join(arena, request->cwd, path));

@@ -98,13 +98,12 @@ void buffer_add_utf8(struct buffer *buffer, uint32_t code_point)
 
 void buffer_format(struct buffer *buffer, const char *format, ...)
 {
-    char *text = NULL;
+    struct arena arena = {0};
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    buffer_add_text(buffer, arena_vformat(&arena, format, arguments));
     va_end(arguments);
-    buffer_add(buffer, memory_checked(length < 0 ? NULL : text), (size_t)length);
-    free(text);
+    arena_release(&arena);
 }
 
 char *buffer_text(struct buffer *buffer)

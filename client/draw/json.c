@@ -14,7 +14,7 @@ static void make_exact(cJSON *number)
     const double value = number->valuedouble;
     if (value <= -9e18 || value >= 9e18 || value != (double)(int64_t)value)
         return;
-    cJSON *digits = memory_checked(cell_to_json(cell_integer((int64_t)value), COLUMN_NUMBER));
+    cJSON *digits = memory_checked(json_of_integer((int64_t)value));
     number->type = digits->type;
     number->valuestring = digits->valuestring;
     digits->valuestring = NULL;
@@ -51,7 +51,7 @@ static void put_value(const struct writer *writer, cJSON *value)
 static void put_key(struct writer *writer, const char *key)
 {
     canvas_put(writer->canvas, writer->members++ ? ",\n  " : "\n  ");
-    put_value(writer, cell_to_json(cell_text(key), COLUMN_TEXT));
+    put_value(writer, json_of_text(key));
     canvas_put(writer->canvas, ": ");
 }
 
@@ -133,7 +133,7 @@ void draw_json(const struct canvas *canvas, const struct reply *reply)
     }
     for (size_t i = 0; i < reply->blocks.count; i++)
         if (reply->blocks.items[i].kind == BLOCK_NOTE)
-            put_item(&writer, "notes", cell_to_json(cell_text(reply->blocks.items[i].text), COLUMN_TEXT));
+            put_item(&writer, "notes", json_of_text(reply->blocks.items[i].text));
     end_array(&writer);
     canvas_put(canvas, writer.members ? "\n}\n" : "}\n");
 }

@@ -1,12 +1,13 @@
 #include "trial/batch.h"
 
 #include "buildtally/file.h"
+#include "buildtally/format.h"
+#include "buildtally/spawn.h"
 #include "draw/progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,7 +52,7 @@ static bool make_slots(struct running *running, struct error *err)
     return true;
 }
 
-static char *const *full_command(struct workshop *workshop, const struct slot *slot)
+static const char *const *full_command(struct workshop *workshop, const struct slot *slot)
 {
     const char *const outputs[] = {
         "-o",
@@ -65,36 +66,29 @@ static char *const *full_command(struct workshop *workshop, const struct slot *s
         "-Qunused-arguments",
         NULL};
     const struct strings *given = &slot->job->arguments;
-    char **words = arena_alloc(&workshop->arena, given->count + COUNT_OF(outputs), sizeof *words);
+    const char **words = arena_alloc(&workshop->arena, given->count + COUNT_OF(outputs), sizeof *words);
     memcpy(mempcpy((void *)words, (const void *)given->items, given->count * sizeof *words),
            (const void *)outputs, sizeof outputs);
     return words;
 }
 
-/* Each gets a process group, by which it can be stopped with all that it started. */
 static bool start(struct running *running, struct slot *slot, struct error *err)
 {
-    posix_spawn_file_actions_t actions = {0};
-    posix_spawnattr_t attributes = {0};
+    const int messages = open(slot->messages, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (messages < 0)
+        return error_system(err, "cannot write '%s'", slot->messages);
     slot->job = &running->batch->jobs[running->started++];
-    char *const *words = full_command(running->workshop, slot);
-    int failure = ENOMEM;
-    if (!posix_spawn_file_actions_init(&actions) && !posix_spawnattr_init(&attributes) &&
-        !posix_spawnattr_setsigmask(&attributes, &running->workshop->before) &&
-        !posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP) &&
-        !posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) &&
-        !posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, slot->messages,
-                                          O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR) &&
-        !posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO) &&
-        !posix_spawn_file_actions_addchdir_np(&actions, slot->job->directory))
-        failure =
-            posix_spawnp(&slot->pid, words[0], &actions, &attributes, words, running->workshop->environment);
-    (void)posix_spawnattr_destroy(&attributes);
-    (void)posix_spawn_file_actions_destroy(&actions);
-    if (!failure)
+    const struct child_spec compiler = {full_command(running->workshop, slot),
+                                        {STREAM_NOTHING, messages, messages},
+                                        slot->job->directory,
+                                        running->workshop->environment,
+                                        true};
+    const bool ok = spawn(&compiler, &slot->pid) ||
+                    error_system(err, "cannot run '%s' in '%s'", compiler.words[0], compiler.directory);
+    if (ok)
         (void)sched_setaffinity(slot->pid, sizeof slot->core, &slot->core); /* It may have ended already. */
-    errno = failure;
-    return !failure || error_system(err, "cannot run '%s' in '%s'", words[0], slot->job->directory);
+    (void)close(messages);
+    return ok;
 }
 
 static char *read_output(struct workshop *workshop, const char *path, struct buffer *text)
@@ -116,7 +110,7 @@ static const char *first_error(struct workshop *workshop, char *messages)
 
 static int64_t microseconds(struct timeval time)
 {
-    return (int64_t)time.tv_sec * 1000000 + time.tv_usec;
+    return (int64_t)time.tv_sec * SECOND_US + time.tv_usec;
 }
 
 static void finish(struct running *running, struct slot *slot, int status, const struct rusage *usage)

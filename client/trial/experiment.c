@@ -13,12 +13,6 @@ struct experiment {
     struct batch batch; /* By unit, then side. */
 };
 
-static int64_t integer_of(const cJSON *object, const char *key)
-{
-    const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, key);
-    return cJSON_IsNumber(value) ? (int64_t)value->valuedouble : 0;
-}
-
 /* Clang warns when a precompiled header was made without the overlay. */
 static struct compile_job make_job(const cJSON *unit, const char *overlay, struct arena *arena)
 {
@@ -91,11 +85,11 @@ static struct verdict read_plan(struct reply *plan, size_t tried)
 {
     struct verdict verdict = {.file = json_text_of(plan->facts, "file"),
                               .include = json_text_of(plan->facts, "include"),
-                              .line = integer_of(plan->facts, "line"),
-                              .units = integer_of(plan->facts, "units"),
+                              .line = json_integer_of(plan->facts, "line"),
+                              .units = json_integer_of(plan->facts, "units"),
                               .tried = (int64_t)tried,
-                              .predicted_us = integer_of(plan->facts, "predicted_us"),
-                              .total_us = integer_of(plan->facts, "total_us")};
+                              .predicted_us = json_integer_of(plan->facts, "predicted_us"),
+                              .total_us = json_integer_of(plan->facts, "total_us")};
     verdict.place = arena_format(&plan->arena, "%s:%" PRId64, verdict.file, verdict.line);
     return verdict;
 }

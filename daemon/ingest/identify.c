@@ -1,8 +1,9 @@
 #include "base/log.h"
+#include "buildtally/format.h"
 #include "ingest/match.h"
 #include "ingest/session.h"
 
-enum { SECOND_US = 1000000, RECENT_BUILDS = 100, MOST_CANDIDATES = 8, MOST_ANCESTORS = 1000 };
+enum { RECENT_BUILDS = 100, MOST_CANDIDATES = 8, MOST_ANCESTORS = 1000 };
 #define MOVES_SEEN "moves_seen_us"
 
 struct search {

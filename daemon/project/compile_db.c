@@ -1,5 +1,6 @@
 #include "project/compile_db.h"
 
+#include "buildtally/json.h"
 #include "project/command_line.h"
 
 #include <cJSON.h>
@@ -33,11 +34,6 @@ static bool take(struct parser *parser, char mark)
     return is_next;
 }
 
-static const char *string_member(const cJSON *entry, const char *key)
-{
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, key));
-}
-
 static bool is_windows_directory(const char *path)
 {
     return (isalpha((unsigned char)path[0]) && path[1] == ':') || text_starts(path, "\\\\");
@@ -47,7 +43,7 @@ static bool read_arguments(const cJSON *entry, bool is_windows, struct arena *ar
 {
     const cJSON *arguments = cJSON_GetObjectItemCaseSensitive(entry, "arguments");
     if (!cJSON_IsArray(arguments)) {
-        const char *line = string_member(entry, "command");
+        const char *line = json_text_of(entry, "command");
         if (line)
             command_line_split(line, is_windows, arena, words);
         return line != NULL;
@@ -63,9 +59,9 @@ static bool read_arguments(const cJSON *entry, bool is_windows, struct arena *ar
 
 static bool visit_entry(const struct parser *parser, const cJSON *entry, struct error *err)
 {
-    struct compile_command command = {.directory = string_member(entry, "directory"),
-                                      .source = string_member(entry, "file"),
-                                      .output = string_member(entry, "output")};
+    struct compile_command command = {.directory = json_text_of(entry, "directory"),
+                                      .source = json_text_of(entry, "file"),
+                                      .output = json_text_of(entry, "output")};
     if (!command.directory || !command.source)
         return fail(parser, "an entry lacks its 'directory' or 'file'", err);
     struct arena arena = {0};

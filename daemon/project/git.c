@@ -1,18 +1,15 @@
 #include "project/git.h"
 
 #include "buildtally/file.h"
+#include "buildtally/format.h"
 #include "project/process.h"
 #include "project/source.h"
+#include <inttypes.h>
 
 /* A partial clone would otherwise fetch what it lacks, and a signed commit would start gpg. */
 #define GIT(...)                                                                                             \
     ((const char *const[]){"git", "--no-optional-locks", "-c", "protocol.allow=never", "-c",                 \
                            "log.showSignature=false", "-c", "core.fsmonitor=false", __VA_ARGS__, NULL})
-
-static void collect(void *context, struct slice piece)
-{
-    buffer_add(context, piece.bytes, piece.length);
-}
 
 /* The fields of git's output, which are ended by NULs. */
 struct fields {
@@ -23,7 +20,7 @@ static bool run(const char *const *argv, const char *checkout, struct slice inpu
                 struct fields *fields, struct arena *arena, struct error *err)
 {
     struct buffer output = {0};
-    const bool ok = process_stream(argv, checkout, input, worst_status, collect, &output, err);
+    const bool ok = process_stream(argv, checkout, input, worst_status, process_append, &output, err);
     fields->at = arena_adopt(arena, buffer_text(&output));
     fields->end = fields->at + (ok ? output.count : 0);
     return ok;
@@ -52,7 +49,7 @@ static void take_moves(struct fields *fields, struct git_moves *moves, const cha
         move.subject = next_field(fields);
         const char *refs = next_field(fields);
         const char *when = strchr(next_field(fields), '{'); /* HEAD@{1700000000} */
-        move.moved_us = when ? strtoll(when + 1, NULL, 10) * 1000000 : 0;
+        move.moved_us = when ? strtoll(when + 1, NULL, 10) * SECOND_US : 0;
         move.action = next_field(fields);
         if (!moves->count)
             *branch = branch_in(refs, arena);
@@ -231,5 +228,20 @@ bool git_keep_ignored(const char *checkout, struct strings *paths, struct arena 
     for (paths->count = 0; fields.at < fields.end && paths->count < room;)
         paths->items[paths->count++] = next_field(&fields);
     free(input.items);
+    return ok;
+}
+
+bool git_list_edits(const char *checkout, int64_t since_us, struct strings *paths, struct arena *arena,
+                    struct error *err)
+{
+    const char *since = arena_format(arena, "--max-age=%" PRId64, max_i64(since_us, 0) / SECOND_US);
+    struct fields fields;
+    /* Finding renames is slow, and a user's settings may ask for it. */
+    const bool ok = run(GIT("log", "--no-merges", "--no-renames", "--diff-filter=M",
+                            "--format=", "--name-only", "--relative", "-z", since),
+                        checkout, slice_of(""), 0, &fields, arena, err);
+    for (*paths = (struct strings){0}; fields.at < fields.end;)
+        VECTOR_PUSH(paths, next_field(&fields));
+    arena_adopt(arena, paths->items);
     return ok;
 }

@@ -44,3 +44,7 @@ bool git_list_files(const char *checkout, const char *commit, struct git_files *
 bool git_hash_files(const char *checkout, const struct git_files *files, int64_t *hashes, struct error *err);
 /* Keeps only those of `paths` that git ignores. */
 bool git_keep_ignored(const char *checkout, struct strings *paths, struct arena *arena, struct error *err);
+/* The path of each file that a commit since `since_us` changed, once for each. Merges, and the commit that
+ * added a file, do not count. */
+bool git_list_edits(const char *checkout, int64_t since_us, struct strings *paths, struct arena *arena,
+                    struct error *err);

@@ -1,19 +1,19 @@
-/* Children are made by posix_spawn(), which unlike fork() costs the same however large the daemon is. */
+
 #include "project/process.h"
 
 #include "buildtally/file.h"
+#include "buildtally/format.h"
+#include "buildtally/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <uv.h>
 
-enum { TIME_LIMIT_MS = 60000, PIECE_BYTES = 64 << 10, COMPLAINT_BYTES = 512 };
+enum { TIME_LIMIT_US = 60 * SECOND_US, PIECE_BYTES = 64 << 10, COMPLAINT_BYTES = 512 };
 
 /* Its stdin and stderr are files in memory, so that only one pipe needs serving and nothing can deadlock. */
 struct child {
@@ -21,13 +21,8 @@ struct child {
     pid_t pid;
     int streams[3]; /* The child's own, by their numbers. */
     int output;     /* Our end of its stdout. */
-    int64_t deadline_ms;
+    int64_t deadline_us;
 };
-
-static int64_t now_ms(void)
-{
-    return (int64_t)(uv_hrtime() / 1000000);
-}
 
 static void close_stream(int *fd)
 {
@@ -60,41 +55,18 @@ static char **filtered_environment(void)
     return kept.items;
 }
 
-/* The child gets default signals, and a process group by which it can be stopped with all it started. */
-static bool describe_attributes(posix_spawnattr_t *attributes)
+static bool start(struct child *child, const char *const *argv, const char *directory)
 {
-    sigset_t none;
-    sigset_t all;
-    return !sigemptyset(&none) && !sigfillset(&all) && !posix_spawnattr_setsigmask(attributes, &none) &&
-           !posix_spawnattr_setsigdefault(attributes, &all) &&
-           !posix_spawnattr_setflags(attributes,
-                                     POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
-}
-
-static bool describe_actions(posix_spawn_file_actions_t *actions, const struct child *child,
-                             const char *directory)
-{
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        if (posix_spawn_file_actions_adddup2(actions, child->streams[stream], stream) != 0)
-            return false;
-    return !directory || posix_spawn_file_actions_addchdir_np(actions, directory) == 0;
-}
-
-static bool spawn(struct child *child, const char *const *argv, const char *directory)
-{
-    posix_spawnattr_t attributes = {0};
-    posix_spawn_file_actions_t actions = {0};
+    const int *streams = child->streams;
     char **environment = filtered_environment();
-    int failure = ENOMEM;
-    if (!posix_spawnattr_init(&attributes) && !posix_spawn_file_actions_init(&actions) &&
-        describe_attributes(&attributes) && describe_actions(&actions, child, directory))
-        failure = posix_spawnp(&child->pid, argv[0], &actions, &attributes, (char *const *)argv, environment);
-    (void)posix_spawn_file_actions_destroy(&actions);
-    (void)posix_spawnattr_destroy(&attributes);
+    const bool ok =
+        spawn(&(struct child_spec){argv, {streams[0], streams[1], streams[2]}, directory, environment, true},
+              &child->pid);
+    const int cause = errno;
     free((void *)environment);
     close_stream(&child->streams[STDOUT_FILENO]);
-    errno = failure;
-    return !failure;
+    errno = cause;
+    return ok;
 }
 
 static bool fail_late(const struct child *child, struct error *err)
@@ -107,7 +79,7 @@ static bool drain(const struct child *child, process_sink sink, void *context, s
     char piece[PIECE_BYTES];
     for (;;) {
         struct pollfd output = {.fd = child->output, .events = POLLIN};
-        const int64_t left_ms = child->deadline_ms - now_ms();
+        const int64_t left_ms = (child->deadline_us - clock_steady_us()) / 1000;
         const int ready = left_ms > 0 ? poll(&output, 1, (int)left_ms) : 0;
         if (ready == 0)
             return fail_late(child, err);
@@ -124,7 +96,7 @@ static bool drain(const struct child *child, process_sink sink, void *context, s
 /* A child that has closed its output is nearly always about to exit, but waitpid() has no time limit. */
 static bool await_exit(struct child *child, int *status, struct error *err)
 {
-    for (int pause_ms = 0; now_ms() < child->deadline_ms; pause_ms++) {
+    for (int pause_ms = 0; clock_steady_us() < child->deadline_us; pause_ms++) {
         const pid_t ended = waitpid(child->pid, status, WNOHANG);
         if (ended != 0) {
             child->pid = 0;
@@ -162,9 +134,9 @@ static void release_child(struct child *child)
 bool process_stream(const char *const *argv, const char *directory, struct slice input, int worst_status,
                     process_sink sink, void *context, struct error *err)
 {
-    struct child child = {argv[0], 0, {-1, -1, -1}, -1, now_ms() + TIME_LIMIT_MS};
+    struct child child = {argv[0], 0, {-1, -1, -1}, -1, clock_steady_us() + TIME_LIMIT_US};
     int status = 0;
-    const bool started = (open_streams(&child, input) && spawn(&child, argv, directory)) ||
+    const bool started = (open_streams(&child, input) && start(&child, argv, directory)) ||
                          error_system(err, "cannot run '%s'", child.name);
     const bool ok = started && drain(&child, sink, context, err) && await_exit(&child, &status, err) &&
                     check_status(&child, status, worst_status, err);
@@ -172,12 +144,12 @@ bool process_stream(const char *const *argv, const char *directory, struct slice
     return ok;
 }
 
-static void append_piece(void *context, struct slice piece)
+void process_append(void *buffer, struct slice piece)
 {
-    buffer_add(context, piece.bytes, piece.length);
+    buffer_add(buffer, piece.bytes, piece.length);
 }
 
 bool process_capture(const char *const *argv, const char *directory, struct buffer *output, struct error *err)
 {
-    return process_stream(argv, directory, slice_of(""), 0, append_piece, output, err);
+    return process_stream(argv, directory, slice_of(""), 0, process_append, output, err);
 }

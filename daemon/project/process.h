@@ -8,6 +8,8 @@
 
 /* Gets a child's output piece by piece. */
 typedef void (*process_sink)(void *context, struct slice piece);
+/* The sink for a struct buffer. */
+void process_append(void *buffer, struct slice piece);
 
 /* Runs `argv`, found on PATH, in `directory` with `input` as its stdin, and blocks until it ends or a minute
  * has passed. GIT_* variables are not passed on. An exit status above `worst_status` fails with the first

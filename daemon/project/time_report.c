@@ -8,7 +8,6 @@
 #include <math.h>
 
 #define LARGEST_FIGURE 1e15
-#define SECOND_US 1e6
 
 enum { MOST_COLUMNS = 8, UNUSED = TIMER_FIGURE_COUNT };
 

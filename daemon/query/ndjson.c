@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_CACHED_BYTES = 32 << 20, SECOND_US = 1000000, LONGEST_NUMBER = 20 };
+enum { MOST_CACHED_BYTES = 32 << 20, LONGEST_NUMBER = 20 };
 
 struct exporter {
     struct query *query;
@@ -23,7 +23,7 @@ struct exporter {
 static void add_text(struct buffer *out, const char *key, const char *text)
 {
     buffer_format(out, ",\"%s\":", key);
-    json_append(out, cell_to_json(cell_text(text ? text : ""), COLUMN_TEXT));
+    json_append_text(out, text ? text : "");
 }
 
 /* There are three in each of millions of rows, and printf() would take most of the time. */
@@ -190,13 +190,12 @@ static void release(struct exporter *exporter)
 bool export_ndjson(struct query *query)
 {
     struct store *store = query->database->store;
-    struct exporter exporter = {.query = query};
+    struct exporter exporter = {.query = query, .since_us = request_moment(query->request, OPTION_SINCE, 0)};
     int64_t first = 0;
     int64_t last = 0;
     if (!find_range(query, &first, &last) || !(exporter.output = query_open_output(query)))
         return false;
-    if (query_option(query, OPTION_SINCE))
-        parse_moment(query_option(query, OPTION_SINCE), &exporter.since_us);
+
     for (uint32_t family = 0; family < FAMILY_RANKED_COUNT; family++)
         exporter.tallies[family] =
             (struct tally){.family = family, .last_key = store_last_name(store, family)};

@@ -87,7 +87,7 @@ static void add_state(struct query *query, const struct watched *watched, cJSON 
         .database = query->database, .source = MEMBERS_OF_STATE, .when = BUILD_NOW, .description = ""};
     selection_load(query, &selection);
     struct coverage coverage = coverage_of(&selection);
-    cJSON_ReplaceItemInObject(json, "units", cell_to_json(cell_integer(selection.count), COLUMN_NUMBER));
+    cJSON_ReplaceItemInObject(json, "units", json_of_integer(selection.count));
     put(json, "source_root", cell_text(layout->roots.source));
     reply_say(query->reply, BLOCK_TEXT, "%s\nsource root: %s\ndatabase: %s",
               describe_contents(query, watched, &selection),

@@ -138,5 +138,5 @@ void shift_run(struct shift *shift)
     if (shift->should_close)
         writer_close(writer);
     else if (writer->ingest && ingest_wake_in_ms(writer->ingest) < 0)
-        store_rest(ingest_store(writer->ingest)); /* The next build may be days away. */
+        store_shed_cache(ingest_store(writer->ingest)); /* The next build may be days away. */
 }

@@ -43,7 +43,7 @@ bool startup_detach(int *ready, struct error *err)
 
 enum lock_result startup_lock(const struct home *home, struct error *err)
 {
-    const int64_t deadline_us = clock_steady_us() + (int64_t)LOCK_WAIT_SECONDS * 1000000;
+    const int64_t deadline_us = clock_steady_us() + (int64_t)LOCK_WAIT_SECONDS * SECOND_US;
     while (clock_steady_us() < deadline_us) {
         /* It is opened anew each time, in case the directory was removed meanwhile. */
         if (!file_make_directories(home->state, err))

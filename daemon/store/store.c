@@ -218,11 +218,6 @@ void store_stand_alone(struct store *store)
     sql_execute(store, "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF");
 }
 
-void store_rest(struct store *store)
-{
-    sql_check(store, sqlite3_db_release_memory(store->db));
-}
-
 bool store_copy(struct store *store, const char *path, struct error *err)
 {
     struct store *copy = memory_zeroed(1, sizeof *copy);

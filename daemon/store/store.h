@@ -46,8 +46,7 @@ void store_checkpoint(struct store *store);
 void store_shed_cache(struct store *store);
 /* For a new database that is thrown away unless it is finished: it stays one file, with no log or journal. */
 void store_stand_alone(struct store *store);
-/* Gives back the memory of the pages that it has cached. */
-void store_rest(struct store *store);
+
 /* Writes the open snapshot to `path` as one file that needs nothing beside it. */
 bool store_copy(struct store *store, const char *path, struct error *err);
 const char *store_path(const struct store *store);

@@ -52,7 +52,7 @@ static void prepare_session(struct store *store)
     sqlite3_limit(store->db, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_limit(store->db, SQLITE_LIMIT_LENGTH, USER_SQL_MAX_BYTES);
     sql_check(store, sqlite3_set_authorizer(store->db, allow_only_reading, NULL));
-    store->deadline_us = clock_steady_us() + (int64_t)USER_SQL_MAX_SECONDS * 1000000;
+    store->deadline_us = clock_steady_us() + (int64_t)USER_SQL_MAX_SECONDS * SECOND_US;
 }
 
 static bool refuse_writing(struct error *err)

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { SECOND_US = 1000000 };
+
 /* Returned by value, so that it can be used inside a printf() call: format_time(us).text. */
 struct figure_text {
     char text[48];

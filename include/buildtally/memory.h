@@ -2,6 +2,7 @@
  * stored is transactional, so the next command starts a daemon that has lost nothing. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -67,6 +68,8 @@ __attribute__((returns_nonnull)) char *arena_copy(struct arena *arena, const voi
 char *arena_string(struct arena *arena, const char *text);
 __attribute__((format(printf, 2, 3), returns_nonnull)) char *arena_format(struct arena *arena,
                                                                           const char *format, ...);
+__attribute__((format(printf, 2, 0), returns_nonnull)) char *
+arena_vformat(struct arena *arena, const char *format, va_list arguments);
 /* Makes the arena free a block from malloc(), such as a finished vector, and returns the block. */
 void *arena_adopt(struct arena *arena, void *block);
 void arena_release(struct arena *arena);

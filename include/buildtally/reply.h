@@ -3,9 +3,8 @@
 #pragma once
 
 #include "buildtally/error.h"
+#include "buildtally/json.h"
 #include "buildtally/text.h"
-
-#include <cJSON.h>
 
 enum column_type {
     COLUMN_TEXT,
@@ -138,7 +137,3 @@ void reply_encode_progress(struct progress progress, struct buffer *out);
 /* Fills `reply` or `progress`, as `kind` says. An error message becomes `err`. */
 bool reply_decode(const char *line, enum message_kind *kind, struct reply *reply, struct progress *progress,
                   struct error *err);
-/* Appends `value` without white space and deletes it. */
-void json_append(struct buffer *out, cJSON *value);
-/* The string under `key`, or NULL. */
-const char *json_text_of(const cJSON *object, const char *key);

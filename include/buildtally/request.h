@@ -27,6 +27,8 @@ bool request_check(const struct request *request, struct error *err);
 /* NULL past the last one. */
 const char *request_argument(const struct request *request, size_t index);
 int64_t request_count(const struct request *request, enum option_id id, int64_t otherwise);
+/* In microseconds since 1970. */
+int64_t request_moment(const struct request *request, enum option_id id, int64_t otherwise);
 /* `path` made absolute, with symbolic links resolved. */
 const char *request_path(const struct request *request, const char *path, struct arena *arena);
 

@@ -1,6 +1,7 @@
 /* `impact`: what one edit of each header costs, and what its edits have cost lately. */
 #include "buildtally/format.h"
-#include "project/edits.h"
+#include "project/git.h"
+#include "project/source_root.h"
 #include "query/advice/dependencies.h"
 #include "query/advice/relinks.h"
 #include "query/coverage.h"
@@ -9,7 +10,7 @@
 #include "store/names.h"
 #include "store/versions.h"
 
-static const char usual_history[] = "90d";
+#define USUAL_HISTORY_US (INT64_C(90) * 24 * 3600 * SECOND_US)
 
 struct header_impact {
     int64_t dependents, compile_us;
@@ -79,14 +80,29 @@ static void add_units(struct impact *impact)
     free(versions.items);
 }
 
-static void read_history(struct impact *impact, const char *since)
+static bool count_edits(struct impact *impact, const char *checkout, int64_t since_us, struct error *lack)
+{
+    struct arena *arena = impact->query->arena;
+    struct strings paths;
+    if (!source_root_repository(checkout, arena))
+        return error_set(lack, ERROR_MISSING, "'%s' is not in a git repository", checkout);
+    if (!git_list_edits(checkout, since_us, &paths, arena, lack))
+        return false;
+    for (size_t i = 0; i < paths.count; i++) {
+        const struct digest key = digest_text(paths.items[i]);
+        map_put(&impact->edits_by_path, key, map_get(&impact->edits_by_path, key) + 1);
+    }
+    return true;
+}
+
+static void read_history(struct impact *impact)
 {
     struct reply *reply = impact->query->reply;
     const char *checkout = impact->selection->database->layout.roots.checkout;
     struct error lack = {0};
-    int64_t since_us = 0;
-    impact->has_history = checkout && parse_moment(since ? since : usual_history, &since_us) &&
-                          edits_count(checkout, since_us, &impact->edits_by_path, &lack);
+    const int64_t since_us =
+        request_moment(impact->query->request, OPTION_SINCE, clock_epoch_us() - USUAL_HISTORY_US);
+    impact->has_history = checkout && count_edits(impact, checkout, since_us, &lack);
     if (impact->has_history) {
         reply_fact(reply, "since_us", cell_integer(since_us));
         reply_say(reply, BLOCK_HINT, "edits are commits since %s; --sort cost ranks by what they cost",
@@ -187,7 +203,7 @@ bool query_impact(struct query *query)
     steps_read(&impact.steps, &selection, query->arena);
     relinks_open(&impact.relinks, &impact.steps);
     add_units(&impact);
-    read_history(&impact, query_option(query, OPTION_SINCE));
+    read_history(&impact);
     const bool ok = list_headers(&impact);
     release_impact(&impact);
     return ok;

@@ -32,9 +32,7 @@ static struct ids choose_builds(struct query *query, struct store *store, int64_
 {
     const struct builds builds = store_builds(store, BUILD_NOW, -1, query->arena);
     const struct labels labels = store_labels(store, query->arena);
-    int64_t before_us = INT64_MAX;
-    if (query_option(query, OPTION_OLDER_THAN))
-        parse_moment(query_option(query, OPTION_OLDER_THAN), &before_us);
+    const int64_t before_us = request_moment(query->request, OPTION_OLDER_THAN, INT64_MAX);
     struct ids doomed = {0};
     struct map seen = {0};
     bool has_present = false;

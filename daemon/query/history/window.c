@@ -6,11 +6,10 @@
 bool window_find(struct query *query, struct window *window)
 {
     struct ref newest = {query->database, {.id = BUILD_NOW}};
-    int64_t since_us = INT64_MIN;
+    const int64_t since_us = request_moment(query->request, OPTION_SINCE, INT64_MIN);
     if (query_option(query, OPTION_AT) && !ref_resolve(query, query_option(query, OPTION_AT), &newest))
         return false;
-    if (query_option(query, OPTION_SINCE))
-        parse_moment(query_option(query, OPTION_SINCE), &since_us);
+
     const struct builds all = store_builds(newest.database->store, newest.build.id, -1, query->arena);
     *window = (struct window){newest.database, {.items = all.items}};
     for (size_t i = 0; i < all.count; i++)

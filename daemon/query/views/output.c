@@ -55,7 +55,7 @@ void output_format(FILE *output, const char *format, ...)
 void output_put_string(FILE *output, const char *text)
 {
     struct buffer json = {0};
-    json_append(&json, cell_to_json(cell_text(text), COLUMN_TEXT));
+    json_append_text(&json, text);
     output_put(output, buffer_text(&json));
     free(json.items);
 }

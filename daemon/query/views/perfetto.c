@@ -83,8 +83,7 @@ static void put_name(struct writer *writer, struct frame frame)
     if (offset == writer->names.count) {
         struct arena arena = {0};
         const char *name = frame_name(frame, writer->database, NULL, &arena);
-        json_append(&writer->names,
-                    cell_to_json(cell_text(frame_name_cut(name, EXPORTED_NAME_BYTES, &arena)), COLUMN_TEXT));
+        json_append_text(&writer->names, frame_name_cut(name, EXPORTED_NAME_BYTES, &arena));
         VECTOR_PUSH(&writer->names, '\0');
         arena_release(&arena);
     }

@@ -109,7 +109,7 @@ static void add_strings(struct buffer *json, const char *key, const char *const 
     buffer_format(json, "\"%s\":[", key);
     for (size_t i = 0; i < count; i++) {
         buffer_add_text(json, i ? "," : "");
-        json_append(json, cell_to_json(cell_text(texts[i]), COLUMN_TEXT));
+        json_append_text(json, texts[i]);
     }
     buffer_add_text(json, "]");
 }
@@ -150,9 +150,9 @@ static void put_about(struct page *page, const struct selection *selection)
                                          selection->source == MEMBERS_SINCE ? BUILD_NOW : selection->when);
     buffer_format(&page->json, "{\"version\":\"" BUILDTALLY_VERSION "\",\"built_us\":%" PRId64 ",\"title\":",
                   latest.build.ended_us);
-    json_append(&page->json, cell_to_json(cell_text(output_title(page->query, selection)), COLUMN_TEXT));
+    json_append_text(&page->json, output_title(page->query, selection));
     buffer_add_text(&page->json, ",\"build\":");
-    json_append(&page->json, cell_to_json(cell_text(ref_describe(page->query, &latest)), COLUMN_TEXT));
+    json_append_text(&page->json, ref_describe(page->query, &latest));
     buffer_add_text(&page->json, ",");
     add_strings(&page->json, "phases", phase_names, PHASE_COUNT);
     buffer_add_text(&page->json, ",");

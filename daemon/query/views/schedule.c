@@ -25,10 +25,7 @@ static void read_run(struct query *query, struct planner *planner)
         VECTOR_PUSH(&planner->schedule.run, job);
         map_put(&planner->steps_by_name, digest_text(job.name), (uint32_t)i + 1);
     }
-    const cJSON *began = cJSON_GetObjectItemCaseSensitive(reply.facts, "began_us");
-    if (began)
-        planner->run_began_us =
-            strtoll(began->valuestring, NULL, 10); /* An integer fact is kept as its digits. */
+    planner->run_began_us = json_integer_of(reply.facts, "began_us");
     reply_release(&reply);
 }
 
