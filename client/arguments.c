@@ -79,7 +79,7 @@ static bool check_client_options(const struct request *request, struct error *er
     const char *format = request->options[OPTION_FORMAT];
     if (request->options[OPTION_JSON] && format && !text_same(format, "json"))
         return error_set(err, ERROR_USAGE, "give only one of --json and --format");
-    if (!(command->options & OPTION_BIT(OPTION_OUTPUT)) || request->options[OPTION_OUTPUT])
+    if (!command_has(command, OPTION_OUTPUT) || request->options[OPTION_OUTPUT])
         return true;
     error_set(err, ERROR_USAGE, "'%s' needs -o FILE", command->name);
     return error_hint(err, "name the file to write, or give '-o -' for stdout");

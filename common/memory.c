@@ -63,6 +63,18 @@ void ids_sort(struct ids *ids)
     free(to);
 }
 
+void ids_sort_distinct(struct ids *ids, size_t first)
+{
+    if (ids->count <= first)
+        return;
+    struct ids rest = {ids->items + first, ids->count - first, 0};
+    ids_sort(&rest);
+    ids->count = first + 1;
+    for (size_t i = 1; i < rest.count; i++)
+        if (rest.items[i] != ids->items[ids->count - 1])
+            ids->items[ids->count++] = rest.items[i];
+}
+
 void *arena_adopt(struct arena *arena, void *block)
 {
     VECTOR_PUSH(&arena->blocks, block);

@@ -54,6 +54,21 @@ const char *path_tidy(struct arena *arena, const char *path)
     return length ? tidy : ".";
 }
 
+const char *path_sure_end(struct arena *arena, const char *path)
+{
+    for (path = path_tidy(arena, path); text_starts(path, "../");)
+        path += strlen("../");
+    return path;
+}
+
+char *path_with_slashes(struct arena *arena, const char *path)
+{
+    char *slashed = arena_string(arena, path);
+    for (char *at = slashed; (at = strchr(at, '\\'));)
+        *at = '/';
+    return slashed;
+}
+
 const char *path_resolve(struct arena *arena, const char *path)
 {
     if (path[0] != '/' || strlen(path) >= PATH_MAX)

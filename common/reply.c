@@ -30,7 +30,8 @@ struct table *reply_table(struct reply *reply, const char *key, const char *titl
                           const struct column *columns, size_t column_count)
 {
     struct table *table = arena_alloc(&reply->arena, 1, sizeof *table);
-    *table = (struct table){.key = key, .title = title, .columns = columns, .column_count = column_count};
+    *table = (struct table){.key = key, .title = title, .column_count = column_count};
+    table->columns = (void *)arena_copy(&reply->arena, columns, column_count * sizeof *columns);
     VECTOR_PUSH(&reply->blocks, (struct block){.kind = BLOCK_TABLE, .table = table});
     return table;
 }

@@ -103,7 +103,7 @@ static bool check_option(const struct command *command, enum option_id id, const
                          struct error *err)
 {
     const char *name = options[id].name;
-    if (!(command->options & OPTION_BIT(id))) {
+    if (!command_has(command, id)) {
         error_set(err, ERROR_USAGE, "'%s' has no option '--%s'", command->name, name);
         return error_hint(err, "'buildtally help %s' lists the options", command->name);
     }

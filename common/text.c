@@ -74,6 +74,16 @@ void text_replace(char **owned, const char *text)
     *owned = copy;
 }
 
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void strings_sort(struct strings *strings)
+{
+    VECTOR_SORT(strings, compare_texts);
+}
+
 void buffer_add(struct buffer *buffer, const void *bytes, size_t length)
 {
     VECTOR_RESERVE(buffer, buffer->count + length + 1);

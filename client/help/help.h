@@ -29,8 +29,3 @@ const char *help_synopsis(const struct command *command, struct arena *arena);
 const char *help_option_names(enum option_id id, struct arena *arena);
 /* With the choices, where there are any. */
 const char *help_option_text(enum option_id id, const char *choices, struct arena *arena);
-
-static inline bool command_has(const struct command *command, enum option_id id)
-{
-    return (command->options & OPTION_BIT(id)) != 0;
-}

@@ -118,7 +118,7 @@ static bool verify_line(struct verification *verification, const struct table *r
     request.arguments = &place;
     request.argument_count = 1;
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
-        request.options[id] = commands[COMMAND_TRY].options & OPTION_BIT(id) ? request.options[id] : NULL;
+        request.options[id] = command_has(&commands[COMMAND_TRY], id) ? request.options[id] : NULL;
     /* A sample would not show that the line really can go. */
     request.options[OPTION_SAMPLE] = request.options[OPTION_SAMPLE] ? request.options[OPTION_SAMPLE] : "0";
     return (ask(&request, &verification->plans[row], err) &&

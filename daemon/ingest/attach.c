@@ -126,17 +126,6 @@ static void list_inputs(struct ingest *ingest, const struct unit *unit, const st
     arena_release(&arena);
 }
 
-/* The source stays first. The rest are sorted, without the repeats that two spellings of one file leave. */
-static void sort_inputs(struct ids *inputs)
-{
-    struct ids headers = {inputs->items + 1, inputs->count - 1, 0};
-    ids_sort(&headers);
-    inputs->count = 1;
-    for (size_t i = 0; i < headers.count; i++)
-        if (headers.items[i] != inputs->items[0] && headers.items[i] != inputs->items[inputs->count - 1])
-            inputs->items[inputs->count++] = headers.items[i];
-}
-
 /* Clang lists what a precompiled header holds before the source. */
 static void put_source_first(struct ingest *ingest, const struct unit *unit)
 {
@@ -162,9 +151,13 @@ static bool attach_inputs(struct ingest *ingest, const struct unit *unit, struct
         return false;
     put_source_first(ingest, unit);
     compile->main_file = inputs->items[0];
+    /* Two spellings of one file leave a repeat. */
+    size_t kept = 0;
     for (size_t i = 0; i < inputs->count; i++)
-        inputs->items[i] = versions_of(&ingest->versions, inputs->items[i], compile->began_us);
-    sort_inputs(inputs);
+        if (i == 0 || inputs->items[i] != compile->main_file)
+            inputs->items[kept++] = versions_of(&ingest->versions, inputs->items[i], compile->began_us);
+    inputs->count = kept;
+    ids_sort_distinct(inputs, 1);
     compile->inputs = store_intern_set(ingest->store, inputs);
     return true;
 }

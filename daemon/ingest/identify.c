@@ -96,8 +96,7 @@ static void identify_new_builds(struct search *search)
     for (size_t i = 0; i < search->builds.count && has_files; i++)
         if (search->builds.items[i].stage == BUILD_RECORDED)
             setup_complete(ingest, &search->builds.items[i], &files);
-    for (struct build *build = search->builds.items; build < search->builds.items + search->builds.count;
-         build++) {
+    for (struct build *build = search->builds.items; build < VECTOR_END(&search->builds); build++) {
         if (build->stage != BUILD_RECORDED)
             continue;
         build->stage = BUILD_IDENTIFIED;
@@ -135,8 +134,7 @@ static void follow_move(struct search *search, size_t move)
     const bool rewrites = may_rewrite(&search->moves, move) &&
                           git_list_commits(search->ingest->layout.roots.checkout, commit->id, MOST_ANCESTORS,
                                            &ancestors, &search->arena, &ignored);
-    for (struct build *build = search->builds.items; build < search->builds.items + search->builds.count;
-         build++) {
+    for (struct build *build = search->builds.items; build < VECTOR_END(&search->builds); build++) {
         if (build->stage != BUILD_IDENTIFIED || build->ended_us >= commit->moved_us + SECOND_US)
             continue;
         const bool lacks_commit =

@@ -1,6 +1,7 @@
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "ingest/session.h"
+#include "project/build_tree.h"
 
 /* While nobody asks, compiles share a commit for this long, since they change mostly the same rows. */
 enum { COMMIT_DELAY_US = 3000000, WAKE_MS = 1000 };
@@ -235,8 +236,7 @@ static void hear_log_close(struct ingest *ingest)
 
 static void hear_file(void *context, const char *path, enum file_change change)
 {
-    /* A trace may have any name but these, which are many. */
-    static const char *const outputs[] = {".o", ".obj", ".pch", ".gch", ".pcm", NULL};
+    /* A trace may have any name but these and those of objects, which are many. */
     static const char *const others[] = {
         ".d",   ".a",         ".so",         ".tmp",        ".h",    ".hpp",    ".inc",    ".c",
         ".cc",  ".cpp",       ".cxx",        ".cmake",      ".make", ".ninja",  ".dwo",    ".bc",
@@ -244,10 +244,10 @@ static void hear_file(void *context, const char *path, enum file_change change)
     struct ingest *ingest = context;
     const char *extension = path + path_stem(path).length;
     ingest->is_stirred = true;
-    if (text_is_any(extension, outputs)) {
+    if (build_tree_is_object(path)) {
         ingest->layout.objects = true;
         units_note_output(ingest, path);
-    } else if (change == FILE_CLOSED && strcmp(path, ".ninja_log") == 0) {
+    } else if (change == FILE_CLOSED && strcmp(path, NINJA_LOG) == 0) {
         hear_log_close(ingest);
     } else if (strcmp(extension, ".d") == 0) {
         ingest->awaits_inputs = true;

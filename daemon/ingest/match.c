@@ -81,8 +81,8 @@ static bool judge_absent_files(struct match *match, const char *checkout, struct
 {
     struct strings absent = {0};
     struct map ignored = {0};
-    for (struct matched_version *version = match->versions.items;
-         version < match->versions.items + match->versions.count; version++) {
+    for (struct matched_version *version = match->versions.items; version < VECTOR_END(&match->versions);
+         version++) {
         if (version->key && !version->file && version->hash != HASH_PRESENT &&
             (source_is_unit(version->key) || source_steers_build(version->key) ||
              is_in_unread_submodule(match, version->key))) {
@@ -93,8 +93,8 @@ static bool judge_absent_files(struct match *match, const char *checkout, struct
     const bool ok = git_keep_ignored(checkout, &absent, &match->arena, err);
     for (size_t i = 0; i < absent.count; i++)
         map_put(&ignored, digest_text(absent.items[i]), 1);
-    for (struct matched_version *version = match->versions.items;
-         version < match->versions.items + match->versions.count; version++)
+    for (struct matched_version *version = match->versions.items; version < VECTOR_END(&match->versions);
+         version++)
         if (version->differs && map_get(&ignored, digest_text(version->key)))
             version->differs = false;
     free(absent.items);
@@ -115,8 +115,8 @@ bool match_open(struct match *match, struct store *store, const char *checkout, 
     int64_t *hashes = arena_alloc(&match->arena, match->files.count + 1, sizeof *hashes);
     if (!hash_files(match, checkout, hashes, keeps_hashes, err) || !judge_absent_files(match, checkout, err))
         return false;
-    for (struct matched_version *version = match->versions.items;
-         version < match->versions.items + match->versions.count; version++)
+    for (struct matched_version *version = match->versions.items; version < VECTOR_END(&match->versions);
+         version++)
         if (version->file && version->hash != HASH_PRESENT)
             version->differs = version->hash == HASH_UNKNOWN || version->hash != hashes[version->file];
     return true;

@@ -136,7 +136,7 @@ static uint32_t number_new_name(struct names *names, struct place place, const s
 
 void names_number_draft(struct names *names, struct place place, struct draft *draft)
 {
-    const struct draft_name *end = draft->names.items + draft->names.count;
+    const struct draft_name *end = VECTOR_END(&draft->names);
     for (struct draft_name *name = draft->names.items; name < end; name++) {
         if (end - name > PREFETCH_DISTANCE)
             map_prefetch(&names->ids[name[PREFETCH_DISTANCE].family], name[PREFETCH_DISTANCE].digest);

@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "buildtally/file.h"
 #include "ingest/session.h"
+#include "project/build_tree.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -67,7 +68,7 @@ static enum trace_content parse(struct reading *reading, const char *full_path)
     (void)close(fd);
     if (!ok && reading->problem.code == ERROR_NOT_TRACE)
         return CONTENT_NONE;
-    if (layout_is_probe(reading->path))
+    if (build_tree_is_probe(reading->path))
         return CONTENT_PROBE;
     if (!ok)
         return CONTENT_DAMAGED;

@@ -132,7 +132,7 @@ void setup_complete(struct ingest *ingest, struct build *build, const struct git
 
     /* Where the compiles cannot say what they read, as when one failed, it may have been any file. */
     const bool is_blind = build->gaps || lacks_dependencies(ingest);
-    for (const struct git_file *file = files->items; file < files->items + files->count; file++)
+    for (const struct git_file *file = files->items; file < VECTOR_END(files); file++)
         if (source_steers_build(file->path) ||
             (is_blind && (source_is_unit(file->path) || source_is_header(file->path))))
             add_file(&completion, file->path, 0);

@@ -26,11 +26,9 @@ static bool is_better_keeper(const struct unit *unit, const struct unit *other)
     const int64_t ranks[][2] = {{!!unit->plan, !!other->plan},
                                 {!unit->is_dropped, !other->is_dropped},
                                 {!!unit->output_ns, !!other->output_ns},
-                                {(int64_t)strlen(other->stored.trace), (int64_t)strlen(unit->stored.trace)}};
-    for (size_t i = 0; i < COUNT_OF(ranks); i++)
-        if (ranks[i][0] != ranks[i][1])
-            return ranks[i][0] > ranks[i][1];
-    return strcmp(unit->stored.trace, other->stored.trace) < 0;
+                                {(int64_t)strlen(other->stored.trace), (int64_t)strlen(unit->stored.trace)},
+                                {0, strcmp(unit->stored.trace, other->stored.trace)}};
+    return compare_pairs(ranks, COUNT_OF(ranks)) > 0;
 }
 
 static struct digest fingerprint_of(const struct unit *unit)

@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "buildtally/file.h"
 #include "ingest/session.h"
+#include "project/build_tree.h"
 #include "project/source_root.h"
 #include "store/names.h"
 
@@ -130,6 +131,6 @@ void surroundings_refresh(struct ingest *ingest)
     versions_next_round(&ingest->versions);
     refresh_plan(ingest);
     surroundings_refresh_deps(ingest);
-    refresh_log(ingest, path_join(&arena, ingest->layout.roots.build, ".ninja_log"));
+    refresh_log(ingest, path_join(&arena, ingest->layout.roots.build, NINJA_LOG));
     arena_release(&arena);
 }

@@ -1,11 +1,6 @@
 #include "buildtally/file.h"
 #include "ingest/session.h"
-
-static struct digest stem_digest(const char *path)
-{
-    const struct slice stem = path_stem(path);
-    return digest_of(stem.bytes, stem.length, 0);
-}
+#include "project/build_tree.h"
 
 struct unit *units_find(const struct ingest *ingest, const char *trace)
 {
@@ -20,13 +15,13 @@ struct unit *units_add(struct ingest *ingest, const char *trace)
         return unit;
     unit = arena_alloc(&ingest->arena, 1, sizeof *unit);
     unit->stored = (struct stored_unit){.trace = arena_string(&ingest->arena, trace),
-                                        .target = layout_target(trace, &ingest->arena),
+                                        .target = build_tree_target(trace, &ingest->arena),
                                         .standing = STANDING_NONE};
     unit->needs_look = true;
     VECTOR_PUSH(&ingest->units, unit);
     map_put(&ingest->units_by_trace, digest_text(trace), (uint32_t)ingest->units.count);
     if (!text_ends(trace, LINK_TRACE_EXTENSION))
-        map_intern(&ingest->units_by_output_stem, stem_digest(trace), (uint32_t)ingest->units.count);
+        map_intern(&ingest->units_by_output_stem, build_tree_stem(trace), (uint32_t)ingest->units.count);
     return unit;
 }
 
@@ -56,7 +51,7 @@ void units_load(struct ingest *ingest)
 
 void units_note_output(struct ingest *ingest, const char *path)
 {
-    const uint32_t position = map_get(&ingest->units_by_output_stem, stem_digest(path));
+    const uint32_t position = map_get(&ingest->units_by_output_stem, build_tree_stem(path));
     if (position)
         ingest->units.items[position - 1]->needs_look = true;
 }
@@ -74,7 +69,7 @@ void units_take_plan(struct ingest *ingest)
         struct unit *unit = units_add(ingest, planned->trace);
         unit->plan = planned;
         unit->output = planned->output;
-        map_put(&ingest->units_by_output_stem, stem_digest(planned->output),
+        map_put(&ingest->units_by_output_stem, build_tree_stem(planned->output),
                 map_get(&ingest->units_by_trace, digest_text(planned->trace)));
     }
 }
@@ -96,19 +91,26 @@ static int64_t written_ns(const struct ingest *ingest, const char *path, struct 
     return exists ? max_i64(file_mtime_ns(&status), 1) : 0;
 }
 
+static bool is_output(const struct ingest *ingest, const struct unit *unit, const char *path,
+                      struct arena *arena)
+{
+    struct ninja_record record;
+    return strcmp(path, unit->stored.trace) != 0 &&
+           (ninja_deps_find(&ingest->deps, path, &record) || written_ns(ingest, path, arena));
+}
+
 /* clang replaces the output's last extension; without -c, it adds `-STEM` to the whole name instead. */
 static const char *guess_output(const struct ingest *ingest, const struct unit *unit, struct arena *arena)
 {
-    static const char *const extensions[] = {".o", ".obj", ".pch", ".gch", ".pcm", ""};
     const char *trace = unit->stored.trace;
     const char *stem = arena_copy(arena, trace, path_stem(trace).length);
-    struct ninja_record record;
-    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
-        const char *output = arena_format(arena, "%s%s", stem, extensions[i]);
-        if (strcmp(output, trace) != 0 &&
-            (ninja_deps_find(&ingest->deps, output, &record) || written_ns(ingest, output, arena)))
+    for (const char *const *extension = build_tree_object_extensions; *extension; extension++) {
+        const char *output = arena_format(arena, "%s%s", stem, *extension);
+        if (is_output(ingest, unit, output, arena))
             return output;
     }
+    if (is_output(ingest, unit, stem, arena))
+        return stem;
     const char *dash =
         unit->stored.compile.kind == COMPILE_FRONT_ONLY ? strstr(path_base(stem), "ch-") : NULL;
     return dash ? arena_copy(arena, stem, (size_t)(dash - stem) + strlen("ch")) : NULL;
@@ -116,7 +118,7 @@ static const char *guess_output(const struct ingest *ingest, const struct unit *
 
 bool units_is_in_sub_build(const struct ingest *ingest, const char *trace, struct arena *arena)
 {
-    static const char *const marks[] = {"CMakeCache.txt", "compile_commands.json", "build.ninja"};
+    static const char *const marks[] = {CMAKE_CACHE, COMPILE_DB, NINJA_MANIFEST};
     for (const char *folder = path_parent(arena, trace); strcmp(folder, ".") != 0;
          folder = path_parent(arena, folder))
         for (size_t i = 0; i < COUNT_OF(marks); i++)
@@ -136,7 +138,7 @@ static bool is_dropped(const struct ingest *ingest, const struct unit *unit, str
         return false;
     struct ninja_record record;
     return (unit->output && ninja_deps_find(&ingest->deps, unit->output, &record)) ||
-           (layout_target(stored->trace, arena) && !units_is_in_sub_build(ingest, stored->trace, arena));
+           (build_tree_target(stored->trace, arena) && !units_is_in_sub_build(ingest, stored->trace, arena));
 }
 
 static void take_planned_names(struct ingest *ingest, struct unit *unit, struct arena *arena)
@@ -145,7 +147,7 @@ static void take_planned_names(struct ingest *ingest, struct unit *unit, struct 
     unit_set_source(
         ingest, unit,
         names_file(&ingest->names, (struct place){plan->directory, false}, slice_of(plan->source)));
-    const char *target = layout_target(plan->output, arena);
+    const char *target = build_tree_target(plan->output, arena);
     if (target && !text_same(target, unit->stored.target)) {
         unit->stored.target = arena_string(&ingest->arena, target);
         unit->is_unsaved = true;

@@ -67,14 +67,7 @@ bool usage_has_news(const struct ingest *ingest)
     return false;
 }
 
-/* A line does not say where its compiler ran, so all that is sure of a relative path is how it ends. */
-static const char *sure_part(const char *path)
-{
-    while (text_starts(path, "../"))
-        path += strlen("../");
-    return path;
-}
-
+/* A line does not say where its compiler ran. */
 static void keep_line(void *context, const struct stat_report *report, const struct stat_line *line)
 {
     struct usage *usage = context;
@@ -85,7 +78,7 @@ static void keep_line(void *context, const struct stat_report *report, const str
                                    .read_us = clock_steady_us(),
                                    .is_link = !strstr(line->tool, "clang")};
     text_replace(&waiting.output, line->output[0] == '/' ? path_resolve(&arena, line->output)
-                                                         : sure_part(path_tidy(&arena, line->output)));
+                                                         : path_sure_end(&arena, line->output));
     VECTOR_PUSH(&usage->lines, waiting);
     arena_release(&arena);
 }
@@ -144,7 +137,9 @@ static struct waiting_line *find_line(struct matching *matching, const struct un
     const struct compile *compile = &unit->stored.compile;
     const char *path = path_join(&matching->arena, ingest->layout.roots.origin, unit->output);
     const char *likeliest =
-        unit->plan ? sure_part(path_relative(&matching->arena, unit->plan->directory, path)) : unit->output;
+        unit->plan
+            ? path_sure_end(&matching->arena, path_relative(&matching->arena, unit->plan->directory, path))
+            : unit->output;
     const bool may_guess = !unit->plan && compile->peak_bytes == FIGURE_UNKNOWN;
     for (const char *end = path; *end; end = strchrnul(end, '/'), end += *end == '/') {
         const uint32_t position = map_get(&matching->latest, line_key(end, compile->kind == COMPILE_LINK));

@@ -75,12 +75,7 @@ struct reading {
 
 static const char *as_path(const struct reading *reading, const char *text)
 {
-    if (!text || !reading->is_windows)
-        return text;
-    char *path = arena_string(reading->arena, text);
-    for (char *at = strchr(path, '\\'); at; at = strchr(at, '\\'))
-        *at = '/';
-    return path;
+    return text && reading->is_windows ? path_with_slashes(reading->arena, text) : text;
 }
 
 static const char *program_name(const struct reading *reading, const char *path)

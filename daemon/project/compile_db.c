@@ -2,6 +2,7 @@
 
 #include "buildtally/json.h"
 #include "project/command_line.h"
+#include "project/resolver.h"
 
 #include <cJSON.h>
 #include <ctype.h>
@@ -34,11 +35,6 @@ static bool take(struct parser *parser, char mark)
     return is_next;
 }
 
-static bool is_windows_directory(const char *path)
-{
-    return (isalpha((unsigned char)path[0]) && path[1] == ':') || text_starts(path, "\\\\");
-}
-
 static bool read_arguments(const cJSON *entry, bool is_windows, struct arena *arena, struct strings *words)
 {
     const cJSON *arguments = cJSON_GetObjectItemCaseSensitive(entry, "arguments");
@@ -65,7 +61,7 @@ static bool visit_entry(const struct parser *parser, const cJSON *entry, struct 
     if (!command.directory || !command.source)
         return fail(parser, "an entry lacks its 'directory' or 'file'", err);
     struct arena arena = {0};
-    const bool is_windows = is_windows_directory(command.directory);
+    const bool is_windows = path_is_windows(command.directory) || text_starts(command.directory, "\\\\");
     const bool ok =
         read_arguments(entry, is_windows, &arena, &command.arguments) ||
         fail(parser, "an entry has neither a 'command' nor a list of strings as 'arguments'", err);

@@ -1,13 +1,12 @@
 #include "project/link_list.h"
 
 #include "buildtally/file.h"
+#include "project/build_tree.h"
 #include "project/command_line.h"
-#include "project/plan.h"
 #include "project/process.h"
 
 #include <ctype.h>
 
-#define NINJA_MANIFEST "build.ninja"
 #define CMAKE_TARGET_FOLDERS "CMakeFiles/TargetDirectories.txt"
 
 static void add(struct link_list *list, const char *output, const char *target)
@@ -61,7 +60,7 @@ void link_list_parse_script(struct link_list *list, const char *folder, const ch
     struct arena arena = {0};
     struct strings words = {0};
     const char *working_directory = path_parent(&arena, path_parent(&arena, folder));
-    const char *target = layout_target(arena_format(&arena, "%s/", folder), &list->arena);
+    const char *target = build_tree_target(arena_format(&arena, "%s/", folder), &list->arena);
     command_line_split(text, false, &arena, &words);
     for (size_t i = 1; i < words.count; i++)
         if (strcmp(words.items[i - 1], "-o") == 0)
@@ -108,7 +107,7 @@ void link_list_update(struct link_list *list, const char *directory, const char 
 {
     static const char *const sources[] = {NINJA_MANIFEST, "CMakeFiles/rules.ninja", CMAKE_TARGET_FOLDERS,
                                           NULL};
-    const int64_t signature = layout_signature(directory, sources);
+    const int64_t signature = build_tree_signature(directory, sources);
     if (signature == list->signature)
         return;
     struct arena arena = {0};

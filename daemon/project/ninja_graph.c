@@ -1,6 +1,7 @@
 #include "project/ninja_graph.h"
 
 #include "buildtally/file.h"
+#include "project/build_tree.h"
 
 /* Each variable can double the length of the one before. */
 enum { MOST_VALUE_BYTES = 1 << 20 };
@@ -159,7 +160,7 @@ bool ninja_graph_read(struct ninja_graph *graph, const char *directory, struct e
 {
     struct reader reader = {.graph = graph, .directory = directory};
     VECTOR_PUSH(&graph->edges, (struct ninja_edge){.rule = "", .output = ""});
-    bool ok = open_file(&reader, "build.ninja", err);
+    bool ok = open_file(&reader, NINJA_MANIFEST, err);
     while (ok && reader.rests.count)
         ok = read_statement(&reader, err);
     for (size_t i = 0; i < reader.input_paths.count; i++)

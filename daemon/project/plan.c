@@ -1,27 +1,14 @@
 #include "project/plan.h"
 
 #include "buildtally/file.h"
+#include "project/build_tree.h"
 #include "project/command_line.h"
 #include "project/process.h"
 
-#define CMAKE_CACHE "CMakeCache.txt"
-#define COMPILE_DB "compile_commands.json"
-#define NINJA_MANIFEST "build.ninja"
-
-int64_t layout_signature(const char *directory, const char *const *names)
-{
-    struct arena arena = {0};
-    struct stat status;
-    uint64_t signature = 0;
-    for (size_t i = 0; names[i]; i++)
-        signature = signature * 3 + (uint64_t)file_signature(path_join(&arena, directory, names[i]), &status);
-    arena_release(&arena);
-    return (int64_t)signature;
-}
-
 int64_t plan_signature(const char *directory)
 {
-    return layout_signature(directory, (const char *const[]){CMAKE_CACHE, COMPILE_DB, NINJA_MANIFEST, NULL});
+    return build_tree_signature(directory,
+                                (const char *const[]){CMAKE_CACHE, COMPILE_DB, NINJA_MANIFEST, NULL});
 }
 
 bool plan_read_compile_db(const char *directory, struct buffer *json, int64_t *written_us, struct error *err)
@@ -145,7 +132,7 @@ static void keep_units_in_origin(struct plan *plan)
         const char *output = path_below(plan->origin, unit.output);
         unit.output = arena_string(&plan->arena, output ? output : unit.output);
         unit.trace = arena_string(&plan->arena, path_below(plan->origin, unit.trace));
-        if (unit.trace && !layout_is_probe(unit.trace))
+        if (unit.trace && !build_tree_is_probe(unit.trace))
             plan->units.items[kept++] = unit;
     }
     plan->units.count = kept;
@@ -216,27 +203,4 @@ void plan_release(struct plan *plan)
     free(plan->stat_reports.items);
     arena_release(&plan->arena);
     *plan = (struct plan){0};
-}
-
-const char *layout_target(const char *path, struct arena *arena)
-{
-    const char *cmake_files = strstr(path, "CMakeFiles/");
-    const char *start = cmake_files ? cmake_files + strlen("CMakeFiles/") : path;
-    const char *end = strstr(start, cmake_files ? ".dir/" : ".p/");
-    if (!end)
-        return NULL;
-    const char *slash = memrchr(start, '/', (size_t)(end - start));
-    start = slash ? slash + 1 : start;
-    return arena_copy(arena, start, (size_t)(end - start));
-}
-
-bool layout_is_probe(const char *path)
-{
-    /* All that CMake builds for the project itself is in CMakeFiles/TARGET.dir. */
-    const char *cmake_files = strstr(path, "CMakeFiles/");
-    const char *folder = cmake_files ? cmake_files + strlen("CMakeFiles/") : NULL;
-    const char *slash = folder ? strchr(folder, '/') : NULL;
-    return (slash && (slash - folder < 4 || !text_starts(slash - 4, ".dir/"))) ||
-           strstr(path, "CMakeFiles/cmTC_") || strstr(path, "meson-private/") ||
-           text_starts(path_base(path), "conftest");
 }

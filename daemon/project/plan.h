@@ -35,9 +35,3 @@ void plan_release(struct plan *plan);
 /* Appends compile_commands.json, or else the same from ninja. Fails with ERROR_MISSING when there is neither.
  */
 bool plan_read_compile_db(const char *directory, struct buffer *json, int64_t *written_us, struct error *err);
-
-/* These read what CMake, Meson and autoconf put in the path of a file in the build directory. */
-const char *layout_target(const char *path, struct arena *arena);
-bool layout_is_probe(const char *path);
-/* Changes whenever one of these files in `directory` does. `names` ends with NULL. */
-int64_t layout_signature(const char *directory, const char *const *names);

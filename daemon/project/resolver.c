@@ -26,9 +26,7 @@ static const char *remember(struct resolver *resolver, struct map *map, const ch
 static const char *resolve_windows(struct resolver *resolver, const char *directory, const char *spelling,
                                    struct arena *arena)
 {
-    char *slashed = arena_string(arena, spelling);
-    for (char *at = slashed; (at = strchr(at, '\\'));)
-        *at = '/';
+    char *slashed = path_with_slashes(arena, spelling);
     if (path_is_windows(slashed))
         slashed[0] = (char)toupper((unsigned char)slashed[0]);
     const char *path = path_tidy(arena, path_join(arena, directory, slashed));

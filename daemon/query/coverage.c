@@ -5,7 +5,7 @@
 
 static void count_members(struct coverage *coverage, const struct members *members)
 {
-    for (const struct member *member = members->items; member < members->items + members->count; member++) {
+    for (const struct member *member = members->items; member < VECTOR_END(members); member++) {
         if (member->standing >= STANDING_COUNT)
             continue;
         const char **example = &coverage->examples[member->standing];
@@ -145,8 +145,7 @@ bool coverage_explain_empty(struct query *query, struct selection *selection)
     const struct coverage coverage = coverage_of(selection);
     const struct database *database = selection->database;
     const bool has_units = store_latest_build(database->store, BUILD_NOW, query->arena).units > 0;
-    if ((has_units || *selection->description) &&
-        (query_option(query, OPTION_IN) || query_option(query, OPTION_TARGET))) {
+    if ((has_units || *selection->description) && query_is_narrowed(query)) {
         explain_filter(query, selection);
     } else if (*selection->description || database->exported_path) {
         reply_say(query->reply, BLOCK_NOTE, "nothing was compiled%s", selection->description);

@@ -1,4 +1,4 @@
-/* Every command that the daemon answers. Each has a file of its own in this folder. */
+/* Every command that the daemon answers. Each has a file of its own in this folder or below it. */
 #pragma once
 
 #include "query/query.h"

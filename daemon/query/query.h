@@ -55,5 +55,11 @@ static inline const char *query_option(const struct query *query, enum option_id
     return query->request->options[id];
 }
 
+/* By --in or --target. */
+static inline bool query_is_narrowed(const struct query *query)
+{
+    return query_option(query, OPTION_IN) || query_option(query, OPTION_TARGET);
+}
+
 /* -n, with INT32_MAX for all. */
 int64_t query_limit(const struct query *query, int64_t otherwise);

@@ -23,7 +23,7 @@ static int64_t find_recorded(const struct builds *builds, const char *revision)
 {
     int64_t chosen = 0;
     bool is_whole = false;
-    for (const struct build *build = builds->items; build < builds->items + builds->count; build++)
+    for (const struct build *build = builds->items; build < VECTOR_END(builds); build++)
         if (build->commit && !build->is_dirty &&
             ((strlen(revision) >= SHORTEST_ID && text_starts(build->commit, revision)) ||
              text_same(build->branch, revision)))
@@ -38,8 +38,7 @@ static bool find_by_content(struct query *query, const struct builds *builds, co
     bool is_whole = false;
     const bool ok = match_open(&match, query->database->store, query->database->layout.roots.checkout, commit,
                                false, query->err);
-    for (const struct build *build = builds->items; ok && !is_whole && build < builds->items + builds->count;
-         build++)
+    for (const struct build *build = builds->items; ok && !is_whole && build < VECTOR_END(builds); build++)
         if ((!build->is_dirty && text_same(build->commit, commit)) || match_fits(&match, build))
             *chosen = better(*chosen, build, &is_whole);
     match_close(&match);
@@ -60,7 +59,7 @@ static bool name_nearest(struct query *query, const struct builds *builds, const
                               "the nearest is its ancestor %.7s, built as @%" PRId64 "; or " BUILD_IT,
                               ancestors.items[i], build);
     }
-    for (const struct build *build = builds->items; build < builds->items + builds->count; build++)
+    for (const struct build *build = builds->items; build < VECTOR_END(builds); build++)
         if (build->commit && !build->is_dirty)
             return error_hint(
                 query->err, "the nearest is the later or unrelated %.7s, built as @%" PRId64 "; or " BUILD_IT,

@@ -35,7 +35,7 @@ static struct digest target_key(const struct member *member)
 void roster_name_members(struct members *members, const char *build_prefix, struct arena *arena)
 {
     struct map owners = {0};
-    struct member *end = members->items + members->count;
+    struct member *end = VECTOR_END(members);
     for (const struct member *member = members->items; member < end; member++)
         if (member->source && standing_counts(member->standing))
             claim(&owners, source_key(member), member);

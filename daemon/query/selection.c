@@ -117,8 +117,7 @@ static void select_current(struct query *query, struct selection *selection)
     selection->when = selection->database->exported_path
                           ? ref_latest(query, selection->database, BUILD_NOW).build.id
                           : BUILD_NOW;
-    selection->is_current =
-        selection->when >= build.id && !query_option(query, OPTION_IN) && !query_option(query, OPTION_TARGET);
+    selection->is_current = selection->when >= build.id && !query_is_narrowed(query);
     selection->count = build.units;
     selection->total_us = build.total_us;
     selection->frontend_us = build.frontend_us;
@@ -163,10 +162,8 @@ void selection_fold(const struct selection *selection, struct tally *tally)
 {
     struct store *store = selection->database->store;
     tally->last_key = store_last_name(store, tally->family);
-    for (size_t i = 0; i < selection->units.count; i++)
-        store_fold(store, tally, &selection->units.items[i].compile, 1);
-    for (size_t i = 0; i < selection->links.count; i++)
-        store_fold(store, tally, &selection->links.items[i].compile, 1);
+    for (size_t i = 0; i < selection_size(selection); i++)
+        store_fold(store, tally, &selection_at(selection, i)->compile, 1);
 }
 
 struct ids selection_dependents(struct query *query, const struct selection *selection,

@@ -41,3 +41,15 @@ void selection_fold(const struct selection *selection, struct tally *tally);
 /* For each file, or group of files, how many selected units depend on it. The array belongs to the query. */
 struct ids selection_dependents(struct query *query, const struct selection *selection,
                                 const uint32_t *groups);
+
+/* The units and then the links of a loaded selection, as one list. */
+static inline size_t selection_size(const struct selection *selection)
+{
+    return selection->units.count + selection->links.count;
+}
+
+static inline const struct member *selection_at(const struct selection *selection, size_t position)
+{
+    const size_t units = selection->units.count;
+    return position < units ? &selection->units.items[position] : &selection->links.items[position - units];
+}

@@ -40,7 +40,7 @@ bool query_sql(struct query *query)
     for (size_t i = 0; count && i < result.fields.count; i++) {
         VECTOR_PUSH(&table->cells, cell_of(&result.fields.items[i]));
         if (result.fields.items[i].kind == FIELD_TEXT)
-            columns[i % count].type = COLUMN_TEXT;
+            table->columns[i % count].type = COLUMN_TEXT;
     }
     if (!result.fields.count)
         reply_say(query->reply, BLOCK_NOTE, "the query gave no rows");

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "buildtally/file.h"
+#include "project/build_tree.h"
 
 #include <limits.h>
 
@@ -107,13 +108,13 @@ static struct directory *find_by_cwd(struct client *client, const char *cwd)
 
 static bool is_plainly_build_directory(const char *path, struct arena *arena)
 {
-    static const char *const marks[] = {"CMakeCache.txt", "build.ninja", ".ninja_log", "meson-info"};
+    static const char *const marks[] = {CMAKE_CACHE, NINJA_MANIFEST, NINJA_LOG, "meson-info"};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (file_exists(path_join(arena, path, marks[i])))
             return true;
     /* Sources often hold a link to the compile database of a build elsewhere. */
     struct stat status;
-    return lstat(path_join(arena, path, "compile_commands.json"), &status) == 0 && S_ISREG(status.st_mode);
+    return lstat(path_join(arena, path, COMPILE_DB), &status) == 0 && S_ISREG(status.st_mode);
 }
 
 /* The path that the request means, or NULL. */

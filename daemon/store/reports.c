@@ -27,7 +27,7 @@ void store_add_report(struct store *store, struct report *report, const struct t
 {
     report->id = sql_integer(store, SQL_ADD_REPORT, NO_FAMILY,
                              VALUES(as_text(report->path), as_integer(report->hash), as_integer(build)));
-    for (const struct timer *timer = timers->items; timer < timers->items + timers->count; timer++)
+    for (const struct timer *timer = timers->items; timer < VECTOR_END(timers); timer++)
         sql_run(store, SQL_ADD_TIMER, NO_FAMILY,
                 VALUES(as_integer(report->id), as_integer(timer->kind), as_text(timer->section),
                        as_text(timer->name), as_figure(timer->figures[TIMER_WALL_US]),

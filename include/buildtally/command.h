@@ -118,3 +118,8 @@ extern const struct command commands[COMMAND_COUNT];
 
 /* What `option` may be set to for this command, separated by spaces; NULL where any value will do. */
 const char *command_choices(const struct command *command, enum option_id option);
+
+static inline bool command_has(const struct command *command, enum option_id id)
+{
+    return (command->options & OPTION_BIT(id)) != 0;
+}

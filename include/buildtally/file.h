@@ -12,6 +12,10 @@ bool path_is_absolute(const char *path);
 const char *path_join(struct arena *arena, const char *directory, const char *name);
 /* Removes `.`, `..` and repeated slashes as text, which is only right where no symbolic link is crossed. */
 const char *path_tidy(struct arena *arena, const char *path);
+/* The same, without the `../` that it may start with: what is sure of a path from an unknown directory. */
+const char *path_sure_end(struct arena *arena, const char *path);
+/* With slashes for Windows' backslashes. */
+char *path_with_slashes(struct arena *arena, const char *path);
 /* Resolves symbolic links as far as the absolute `path` exists, and tidies the rest. */
 const char *path_resolve(struct arena *arena, const char *path);
 const char *path_parent(struct arena *arena, const char *path);

@@ -44,6 +44,8 @@ static inline void *vector_zero_room(void *items, size_t *count, size_t *capacit
 /* Lengthens the vector with zeroed items until it holds at least `n`. */
 #define VECTOR_EXTEND(v, n)                                                                                  \
     ((v)->items = vector_zero_room((v)->items, &(v)->count, &(v)->capacity, (n), sizeof *(v)->items))
+/* C does not allow even 0 to be added to the NULL of an empty one. */
+#define VECTOR_END(v) ((v)->items ? (v)->items + (v)->count : NULL)
 #define VECTOR_SORT(v, compare) memory_sort((v)->items, (v)->count, sizeof *(v)->items, compare)
 
 struct ids {
@@ -52,6 +54,8 @@ struct ids {
 };
 
 void ids_sort(struct ids *ids);
+/* Sorts those from position `first` on, and drops the repeats among them. */
+void ids_sort_distinct(struct ids *ids, size_t first);
 
 /* Memory that is released all at once. A zeroed arena is empty. */
 struct arena {
@@ -87,4 +91,13 @@ static inline int64_t max_i64(int64_t a, int64_t b)
 static inline int compare_i64(int64_t a, int64_t b)
 {
     return (a > b) - (a < b);
+}
+
+/* By the first pair that differs. */
+static inline int compare_pairs(const int64_t pairs[][2], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (pairs[i][0] != pairs[i][1])
+            return compare_i64(pairs[i][0], pairs[i][1]);
+    return 0;
 }

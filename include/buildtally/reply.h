@@ -43,7 +43,7 @@ struct cell {
 struct table {
     const char *key; /* Its name in JSON; NULL for a table that is only drawn. */
     const char *title;
-    const struct column *columns;
+    struct column *columns;
     size_t column_count;
     VECTOR(struct cell) cells; /* Row after row. */
     size_t footer_count;       /* How many of the last rows are the rest, the total and the like. */
@@ -65,7 +65,7 @@ struct block {
     struct table *table;
 };
 
-/* A zeroed reply is empty. Texts and columns are not copied: keep them static or in `arena`. */
+/* A zeroed reply is empty. Texts are not copied: keep them static or in `arena`. */
 struct reply {
     struct arena arena;
     cJSON *facts;

@@ -54,6 +54,8 @@ size_t text_decode_utf8(const char *text, uint32_t *code_point);
 /* Frees `*owned` and puts a copy of `text`, which may be NULL, in its place. */
 void text_replace(char **owned, const char *text);
 
+void strings_sort(struct strings *strings);
+
 void buffer_add(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_add_text(struct buffer *buffer, const char *text);
 void buffer_add_utf8(struct buffer *buffer, uint32_t code_point);

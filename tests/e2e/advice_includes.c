@@ -254,9 +254,24 @@ START_TEST(an_edit_costs_its_dependents_and_each_link_once)
 }
 END_TEST
 
+START_TEST(counting_edits_fetches_nothing_into_a_partial_clone)
+{
+    write_diamond();
+    shell("git init -q p");
+    commit("2", "big.h");
+    commit("1", "big.h");
+    shell("mv p/.git origin.git && git -C origin.git config uploadpack.allowFilter true && "
+          "git clone -q --filter=tree:0 \"file://$PWD/origin.git\" clone && mv clone/.git p");
+    const char *objects = shell("find p/.git/objects -type f | sort");
+    ck_assert_contains(attempt("buildtally -C p/build impact").err, "edits are not counted");
+    ck_assert_str_eq(shell("find p/.git/objects -type f | sort"), objects);
+}
+END_TEST
+
 SUITE("includes and impact", a_line_saves_only_what_no_other_path_keeps_in,
       lines_are_those_that_were_compiled_and_need_no_sources_afterwards,
       a_stall_in_one_unit_is_not_billed_to_the_system_header_that_was_open,
       a_late_template_goes_with_the_header_that_it_always_comes_with, each_command_says_what_it_lacks,
       a_line_is_the_only_way_in_exactly_when_clang_says_so, a_line_that_the_compiler_skips_shadows_nothing,
-      a_precompiled_header_is_not_taken_for_its_users_source, an_edit_costs_its_dependents_and_each_link_once)
+      a_precompiled_header_is_not_taken_for_its_users_source, an_edit_costs_its_dependents_and_each_link_once,
+      counting_edits_fetches_nothing_into_a_partial_clone)

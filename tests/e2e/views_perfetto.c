@@ -44,7 +44,7 @@ static bool holds(const struct box *outer, const struct box *inner)
 static void assert_all_nest(struct boxes boxes)
 {
     VECTOR(const struct box *) open = {0};
-    for (const struct box *box = boxes.items; box < boxes.items + boxes.count; box++) {
+    for (const struct box *box = boxes.items; box < VECTOR_END(&boxes); box++) {
         while (open.count && (open.items[open.count - 1]->track != box->track ||
                               open.items[open.count - 1]->end_us <= box->start_us))
             open.count--;

@@ -7,7 +7,7 @@
 static void pack_and_fold(struct draft *draft)
 {
     uint32_t last_ids[FAMILY_COUNT] = {[FAMILY_PASS] = EVENT_FIRST_FREE};
-    for (struct draft_name *name = draft->names.items; name < draft->names.items + draft->names.count; name++)
+    for (struct draft_name *name = draft->names.items; name < VECTOR_END(&draft->names); name++)
         name->id = ++last_ids[name->family];
     draft_pack(draft);
     for (enum family family = 0; family < FAMILY_COUNT; family++) {

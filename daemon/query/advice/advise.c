@@ -126,7 +126,7 @@ static void add_table(struct query *query, const struct advice_list *list, int64
                                             {"how", NULL, COLUMN_TEXT},
                                             {"apply", NULL, COLUMN_TEXT}};
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
-    for (const struct advice *advice = list->items; advice < list->items + list->count; advice++)
+    for (const struct advice *advice = list->items; advice < VECTOR_END(list); advice++)
         table_row(table,
                   (struct cell[]){
                       cell_text(kind_names[advice->kind]), cell_text(advice->target), cell_text(advice->name),

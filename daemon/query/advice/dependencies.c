@@ -25,7 +25,7 @@ struct members dependencies_users(struct store *store, const struct members *uni
     const struct ids files = store_version_files(store, arena);
     struct members users = {0};
     struct ids versions = {0};
-    for (const struct member *unit = units->items; unit < units->items + units->count; unit++) {
+    for (const struct member *unit = units->items; unit < VECTOR_END(units); unit++) {
         store_set(store, unit->compile.inputs, &versions);
         for (size_t i = 0; i < versions.count; i++)
             if (versions.items[i] < files.count && files.items[versions.items[i]] == file)

@@ -49,9 +49,7 @@ static struct directive make_directive(struct directives *directives, uint32_t f
 {
     struct arena *arena = directives->arena;
     const char *written = arena_copy(arena, include->name.bytes, include->name.length);
-    const char *name = path_tidy(arena, written);
-    while (text_starts(name, "../"))
-        name += strlen("../");
+    const char *name = path_sure_end(arena, written);
     const char *folder = path_parent(arena, directives_file(directives, file)->key);
     const bool looks_beside = include->spelling.bytes[0] == '"' && !include->is_next;
     return (struct directive){

@@ -103,7 +103,7 @@ void dominators_find(struct dominators *dominators, size_t node_count, const str
     while (refine(dominators, arcs)) {
     }
     number_ranges(dominators);
-    for (const struct arc *arc = arcs->items; arc < arcs->items + arcs->count; arc++)
+    for (const struct arc *arc = arcs->items; arc < VECTOR_END(arcs); arc++)
         if (dominators_reach(dominators, arc->from) && !dominates(dominators, arc->to, arc->from))
             dominators->nodes.items[arc->to].entrances++;
 }

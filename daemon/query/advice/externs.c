@@ -1,7 +1,7 @@
 /* Class templates whose members many units instantiate alike. */
 #include "buildtally/format.h"
 #include "query/advice/advice.h"
-#include "query/ranking.h"
+#include "query/costs/ranking.h"
 
 enum {
     RANKED_CLASSES = 1000,
@@ -67,8 +67,7 @@ void advise_extern_templates(struct advisor *advisor)
     struct map emitted_by_name = {0};
     for (size_t i = 0; i < emitted.rows.count; i++)
         map_put(&emitted_by_name, class_key(emitted.rows.items[i].name), (uint32_t)i + 1);
-    for (const struct rank_row *row = classes.rows.items; row < classes.rows.items + classes.rows.count;
-         row++) {
+    for (const struct rank_row *row = classes.rows.items; row < VECTOR_END(&classes.rows); row++) {
         if (row->figures.units < LEAST_UNITS || !can_be_declared(row->name))
             continue;
         const uint32_t position = map_get(&emitted_by_name, class_key(row->name));

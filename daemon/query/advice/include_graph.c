@@ -145,8 +145,7 @@ void include_graph_open(struct include_graph *graph, struct query *query, const 
     *graph = (struct include_graph){.query = query,
                                     .last_file = store_last_name(selection->database->store, FAMILY_HEADER),
                                     .directives = directives_begin(selection->database, query->arena)};
-    for (const struct member *unit = selection->units.items;
-         unit < selection->units.items + selection->units.count; unit++) {
+    for (const struct member *unit = selection->units.items; unit < VECTOR_END(&selection->units); unit++) {
         load_nodes(graph, unit);
         deferred_add_unit(&graph->deferred, selection->database->store, unit->compile.id,
                           end_of_headers_us(graph));
@@ -169,8 +168,7 @@ static void even_out(struct include_graph *graph)
         spent_us += node->usual_us ? node->self_us : 0;
         usual_us += node->usual_us;
     }
-    for (struct include_node *node = graph->nodes.items; node < graph->nodes.items + graph->nodes.count;
-         node++)
+    for (struct include_node *node = graph->nodes.items; node < VECTOR_END(&graph->nodes); node++)
         if (node->usual_us)
             node->self_us = (int64_t)((double)node->usual_us * (double)spent_us / (double)usual_us);
 }

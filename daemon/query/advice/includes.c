@@ -1,10 +1,10 @@
 #include "query/advice/includes.h"
 
 #include "query/advice/dependencies.h"
+#include "query/costs/show.h"
 #include "query/coverage.h"
 #include "query/handlers.h"
 #include "query/listing.h"
-#include "query/show.h"
 
 void line_savings_add(struct line_savings *savings, const struct include_graph *graph)
 {

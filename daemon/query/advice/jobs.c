@@ -49,12 +49,10 @@ static void describe(struct query *query, const struct member *heaviest, int64_t
 
 void advise_jobs(struct query *query, const struct selection *selection)
 {
-    const struct members lists[] = {selection->units, selection->links};
     VECTOR(const struct member *) measured = {0};
-    for (const struct members *list = lists; list < lists + COUNT_OF(lists); list++)
-        for (size_t i = 0; i < list->count; i++)
-            if (list->items[i].compile.peak_bytes > 0)
-                VECTOR_PUSH(&measured, &list->items[i]);
+    for (size_t i = 0; i < selection_size(selection); i++)
+        if (selection_at(selection, i)->compile.peak_bytes > 0)
+            VECTOR_PUSH(&measured, selection_at(selection, i));
     VECTOR_SORT(&measured, compare_heaviest_first);
     const int64_t memory_bytes = machine_memory();
     const int64_t jobs = measured.count
@@ -62,7 +60,7 @@ void advise_jobs(struct query *query, const struct selection *selection)
                              : FIGURE_UNKNOWN;
     reply_fact(query->reply, "memory_bytes", cell_integer(memory_bytes));
     reply_fact(query->reply, "jobs_that_fit", cell_known(jobs));
-    const int64_t unmeasured = (int64_t)(selection->units.count + selection->links.count - measured.count);
+    const int64_t unmeasured = (int64_t)(selection_size(selection) - measured.count);
     if (measured.count)
         describe(query, measured.items[0], jobs, memory_bytes);
     if (measured.count && unmeasured)

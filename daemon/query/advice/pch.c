@@ -82,7 +82,7 @@ void pch_survey_add(struct pch_survey *survey, struct include_graph *graph)
             VECTOR_PUSH(&survey->touched, graph->nodes.items[node].file);
         file->self_us += node ? graph->nodes.items[node].self_us : 0;
     }
-    for (const struct arc *arc = graph->arcs.items; arc < graph->arcs.items + graph->arcs.count; arc++) {
+    for (const struct arc *arc = graph->arcs.items; arc < VECTOR_END(&graph->arcs); arc++) {
         if (!dominators_reach(&graph->dominators, arc->from) || !is_new_arc(survey, graph, arc))
             continue;
         struct pch_file *from = file_of(survey, graph, arc->from);
@@ -135,11 +135,6 @@ static int compare_candidates(const void *left, const void *right)
     return a->gain_us != b->gain_us ? compare_i64(b->gain_us, a->gain_us) : strcmp(a->name, b->name);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void end_group(struct pch_survey *survey)
 {
     for (size_t i = 0; i < survey->touched.count; i++)
@@ -169,7 +164,7 @@ struct pch_choice pch_choose(struct pch_survey *survey, int64_t total_us, struct
         VECTOR_PUSH(&choice.headers, candidates.items[i].name);
         choice.saving_us += gain_us;
     }
-    VECTOR_SORT(&choice.headers, compare_names);
+    strings_sort(&choice.headers);
     arena_adopt(arena, (void *)choice.headers.items);
     free(candidates.items);
     end_group(survey);

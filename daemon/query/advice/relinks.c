@@ -6,8 +6,7 @@ static void list_readers(struct relinks *relinks, const struct ninja_graph *grap
     uint32_t *first = relinks->first_reader =
         arena_alloc(&relinks->arena, graph->edges.count + 1, sizeof *first);
     relinks->readers = arena_alloc(&relinks->arena, graph->inputs.count, sizeof *relinks->readers);
-    for (const struct ninja_edge *edge = graph->edges.items; edge < graph->edges.items + graph->edges.count;
-         edge++)
+    for (const struct ninja_edge *edge = graph->edges.items; edge < VECTOR_END(&graph->edges); edge++)
         for (uint32_t i = 0; i < edge->trigger_count; i++)
             first[graph->inputs.items[edge->first_input + i]]++;
     for (size_t i = 1; i <= graph->edges.count; i++)

@@ -1,20 +1,10 @@
 #include "query/advice/steps.h"
 
 #include "buildtally/file.h"
+#include "project/build_tree.h"
 
 /* The log dates a run only to some milliseconds. */
 enum { DATE_SLACK_US = 20000 };
-
-/* A trace and its object differ only in their last extension. */
-static struct digest stem_key(const char *path)
-{
-    return digest_of(path, path_stem(path).length, 0);
-}
-
-static bool is_object(const char *output)
-{
-    return text_ends_any(output, (const char *const[]){".o", ".obj", ".pch", ".gch", ".pcm", NULL});
-}
 
 void steps_read(struct steps *steps, const struct selection *selection, struct arena *arena)
 {
@@ -22,9 +12,8 @@ void steps_read(struct steps *steps, const struct selection *selection, struct a
     const char *directory = database->layout.roots.build;
     *steps = (struct steps){.selection = selection};
     for (size_t i = 0; i < selection->units.count; i++)
-        map_put(&steps->units_by_stem, stem_key(selection->units.items[i].trace), (uint32_t)i + 1);
-    steps->has_log =
-        ninja_log_read(&steps->log, path_join(arena, directory, ".ninja_log"), &steps->log_problem);
+        map_put(&steps->units_by_stem, build_tree_stem(selection->units.items[i].trace), (uint32_t)i + 1);
+    steps->has_log = ninja_log_read(&steps->log, path_join(arena, directory, NINJA_LOG), &steps->log_problem);
     steps->has_graph = ninja_graph_read(&steps->graph, directory, &steps->graph_problem);
 }
 
@@ -37,7 +26,8 @@ void steps_release(struct steps *steps)
 
 const struct member *steps_unit(const struct steps *steps, const char *output)
 {
-    const uint32_t position = is_object(output) ? map_get(&steps->units_by_stem, stem_key(output)) : 0;
+    const uint32_t position =
+        build_tree_is_object(output) ? map_get(&steps->units_by_stem, build_tree_stem(output)) : 0;
     return position ? &steps->selection->units.items[position - 1] : NULL;
 }
 
@@ -64,8 +54,7 @@ const int64_t *steps_unit_times_us(const struct steps *steps, struct arena *aren
     int64_t *times_us = arena_alloc(arena, units->count, sizeof *times_us);
     for (size_t i = 0; i < units->count; i++)
         times_us[i] = units->items[i].compile.total_us;
-    for (const struct ninja_step *step = log->steps.items; step < log->steps.items + log->steps.count;
-         step++) {
+    for (const struct ninja_step *step = log->steps.items; step < VECTOR_END(&log->steps); step++) {
         const struct member *unit = steps_unit(steps, step->output);
         if (unit && &log->runs.items[step->run] == steps_run_of(steps, &unit->compile))
             times_us[unit - units->items] = max_i64(unit->compile.total_us, step_duration_us(step));
@@ -79,7 +68,7 @@ enum step_kind steps_kind(const struct steps *steps, const char *output)
     static const char *const binaries[] = {".a", ".so", ".dylib", ".lib", ".dll", ".exe", NULL};
     const uint32_t edge = ninja_graph_find(&steps->graph, output);
     const char *rule = edge ? steps->graph.edges.items[edge].rule : NULL;
-    if (is_object(output))
+    if (build_tree_is_object(output))
         return STEP_COMPILE;
     if (rule && strcasestr(rule, "symlink"))
         return STEP_OTHER;

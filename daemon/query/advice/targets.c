@@ -61,8 +61,7 @@ static void find_programs(struct targets *targets, const struct steps *steps)
 {
     const struct ninja_graph *graph = &steps->graph;
     bool *is_needed = memory_zeroed(graph->edges.count, sizeof *is_needed);
-    for (const struct ninja_edge *edge = graph->edges.items; edge < graph->edges.items + graph->edges.count;
-         edge++)
+    for (const struct ninja_edge *edge = graph->edges.items; edge < VECTOR_END(&graph->edges); edge++)
         if (!text_same(edge->rule, "phony") || strstr(edge->output, "cmake_object_order_depends"))
             for (uint32_t i = 0; i < edge->input_count; i++)
                 is_needed[graph->inputs.items[edge->first_input + i]] = true;

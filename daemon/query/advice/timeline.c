@@ -133,12 +133,11 @@ static bool add_rows(const struct timeline *timeline)
         {"name", "step", COLUMN_PATH}};
     static const char *const summed[] = {"wall_us", "duration_us", NULL};
     struct query *query = timeline->query;
-    const bool is_narrowed = query_option(query, OPTION_IN) || query_option(query, OPTION_TARGET);
     struct table *table =
         reply_table(query->reply, "rows", "Steps, by their share of wall time", columns, COUNT_OF(columns));
     for (const struct ninja_step *step = timeline->steps; step < timeline->steps + timeline->run->step_count;
          step++)
-        if (!is_narrowed || steps_unit(timeline->joined, step->output))
+        if (!query_is_narrowed(query) || steps_unit(timeline->joined, step->output))
             table_row(table,
                       (struct cell[]){cell_integer(step->wall_us),
                                       cell_percent(step->wall_us, timeline->run->length_us),
@@ -156,7 +155,7 @@ static void note_other_runs(const struct timeline *timeline)
     const struct members *units = &timeline->joined->selection->units;
     int64_t others = 0;
     int64_t later_build = 0;
-    for (const struct member *unit = units->items; unit < units->items + units->count; unit++) {
+    for (const struct member *unit = units->items; unit < VECTOR_END(units); unit++) {
         const struct ninja_run *run = steps_run_of(timeline->joined, &unit->compile);
         others += run && run != timeline->run;
         later_build = run && run > timeline->run ? max_i64(later_build, unit->compile.build) : later_build;

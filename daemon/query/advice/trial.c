@@ -83,7 +83,7 @@ static bool find_line(struct trial *trial, struct directives *directives)
 static const struct arc *find_arc(const struct trial *trial, const struct include_graph *graph, uint32_t node)
 {
     const struct arc *found = NULL;
-    for (const struct arc *arc = graph->arcs.items; arc < graph->arcs.items + graph->arcs.count; arc++) {
+    for (const struct arc *arc = graph->arcs.items; arc < VECTOR_END(&graph->arcs); arc++) {
         const struct directive *directive = &graph->directives.all.items[arc->label];
         if (arc->from == node && text_same(directive->spelling, trial->spelling) &&
             (!found || directive->line == trial->line))
@@ -95,7 +95,7 @@ static const struct arc *find_arc(const struct trial *trial, const struct includ
 static void find_units(struct trial *trial, struct include_graph *graph)
 {
     const struct members *members = &trial->selection->units;
-    for (const struct member *member = members->items; member < members->items + members->count; member++) {
+    for (const struct member *member = members->items; member < VECTOR_END(members); member++) {
         include_graph_load(graph, member);
         const uint32_t node = include_graph_find(graph, trial->file);
         const struct arc *arc = node ? find_arc(trial, graph, node - 1) : NULL;

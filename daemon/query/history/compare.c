@@ -134,8 +134,7 @@ static void add_lone_unit(struct comparison *comparison, const struct member *me
 static void find_missing(struct comparison *comparison, const struct selection *old,
                          const struct selection *new, const struct map *old_gaps)
 {
-    for (const struct member *member = new->left_out.items;
-         member < new->left_out.items + new->left_out.count; member++) {
+    for (const struct member *member = new->left_out.items; member < VECTOR_END(&new->left_out); member++) {
         const uint32_t before = map_get(old_gaps, digest_text(member->trace));
         const bool has_failed = member->standing == STANDING_FAILED && before &&
                                 old->left_out.items[before - 1].standing != STANDING_FAILED;
@@ -196,8 +195,7 @@ void compare(struct comparison *comparison, const struct selection *old, const s
     pair_use_databases(&comparison->pair, old->database, new->database);
     compare_units(comparison, old, new);
     comparison_credit_instantiations(comparison);
-    for (struct cause *cause = comparison->causes.items;
-         cause < comparison->causes.items + comparison->causes.count; cause++) {
+    for (struct cause *cause = comparison->causes.items; cause < VECTOR_END(&comparison->causes); cause++) {
         cause->delta_us = settle(&cause->price);
         comparison->delta_us += cause->delta_us;
     }

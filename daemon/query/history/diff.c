@@ -146,11 +146,6 @@ static void add_raw_times(const struct diff *diff)
                   comparison->newly_built.items[0].name);
 }
 
-static bool is_filtered(const struct query *query)
-{
-    return query_option(query, OPTION_IN) || query_option(query, OPTION_TARGET);
-}
-
 /* Returns whether the new state is whole. */
 static bool add_missing(const struct diff *diff)
 {
@@ -159,7 +154,8 @@ static bool add_missing(const struct diff *diff)
     const int64_t outdated = diff->refs[NEW].build.outdated;
     /* Units that were built once, and were broken in the old state already. Their count cannot be filtered.
      */
-    const int64_t still_missing = missing->count || is_filtered(diff->query) ? 0 : diff->refs[NEW].build.gaps;
+    const int64_t still_missing =
+        missing->count || query_is_narrowed(diff->query) ? 0 : diff->refs[NEW].build.gaps;
     const int64_t unbuilt = (int64_t)missing->count + still_missing + outdated;
     reply_fact(reply, "unbuilt_units", cell_integer(unbuilt));
     if (still_missing)
@@ -186,7 +182,7 @@ static bool answer(struct query *query, bool is_check)
         diff.states[side] = selection_of_state(query, &diff.refs[side]);
     if (!diff.states[OLD].count && !diff.states[NEW].count)
         return error_set(query->err, ERROR_MISSING, "neither state has a unit%s",
-                         is_filtered(query) ? " that matches" : "");
+                         query_is_narrowed(query) ? " that matches" : "");
     compare(&diff.comparison, &diff.states[OLD], &diff.states[NEW]);
     diff.threshold_us = verdict_threshold_us(query, diff.states[OLD].total_us);
     diff.verdict = verdict_of(diff.comparison.delta_us, diff.threshold_us);

@@ -36,7 +36,7 @@ static struct ids choose_builds(struct query *query, struct store *store, int64_
     struct ids doomed = {0};
     struct map seen = {0};
     bool has_present = false;
-    for (const struct build *build = builds.items; build < builds.items + builds.count; build++) {
+    for (const struct build *build = builds.items; build < VECTOR_END(&builds); build++) {
         const bool keeps_commit =
             is_last_of_commit(&seen, build) && !query_option(query, OPTION_DROP_COMMITS);
         const bool keeps_label = is_labelled(&labels, build->id) && !query_option(query, OPTION_DROP_LABELS);

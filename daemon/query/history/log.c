@@ -40,7 +40,8 @@ bool query_log(struct query *query)
     const struct labels labels = store_labels(window.database->store, query->arena);
     const size_t shown = (size_t)min_i64((int64_t)window.builds.count, query_limit(query, DEFAULT_ROWS));
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
-    for (const struct build *build = window.builds.items; build < window.builds.items + shown; build++) {
+    for (size_t i = 0; i < shown; i++) {
+        const struct build *build = &window.builds.items[i];
         const int64_t unbuilt = build->gaps + build->outdated;
         table_row(table,
                   (struct cell[]){cell_integer(build->id),

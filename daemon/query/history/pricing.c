@@ -49,10 +49,8 @@ static void find_include_line(struct pricing *pricing, uint32_t includer, enum s
     const char *lines = version_of(pricing, includer, side).includes;
     cause->via = file_name(pricing, includer);
     for (struct include_line include; source_next_include(&lines, &include);) {
-        const char *name =
-            path_tidy(&pricing->arena, arena_copy(&pricing->arena, include.name.bytes, include.name.length));
-        while (text_starts(name, "../"))
-            name += strlen("../");
+        const char *name = path_sure_end(
+            &pricing->arena, arena_copy(&pricing->arena, include.name.bytes, include.name.length));
         if (text_same(cause->name, name) ||
             text_ends(cause->name, arena_format(&pricing->arena, "/%s", name))) {
             cause->via = arena_format(&pricing->arena, "%s:%" PRIu32, cause->via, include.line);

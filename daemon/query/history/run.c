@@ -1,8 +1,8 @@
 /* The client asks once before it runs the user's command, and once after. */
 #include "buildtally/format.h"
 #include "ingest/ingest.h"
+#include "query/costs/summary.h"
 #include "query/handlers.h"
-#include "query/summary.h"
 
 static bool summarise_build(struct query *query)
 {

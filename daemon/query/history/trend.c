@@ -1,10 +1,10 @@
 #include "buildtally/format.h"
 #include "project/git.h"
+#include "query/costs/subject.h"
 #include "query/handlers.h"
 #include "query/history/verdict.h"
 #include "query/history/window.h"
 #include "query/listing.h"
-#include "query/subject.h"
 #include "store/names.h"
 
 /* One header, template or unit is noisier than a whole project. */
@@ -33,7 +33,7 @@ static void choose_points(struct trend *trend, const struct builds *builds)
     for (size_t i = 0; i < builds->count; i++)
         has_commits |= builds->items[i].commit && !builds->items[i].is_dirty;
     struct map seen = {0};
-    for (const struct build *build = builds->items; build < builds->items + builds->count; build++) {
+    for (const struct build *build = builds->items; build < VECTOR_END(builds); build++) {
         const bool is_commit = build->commit && !build->is_dirty;
         const bool is_wanted =
             is_commit ? !map_get(&seen, digest_text(build->commit)) : !has_commits || !trend->points.count;

@@ -24,7 +24,7 @@ static bool is_borne_out(const struct comparison *comparison, const struct vote 
 void comparison_credit_instantiations(struct comparison *comparison)
 {
     struct map units = {0};
-    struct vote *const end = comparison->votes.items + comparison->votes.count;
+    struct vote *const end = VECTOR_END(&comparison->votes);
     for (const struct vote *vote = comparison->votes.items; vote < end; vote++)
         map_put(&units, ballot_of(vote), map_get(&units, ballot_of(vote)) + 1);
     for (struct vote *vote = comparison->votes.items; vote < end; vote++) {

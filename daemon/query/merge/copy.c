@@ -51,19 +51,6 @@ void copy_versions(struct merge *merge, struct input *input, int64_t set, struct
     free(original.items);
 }
 
-int64_t copy_end_set(struct merge *merge, struct ids *versions, size_t first)
-{
-    if (versions->count > first) {
-        struct ids rest = {versions->items + first, versions->count - first, 0};
-        ids_sort(&rest);
-        versions->count = first + 1;
-        for (size_t i = 1; i < rest.count; i++)
-            if (rest.items[i] != versions->items[versions->count - 1])
-                versions->items[versions->count++] = rest.items[i];
-    }
-    return store_intern_set(merge->store, versions);
-}
-
 /* The source stays first. */
 static int64_t copy_inputs(struct merge *merge, struct input *input, int64_t set)
 {
@@ -72,7 +59,8 @@ static int64_t copy_inputs(struct merge *merge, struct input *input, int64_t set
         return copy;
     struct ids versions = {0};
     copy_versions(merge, input, set, &versions);
-    if ((copy = copy_end_set(merge, &versions, 1)))
+    ids_sort_distinct(&versions, 1);
+    if ((copy = store_intern_set(merge->store, &versions)))
         map_put(&input->sets, digest_pair((uint64_t)set, 0), (uint32_t)copy);
     free(versions.items);
     return copy;

@@ -67,10 +67,9 @@ static void join(struct merge *merge, struct map *bonds, struct part *part, enum
 /* Joins the parts that have a label, or once they are in groups, stores it. */
 static void visit_labels(struct merge *merge, struct map *bonds)
 {
-    for (struct input *input = merge->inputs.items; input < merge->inputs.items + merge->inputs.count;
-         input++) {
+    for (struct input *input = merge->inputs.items; input < VECTOR_END(&merge->inputs); input++) {
         const struct labels labels = store_labels(input->store, merge->query->arena);
-        for (const struct label *label = labels.items; label < labels.items + labels.count; label++) {
+        for (const struct label *label = labels.items; label < VECTOR_END(&labels); label++) {
             struct part *part = groups_find_part(merge, input, label->build);
             if (part && part->group)
                 store_put_label(merge->store, label->name, part->group->build.id);
@@ -83,7 +82,7 @@ static void visit_labels(struct merge *merge, struct map *bonds)
 static void join_parts(struct merge *merge)
 {
     struct map bonds = {0};
-    for (struct part *part = merge->parts.items; part < merge->parts.items + merge->parts.count; part++) {
+    for (struct part *part = merge->parts.items; part < VECTOR_END(&merge->parts); part++) {
         for (size_t i = 0; i < part->identities.count; i++)
             join(merge, &bonds, part, BOND_IDENTITY,
                  (struct slice){(const char *)&part->identities.items[i], sizeof(int64_t)});
@@ -105,7 +104,7 @@ static int compare_groups(const void *a, const void *b)
 
 static void make_groups(struct merge *merge)
 {
-    struct part *const end = merge->parts.items + merge->parts.count;
+    struct part *const end = VECTOR_END(&merge->parts);
     for (struct part *part = merge->parts.items; part < end; part++)
         if (leader_of(merge, part) == part)
             VECTOR_PUSH(&merge->groups, (struct group){.build = {.id = part->leader,
@@ -126,11 +125,6 @@ static void make_groups(struct merge *merge)
     }
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static const char *list_machines(const struct group *group, struct arena *arena)
 {
     struct strings machines = {0};
@@ -140,7 +134,7 @@ static const char *list_machines(const struct group *group, struct arena *arena)
         for (const char *machine = NULL; (machine = strsep(&rest, MACHINE_SEPARATOR));)
             VECTOR_PUSH(&machines, machine);
     }
-    VECTOR_SORT(&machines, compare_texts);
+    strings_sort(&machines);
     for (size_t i = 0; i < machines.count; i++)
         if (i == 0 || strcmp(machines.items[i], machines.items[i - 1]) != 0)
             buffer_format(&list, "%s%s", list.count ? MACHINE_SEPARATOR : "", machines.items[i]);

@@ -48,7 +48,7 @@ static void store_totals(struct merge *merge)
 static void store_newest_layout(struct merge *merge)
 {
     const struct part *newest = merge->parts.items;
-    for (const struct part *part = newest; part < merge->parts.items + merge->parts.count; part++)
+    for (const struct part *part = newest; part < VECTOR_END(&merge->parts); part++)
         newest = part->order_us > newest->order_us ? part : newest;
     store_put_layout(merge->store, &newest->input->database->layout);
     store_new_names_epoch(merge->store);

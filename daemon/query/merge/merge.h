@@ -74,8 +74,6 @@ uint32_t copy_unit(struct merge *merge, struct input *input, const struct member
 struct compile copy_compile(struct merge *merge, struct input *input, const struct member *member);
 /* Appends the output's numbers of a set's versions. */
 void copy_versions(struct merge *merge, struct input *input, int64_t set, struct ids *versions);
-/* Sorts from position `first` on, drops repeats, and returns the set's number. */
-int64_t copy_end_set(struct merge *merge, struct ids *versions, size_t first);
 
 /* states.c: copies the group's compiles, and stores the one state that its parts make. */
 void states_join(struct merge *merge, struct group *group);

@@ -1,5 +1,6 @@
 /* The one state that the parts of a group make. */
 #include "query/merge/merge.h"
+#include "store/versions.h"
 
 static struct slot *slot_of(struct slots *slots, size_t unit)
 {
@@ -15,9 +16,9 @@ static void move_to_build(struct merge *merge, struct input *input, int64_t buil
         input->state.count = (size_t)(input->state_build = 0);
     const struct members gone = store_changed_members(input->store, input->state_build, build, true, &arena);
     const struct members come = store_changed_members(input->store, input->state_build, build, false, &arena);
-    for (const struct member *member = gone.items; member < gone.items + gone.count; member++)
+    for (const struct member *member = gone.items; member < VECTOR_END(&gone); member++)
         *slot_of(&input->state, copy_unit(merge, input, member)) = (struct slot){0};
-    for (const struct member *member = come.items; member < come.items + come.count; member++) {
+    for (const struct member *member = come.items; member < VECTOR_END(&come); member++) {
         const bool counts = standing_counts(member->standing) && member->compile.id;
         *slot_of(&input->state, copy_unit(merge, input, member)) =
             (struct slot){member->standing != STANDING_NONE, member->standing,
@@ -61,10 +62,7 @@ static bool is_better(const struct slot *slot, const struct slot *other)
                                 {standing_is_gap(slot->standing), standing_is_gap(other->standing)},
                                 {!is_unbuilt(slot), !is_unbuilt(other)},
                                 {other->standing, slot->standing}};
-    for (size_t i = 0; i < COUNT_OF(ranks); i++)
-        if (ranks[i][0] != ranks[i][1])
-            return ranks[i][0] > ranks[i][1];
-    return false;
+    return compare_pairs(ranks, COUNT_OF(ranks)) > 0;
 }
 
 /* What a group gathers from its parts. */
@@ -79,7 +77,7 @@ static void take_reports(struct merge *merge, struct joint *joint, const struct 
     struct arena arena = {0};
     const struct reports reports = store_reports(part->input->store, part->build.id, &arena);
     const struct reports kept = store_reports(merge->store, BUILD_NOW, &arena);
-    for (struct report *report = reports.items; report < reports.items + reports.count; report++) {
+    for (struct report *report = reports.items; report < VECTOR_END(&reports); report++) {
         bool is_kept = false;
         for (size_t i = 0; i < kept.count; i++)
             is_kept |= kept.items[i].hash == report->hash;
@@ -152,8 +150,10 @@ void states_join(struct merge *merge, struct group *group)
     }
     store_state(merge, &joint.state, &group->build);
     end_other_reports(merge, &joint, group->build.id);
-    group->build.content = copy_end_set(merge, &joint.content, 0);
-    group->build.setup = copy_end_set(merge, &joint.setup, 0);
+    ids_sort_distinct(&joint.content, 0);
+    ids_sort_distinct(&joint.setup, 0);
+    group->build.content = store_intern_set(merge->store, &joint.content);
+    group->build.setup = store_intern_set(merge->store, &joint.setup);
     free(joint.state.items);
     free(joint.of_input.items);
     free(joint.content.items);

@@ -77,10 +77,8 @@ static bool merge_selection(struct query *query, struct selection *selection, vo
 {
     struct merger *merger = context;
     struct stacker *stacker = stacker_create(selection->database->store);
-    const size_t units = selection->units.count;
-    for (size_t i = 0; (i = (*merger->next_member)++) < units + selection->links.count;) {
-        const struct member *member =
-            i < units ? &selection->units.items[i] : &selection->links.items[i - units];
+    for (size_t i = 0; (i = (*merger->next_member)++) < selection_size(selection);) {
+        const struct member *member = selection_at(selection, i);
         merge_member(merger, member, stacker_read(stacker, &member->compile));
     }
     stacker_destroy(stacker);

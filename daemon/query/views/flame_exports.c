@@ -1,6 +1,6 @@
 /* The flame graph in the formats of other viewers. */
 #include "buildtally/format.h"
-#include "query/export.h"
+#include "query/views/export.h"
 #include "query/views/flame.h"
 #include "query/views/output.h"
 

@@ -1,6 +1,6 @@
 #include "query/views/frame.h"
 
-#include "query/summary.h"
+#include "query/costs/summary.h"
 
 const char *const frame_kind_names[FRAME_KIND_COUNT] = {
     [FRAME_ALL] = "all",

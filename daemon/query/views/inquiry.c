@@ -9,7 +9,7 @@ bool inquiry_ask(struct query *query, struct inquiry inquiry, struct reply *repl
                               .argument_count = inquiry.arguments[1] ? 2 : inquiry.arguments[0] != NULL,
                               .cwd = query->request->cwd};
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
-        if (commands[inquiry.command].options & OPTION_BIT(id))
+        if (command_has(&commands[inquiry.command], id))
             request.options[id] = query_option(query, id);
     request.options[OPTION_BY] = inquiry.by;
     request.options[OPTION_LIMIT] = inquiry.limit;

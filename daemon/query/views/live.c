@@ -1,10 +1,10 @@
 /* `live`: the newest build, as far as it has got. The server asks again whenever the directory changes. */
 #include "buildtally/format.h"
+#include "query/costs/ranking.h"
+#include "query/costs/units.h"
 #include "query/coverage.h"
 #include "query/handlers.h"
 #include "query/listing.h"
-#include "query/ranking.h"
-#include "query/units.h"
 
 /* One compile beside others is noisy, so a unit counts as slower only past both of these. */
 enum { LIVE_ROWS = 5, SLOWER_PERCENT = 20, SLOWER_US = 100000 };
@@ -62,14 +62,6 @@ static bool is_whole_state(const struct selection *done, const struct selection 
     return state->is_current && done->count == state->count && done->total_us == state->total_us;
 }
 
-static void add_rankings(struct query *query, struct selection *done, int64_t limit)
-{
-    struct rank_spec spec = {.family = FAMILY_HEADER, .grouping = GROUP_NONE, .limit = limit};
-    ranking_brief(query, done, &spec, "top_headers", "Headers, with all that they include");
-    spec.family = FAMILY_TEMPLATE;
-    ranking_brief(query, done, &spec, "top_templates", "Templates, with all that they instantiate");
-}
-
 bool query_live(struct query *query)
 {
     struct selection state;
@@ -90,7 +82,8 @@ bool query_live(struct query *query)
     const int64_t limit = query_limit(query, LIVE_ROWS);
     add_progress(query, &build, &done, &coverage);
     add_slower(query, &done, limit);
-    units_brief(query, &done, limit, "top_units", "Slowest units");
-    add_rankings(query, is_whole_state(&done, &state) ? &state : &done, limit);
+    units_top(query, &done, limit);
+    for (enum family family = FAMILY_HEADER; family <= FAMILY_TEMPLATE; family++)
+        ranking_top(query, is_whole_state(&done, &state) ? &state : &done, family, limit);
     return true;
 }

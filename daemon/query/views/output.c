@@ -20,10 +20,6 @@ static bool fail_with_remarks(struct query *query)
 
 bool output_select(struct query *query, struct selection *selection)
 {
-    if (!query_option(query, OPTION_OUTPUT)) {
-        error_set(query->err, ERROR_USAGE, "'%s' needs -o FILE", commands[query->request->command].name);
-        return error_hint(query->err, "-o - writes to stdout");
-    }
     return selection_make(query, selection) &&
            (!coverage_explain_empty(query, selection) || fail_with_remarks(query));
 }

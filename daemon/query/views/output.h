@@ -4,7 +4,7 @@
 
 #include "query/selection.h"
 
-/* Loads the selection. Fails where -o is missing, and, saying why, where nothing is selected. */
+/* Loads the selection. Fails, saying why, where nothing is selected. */
 bool output_select(struct query *query, struct selection *selection);
 /* The project's name, and which of its states or builds is meant. It tells no path. */
 const char *output_title(struct query *query, const struct selection *selection);

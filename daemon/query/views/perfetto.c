@@ -3,7 +3,7 @@
  * track of their own or drop them. */
 #include "base/map.h"
 #include "buildtally/format.h"
-#include "query/export.h"
+#include "query/views/export.h"
 #include "query/views/frame.h"
 #include "query/views/output.h"
 #include "query/views/schedule.h"
@@ -34,14 +34,11 @@ struct writer {
 static int64_t choose_least_us(struct writer *writer, const struct selection *selection, int64_t limit)
 {
     int64_t counts[LENGTH_CLASSES] = {0};
-    const struct members *const lists[] = {&selection->units, &selection->links};
-    for (size_t list = 0; list < COUNT_OF(lists); list++) {
-        for (size_t i = 0; i < lists[list]->count; i++) {
-            span_tree_read(&writer->tree, writer->database->store, lists[list]->items[i].compile.id);
-            const struct nested_span *spans = writer->tree.spans.items;
-            for (size_t j = 1; j < writer->tree.spans.count; j++)
-                counts[63 - __builtin_clzll((uint64_t)(spans[j].end_us - spans[j].start_us) | 1)]++;
-        }
+    for (size_t i = 0; i < selection_size(selection); i++) {
+        span_tree_read(&writer->tree, writer->database->store, selection_at(selection, i)->compile.id);
+        const struct nested_span *spans = writer->tree.spans.items;
+        for (size_t j = 1; j < writer->tree.spans.count; j++)
+            counts[63 - __builtin_clzll((uint64_t)(spans[j].end_us - spans[j].start_us) | 1)]++;
     }
     for (int power = LENGTH_CLASSES - 3; power >= 0; power--)
         if ((limit -= counts[power]) < 0)
@@ -141,7 +138,7 @@ static void put_jobs(struct writer *writer, const struct jobs *jobs, const char 
     put_label(writer, "process_name", first_track, title);
     for (uint32_t lane = 0; lane < jobs->lanes; lane++)
         add_track(writer, "", "job", lane + 1);
-    for (const struct job *job = jobs->items; job < jobs->items + jobs->count; job++) {
+    for (const struct job *job = jobs->items; job < VECTOR_END(jobs); job++) {
         begin_slice(writer, first_track + job->lane, job->start_us, job->end_us);
         output_put_string(writer->output, job->name);
         output_format(writer->output, ",\"cat\":\"%s\"}", job->kind);

@@ -1,6 +1,6 @@
 #include "query/views/reshape.h"
 
-#include "query/ranking.h"
+#include "query/costs/ranking.h"
 #include "store/names.h"
 
 enum { MAJOR_HEADERS = 20 };
@@ -20,10 +20,10 @@ static struct strings route_of(const struct reshaper *reshaper, const struct mem
     return route;
 }
 
-static void number_places(struct reshaper *reshaper, const struct members *members)
+static void number_places(struct reshaper *reshaper, const struct selection *selection)
 {
-    for (size_t i = 0; i < members->count; i++) {
-        const struct strings route = route_of(reshaper, &members->items[i], &reshaper->arena);
+    for (size_t i = 0; i < selection_size(selection); i++) {
+        const struct strings route = route_of(reshaper, selection_at(selection, i), &reshaper->arena);
         for (size_t step = 0; step < route.count; step++) {
             const uint32_t next = (uint32_t)reshaper->places.count + 1;
             if (map_intern(&reshaper->place_numbers, digest_text(route.items[step]), next) == next)
@@ -63,8 +63,7 @@ static void choose_major_headers(struct reshaper *reshaper, struct query *query,
 struct reshaper reshaper_make(struct query *query, struct selection *selection, bool with_groups)
 {
     struct reshaper reshaper = {.build_prefix = selection->database->layout.build_prefix};
-    number_places(&reshaper, &selection->units);
-    number_places(&reshaper, &selection->links);
+    number_places(&reshaper, selection);
     if (!with_groups)
         return reshaper;
     choose_major_headers(&reshaper, query, selection);
@@ -138,7 +137,7 @@ void reshape_under_headers(struct stacks *out, const struct stacks *stacks)
     VECTOR_RESERVE(out, stacks->count);
     out->count = stacks->count;
     memcpy(out->items, stacks->items, stacks->count * sizeof *out->items);
-    for (struct stack *stack = out->items; stack < out->items + out->count; stack++)
+    for (struct stack *stack = out->items; stack < VECTOR_END(out); stack++)
         if (stack->frame.kind == FRAME_PHASE && stack->frame.key == PHASE_HEADERS)
             stack->frame = frame_of(FRAME_IN_HEADERS, 0, 0);
 }
@@ -162,7 +161,7 @@ static bool is_major(const struct reshaper *reshaper, uint32_t header)
 
 void reshape_lift_major_headers(const struct reshaper *reshaper, struct stacks *stacks)
 {
-    for (struct stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++) {
+    for (struct stack *stack = stacks->items; stack < VECTOR_END(stacks); stack++) {
         if (stack->frame.kind != FRAME_HEADER || !is_major(reshaper, stack->frame.key))
             continue;
         for (const struct stack *below = &stacks->items[stack->parent];
@@ -175,7 +174,7 @@ void reshape_lift_major_headers(const struct reshaper *reshaper, struct stacks *
 void reshape_sample(struct stacks *out, const struct stacks *stacks, int64_t period_us, int64_t *clock_us)
 {
     stacks_begin_phases(out);
-    for (const struct stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++) {
+    for (const struct stack *stack = stacks->items; stack < VECTOR_END(stacks); stack++) {
         if ((*clock_us += stack->self_us) < period_us)
             continue;
         const uint32_t base = (uint32_t)out->count - 1;

@@ -74,7 +74,7 @@ static void close_pauses(struct jobs *jobs, int64_t first_start_us)
 {
     int64_t shift_us = jobs->count ? jobs->items[0].start_us - first_start_us : 0;
     int64_t busy_until_us = first_start_us;
-    for (struct job *job = jobs->items; job < jobs->items + jobs->count; job++) {
+    for (struct job *job = jobs->items; job < VECTOR_END(jobs); job++) {
         shift_us += max_i64(0, job->start_us - shift_us - busy_until_us - LONGEST_PAUSE_US);
         job->compile_start_us = job->start_us -= shift_us;
         job->end_us -= shift_us;
@@ -87,7 +87,7 @@ static int64_t assign_lanes(struct jobs *jobs)
 {
     VECTOR(int64_t) busy_until_us = {0};
     int64_t end_us = 0;
-    for (struct job *job = jobs->items; job < jobs->items + jobs->count; job++) {
+    for (struct job *job = jobs->items; job < VECTOR_END(jobs); job++) {
         while (job->lane < busy_until_us.count && busy_until_us.items[job->lane] > job->start_us)
             job->lane++;
         VECTOR_EXTEND(&busy_until_us, (size_t)job->lane + 1);

@@ -130,7 +130,7 @@ void stack_tree_prune(struct stack_tree *tree, size_t most_nodes)
 
 void stack_tree_freeze(struct stack_tree *tree)
 {
-    for (struct stack_node *node = tree->nodes.items; node < tree->nodes.items + tree->nodes.count; node++)
+    for (struct stack_node *node = tree->nodes.items; node < VECTOR_END(&tree->nodes); node++)
         *node = (struct stack_node){.frame = node->frame, .parent = node->parent};
     tree->is_frozen = true;
 }

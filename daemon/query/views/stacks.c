@@ -206,7 +206,7 @@ void stacks_begin_phases(struct stacks *stacks)
 
 void stacks_part_templates(struct stacks *stacks)
 {
-    for (struct stack *stack = stacks->items; stack < stacks->items + stacks->count; stack++)
+    for (struct stack *stack = stacks->items; stack < VECTOR_END(stacks); stack++)
         if (stack->frame.kind == FRAME_TEMPLATE && stacks->items[stack->parent].frame.kind == FRAME_HEADER)
             stack->parent = stack_of_phase(PHASE_TEMPLATES);
 }

@@ -1,7 +1,7 @@
 /* One compile as the stacks that a flame graph shows. Their self times add up to exactly its total. */
 #pragma once
 
-#include "query/summary.h"
+#include "query/costs/summary.h"
 #include "query/views/frame.h"
 #include "query/views/span_tree.h"
 

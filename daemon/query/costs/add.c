@@ -3,8 +3,8 @@
 #include "ingest/ingest.h"
 #include "project/stat_report.h"
 #include "project/time_report.h"
+#include "query/costs/timers.h"
 #include "query/handlers.h"
-#include "query/timers.h"
 #include "store/reports.h"
 
 #include <unistd.h>
@@ -42,7 +42,7 @@ static bool read_timers(struct query *query, const char *path, struct timers *ti
 static int64_t hash_timers(const struct timers *timers)
 {
     uint64_t hash = 0;
-    for (const struct timer *timer = timers->items; timer < timers->items + timers->count; timer++)
+    for (const struct timer *timer = timers->items; timer < VECTOR_END(timers); timer++)
         hash = digest_of(timer->figures, sizeof timer->figures, hash + digest_text(timer->name).low).low;
     return (int64_t)hash;
 }
@@ -56,7 +56,7 @@ static bool keep_report(struct query *query, const char *path, const struct time
     const int64_t build = store_latest_build(store, BUILD_NOW, query->arena).id;
     const struct reports known = store_reports(store, BUILD_NOW, query->arena);
     enum outcome outcome = OUTCOME_ADDED;
-    for (const struct report *other = known.items; other < known.items + known.count; other++) {
+    for (const struct report *other = known.items; other < VECTOR_END(&known); other++) {
         if (other->hash == report.hash) {
             report.id = other->id;
         } else if (strcmp(other->path, path) == 0) {

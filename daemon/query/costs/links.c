@@ -1,12 +1,12 @@
 #include "buildtally/format.h"
+#include "query/costs/units.h"
 #include "query/coverage.h"
 #include "query/handlers.h"
 #include "query/listing.h"
-#include "query/units.h"
 
 static struct table *links_table(struct query *query, const struct selection *selection, const char *pattern)
 {
-    const struct column layout[] = {
+    const struct column columns[] = {
         {"total_us", "elapsed", COLUMN_TIME},
         {"share_percent", "share", COLUMN_SHARE},
         {"backend_us", "back end", COLUMN_TIME},
@@ -19,12 +19,10 @@ static struct table *links_table(struct query *query, const struct selection *se
         {"trace", NULL, COLUMN_PATH},
         {"name", "output", COLUMN_PATH},
     };
-    const struct column *columns =
-        memcpy(arena_alloc(query->arena, COUNT_OF(layout), sizeof *layout), layout, sizeof layout);
-    struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(layout));
+    struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
     const struct selection links = selection_of_members(selection, selection->links);
     const struct unit_rows rows = units_gather(query, &links, NULL);
-    for (const struct unit_row *row = rows.items; row < rows.items + rows.count; row++) {
+    for (const struct unit_row *row = rows.items; row < VECTOR_END(&rows); row++) {
         if (pattern && !strstr(row->name, pattern))
             continue;
         const char *tool =

@@ -1,12 +1,12 @@
-#include "query/summary.h"
+#include "query/costs/summary.h"
 
 #include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "query/costs/ranking.h"
+#include "query/costs/units.h"
 #include "query/coverage.h"
 #include "query/handlers.h"
 #include "query/history/ledger.h"
-#include "query/ranking.h"
-#include "query/units.h"
 
 enum { BRIEF_ROWS = 3 };
 
@@ -113,17 +113,10 @@ static void add_next_step(struct query *query, const struct selection *selection
 
 static void add_rankings(struct query *query, struct selection *selection)
 {
-    struct rank_spec spec = {.family = FAMILY_HEADER,
-                             .grouping = GROUP_NONE,
-                             .limit = query_limit(query, BRIEF_ROWS),
-                             .only_project = query_option(query, OPTION_PROJECT) != NULL};
-    units_brief(query, selection, spec.limit, "top_units", "Slowest units");
-    ranking_brief(query, selection, &spec, "top_headers", "Headers, with all that they include");
-    spec.only_project = false;
-    spec.family = FAMILY_TEMPLATE;
-    ranking_brief(query, selection, &spec, "top_templates", "Templates, with all that they instantiate");
-    spec.family = FAMILY_FUNCTION;
-    ranking_brief(query, selection, &spec, "top_functions", "Functions, in the back end");
+    const int64_t limit = query_limit(query, BRIEF_ROWS);
+    units_top(query, selection, limit);
+    for (enum family family = FAMILY_HEADER; family <= FAMILY_FUNCTION; family++)
+        ranking_top(query, selection, family, limit);
 }
 
 void summary_add(struct query *query, struct selection *selection)

@@ -1,4 +1,4 @@
-#include "query/export.h"
+#include "query/views/export.h"
 
 #include "buildtally/format.h"
 #include "query/handlers.h"

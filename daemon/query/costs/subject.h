@@ -1,7 +1,7 @@
 /* The one unit, header, template or function that a NAME means. */
 #pragma once
 
-#include "query/ranking.h"
+#include "query/costs/ranking.h"
 
 struct subject {
     const struct member *unit; /* NULL unless it is a unit; then only `row.name` is set beside it. */

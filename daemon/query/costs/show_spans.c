@@ -1,5 +1,5 @@
 #include "base/map.h"
-#include "query/show.h"
+#include "query/costs/show.h"
 #include "store/names.h"
 
 /* The way from a source file to a header, as a tree of shared beginnings. Chain 0 is the empty one. */
@@ -38,15 +38,9 @@ static struct exploration begin(struct query *query, const struct selection *sel
         .units.query = query};
 }
 
-static const struct member *member_at(const struct selection *selection, uint32_t position)
-{
-    const size_t units = selection->units.count;
-    return position < units ? &selection->units.items[position] : &selection->links.items[position - units];
-}
-
 static const char *name_unit(const void *context, uint32_t position)
 {
-    return member_at(((const struct exploration *)context)->selection, position)->name;
+    return selection_at(((const struct exploration *)context)->selection, position)->name;
 }
 
 static const char *name_sibling(const void *context, uint32_t key)
@@ -168,8 +162,8 @@ void show_function(struct query *query, const struct selection *selection, const
     struct tally tally = {FAMILY_FUNCTION, exploration.last_key, exploration.groups,
                           observe_share,   &exploration,         .compiles = 0};
     exploration.last_key = store_last_name(store, FAMILY_PASS);
-    for (; exploration.unit < selection->units.count + selection->links.count; exploration.unit++)
-        store_fold(store, &tally, &member_at(selection, exploration.unit)->compile, 1);
+    for (; exploration.unit < selection_size(selection); exploration.unit++)
+        store_fold(store, &tally, &selection_at(selection, exploration.unit)->compile, 1);
     tally_release(&tally);
     breakdown_finish(&exploration.below,
                      "In these passes (a container's row holds the passes that were too short to trace)",

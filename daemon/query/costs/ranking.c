@@ -1,4 +1,4 @@
-#include "query/ranking.h"
+#include "query/costs/ranking.h"
 
 #include "store/names.h"
 #include "store/versions.h"
@@ -46,16 +46,6 @@ static void note_owned(void *context, uint32_t file, struct slice key)
         VECTOR_PUSH(ownership->keys, ownership->groups ? ownership->groups[file] : file);
 }
 
-static void drop_repeats(struct ids *ids)
-{
-    size_t kept = 0;
-    ids_sort(ids);
-    for (size_t i = 0; i < ids->count; i++)
-        if (!kept || ids->items[i] != ids->items[kept - 1])
-            ids->items[kept++] = ids->items[i];
-    ids->count = kept;
-}
-
 static void narrow(struct contest *contest)
 {
     const struct rank_spec *spec = contest->spec;
@@ -64,7 +54,7 @@ static void narrow(struct contest *contest)
     if (spec->only_project) {
         store_visit_names(database->store, FAMILY_HEADER, 0, note_owned,
                           &(struct ownership){contest->groups, &allowed});
-        drop_repeats(&allowed);
+        ids_sort_distinct(&allowed, 0);
     }
     for (size_t i = 0; spec->keys && i < spec->keys->count; i++)
         VECTOR_PUSH(&allowed, spec->keys->items[i]);

@@ -1,6 +1,6 @@
 #include "buildtally/format.h"
+#include "query/costs/ranking.h"
 #include "query/listing.h"
-#include "query/ranking.h"
 #include "store/names.h"
 #include "trace/events.h"
 
@@ -142,11 +142,9 @@ struct table *ranking_table(struct query *query, struct selection *selection, co
     const struct style *style = &styles[spec->family];
     const struct ranking ranking = ranking_make(query, selection, spec);
     const int64_t whole = whole_us(query, selection, spec->family);
-    struct column *columns = memcpy(arena_alloc(query->arena, RANK_COLUMN_COUNT, sizeof *columns),
-                                    style->columns, sizeof style->columns);
+    struct table *table = reply_table(query->reply, key, title, style->columns, RANK_COLUMN_COUNT);
     if (spec->grouping != GROUP_NONE && query_option(query, OPTION_BY))
-        columns[RANK_NAME].label = query_option(query, OPTION_BY);
-    struct table *table = reply_table(query->reply, key, title, columns, RANK_COLUMN_COUNT);
+        table->columns[RANK_NAME].label = query_option(query, OPTION_BY);
     for (size_t i = 0; i < ranking.rows.count; i++) {
         const struct rank_row *row = &ranking.rows.items[i];
         const struct figures *figures = &row->figures;
@@ -162,17 +160,29 @@ struct table *ranking_table(struct query *query, struct selection *selection, co
     return table;
 }
 
+void ranking_top(struct query *query, struct selection *selection, enum family family, int64_t limit)
+{
+    static const char *const headings[FAMILY_PASS][2] = {
+        [FAMILY_HEADER] = {"top_headers", "Headers, with all that they include"},
+        [FAMILY_TEMPLATE] = {"top_templates", "Templates, with all that they instantiate"},
+        [FAMILY_FUNCTION] = {"top_functions", "Functions, in the back end"}};
+    const struct rank_spec spec = {.family = family,
+                                   .grouping = GROUP_NONE,
+                                   .limit = limit,
+                                   .only_project =
+                                       family == FAMILY_HEADER && query_option(query, OPTION_PROJECT)};
+    ranking_brief(query, selection, &spec, headings[family][0], headings[family][1]);
+}
+
 void ranking_brief(struct query *query, struct selection *selection, const struct rank_spec *spec,
                    const char *key, const char *title)
 {
     const struct ranking ranking = ranking_make(query, selection, spec);
-    const struct column layout[] = {
+    const struct column columns[] = {
         {"total_us", "", COLUMN_TIME},  {"share_percent", "", COLUMN_SHARE},
         {"self_us", NULL, COLUMN_TIME}, {"count", NULL, COLUMN_COUNT},
         {"units", NULL, COLUMN_COUNT},  {"name", "", styles[spec->family].columns[RANK_NAME].type}};
-    const struct column *columns =
-        memcpy(arena_alloc(query->arena, COUNT_OF(layout), sizeof *layout), layout, sizeof layout);
-    struct table *table = reply_table(query->reply, key, title, columns, COUNT_OF(layout));
+    struct table *table = reply_table(query->reply, key, title, columns, COUNT_OF(columns));
     for (size_t i = 0; i < ranking.rows.count; i++) {
         const struct figures *figures = &ranking.rows.items[i].figures;
         table_row(table,

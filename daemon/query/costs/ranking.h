@@ -47,5 +47,7 @@ struct table *ranking_table(struct query *query, struct selection *selection, co
 /* Only time, share and name, for an answer that has several tables. Left out when empty. */
 void ranking_brief(struct query *query, struct selection *selection, const struct rank_spec *spec,
                    const char *key, const char *title);
+/* The brief table of headers, templates or functions, as `summary` has it. */
+void ranking_top(struct query *query, struct selection *selection, enum family family, int64_t limit);
 /* Reads PATTERN, -n, --sort, --by and --project. */
 bool ranking_spec_of_request(struct query *query, enum family family, struct rank_spec *spec);

@@ -1,7 +1,7 @@
 /* `export ndjson`: the rows of schema/clickhouse.sql. It holds one build's list of compiles at a time. */
 #include "buildtally/format.h"
-#include "query/export.h"
-#include "query/ranking.h"
+#include "query/costs/ranking.h"
+#include "query/views/export.h"
 #include "store/merged.h"
 #include "store/names.h"
 
@@ -148,11 +148,9 @@ static void export_build(struct exporter *exporter, const struct build *build)
     struct query of_build = *exporter->query;
     of_build.arena = &arena;
     const struct selection ran = selection_of_build(&of_build, &(struct ref){of_build.database, *build});
-    const struct members lists[] = {ran.units, ran.links};
-    for (const struct members *list = lists; list < lists + COUNT_OF(lists); list++)
-        for (size_t i = 0; i < list->count && !ferror(exporter->output); i++)
-            if (list->items[i].compile.began_us >= exporter->since_us)
-                export_compile(exporter, build, &list->items[i]);
+    for (size_t i = 0; i < selection_size(&ran) && !ferror(exporter->output); i++)
+        if (selection_at(&ran, i)->compile.began_us >= exporter->since_us)
+            export_compile(exporter, build, selection_at(&ran, i));
     arena_release(&arena);
 }
 

@@ -1,11 +1,11 @@
-#include "query/show.h"
+#include "query/costs/show.h"
 
 #include "buildtally/format.h"
 #include "query/advice/includes.h"
+#include "query/costs/summary.h"
 #include "query/coverage.h"
 #include "query/handlers.h"
 #include "query/listing.h"
-#include "query/summary.h"
 
 void breakdown_add(struct breakdown *breakdown, uint32_t key, uint32_t unit, int64_t duration_us)
 {
@@ -39,13 +39,11 @@ void breakdown_finish(struct breakdown *breakdown, const char *title, struct col
 {
     struct query *query = breakdown->query;
     const bool is_of_units = text_same(name.label, "unit");
-    const struct column layout[] = {{"total_us", "time", COLUMN_TIME},
-                                    {"share_percent", "share", COLUMN_SHARE},
-                                    {"units", is_of_units ? NULL : "units", COLUMN_COUNT},
-                                    {"name", name.label, name.type}};
-    const struct column *columns =
-        memcpy(arena_alloc(query->arena, COUNT_OF(layout), sizeof *layout), layout, sizeof layout);
-    struct table *table = reply_table(query->reply, name.key, title, columns, COUNT_OF(layout));
+    const struct column columns[] = {{"total_us", "time", COLUMN_TIME},
+                                     {"share_percent", "share", COLUMN_SHARE},
+                                     {"units", is_of_units ? NULL : "units", COLUMN_COUNT},
+                                     {"name", name.label, name.type}};
+    struct table *table = reply_table(query->reply, name.key, title, columns, COUNT_OF(columns));
     const int64_t limit = query_limit(query, SHOW_ROWS);
     const int64_t least_us = least_shown_us(breakdown, (size_t)limit);
     for (uint32_t key = 0; key < breakdown->rows.count; key++) {

@@ -1,8 +1,8 @@
-#include "query/timers.h"
+#include "query/costs/timers.h"
 
 #include "base/map.h"
+#include "query/costs/ranking.h"
 #include "query/listing.h"
-#include "query/ranking.h"
 #include "store/reports.h"
 #include "trace/events.h"
 
@@ -38,8 +38,7 @@ static void explain_memory(struct query *query, const struct timers *timers)
 
 struct timers timers_of_selection(struct query *query, const struct selection *selection)
 {
-    if (selection->source != MEMBERS_OF_STATE || query_option(query, OPTION_IN) ||
-        query_option(query, OPTION_TARGET))
+    if (selection->source != MEMBERS_OF_STATE || query_is_narrowed(query))
         return (struct timers){0};
     return store_reported_passes(selection->database->store, selection->when, query->arena);
 }
@@ -77,7 +76,7 @@ static void join_timers(struct table *table, const struct timers *timers, const 
     const size_t count = table->column_count;
     for (uint32_t row = 0; row < table_row_count(table); row++)
         map_put(&rows, digest_text(table_cell(table, row, "name").text), row + 1);
-    for (const struct timer *timer = timers->items; timer < timers->items + timers->count; timer++) {
+    for (const struct timer *timer = timers->items; timer < VECTOR_END(timers); timer++) {
         if (event_is_container(timer->name) || (pattern && !strstr(timer->name, pattern)))
             continue;
         const size_t row_end = count * map_intern(&rows, digest_text(timer->name), (uint32_t)rows.count + 1);
@@ -131,7 +130,7 @@ bool timers_list(struct query *query, const struct timers *timers)
                                             {"section", NULL, COLUMN_TEXT},
                                             {"name", "timer", COLUMN_NAME}};
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
-    for (const struct timer *timer = timers->items; timer < timers->items + timers->count; timer++) {
+    for (const struct timer *timer = timers->items; timer < VECTOR_END(timers); timer++) {
         struct cell cells[COUNT_OF(columns)] = {[TIMER_FIGURE_COUNT] = cell_text(kind_names[timer->kind]),
                                                 cell_text(*timer->section ? timer->section : NULL),
                                                 cell_text(timer->name)};

@@ -18,5 +18,4 @@ struct unit_rows {
 /* `by` may be NULL. The array belongs to the query. */
 struct unit_rows units_gather(struct query *query, const struct selection *selection, const char *by);
 /* Only the slowest few, with time, share and name. */
-void units_brief(struct query *query, const struct selection *selection, int64_t limit, const char *key,
-                 const char *title);
+void units_top(struct query *query, const struct selection *selection, int64_t limit);

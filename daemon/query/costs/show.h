@@ -1,7 +1,7 @@
 /* The parts of `buildtally show`. */
 #pragma once
 
-#include "query/subject.h"
+#include "query/costs/subject.h"
 
 enum { SHOW_ROWS = 8 };
 

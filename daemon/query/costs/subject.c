@@ -1,4 +1,4 @@
-#include "query/subject.h"
+#include "query/costs/subject.h"
 
 #include "buildtally/file.h"
 #include "buildtally/format.h"
@@ -46,10 +46,8 @@ static enum fit find_unit(const struct selection *selection, const char *wanted,
                           int64_t *matches)
 {
     enum fit best = FIT_NONE;
-    const size_t units = selection->units.count;
-    for (size_t i = 0; i < units + selection->links.count; i++) {
-        const struct member *unit =
-            i < units ? &selection->units.items[i] : &selection->links.items[i - units];
+    for (size_t i = 0; i < selection_size(selection); i++) {
+        const struct member *unit = selection_at(selection, i);
         const bool is_whole = text_same(unit->trace, wanted) || text_same(unit->source, wanted);
         const enum fit fit = is_whole ? FIT_WHOLE : fit_of(unit->name, wanted, FAMILY_HEADER);
         if (!fit || fit < best)

@@ -1,4 +1,4 @@
-#include "query/units.h"
+#include "query/costs/units.h"
 
 #include "base/map.h"
 #include "buildtally/file.h"
@@ -39,8 +39,8 @@ struct unit_rows units_gather(struct query *query, const struct selection *selec
     struct map rows_by_name = {0};
     struct ids rows_by_unit = {0};
     VECTOR_RESERVE(&rows, selection->units.count);
-    for (const struct member *member = selection->units.items;
-         member < selection->units.items + selection->units.count; member++) {
+    for (const struct member *member = selection->units.items; member < VECTOR_END(&selection->units);
+         member++) {
         VECTOR_EXTEND(&rows_by_unit, (size_t)member->unit + 1);
         uint32_t *position = &rows_by_unit.items[member->unit];
         if (!*position) {
@@ -64,7 +64,7 @@ struct unit_rows units_gather(struct query *query, const struct selection *selec
 static struct table *units_table(struct query *query, const struct selection *selection, const char *by,
                                  const char *pattern)
 {
-    const struct column layout[] = {
+    const struct column columns[] = {
         {"total_us", "total", COLUMN_TIME},
         {"share_percent", "share", COLUMN_SHARE},
         {"frontend_us", "front end", COLUMN_TIME},
@@ -78,12 +78,10 @@ static struct table *units_table(struct query *query, const struct selection *se
         {by ? NULL : "trace", NULL, COLUMN_PATH},
         {"name", by ? by : "unit", COLUMN_PATH},
     };
-    const struct column *columns =
-        memcpy(arena_alloc(query->arena, COUNT_OF(layout), sizeof *layout), layout, sizeof layout);
-    struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(layout));
+    struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
     const struct unit_rows rows = units_gather(query, selection, by);
-    VECTOR_RESERVE(&table->cells, rows.count * COUNT_OF(layout));
-    for (const struct unit_row *row = rows.items; row < rows.items + rows.count; row++)
+    VECTOR_RESERVE(&table->cells, rows.count * COUNT_OF(columns));
+    for (const struct unit_row *row = rows.items; row < VECTOR_END(&rows); row++)
         if (!pattern || strstr(row->name, pattern))
             table_row(table, (struct cell[]){cell_integer(row->total_us),
                                              cell_percent(row->total_us, selection->total_us),
@@ -95,14 +93,13 @@ static struct table *units_table(struct query *query, const struct selection *se
     return table;
 }
 
-void units_brief(struct query *query, const struct selection *selection, int64_t limit, const char *key,
-                 const char *title)
+void units_top(struct query *query, const struct selection *selection, int64_t limit)
 {
     static const struct column columns[] = {
         {"total_us", "", COLUMN_TIME}, {"share_percent", "", COLUMN_SHARE}, {"name", "", COLUMN_PATH}};
-    struct table *table = reply_table(query->reply, key, title, columns, COUNT_OF(columns));
+    struct table *table = reply_table(query->reply, "top_units", "Slowest units", columns, COUNT_OF(columns));
     const struct unit_rows rows = units_gather(query, selection, NULL);
-    for (const struct unit_row *row = rows.items; row < rows.items + rows.count; row++)
+    for (const struct unit_row *row = rows.items; row < VECTOR_END(&rows); row++)
         table_row(table,
                   (struct cell[]){cell_integer(row->total_us),
                                   cell_percent(row->total_us, selection->total_us + selection->link_us),

@@ -1,8 +1,8 @@
 /* headers, templates, functions and passes. */
+#include "query/costs/ranking.h"
+#include "query/costs/timers.h"
 #include "query/coverage.h"
 #include "query/handlers.h"
-#include "query/ranking.h"
-#include "query/timers.h"
 
 static bool rank(struct query *query, enum family family)
 {

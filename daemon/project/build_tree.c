@@ -1,0 +1,49 @@
+#include "project/build_tree.h"
+
+#include "buildtally/file.h"
+
+const char *const build_tree_object_extensions[] = {".o", ".obj", ".pch", ".gch", ".pcm", NULL};
+
+const char *build_tree_target(const char *path, struct arena *arena)
+{
+    const char *cmake_files = strstr(path, "CMakeFiles/");
+    const char *start = cmake_files ? cmake_files + strlen("CMakeFiles/") : path;
+    const char *end = strstr(start, cmake_files ? ".dir/" : ".p/");
+    if (!end)
+        return NULL;
+    const char *slash = memrchr(start, '/', (size_t)(end - start));
+    start = slash ? slash + 1 : start;
+    return arena_copy(arena, start, (size_t)(end - start));
+}
+
+bool build_tree_is_probe(const char *path)
+{
+    /* All that CMake builds for the project itself is in CMakeFiles/TARGET.dir. */
+    const char *cmake_files = strstr(path, "CMakeFiles/");
+    const char *folder = cmake_files ? cmake_files + strlen("CMakeFiles/") : NULL;
+    const char *slash = folder ? strchr(folder, '/') : NULL;
+    return (slash && (slash - folder < 4 || !text_starts(slash - 4, ".dir/"))) ||
+           strstr(path, "CMakeFiles/cmTC_") || strstr(path, "meson-private/") ||
+           text_starts(path_base(path), "conftest");
+}
+
+bool build_tree_is_object(const char *path)
+{
+    return text_is_any(path + path_stem(path).length, build_tree_object_extensions);
+}
+
+struct digest build_tree_stem(const char *path)
+{
+    return digest_of(path, path_stem(path).length, 0);
+}
+
+int64_t build_tree_signature(const char *directory, const char *const *names)
+{
+    struct arena arena = {0};
+    struct stat status;
+    uint64_t signature = 0;
+    for (size_t i = 0; names[i]; i++)
+        signature = signature * 3 + (uint64_t)file_signature(path_join(&arena, directory, names[i]), &status);
+    arena_release(&arena);
+    return (int64_t)signature;
+}

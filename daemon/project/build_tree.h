@@ -1,0 +1,22 @@
+/* What CMake, Meson, ninja and autoconf call the files in a build directory. */
+#pragma once
+
+#include "base/map.h"
+#include "buildtally/memory.h"
+
+#define CMAKE_CACHE "CMakeCache.txt"
+#define COMPILE_DB "compile_commands.json"
+#define NINJA_MANIFEST "build.ninja"
+#define NINJA_LOG ".ninja_log"
+
+/* Of what a compile makes: objects, precompiled headers and modules. The list ends with NULL. */
+extern const char *const build_tree_object_extensions[];
+
+/* The target whose folder holds the file, or NULL. */
+const char *build_tree_target(const char *path, struct arena *arena);
+bool build_tree_is_probe(const char *path);
+bool build_tree_is_object(const char *path);
+/* Equal for a trace and its object, which differ only in their last extension. */
+struct digest build_tree_stem(const char *path);
+/* Changes whenever one of these files in `directory` does. `names` ends with NULL. */
+int64_t build_tree_signature(const char *directory, const char *const *names);
