@@ -81,15 +81,20 @@ int64_t source_list_includes(const char *text, struct buffer *out)
     struct scan scan = {.out = out};
     bool is_in_comment = false;
     int64_t code_lines = 0;
+    const char *slash =
+        strchrnul(text, '/'); /* The next one. Most lines have none, and so end as they began. */
     for (const char *line = text_skip_bom(text); *line;) {
         const char *end = strchrnul(line, '\n');
         scan.line++;
         line = skip_blanks(line);
-        code_lines +=
-            !is_in_comment && !strchr("\r\n", *line) && !text_starts(line, "//") && !text_starts(line, "/*");
+        code_lines += !is_in_comment && line < end && *line != '\r' &&
+                      !(line == slash && (line[1] == '/' || line[1] == '*'));
         if (*line == '#' && !is_in_comment)
             read_directive(&scan, skip_blanks(line + 1));
-        is_in_comment = ends_in_comment(line, end, is_in_comment);
+        if (slash < end) {
+            is_in_comment = ends_in_comment(line, end, is_in_comment);
+            slash = strchrnul(end, '/');
+        }
         line = *end ? end + 1 : end;
     }
     return code_lines;

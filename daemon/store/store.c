@@ -14,12 +14,14 @@
 
 enum { BUSY_TIMEOUT_MS = 3000, STEPS_BETWEEN_CHECKS = 20000, CHECKPOINT_PAGES = 2000 };
 
-/* NORMAL can lose the last commits to a power
- * cut but never damages the file, and a scan finds their traces again. */
-static const char new_database_pragmas[] = "PRAGMA page_size = 8192;";
-static const char writer_pragmas[] =
-    "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
-    "PRAGMA journal_size_limit = 33554432; PRAGMA cache_size = -16384;";
+/* An empty file has nothing to lose, so setting it up does not wait for the disk. */
+static const char new_database_pragmas[] =
+    "PRAGMA page_size = 8192; PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;";
+static const char writer_pragmas[] = "PRAGMA journal_mode = WAL; PRAGMA secure_delete = OFF;"
+                                     "PRAGMA journal_size_limit = 33554432; PRAGMA cache_size = -16384;";
+/* This can lose the last commits to a power cut but never damages the file, and a scan finds their traces
+ * again. */
+static const char durability_pragma[] = "PRAGMA synchronous = NORMAL;";
 
 static void configure_sqlite(void)
 {
@@ -70,17 +72,20 @@ static void work_on_copy(struct store *store)
     sqlite3_close(original);
 }
 
-static bool prepare_format(struct store *store, struct error *err)
+static bool prepare_format(struct store *store, bool is_empty, struct error *err)
 {
     const bool is_outdated = store_is_outdated(store, store_migrations);
     if (store->mode == STORE_WRITER) {
-        sql_execute(store, is_outdated ? new_database_pragmas : "");
+        sql_execute(store, is_empty ? new_database_pragmas : "");
         sql_execute(store, writer_pragmas);
         store_defer_checkpoints(store, false);
     } else if (is_outdated) {
         work_on_copy(store);
     }
-    return store_ok(store, err) && (!is_outdated || store_migrate(store, store_migrations, err));
+    if (!store_ok(store, err) || (is_outdated && !store_migrate(store, store_migrations, err)))
+        return false;
+    sql_execute(store, durability_pragma);
+    return store_ok(store, err);
 }
 
 struct store *store_open(const char *path, enum store_mode mode, struct error *err)
@@ -90,7 +95,7 @@ struct store *store_open(const char *path, enum store_mode mode, struct error *e
                                 [STORE_EXPORTED] = SQLITE_OPEN_READONLY};
     static pthread_once_t configured = PTHREAD_ONCE_INIT;
     (void)pthread_once(&configured, configure_sqlite);
-    struct stat status;
+    struct stat status = {0};
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         error_set(err, ERROR_BAD_INPUT, "'%s' is not a database file", path);
         return NULL;
@@ -98,7 +103,7 @@ struct store *store_open(const char *path, enum store_mode mode, struct error *e
     struct store *store = memory_zeroed(1, sizeof *store);
     store->mode = mode;
     connect_to(store, path, flags[mode]);
-    if (prepare_format(store, err))
+    if (prepare_format(store, status.st_size == 0, err))
         return store;
     store_leave_untouched(store);
     store_close(store);

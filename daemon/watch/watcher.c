@@ -228,8 +228,8 @@ static void read_events(struct watcher *watcher)
     for (ssize_t length = sizeof events; length > (ssize_t)sizeof events / 2;) {
         struct arena arena = {0};
         length = read(watcher->descriptor, events, sizeof events);
-        for (const char *at = events; at < events + length;) {
-            const struct inotify_event *event = (const struct inotify_event *)at;
+        for (ssize_t at = 0; at < length;) {
+            const struct inotify_event *event = (const struct inotify_event *)&events[at];
             handle_event(watcher, event, &arena);
             at += sizeof *event + event->len;
         }
