@@ -42,12 +42,21 @@ static void empty_shelf(struct shelf *shelf)
     }
 }
 
+void catalog_forget(struct catalog *catalog)
+{
+    for (struct shelf *shelf = catalog->shelves; shelf < catalog->shelves + FAMILY_RANKED_COUNT; shelf++) {
+        pthread_mutex_lock(&shelf->lock);
+        empty_shelf(shelf);
+        pthread_mutex_unlock(&shelf->lock);
+    }
+    roster_forget(catalog->roster);
+}
+
 void catalog_destroy(struct catalog *catalog)
 {
-    for (size_t family = 0; family < FAMILY_RANKED_COUNT; family++) {
-        empty_shelf(&catalog->shelves[family]);
+    catalog_forget(catalog);
+    for (size_t family = 0; family < FAMILY_RANKED_COUNT; family++)
         pthread_mutex_destroy(&catalog->shelves[family].lock);
-    }
     roster_destroy(catalog->roster);
     free(catalog);
 }

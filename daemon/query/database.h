@@ -28,6 +28,7 @@ enum grouping {
 /* Shown names and their groups, worked out once and shared by all queries of one database, on any thread.
  * It catches up with the database whenever it is used. */
 struct catalog *catalog_create(void);
+void catalog_forget(struct catalog *catalog);
 void catalog_destroy(struct catalog *catalog);
 /* Catches up now, so that a later query need not. */
 void database_learn_names(const struct database *database);

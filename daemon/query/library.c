@@ -81,6 +81,12 @@ void library_drop_connections(struct library *library)
         store_close(store);
 }
 
+void library_forget(struct library *library)
+{
+    catalog_forget(library->catalog);
+    (void)malloc_trim(0);
+}
+
 bool library_tidy(struct library *library, const atomic_bool *cancelled, struct error *err)
 {
     struct arena arena = {0};

@@ -17,5 +17,7 @@ bool library_borrow(struct library *library, struct database *database, const at
 bool library_return(struct library *library, struct database *database, bool is_reusable, struct error *err);
 /* Closes the idle connections. One to a file that was replaced is never lent again. */
 void library_drop_connections(struct library *library);
+/* Gives back the memory of the catalog, which the next query fills again. */
+void library_forget(struct library *library);
 /* The slow chores after a scan: folds the log into the database and learns the names. */
 bool library_tidy(struct library *library, const atomic_bool *cancelled, struct error *err);

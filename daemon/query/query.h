@@ -15,6 +15,7 @@ struct watched {
     struct library *library;
     const char *failure;  /* Why it could not be brought up to date, else NULL. */
     const char *handicap; /* Why each query has to walk it, else NULL. */
+    bool is_asleep;
     struct progress scan; /* Of a scan that was not waited for; zeros for none. */
 };
 

@@ -81,11 +81,21 @@ struct roster *roster_create(void)
     return roster;
 }
 
-void roster_destroy(struct roster *roster)
+void roster_forget(struct roster *roster)
 {
-    pthread_mutex_destroy(&roster->lock);
+    pthread_mutex_lock(&roster->lock);
     free(roster->members.items);
     free(roster->texts.items);
+    roster->members = (struct members){0};
+    roster->texts = (struct buffer){0};
+    roster->stamp = 0;
+    pthread_mutex_unlock(&roster->lock);
+}
+
+void roster_destroy(struct roster *roster)
+{
+    roster_forget(roster);
+    pthread_mutex_destroy(&roster->lock);
     free(roster);
 }
 

@@ -8,6 +8,7 @@
 struct roster;
 
 struct roster *roster_create(void);
+void roster_forget(struct roster *roster);
 void roster_destroy(struct roster *roster);
 struct members roster_members(struct roster *roster, struct store *store, enum member_source source,
                               int64_t when, const char *build_prefix, struct arena *arena);

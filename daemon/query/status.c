@@ -107,6 +107,7 @@ static cJSON *add_directory(struct query *query, const struct watched *watched)
     put(json, "units", cell_integer(0));
     cJSON_AddArrayToObject(json, "rejected");
     cJSON_AddBoolToObject(json, "scanning", watched->scan.total != 0);
+    cJSON_AddBoolToObject(json, "asleep", watched->is_asleep);
     reply_say(query->reply, BLOCK_TITLE, "%s", watched->path);
 
     /* One directory's trouble must not hide the others. */
@@ -116,7 +117,9 @@ static cJSON *add_directory(struct query *query, const struct watched *watched)
         query->database = &database;
         add_state(query, watched, json);
         query->database = NULL;
-        library_return(watched->library, &database, true, &err);
+        if (watched->is_asleep)
+            library_forget(watched->library);
+        library_return(watched->library, &database, !watched->is_asleep, &err);
     }
     const char *failure = watched->failure                   ? watched->failure
                           : err.code && !watched->scan.total ? err.message
@@ -125,6 +128,9 @@ static cJSON *add_directory(struct query *query, const struct watched *watched)
     put(json, "rescans_because", cell_text(watched->handicap));
     if (failure)
         reply_say(query->reply, BLOCK_TEXT, "not up to date: %s", failure);
+    if (watched->is_asleep)
+        reply_say(query->reply, BLOCK_TEXT,
+                  "asleep until it is built in or asked about, as many others were used since");
     if (watched->handicap)
         reply_say(query->reply, BLOCK_TEXT, "each query rescans it, because %s", watched->handicap);
     return json;

@@ -35,7 +35,9 @@ struct directory {
     struct writer writer;
     char *checkout;
     int64_t last_built_us, generation, retry_ms;
-    bool is_watched;
+    int64_t woken_us;  /* When it was last asked about, or seen to change in its sleep. */
+    int64_t signature; /* As it fell asleep; 0 until a shift has told. */
+    bool is_watched, is_asleep;
 
     struct shift shift, next; /* The one that runs, and what the next one will be asked. */
     uv_work_t work, tidying;
@@ -228,13 +230,31 @@ static void take_results(struct directory *directory)
         uv_timer_start(&directory->timer, on_timer, (uint64_t)ingest_wake_in_ms(ingest), 0);
 }
 
-/* A failure closes the watcher, and builds would go unrecorded until somebody asked. */
+/* A failure closes the watcher, as sleep does, and builds would go unrecorded until somebody asked. */
 static void plan_retry(struct directory *directory)
 {
     const int64_t longer_ms = min_i64(max_i64(2 * directory->retry_ms, FIRST_RETRY_MS), LONGEST_RETRY_MS);
-    directory->retry_ms = directory->shift.failure.code && directory->is_watched ? longer_ms : 0;
+    directory->retry_ms =
+        (directory->shift.failure.code || directory->is_asleep) && directory->is_watched ? longer_ms : 0;
     if (directory->retry_ms)
         uv_timer_start(&directory->timer, on_timer, (uint64_t)directory->retry_ms, 0);
+}
+
+static void wake(struct directory *directory)
+{
+    directory->is_asleep = false;
+    directory->woken_us = clock_epoch_us();
+}
+
+static void wake_on_change(struct directory *directory)
+{
+    if (!directory->is_asleep || !directory->shift.should_close)
+        return;
+    if (directory->signature && directory->signature != directory->shift.signature) {
+        wake(directory);
+        directory->is_poked = true;
+    }
+    directory->signature = directory->shift.signature;
 }
 
 static void release_clients(struct directory *directory)
@@ -256,6 +276,7 @@ static void on_worked(uv_work_t *work, int status)
     if (!directory->server->is_stopping) {
         uv_timer_stop(&directory->timer);
         listen_for_files(directory);
+        wake_on_change(directory);
         plan_retry(directory);
     }
     if (is_open)
@@ -265,6 +286,8 @@ static void on_worked(uv_work_t *work, int status)
         directory->is_tidying =
             uv_queue_work(&directory->server->loop, &directory->tidying, tidy, on_tidied) == 0;
     directory->is_working = false;
+    if (is_open && directory->shift.has_scanned)
+        watches_limit_awake(directory->server);
     if (directory->is_poked)
         directory_poke(directory);
 }
@@ -284,7 +307,7 @@ void directory_poke(struct directory *directory)
     directory->shift = directory->next;
     directory->next = spent;
     directory->shift.writer = &directory->writer;
-    directory->shift.should_close = !directory->is_watched;
+    directory->shift.should_close = !directory->is_watched || directory->is_asleep;
     directory->is_cold = !directory->writer.ingest;
     directory->is_working = true;
     if (directory->bell)
@@ -297,6 +320,8 @@ void directory_poke(struct directory *directory)
 
 void directory_wait(struct directory *directory, struct client *client)
 {
+    if (client->request.command != COMMAND_STATUS)
+        wake(directory);
     VECTOR_PUSH(&directory->next.clients, client);
     directory_poke(directory);
 }
@@ -363,4 +388,21 @@ bool directory_is_watched(const struct directory *directory)
 void directory_set_watched(struct directory *directory, bool is_watched)
 {
     directory->is_watched = is_watched;
+}
+
+int64_t directory_last_used_us(const struct directory *directory)
+{
+    return max_i64(directory->last_built_us, directory->woken_us);
+}
+
+bool directory_is_asleep(const struct directory *directory)
+{
+    return directory->is_asleep;
+}
+
+void directory_put_to_sleep(struct directory *directory)
+{
+    directory->is_asleep = true;
+    directory->signature = 0;
+    directory_poke(directory);
 }

@@ -19,6 +19,13 @@ bool directory_is_watched(const struct directory *directory);
 /* It takes effect with the next shift. */
 void directory_set_watched(struct directory *directory, bool is_watched);
 
+/* Asleep, it holds no descriptor and little memory. A question wakes it, and so does a change to its top or
+ * to ninja's log, which it looks for now and then. */
+void directory_put_to_sleep(struct directory *directory);
+bool directory_is_asleep(const struct directory *directory);
+/* When it was last built in or asked about. */
+int64_t directory_last_used_us(const struct directory *directory);
+
 /* Has a shift run soon. */
 void directory_poke(struct directory *directory);
 /* After the next shift, adds to client->synced, or sets its error, and calls dispatch_continue(). */

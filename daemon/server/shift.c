@@ -1,6 +1,7 @@
 #include "server/shift.h"
 
 #include "base/log.h"
+#include "project/build_tree.h"
 #include "server/dispatch.h"
 
 void writer_close(struct writer *writer)
@@ -84,6 +85,7 @@ static void serve(struct shift *shift, struct client *client)
                                  .failure = shift->failure.code
                                                 ? arena_string(&client->arena, shift->failure.message)
                                                 : NULL,
+                                 .is_asleep = shift->should_close,
                                  .handicap = writer->watcher ? watcher_handicap(writer->watcher) : NULL});
     if (writer->notice)
         reply_say(&client->reply, BLOCK_NOTE, "%s", writer->notice);
@@ -119,6 +121,16 @@ static void log_outcome(struct writer *writer, const struct error *err)
     text_replace(&writer->logged, failure);
 }
 
+static void leave(struct shift *shift)
+{
+    struct writer *writer = shift->writer;
+    const bool was_open = writer->ingest != NULL;
+    shift->signature = build_tree_signature(writer->path, (const char *const[]){".", NINJA_LOG, NULL}) | 1;
+    writer_close(writer);
+    if (was_open)
+        library_forget(writer->library);
+}
+
 void shift_run(struct shift *shift)
 {
     struct writer *writer = shift->writer;
@@ -136,7 +148,7 @@ void shift_run(struct shift *shift)
     for (size_t i = 0; i < shift->clients.count; i++)
         serve(shift, shift->clients.items[i]);
     if (shift->should_close)
-        writer_close(writer);
+        leave(shift);
     else if (writer->ingest && ingest_wake_in_ms(writer->ingest) < 0)
         store_shed_cache(ingest_store(writer->ingest)); /* The next build may be days away. */
 }

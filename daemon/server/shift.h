@@ -24,6 +24,8 @@ struct shift {
     int32_t abandoned_runs;
 
     bool has_scanned; /* It opened the database and a new watcher. */
+    int64_t
+        signature; /* After `should_close`: changes when the directory comes, goes or is built in by ninja. */
     struct error failure;
 };
 

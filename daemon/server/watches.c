@@ -8,6 +8,9 @@
 
 #define WATCH_LIST "watches.json"
 
+/* Each takes an inotify instance, and all of a user's programs often have only 128 between them. */
+enum { MOST_AWAKE = 48 };
+
 static struct directory *find(const struct server *server, const char *path)
 {
     for (size_t i = 0; i < server->directories.count; i++)
@@ -38,8 +41,10 @@ void watches_resume(struct server *server)
     const cJSON *entry = NULL;
     cJSON_ArrayForEach (entry, list) {
         const char *directory = json_text_of(entry, "path");
+        const bool is_asleep = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(entry, "asleep"));
         if (directory && directory[0] == '/')
-            directory_poke(start(server, directory, json_text_of(entry, "source_root")));
+            (is_asleep ? directory_put_to_sleep
+                       : directory_poke)(start(server, directory, json_text_of(entry, "source_root")));
     }
     cJSON_Delete(list);
     free(text.items);
@@ -58,6 +63,7 @@ bool watches_save(struct server *server, struct error *err)
         cJSON_AddStringToObject(entry, "path", directory_path(directory));
         if (directory_checkout(directory))
             cJSON_AddStringToObject(entry, "source_root", directory_checkout(directory));
+        cJSON_AddBoolToObject(entry, "asleep", directory_is_asleep(directory));
         cJSON_AddItemToArray(list, entry);
     }
     json_append(&text, list);
@@ -66,6 +72,37 @@ bool watches_save(struct server *server, struct error *err)
     free(text.items);
     arena_release(&arena);
     return ok;
+}
+
+static bool has_client(const struct server *server, const struct directory *directory)
+{
+    for (size_t i = 0; i < server->clients.count; i++) {
+        const struct client *client = server->clients.items[i];
+        if (client->directories.count && client->directories.items[0] == directory)
+            return true;
+    }
+    return false;
+}
+
+void watches_limit_awake(struct server *server)
+{
+    struct directory *idlest = NULL;
+    struct error err = {0};
+    size_t awake = 0;
+    for (size_t i = 0; i < server->directories.count; i++) {
+        struct directory *directory = server->directories.items[i];
+        if (!directory_is_watched(directory) || directory_is_asleep(directory))
+            continue;
+        awake++;
+        if ((!idlest || directory_last_used_us(directory) < directory_last_used_us(idlest)) &&
+            !has_client(server, directory))
+            idlest = directory;
+    }
+    if (awake <= MOST_AWAKE || !idlest)
+        return;
+    directory_put_to_sleep(idlest);
+    if (!watches_save(server, &err))
+        log_line("%s", err.message);
 }
 
 /* How closely a directory fits the working directory: by holding it, else by the depth of its source root. */

@@ -1,11 +1,11 @@
-/* A daemon that is left running does not grow with the compiles that it has seen. */
+/* A daemon that is left running does not grow with the compiles or the directories that it has seen. */
 #include "buildtally/file.h"
 #include "support/daemon.h"
 #include "support/tiny_trace.h"
 
 #include <inttypes.h>
 
-enum { UNITS = 100, LARGEST_LOG_BYTES = 32 << 20 };
+enum { UNITS = 100, MOST_AWAKE = 48, LARGEST_LOG_BYTES = 32 << 20 };
 
 struct footprint {
     int64_t memory_bytes, descriptors, log_bytes, database_bytes;
@@ -57,4 +57,39 @@ START_TEST(memory_descriptors_and_the_log_stay_flat)
 }
 END_TEST
 
-SUITE("endurance", memory_descriptors_and_the_log_stay_flat)
+static void use_directories(int count)
+{
+    for (int i = 0; i < count; i++)
+        write_plain_trace(arena_format(&scratch, "job%d/a.json", i), 1000);
+    shell("for i in $(seq 0 %d); do buildtally -C job$i log || exit; done", count - 1);
+}
+
+static void await_instances(pid_t pid)
+{
+    /* The daemon's own one, and for each directory one with a second descriptor. */
+    wait_until("test $(find /proc/%d/fd -lname '*inotify' | wc -l) -le %d", pid, 1 + 2 * MOST_AWAKE);
+}
+
+START_TEST(directories_long_unused_sleep_until_they_are_built_in_or_asked_about)
+{
+    use_directories(MOST_AWAKE + 10);
+    const char *database = json_string(ask("status"), "directories.0.database");
+    await_instances(daemon_pid());
+    ck_assert(cJSON_IsTrue(json_at(ask("status"), "directories.9.asleep")));
+    ck_assert(cJSON_IsFalse(json_at(ask("status"), "directories.10.asleep")));
+
+    write_plain_trace("job0/b.json", 1000);
+    database_await(database, "SELECT count(*) FROM units", "2");
+    write_plain_trace("job1/a.json", 5000);
+    ck_assert_int_eq(json_integer(ask("-C job1 summary"), "total_us"), 5000);
+    await_instances(daemon_pid());
+
+    shell("buildtally stop");
+    ck_assert(cJSON_IsFalse(json_at(ask("status"), "directories.0.asleep")));
+    ck_assert(cJSON_IsTrue(json_at(ask("status"), "directories.2.asleep")));
+    await_instances(daemon_pid());
+}
+END_TEST
+
+SUITE("endurance", memory_descriptors_and_the_log_stay_flat,
+      directories_long_unused_sleep_until_they_are_built_in_or_asked_about)
