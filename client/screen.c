@@ -1,5 +1,6 @@
 #include "screen.h"
 
+#include "buildtally/file.h"
 #include "draw/draw.h"
 
 #include <poll.h>
@@ -169,12 +170,16 @@ bool screen_draw(const struct reply *reply, struct error *err)
         text = render(reply, rows);
     }
     char *rest = text;
-    const struct canvas canvas = canvas_of(stdout);
-    canvas_put(&canvas, CURSOR_HOME);
+    struct buffer frame = {0};
+    buffer_add_text(&frame, CURSOR_HOME);
     for (size_t i = 0; i < height; i++) {
         const char *line = text_next_line(&rest);
-        canvas_format(&canvas, "%s" ERASE_LINE "%s", i ? "\n" : "", line ? line : "");
+        buffer_format(&frame, "%s" ERASE_LINE "%s", i ? "\n" : "", line ? line : "");
     }
+    /* In one piece, so that the terminal does not show half of each frame. */
+    const bool ok = file_write_all(STDOUT_FILENO, frame.items, frame.count) ||
+                    error_system(err, "cannot write to stdout");
+    free(frame.items);
     free(text);
-    return fflush(stdout) == 0 || error_system(err, "cannot write to stdout");
+    return ok;
 }

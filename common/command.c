@@ -5,7 +5,7 @@ const struct option_spec options[OPTION_COUNT] = {
                           "the build directory; a new one starts to be watched", NULL},
     [OPTION_FORMAT] = {"format", 0, VALUE_TEXT, "FORMAT", "how to print", "table json csv md"},
     [OPTION_JSON] = {"json", 0, VALUE_NONE, NULL, "short for --format json", NULL},
-    [OPTION_LIMIT] = {"limit", 'n', VALUE_COUNT, "N", "how many rows (default 20; 0 is all)", NULL},
+    [OPTION_LIMIT] = {"limit", 'n', VALUE_COUNT, "N", "how many rows; 0 is all", NULL},
     [OPTION_SORT] = {"sort", 0, VALUE_TEXT, "COLUMN", "the column to order by", NULL},
     [OPTION_BY] = {"by", 0, VALUE_TEXT, "KEY", "group the rows", NULL},
     [OPTION_IN] = {"in", 0, VALUE_TEXT, "GLOB", "only units whose name matches; * crosses /", NULL},

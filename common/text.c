@@ -67,6 +67,18 @@ size_t text_decode_utf8(const char *text, uint32_t *code_point)
     return value < smallest[length] || value > 0x10FFFF || (value >= 0xD800 && value < 0xE000) ? 0 : length;
 }
 
+const char *text_for_shell(const char *text, struct arena *arena)
+{
+    struct buffer quoted = {0};
+    if (!text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-:")])
+        return text;
+    buffer_add_text(&quoted, "'");
+    for (; *text; text++)
+        buffer_add(&quoted, *text == '\'' ? "'\\''" : text, *text == '\'' ? strlen("'\\''") : 1);
+    buffer_add_text(&quoted, "'");
+    return arena_adopt(arena, buffer_text(&quoted));
+}
+
 void text_replace(char **owned, const char *text)
 {
     char *copy = text ? memory_checked(strdup(text)) : NULL;

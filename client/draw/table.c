@@ -9,6 +9,7 @@ enum {
     BAR_WIDTH = 10,
     LEAST_FULL_BAR_PERCENT = 20, /* Bars are scaled to the largest share, but a small one must look small. */
     READABLE_WIDTH = 40,         /* Bars go before a name gets narrower than this. */
+    LEGIBLE_WIDTH = 24,          /* A last column of text that would get less goes on a line of its own. */
     NARROWEST_WIDTH = 8,
     WIDEST_PADDING = 100, /* In a pipe, a longer text sticks out instead of widening its column. */
 };
@@ -26,6 +27,7 @@ struct layout {
     const struct table *table;
     struct lane *lanes;
     size_t lane_count;
+    bool is_stacked;    /* The last lane is below the others. */
     size_t owed_spaces; /* Held back until text follows, so that no line ends in spaces. */
     struct arena arena; /* For one line. */
 };
@@ -73,14 +75,27 @@ static size_t capped_width(const struct lane *lane, size_t cap)
     return lane->holds_text && lane->width > cap ? cap : lane->width;
 }
 
-static bool fits(const struct layout *layout, size_t cap)
+static size_t span_of(const struct layout *layout, size_t cap)
 {
     size_t width = 0;
-    for (size_t i = 0; i < layout->lane_count; i++) {
+    for (size_t i = 0; i < layout->lane_count - layout->is_stacked; i++) {
         const struct lane *lane = &layout->lanes[i];
         width += (i ? GAP : 0) + capped_width(lane, cap) + (lane->full_bar_percent > 0 ? 1 + BAR_WIDTH : 0);
     }
-    return width <= layout->canvas->width;
+    return width;
+}
+
+static bool fits(const struct layout *layout, size_t cap)
+{
+    return span_of(layout, cap) <= layout->canvas->width;
+}
+
+static size_t find_cap(const struct layout *layout)
+{
+    size_t cap = NARROWEST_WIDTH;
+    while (cap < layout->canvas->width && fits(layout, cap + 1))
+        cap++;
+    return cap;
 }
 
 /* The widest columns of text give way first. */
@@ -91,11 +106,14 @@ static void fit(struct layout *layout)
             layout->lanes[i].full_bar_percent = 0;
     if (fits(layout, SIZE_MAX))
         return;
-    size_t cap = NARROWEST_WIDTH;
-    while (fits(layout, cap + 1))
-        cap++;
+    struct lane *last = &layout->lanes[layout->lane_count - 1];
+    layout->is_stacked = layout->lane_count > 1 && last->holds_text &&
+                         layout->canvas->width >= GAP + LEGIBLE_WIDTH && !fits(layout, LEGIBLE_WIDTH);
+    const size_t cap = find_cap(layout);
     for (size_t i = 0; i < layout->lane_count; i++)
         layout->lanes[i].width = capped_width(&layout->lanes[i], cap);
+    if (layout->is_stacked)
+        last->width = layout->canvas->width - GAP;
 }
 
 static void put_padded(struct layout *layout, const char *text, size_t width, bool to_right, enum style style)
@@ -111,10 +129,43 @@ static void put_padded(struct layout *layout, const char *text, size_t width, bo
     layout->owed_spaces += to_right ? 0 : padding;
 }
 
+static void break_line(struct layout *layout, size_t indent)
+{
+    canvas_put(layout->canvas, "\n");
+    layout->owed_spaces = indent;
+}
+
+/* Puts all lines of a sentence but its last, which it returns. */
+static const char *put_wrapped(struct layout *layout, const struct lane *lane, const char *text)
+{
+    const struct limit limit = {lane->width, canvas_ellipsis(layout->canvas)};
+    while (visible_width(slice_of(text)) > lane->width && strchr(text + 1, ' ')) {
+        const char *end = strchr(text + 1, ' ');
+        for (const char *next = NULL;
+             (next = strchr(end + 1, ' ')) &&
+             visible_width((struct slice){text, (size_t)(next - text)}) <= lane->width;)
+            end = next;
+        put_padded(layout,
+                   shorten(&layout->arena, arena_copy(&layout->arena, text, (size_t)(end - text)),
+                           COLUMN_PATH, limit),
+                   0, false, STYLE_PLAIN);
+        break_line(layout, layout->is_stacked ? GAP : span_of(layout, SIZE_MAX) - lane->width);
+        text = end + 1;
+    }
+    return shorten(&layout->arena, text, COLUMN_PATH, limit);
+}
+
 static void put_cell(struct layout *layout, const struct lane *lane, const char *text, double percent)
 {
     const struct canvas *canvas = layout->canvas;
     const struct column *column = &layout->table->columns[lane->column];
+    const bool is_last = lane == &layout->lanes[layout->lane_count - 1];
+    if (is_last && layout->is_stacked && (!*text || text_same(text, "-")))
+        return;
+    if (is_last && layout->is_stacked)
+        break_line(layout, GAP);
+    if (is_last && column->type == COLUMN_TEXT && canvas->width)
+        text = put_wrapped(layout, lane, text);
     if (canvas->width)
         text =
             shorten(&layout->arena, text, column->type, (struct limit){lane->width, canvas_ellipsis(canvas)});
@@ -129,8 +180,7 @@ static void put_cell(struct layout *layout, const struct lane *lane, const char 
 
 static void end_line(struct layout *layout)
 {
-    canvas_put(layout->canvas, "\n");
-    layout->owed_spaces = 0;
+    break_line(layout, 0);
     arena_release(&layout->arena);
 }
 

@@ -1,7 +1,9 @@
 #include "base/log.h"
+#include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "ingest/match.h"
 #include "ingest/session.h"
+#include "project/source_root.h"
 
 enum { RECENT_BUILDS = 100, MOST_CANDIDATES = 8, MOST_ANCESTORS = 1000 };
 #define MOVES_SEEN "moves_seen_us"
@@ -10,6 +12,7 @@ struct search {
     struct ingest *ingest;
     struct arena arena;
     struct git_moves moves;
+    int64_t last_moved_us; /* The newest move's time, finer than the reflog has it where that can be told. */
     const char *branch;
     struct builds builds;
     struct match match;
@@ -68,7 +71,8 @@ static void identify(struct search *search, struct build *build)
 {
     const struct git_commit *moves = search->moves.items;
     size_t then = 0;
-    while (then + 1 < search->moves.count && moves[then].moved_us > build->ended_us)
+    while (then + 1 < search->moves.count &&
+           (then ? moves[then].moved_us : search->last_moved_us) > build->ended_us)
         then++;
     if (try_move(search, build, then))
         return;
@@ -85,9 +89,21 @@ static void identify(struct search *search, struct build *build)
         assign(search, build, then, true);
 }
 
+static int64_t date_last_move(struct search *search)
+{
+    const int64_t second_us = search->moves.items[0].moved_us;
+    const char *repository = source_root_repository(search->ingest->layout.roots.checkout, &search->arena);
+    struct stat status = {0};
+    (void)file_signature(arena_format(&search->arena, "%s/.git/logs/HEAD", repository ? repository : ""),
+                         &status);
+    const int64_t written_us = file_mtime_ns(&status) / 1000;
+    return written_us / SECOND_US == second_us / SECOND_US ? written_us : second_us;
+}
+
 static void identify_new_builds(struct search *search)
 {
     struct ingest *ingest = search->ingest;
+    search->last_moved_us = search->moves.count ? date_last_move(search) : 0;
     struct git_files files = {0};
     struct error err = {0};
     const bool has_files =

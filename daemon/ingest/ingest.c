@@ -276,13 +276,21 @@ struct watch_listener ingest_listener(struct ingest *ingest)
     return (struct watch_listener){hear_file, hear_tree, ingest};
 }
 
-void ingest_choose_source_root(struct ingest *ingest, const char *root)
+bool ingest_choose_source_root(struct ingest *ingest, const char *root, struct error *err)
 {
+    const char *source = ingest->layout.roots.source;
     if (text_same(root, ingest->layout.chosen_root))
-        return;
+        return true;
+    if (!file_is_directory(root))
+        return error_set(err, ERROR_MISSING, "the source root '%s' is not a directory", root);
+    /* Only sources that are not where they were can be just anywhere. */
+    if (source && file_is_directory(source) && !path_below(source, root) && !path_below(root, source))
+        return error_set(err, ERROR_USAGE, "'%s' is neither above nor inside the source root '%s'", root,
+                         source);
     ingest->layout.chosen_root = arena_string(&ingest->arena, root);
     ingest->plan_signature++; /* The roots are chosen as the plan is read. */
     ingest->is_stirred = true;
+    return true;
 }
 
 bool ingest_end_build(struct ingest *ingest, struct error *err)
@@ -295,12 +303,13 @@ bool ingest_begin_run(struct ingest *ingest, struct error *err)
     return ingest->runs++ > 0 || !ingest->build.compiles || end_build(ingest, err);
 }
 
-bool ingest_end_run(struct ingest *ingest, struct error *err)
+bool ingest_end_run(struct ingest *ingest, bool is_abandoned, struct error *err)
 {
     ingest->runs -= ingest->runs > 0;
     if (ingest->runs > 0)
         return true;
     unsettle(ingest);
-    builds_current(ingest);
+    if (!is_abandoned)
+        builds_current(ingest);
     return ingest_end_build(ingest, err);
 }

@@ -29,7 +29,8 @@ int64_t ingest_generation(const struct ingest *ingest);
 
 /* For a watcher of the directory. What it hears of takes effect in ingest_update(). */
 struct watch_listener ingest_listener(struct ingest *ingest);
-void ingest_choose_source_root(struct ingest *ingest, const char *root);
+/* Refuses one that cannot be right, and then changes nothing. */
+bool ingest_choose_source_root(struct ingest *ingest, const char *root, struct error *err);
 
 enum ingest_need {
     NEED_NOTHING, /* Nobody is waiting, so a commit may wait for more compiles to share it. */
@@ -44,7 +45,8 @@ int64_t ingest_wake_in_ms(const struct ingest *ingest);
 
 /* From the one call to the other, all compiles make one build. Overlapping runs share it. */
 bool ingest_begin_run(struct ingest *ingest, struct error *err);
-bool ingest_end_run(struct ingest *ingest, struct error *err);
+/* One that was not abandoned leaves a state even if it compiled nothing. */
+bool ingest_end_run(struct ingest *ingest, bool is_abandoned, struct error *err);
 /* What CC_PRINT_PROC_STAT_FILE should be during a run. The file is removed once no run is open. */
 const char *ingest_run_report(const struct ingest *ingest);
 /* Follows one such file of the user's, outside the build directory, from now on. */

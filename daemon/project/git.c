@@ -52,18 +52,36 @@ bool git_list_commits(const char *checkout, const char *revision, int count, str
     return ok && (ids->count || error_set(err, ERROR_MISSING, "'%s' names no commit", revision));
 }
 
+static struct slice as_lines(const struct strings *ids, struct arena *arena)
+{
+    struct buffer lines = {0};
+    for (size_t i = 0; i < ids->count; i++)
+        buffer_format(&lines, "%s\n", ids->items[i]);
+    return slice_of(arena_adopt(arena, buffer_text(&lines)));
+}
+
 bool git_sort_commits(const char *checkout, struct strings *ids, struct arena *arena, struct error *err)
 {
-    struct buffer input = {0};
-    for (size_t i = 0; i < ids->count; i++)
-        buffer_format(&input, "%s\n", ids->items[i]);
     struct git_fields fields;
     const bool ok = run(GIT("rev-list", "--no-walk=sorted", "--ignore-missing", "--stdin"), checkout,
-                        buffer_slice(&input), 0, &fields, arena, err);
+                        as_lines(ids, arena), 0, &fields, arena, err);
     ids->count = 0;
     for (const char *line = NULL; ok && (line = text_next_line(&fields.at));)
         VECTOR_PUSH(ids, line);
-    free(input.items);
+    return ok;
+}
+
+bool git_list_parents(const char *checkout, const struct strings *ids, struct strings *lines,
+                      struct arena *arena, struct error *err)
+{
+    const char *until = arena_format(arena, "^%s", ids->items[ids->count - 1]);
+    struct git_fields fields;
+    const bool ok = run(GIT("rev-list", "--parents", "--first-parent", until, "--stdin"), checkout,
+                        as_lines(ids, arena), 0, &fields, arena, err);
+    *lines = (struct strings){0};
+    for (const char *line = NULL; ok && (line = text_next_line(&fields.at));)
+        VECTOR_PUSH(lines, line);
+    arena_adopt(arena, lines->items);
     return ok;
 }
 

@@ -26,6 +26,11 @@ bool git_list_commits(const char *checkout, const char *revision, int count, str
 /* Sorts commit ids by their dates, newest first and stably, and drops those that the repository lacks. */
 bool git_sort_commits(const char *checkout, struct strings *ids, struct arena *arena, struct error *err);
 
+/* A line "ID PARENT..." for each commit on the ways from those sorted ids back to the last of them, by first
+ * parents. */
+bool git_list_parents(const char *checkout, const struct strings *ids, struct strings *lines,
+                      struct arena *arena, struct error *err);
+
 struct git_file {
     const char *path, *object;
     const char *repository;   /* The folder of the submodule that holds it, or "". */

@@ -45,19 +45,21 @@ static void hint_at_cache(struct query *query, const struct layout *layout)
 
 static void warn_of_bare_flag(struct query *query, const struct layout *layout)
 {
+    const char *prefix =
+        path_parent(query->arena, path_parent(query->arena, path_resolve(query->arena, "/proc/self/exe")));
     reply_say(query->reply, BLOCK_NOTE, "ccache never hits for the %s with plain -ftime-trace",
               format_plural(layout->planned_with_bare_flag, "unit").text);
-    reply_say(
-        query->reply, BLOCK_HINT,
-        "to keep the hits, name the file: -ftime-trace=OBJECT.json. With CMake, drop the flag and use "
-        "-DCMAKE_PROJECT_INCLUDE=PREFIX/share/buildtally/buildtally.cmake. With one set of flags for all "
-        "units, use: --ccache-skip -ftime-trace");
+    reply_say(query->reply, BLOCK_HINT,
+              "to keep the hits, name the file: -ftime-trace=OBJECT.json. With CMake, drop the flag and use "
+              "-DCMAKE_PROJECT_INCLUDE=%s/share/buildtally/buildtally.cmake. With one set of flags for all "
+              "units, use: --ccache-skip -ftime-trace",
+              prefix);
 }
 
 void coverage_add_notes(struct query *query, const struct selection *selection,
                         const struct coverage *coverage)
 {
-    note_standing(query, coverage, STANDING_UNBUILT, "not built, so with no trace");
+    note_standing(query, coverage, STANDING_UNBUILT, "not built, or failed before clang wrote a trace");
     note_standing(query, coverage, STANDING_UNTRACED, "with an object but no trace");
     note_standing(query, coverage, STANDING_FAILED, "left out because the compile failed");
     note_standing(query, coverage, STANDING_DAMAGED, "left out because the trace is damaged");
@@ -132,8 +134,10 @@ static void explain_filter(struct query *query, const struct selection *selectio
         reply_say(query->reply, BLOCK_HINT, "'buildtally units --by target' lists the targets");
     } else {
         reply_say(query->reply, BLOCK_NOTE, "no unit%s matches '%s'", selection->description, glob);
+        const char *base = path_base(glob);
         reply_say(query->reply, BLOCK_HINT,
-                  "the glob must match a whole name as 'buildtally units' shows it, such as '*%s*'", glob);
+                  "the glob must match a whole name as 'buildtally units' shows it%s",
+                  *base && !strchr(glob, '*') ? arena_format(query->arena, ", such as '*%s*'", base) : "");
     }
 }
 

@@ -20,7 +20,10 @@ static bool resolve_number(struct query *query, int64_t number, struct ref *ref)
     *ref = (struct ref){query->database, store_latest_build(query->database->store, number, query->arena)};
     if (number && ref->build.id == number)
         return true;
-    error_set(query->err, ERROR_MISSING, "there is no build @%" PRId64, number);
+    error_set(query->err, ERROR_MISSING, "'%s' has no build @%" PRId64,
+              query->database->exported_path ? query->database->exported_path
+                                             : query->database->layout.roots.build,
+              number);
     return error_hint(query->err, "'buildtally log' lists the builds");
 }
 

@@ -1,6 +1,7 @@
 /* status and watch. */
 #include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "project/build_tree.h"
 #include "query/coverage.h"
 #include "query/handlers.h"
 
@@ -12,7 +13,7 @@ static const struct {
     const char *key, *text;
 } standings[STANDING_COUNT] = {
     [STANDING_STALE] = {"stale", "counted, but the trace is older than the object"},
-    [STANDING_UNBUILT] = {"unbuilt", "no trace: not built"},
+    [STANDING_UNBUILT] = {"unbuilt", "no trace: not built, or failed early"},
     [STANDING_UNTRACED] = {"untraced", "no trace, though there is an object"},
     [STANDING_FAILED] = {"failed", "left out: the compile failed"},
     [STANDING_DAMAGED] = {"damaged", "left out: damaged file"},
@@ -167,6 +168,11 @@ bool query_watch(struct query *query)
         reply_say(query->reply, BLOCK_TEXT,
                   "Watching %s. Build there with clang and -ftime-trace, then try `buildtally summary`",
                   path);
+    if (file_exists(path_join(query->arena, path, "CMakeLists.txt")) &&
+        !file_exists(path_join(query->arena, path, CMAKE_CACHE)))
+        reply_say(query->reply, BLOCK_NOTE,
+                  "this looks like a source directory; unless you build in it, unwatch it and watch the "
+                  "build directory");
     if (query->database->layout.planned && !query->database->layout.planned_with_flag)
         coverage_explain_empty(query, &selection);
     return true;

@@ -61,12 +61,13 @@ static bool catch_up(struct shift *shift, struct error *err)
         const char *root = client->request.options[OPTION_SOURCE_ROOT];
         need = need_of(client) > need ? need_of(client) : need;
         if (root)
-            ingest_choose_source_root(writer->ingest, request_path(&client->request, root, &client->arena));
+            (void)ingest_choose_source_root(
+                writer->ingest, request_path(&client->request, root, &client->arena), &client->err);
     }
     watcher_drain(writer->watcher, need != NEED_NOTHING);
     bool ok = ingest_update(writer->ingest, need, err);
     for (; ok && shift->abandoned_runs > 0; shift->abandoned_runs--)
-        ok = ingest_end_run(writer->ingest, err);
+        ok = ingest_end_run(writer->ingest, true, err);
     return ok;
 }
 
@@ -75,6 +76,8 @@ static void serve(struct shift *shift, struct client *client)
     struct writer *writer = shift->writer;
     const enum command_id command = client->request.command;
     client->edition = writer->edition;
+    if (client->err.code)
+        return;
     if (shift->failure.code && command != COMMAND_STATUS && command != COMMAND_UNWATCH) {
         client->err = shift->failure;
         return;

@@ -66,14 +66,23 @@ int64_t store_count_outdated(struct store *store)
     return sql_integer(store, SQL_COUNT_OUTDATED, NO_FAMILY, NO_VALUES);
 }
 
-void store_visit_source_versions(struct store *store, version_visitor visit, void *context)
+static void visit_versions(struct cursor rows, version_visitor visit, void *context)
 {
-    struct cursor rows = sql_select(store, SQL_SOURCE_VERSIONS, NO_FAMILY, NO_VALUES);
     while (cursor_next(&rows)) {
         const uint32_t id = cursor_id(&rows);
         const int64_t hash = cursor_integer(&rows);
         visit(context, id, hash, cursor_required_text(&rows).bytes);
     }
+}
+
+void store_visit_source_versions(struct store *store, version_visitor visit, void *context)
+{
+    visit_versions(sql_select(store, SQL_SOURCE_VERSIONS, NO_FAMILY, NO_VALUES), visit, context);
+}
+
+void store_visit_settled_versions(struct store *store, version_visitor visit, void *context)
+{
+    visit_versions(sql_select(store, SQL_SETTLED_VERSIONS, NO_FAMILY, NO_VALUES), visit, context);
 }
 
 int64_t store_object_hash(struct store *store, int64_t object)

@@ -51,6 +51,8 @@ const char *text_skip_bom(const char *text);
 char *text_next_line(char **rest);
 /* The length of the valid UTF-8 character at `text`, or 0. */
 size_t text_decode_utf8(const char *text, uint32_t *code_point);
+/* As one word of a command line: in quotes, where it needs them. */
+const char *text_for_shell(const char *text, struct arena *arena);
 /* Frees `*owned` and puts a copy of `text`, which may be NULL, in its place. */
 void text_replace(char **owned, const char *text);
 

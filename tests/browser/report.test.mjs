@@ -149,7 +149,8 @@ const checks = {
     await page.keyboard.type('/');
     await navigate(page, () => press('Shift+Tab', 'Shift+Tab', 'Shift+Tab', 'Enter'));
     await press('Tab', 'Tab', 'Tab', 'Tab', 'ArrowDown', 'ArrowRight');
-    assert.equal(await inspected(page), 'main.cpp');
+    // The compile and the link take about as long, so either can be the second widest.
+    assert.match(await inspected(page), /^(main\.cpp|app)$/);
     await navigate(page, () => press('ArrowLeft', 'Enter'));
     assert.equal(await inspected(page), 'core/');
     await navigate(page, () => press('Escape'));

@@ -296,6 +296,7 @@ START_TEST(history_outlives_the_build_directory)
     ck_assert_str_eq(shell("buildtally units --at HEAD --json"), before);
     ck_assert_int_eq(json_length(ask("log"), "rows"), 2);
     ck_assert_int_eq(json_integer(ask("diff"), "new_build"), 2);
+    ck_assert_contains(attempt("buildtally diff").err, "nothing is built there now");
     ck_assert_int_eq(attempt("buildtally check").status, 2);
 }
 END_TEST
@@ -351,6 +352,28 @@ START_TEST(gc_gives_space_back_and_keeps_what_it_keeps_whole)
 }
 END_TEST
 
+START_TEST(a_branch_made_just_after_a_build_is_not_its_branch)
+{
+    build_first_commit();
+    /* Held still, the daemon learns of the build only after the checkout. */
+    const int64_t pid = json_integer(ask("status"), "pid");
+    shell("kill -STOP %d && touch src/a.cpp && ninja -C build && "
+          "until [ tick -nt build/.ninja_log ]; do touch tick; done; git checkout -qb topic; kill -CONT %d",
+          (int)pid, (int)pid);
+    ck_assert_str_eq(json_string(ask("log"), "rows.0.branch"), "main");
+}
+END_TEST
+
+START_TEST(a_source_root_that_cannot_be_right_is_refused_and_forgotten)
+{
+    build_first_commit();
+    ck_assert_contains(attempt("buildtally summary --source-root nonesuch").err, "is not a directory");
+    ck_assert_contains(attempt("buildtally summary --source-root /usr").err, "neither above nor inside");
+    ck_assert_int_eq(build_of("HEAD"), 1);
+    ck_assert_ptr_nonnull(json_row(ask("units"), "rows", "src/a.cpp"));
+}
+END_TEST
+
 SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
       a_commit_made_after_the_build_names_it, runs_that_follow_at_once_are_apart,
       a_commit_that_recompiles_nothing_means_the_same_state,
@@ -365,4 +388,5 @@ SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
       without_git_builds_have_numbers_and_labels, history_outlives_the_build_directory,
       run_makes_exactly_one_build_and_exits_as_its_command,
       the_ledger_counts_every_recompile_and_names_the_edits,
-      gc_gives_space_back_and_keeps_what_it_keeps_whole)
+      gc_gives_space_back_and_keeps_what_it_keeps_whole, a_branch_made_just_after_a_build_is_not_its_branch,
+      a_source_root_that_cannot_be_right_is_refused_and_forgotten)

@@ -1,3 +1,4 @@
+#include "support/tiny_trace.h"
 #include "support/user.h"
 
 /* Optimising, so that the back end has a say. */
@@ -176,6 +177,85 @@ START_TEST(the_documented_workflow_gates_a_pull_request)
 }
 END_TEST
 
+START_TEST(a_renamed_unit_is_the_same_unit_under_any_load)
+{
+    build_project();
+    shell("git mv a.cpp z.cpp; busy=(); for i in 1 2 3 4; do timeout 60 sh -c 'while :; do :; done' & "
+          "busy+=($!); "
+          "done; ninja -C build; status=$?; kill \"${busy[@]}\"; exit $status");
+    const cJSON *diff = ask("check");
+    ck_assert_str_eq(json_string(diff, "verdict"), "unchanged");
+    ck_assert_int_eq(json_length(diff, "rows"), 0);
+}
+END_TEST
+
+START_TEST(a_new_unit_alone_is_priced_on_the_old_clock)
+{
+    write_text("common.h", "int common;\n");
+    write_text("a.cpp", "int a;\n");
+    write_text("b.cpp", "int b;\n");
+    const char *header = arena_format(&scratch, "%s/common.h", test_directory());
+    shell("mkdir out && echo 'out/a.o: a.cpp common.h' >out/a.d && echo 'out/b.o: b.cpp common.h' >out/b.d");
+    WRITE_TRACE("out/a.json", PHASES(199900, 0), {"Source", 0, 100000, header});
+    shell("buildtally -C out log");
+    WRITE_TRACE("out/b.json", PHASES(899900, 0), {"Source", 0, 300000, header});
+    ck_assert_str_eq(json_lines(ask("-C out diff"), "rows", "cause delta_us"), "unit_added 300000\n");
+}
+END_TEST
+
+START_TEST(check_passes_no_edit_that_it_has_not_seen)
+{
+    build_project();
+    shell("buildtally export db -o base.db && touch a.cpp && buildtally check base.db");
+    shell("echo '#include <regex>' >>inc/dll.h");
+    const struct outcome unbuilt = attempt("buildtally check base.db");
+    ck_assert_int_eq(unbuilt.status, 2);
+    ck_assert_contains(unbuilt.out, "1 file changed since the last build, such as `inc/dll.h`");
+    ck_assert_contains(attempt("buildtally includes").err, "changed since the last build");
+    ck_assert_contains(attempt("buildtally advise").err, "changed since the last build");
+    ck_assert_int_eq(attempt("buildtally check base.db @1").status, 0);
+
+    shell("buildtally run -- ninja -C build && buildtally run -- ninja -C build");
+    ck_assert_int_eq(attempt("buildtally check").status, 1);
+    ck_assert_contains(shell("buildtally check --max-time 1h"), "Within the limit");
+    ck_assert_int_eq(attempt("buildtally -C build run -- nonesuch").status, 127);
+    ck_assert_int_eq(json_length(ask("log"), "rows"), 3);
+}
+END_TEST
+
+START_TEST(a_unit_that_moved_to_an_unbuilt_target_was_not_removed)
+{
+    build_project();
+    shell("sed -i 's/add_library(p/add_library(q/' CMakeLists.txt && ninja -C build build.ninja && "
+          "ninja -C build CMakeFiles/q.dir/a.cpp.o");
+    ck_assert_int_eq(json_length(ask("diff @1"), "rows"), 0);
+    ck_assert_int_eq(attempt("buildtally check @1").status, 2);
+}
+END_TEST
+
+START_TEST(a_commit_is_not_blamed_for_another_branch)
+{
+    build_project();
+    shell("git checkout -qb feature");
+    change("echo '#include <regex>' >>inc/dll.h", "regressed", "include_added");
+    shell("git checkout -q - && ninja -C build && buildtally log");
+    change("echo '// A comment.' >>a.cpp", "unchanged", NULL);
+    shell("buildtally export db -o all.db");
+    const char *const places[] = {"-C build", "--db all.db"};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const cJSON *trend = ask("%s trend", places[i]);
+        ck_assert_str_eq(json_lines(trend, "rows", "build"), "3\n2\n4\n");
+        ck_assert_str_eq(json_string(trend, "rows.1.branch"), "feature");
+        ck_assert_int_gt(json_integer(trend, "rows.1.delta_us"), 0);
+        ck_assert_int_eq(json_integer(trend, "rows.2.baseline"), 3);
+        ck_assert(cJSON_IsFalse(json_at(trend, "rows.2.changed")));
+    }
+}
+END_TEST
+
 SUITE("diff", a_new_include_is_blamed_on_its_line, each_kind_of_cause_is_named,
       load_and_harmless_edits_raise_no_alarm, a_broken_unit_is_no_improvement,
-      without_dependencies_the_evidence_is_called_weaker, the_documented_workflow_gates_a_pull_request)
+      without_dependencies_the_evidence_is_called_weaker, the_documented_workflow_gates_a_pull_request,
+      a_renamed_unit_is_the_same_unit_under_any_load, a_new_unit_alone_is_priced_on_the_old_clock,
+      check_passes_no_edit_that_it_has_not_seen, a_unit_that_moved_to_an_unbuilt_target_was_not_removed,
+      a_commit_is_not_blamed_for_another_branch)

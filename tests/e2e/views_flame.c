@@ -221,8 +221,9 @@ START_TEST(nothing_selected_is_an_error_that_writes_no_file)
         ck_assert_int_eq(outcome.status, 2);
         ck_assert_contains(outcome.err, "no unit matches 'nothing'");
     }
-    ck_assert_contains(attempt("buildtally -C build report @9 -o out").err, "there is no build @9");
+    ck_assert_contains(attempt("buildtally -C build report @9 -o out").err, "has no build @9");
     ck_assert_contains(attempt("buildtally -C build export perfetto --bottom-up -o out").err, "takes no");
+    ck_assert_contains(attempt("buildtally -C build export folded --from @1 -o out").err, "takes no --from");
     ck_assert(!file_exists("out"));
 }
 END_TEST

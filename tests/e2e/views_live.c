@@ -88,9 +88,9 @@ START_TEST(it_names_what_got_slower_and_fits_a_resized_terminal)
     WRITE_TRACE(
         "build/new.json", PHASES(900000, 10),
         {"InstantiateClass", 0, 900000, "Long<\033[2J, of, very, many, arguments, indeed, to, be, cut>"});
-    const char *screen = await_on_screen("is running: 7 units done");
+    const char *screen = await_on_screen("be, cut>");
     ck_assert_contains(screen, "0.json\n\nSlowest units");
-    ck_assert_contains(screen, "be, cut>");
+    ck_assert_contains(screen, "is running: 7 units done");
 
     shell(TMUX "resize-window -x 56 -y 20");
     screen = await_on_screen("Long<.{1,3}>");

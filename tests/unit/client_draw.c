@@ -203,9 +203,26 @@ START_TEST(no_text_breaks_out_into_markdown)
 }
 END_TEST
 
+START_TEST(a_narrow_terminal_loses_no_word_of_a_sentence)
+{
+    static const struct column row[] = {
+        {"a", "change", COLUMN_TIME}, {"b", "commit", COLUMN_TEXT}, {"c", "cause", COLUMN_TEXT}};
+    static const char *const expected[] = {
+        "change  commit  cause\n1.50 s  Fix it  `include/shop/money.h:4` now\n                includes "
+        "`<regex>`\n",
+        "change  commit\n  cause\n1.50 s  Fix it\n  `include/shop/money.h:4` now\n  includes `<regex>`\n"};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        table_row(reply_table(&reply, "rows", NULL, row, COUNT_OF(row)),
+                  (struct cell[]){cell_integer(1500000), cell_text("Fix it"),
+                                  cell_text("`include/shop/money.h:4` now includes `<regex>`")});
+        ck_assert_str_eq(drawn(draw_text, (struct canvas){.width = i ? 32 : 48}), expected[i]);
+    }
+}
+END_TEST
+
 SUITE("client draw", a_table_aligns_what_it_has_and_drops_what_it_lacks, blocks_stand_one_blank_line_apart,
       a_terminal_gets_colour_and_wrapped_text_with_whole_commands, tables_fit_every_width_and_bars_go_first,
       a_pipe_gets_whole_names_without_padding_to_them, no_format_lets_control_characters_through,
       json_is_exact_with_a_line_for_each_row, json_joins_tables_that_share_a_key,
       csv_has_raw_rows_and_no_formulas, markdown_has_tables_titles_and_fences,
-      no_text_breaks_out_into_markdown)
+      no_text_breaks_out_into_markdown, a_narrow_terminal_loses_no_word_of_a_sentence)

@@ -3,6 +3,7 @@
 #include "buildtally/format.h"
 #include "query/advice/advice.h"
 #include "query/coverage.h"
+#include "query/edits.h"
 #include "query/handlers.h"
 
 enum {
@@ -19,18 +20,6 @@ static bool is_own_header(const char *file, const char *header)
     const char *base = path_base(file);
     return key_is_project(header) && strncmp(base, stem.bytes, stem.length) == 0 &&
            strchr("._-", base[stem.length]);
-}
-
-static const char *quoted_for_shell(const char *text, struct arena *arena)
-{
-    struct buffer quoted = {0};
-    if (!text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-:")])
-        return text;
-    buffer_add_text(&quoted, "'");
-    for (; *text; text++)
-        buffer_add(&quoted, *text == '\'' ? "'\\''" : text, *text == '\'' ? strlen("'\\''") : 1);
-    buffer_add_text(&quoted, "'");
-    return arena_adopt(arena, buffer_text(&quoted));
 }
 
 /* A source needs its own header, and mostly uses what it includes; it is headers that spread waste. */
@@ -55,7 +44,7 @@ static struct advice advise_line(const struct advisor *advisor, const struct lin
                            .title =
                                arena_format(arena, "Delete #include %s at %s", directive->spelling, place),
                            .how = "The code may need it, so ask the compiler first:",
-                           .apply = arena_format(arena, "buildtally try %s", quoted_for_shell(place, arena))};
+                           .apply = arena_format(arena, "buildtally try %s", text_for_shell(place, arena))};
 }
 
 static void advise_lines(struct advisor *advisor)
@@ -197,6 +186,7 @@ bool query_advise(struct query *query)
     conclude(query, &advisor.list, advisor.whole_us);
     advise_jobs(query, &selection);
     coverage_add_notes(query, &selection, &coverage);
+    edits_add_note(query, &selection);
     free(advisor.list.items);
     return true;
 }

@@ -3,6 +3,7 @@
 #include "query/advice/dependencies.h"
 #include "query/costs/show.h"
 #include "query/coverage.h"
+#include "query/edits.h"
 #include "query/handlers.h"
 #include "query/listing.h"
 
@@ -65,6 +66,7 @@ static bool list_lines(struct include_graph *graph, const struct selection *sele
     free(savings.items);
     const struct coverage coverage = coverage_of(selection);
     coverage_add_warnings(query, selection, &coverage);
+    edits_add_note(query, selection);
     reply_fact(query->reply, "total_us", cell_integer(selection->total_us));
     reply_fact(query->reply, "lines", cell_integer((int64_t)table_row_count(table)));
     if (!table_row_count(table))

@@ -153,13 +153,19 @@ static bool add_rows(const struct timeline *timeline)
 static void note_other_runs(const struct timeline *timeline)
 {
     const struct members *units = &timeline->joined->selection->units;
+    int64_t own = 0;
     int64_t others = 0;
     int64_t later_build = 0;
     for (const struct member *unit = units->items; unit < VECTOR_END(units); unit++) {
         const struct ninja_run *run = steps_run_of(timeline->joined, &unit->compile);
+        own += run == timeline->run;
         others += run && run != timeline->run;
         later_build = run && run > timeline->run ? max_i64(later_build, unit->compile.build) : later_build;
     }
+    if (!own)
+        reply_say(timeline->query->reply, BLOCK_NOTE,
+                  "this is the longest run in ninja's log. It made none of the traces, as when a compiler "
+                  "cache served all its steps");
     if (others)
         reply_say(timeline->query->reply, BLOCK_NOTE,
                   "this is the run that compiled most; other runs made %s",

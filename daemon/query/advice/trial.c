@@ -4,6 +4,7 @@
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "query/advice/dependencies.h"
+#include "query/edits.h"
 #include "query/handlers.h"
 
 #include <inttypes.h>
@@ -183,6 +184,7 @@ bool query_try(struct query *query)
         find_units(&trial, &graph);
         choose_sample(&trial);
         add_facts(&trial);
+        edits_add_note(query, &selection);
         ok = trial_add_jobs(&trial);
     }
     free(trial.units.items);

@@ -1,6 +1,6 @@
 #include "query/history/compare.h"
 
-#include "buildtally/file.h"
+#include "query/history/partners.h"
 
 /* With the same counts of events, only so large a change in a unit's time or code is worth reading its spans
  * for. */
@@ -68,55 +68,11 @@ static void compare_unit(struct comparison *comparison, const struct member *old
         VECTOR_PUSH(&comparison->changed, (struct changed_unit){{old, new}, evidence.scale});
 }
 
-/* A unit is known by its trace; failing that by its source, for it may have moved to another target or
- * folder. */
-enum identity { BY_TRACE, BY_SOURCE, BY_FILE_NAME, IDENTITY_COUNT };
-
-static struct digest identity_of(const struct member *member, enum identity identity)
-{
-    if (identity == BY_TRACE || !member->source)
-        return digest_text(member->trace);
-    return digest_text(identity == BY_SOURCE ? member->source : path_base(member->source));
-}
-
-/* Returns, for each new unit, the position of its old self counted from 1; and marks the old ones that have
- * one. */
-static uint32_t *match_units(const struct members *old, const struct members *new, bool *is_matched,
-                             struct arena *arena)
-{
-    uint32_t *partners = arena_alloc(arena, new->count, sizeof *partners);
-    for (enum identity identity = BY_TRACE; identity < IDENTITY_COUNT; identity++) {
-        struct map free_units = {0};
-        for (uint32_t i = 0; i < old->count; i++)
-            if (!is_matched[i])
-                map_intern(&free_units, identity_of(&old->items[i], identity), i + 1);
-        for (size_t i = 0; i < new->count &&free_units.count; i++) {
-            const uint32_t partner =
-                partners[i] ? 0 : map_get(&free_units, identity_of(&new->items[i], identity));
-            if (partner && !is_matched[partner - 1]) {
-                partners[i] = partner;
-                is_matched[partner - 1] = true;
-            }
-        }
-        map_release(&free_units);
-    }
-    return partners;
-}
-
-static struct map index_gaps(const struct members *left_out)
-{
-    struct map gaps = {0};
-    for (uint32_t i = 0; i < left_out->count; i++)
-        if (standing_is_gap(left_out->items[i].standing))
-            map_put(&gaps, digest_text(left_out->items[i].trace), i + 1);
-    return gaps;
-}
-
 /* A unit that the other state has but did not build is neither added nor removed. */
 static void add_lone_unit(struct comparison *comparison, const struct member *member, enum side side,
                           const struct map *other_gaps, double scale)
 {
-    if (map_get(other_gaps, digest_text(member->trace))) {
+    if (partners_find_gap(other_gaps, member)) {
         if (side == NEW)
             VECTOR_PUSH(&comparison->newly_built, *member);
         return;
@@ -144,25 +100,50 @@ static void find_missing(struct comparison *comparison, const struct selection *
     }
 }
 
+/* Where nothing else was recompiled, the headers that a new unit shares with an old one tell how the two
+ * clocks compare. One of its target serves best, above all one that it may have replaced. */
+static double scale_by_neighbour(struct comparison *comparison, const struct selection *old,
+                                 const bool *is_matched, const struct member *unit)
+{
+    const struct member *neighbour = NULL;
+    int best_rank = 0;
+    for (size_t i = 0; i < old->units.count; i++) {
+        const int rank = 1 + !is_matched[i] + 2 * text_same(old->units.items[i].target, unit->target);
+        if (rank > best_rank) {
+            neighbour = &old->units.items[i];
+            best_rank = rank;
+        }
+    }
+    if (!neighbour)
+        return 1;
+    pair_begin(&comparison->pair, neighbour, unit);
+    struct evidence evidence = evidence_gather(&comparison->pair, &comparison->kinds);
+    pair_add_spans(&comparison->pair);
+    evidence_measure(&evidence, &comparison->pair);
+    return evidence.scale;
+}
+
 static void compare_units(struct comparison *comparison, const struct selection *old,
                           const struct selection *new)
 {
     struct arena arena = {0};
     bool *is_matched = arena_alloc(&arena, old->units.count, sizeof *is_matched);
-    const uint32_t *partners = match_units(&old->units, &new->units, is_matched, &arena);
-    struct map gaps[SIDE_COUNT] = {index_gaps(&old->left_out), index_gaps(&new->left_out)};
+    const uint32_t *partners = partners_find(old, new, is_matched, &arena);
+    struct map gaps[SIDE_COUNT] = {partners_index_gaps(old), partners_index_gaps(new)};
     int64_t clocks_us[SIDE_COUNT] = {0};
     for (size_t i = 0; i < new->units.count; i++)
         if (partners[i])
             compare_unit(comparison, &old->units.items[partners[i] - 1], &new->units.items[i], clocks_us);
     const double scale =
-        clocks_us[OLD] && clocks_us[NEW] ? (double)clocks_us[NEW] / (double)clocks_us[OLD] : 1;
+        clocks_us[OLD] && clocks_us[NEW] ? (double)clocks_us[NEW] / (double)clocks_us[OLD] : 0;
     for (size_t i = 0; i < new->units.count; i++)
         if (!partners[i])
-            add_lone_unit(comparison, &new->units.items[i], NEW, &gaps[OLD], scale);
+            add_lone_unit(comparison, &new->units.items[i], NEW, &gaps[OLD],
+                          scale > 0 ? scale
+                                    : scale_by_neighbour(comparison, old, is_matched, &new->units.items[i]));
     for (size_t i = 0; i < old->units.count; i++)
         if (!is_matched[i])
-            add_lone_unit(comparison, &old->units.items[i], OLD, &gaps[NEW], scale);
+            add_lone_unit(comparison, &old->units.items[i], OLD, &gaps[NEW], 1);
     find_missing(comparison, old, new, &gaps[OLD]);
     map_release(&gaps[OLD]);
     map_release(&gaps[NEW]);

@@ -1,11 +1,12 @@
 /* diff and check. */
 #include "buildtally/format.h"
+#include "query/edits.h"
 #include "query/handlers.h"
 #include "query/history/memory.h"
 #include "query/history/verdict.h"
 #include "query/listing.h"
 
-enum { EXIT_REGRESSED = 1, EXIT_INCOMPLETE = 2, NOTABLE_US = 50000 };
+enum { EXIT_REGRESSED = 1, EXIT_INCOMPLETE = 2 };
 
 struct diff {
     struct query *query;
@@ -24,12 +25,19 @@ static struct ref present(struct query *query, bool may_be_empty)
     return may_be_empty && latest.build.id ? latest : ref_latest(query, query->database, BUILD_NOW);
 }
 
-/* A build that broke or was interrupted holds half of an edit, so it is the baseline only if no other is. */
+/* A build that broke or was interrupted holds half of an edit, and one that compiled nothing has the same
+ * state. */
+static bool is_poor_baseline(const struct build *old, const struct build *new)
+{
+    const int64_t more_gaps = old->gaps + old->outdated - new->gaps - new->outdated;
+    return more_gaps > 0 || (!more_gaps && old->units == new->units && old->total_us == new->total_us);
+}
+
 static struct ref build_before(struct query *query, const struct build *new)
 {
     const struct ref previous = ref_latest(query, query->database, new->id - 1);
     struct ref ref = previous;
-    while (ref.build.id && ref.build.gaps + ref.build.outdated > new->gaps + new->outdated)
+    while (ref.build.id && is_poor_baseline(&ref.build, new))
         ref = ref_latest(query, query->database, ref.build.id - 1);
     return ref.build.id ? ref : previous;
 }
@@ -46,6 +54,9 @@ static bool find_refs(struct query *query, struct ref refs[SIDE_COUNT], bool is_
         return error_set(query->err, ERROR_MISSING, "no traces found under '%s'",
                          query->database->layout.roots.build) ||
                error_hint(query->err, "'buildtally status' says why");
+    if (!texts[NEW] && refs[NEW].build.id != present(query, true).build.id)
+        reply_say(query->reply, BLOCK_NOTE,
+                  "nothing is built there now, so this ends at the last state that had units");
     if (!texts[OLD])
         refs[OLD] = build_before(query, &refs[NEW].build);
     if (refs[OLD].build.id)
@@ -74,7 +85,10 @@ static void add_heading(const struct diff *diff)
     reply_fact(reply, "raw_new_us", cell_integer(new_us));
     reply_fact(reply, "evidence",
                cell_text(diff->comparison.without_dependencies ? "counts" : "dependencies"));
-    if (diff->verdict == VERDICT_UNCHANGED)
+    if (diff->verdict == VERDICT_UNCHANGED && llabs(delta_us) > verdict_usual_threshold_us(old_us))
+        reply_say(reply, BLOCK_TITLE, "Within the limit of %s %s: %s", format_time(diff->threshold_us).text,
+                  between, format_time_change(delta_us).text);
+    else if (diff->verdict == VERDICT_UNCHANGED)
         reply_say(reply, BLOCK_TITLE, "Unchanged %s: nothing that differs adds up to more than %s", between,
                   format_time(diff->threshold_us).text);
     else
@@ -97,7 +111,7 @@ static void add_causes(const struct diff *diff)
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
     const int64_t old_us = diff->states[OLD].total_us;
     /* What noise can leave behind is not worth a row, least of all under "unchanged". */
-    const int64_t least_us = min_i64(diff->threshold_us, max_i64(old_us / 100, NOTABLE_US)) /
+    const int64_t least_us = min_i64(diff->threshold_us, verdict_usual_threshold_us(old_us)) /
                              (diff->verdict == VERDICT_UNCHANGED ? 1 : 4);
     int64_t rest_us = comparison->delta_us;
     for (size_t i = 0; i < comparison->causes.count && (int64_t)i < query_limit(query, DEFAULT_ROWS); i++) {
@@ -173,6 +187,20 @@ static bool add_missing(const struct diff *diff)
     return !unbuilt && diff->states[NEW].count;
 }
 
+/* A gate must not pass an edit that it has not seen. This looks at every file, which `diff` is spared. */
+static bool is_up_to_date(const struct diff *diff)
+{
+    const struct edits edits = request_argument(diff->query->request, 1)
+                                   ? (struct edits){0}
+                                   : edits_find(diff->query, &diff->states[NEW]);
+    reply_fact(diff->query->reply, "unbuilt_edits", cell_integer(edits.count));
+    if (edits.count)
+        reply_say(diff->query->reply, BLOCK_TEXT,
+                  "Incomplete: %s changed since the last build, such as `%s`.",
+                  format_plural(edits.count, "file").text, edits.example);
+    return !edits.count;
+}
+
 static bool answer(struct query *query, bool is_check)
 {
     struct diff diff = {.query = query, .comparison.query = query};
@@ -192,7 +220,7 @@ static bool answer(struct query *query, bool is_check)
     add_raw_times(&diff);
     const bool is_whole = add_missing(&diff);
     if (is_check)
-        query->reply->exit_status = !is_whole                           ? EXIT_INCOMPLETE
+        query->reply->exit_status = !is_up_to_date(&diff) || !is_whole  ? EXIT_INCOMPLETE
                                     : diff.verdict == VERDICT_REGRESSED ? EXIT_REGRESSED
                                                                         : 0;
     comparison_release(&diff.comparison);

@@ -28,6 +28,6 @@ bool query_mark(struct query *query)
     reply_fact(query->reply, "build", cell_integer(build.id));
     reply_say(query->reply, BLOCK_TEXT,
               "Marked @%" PRId64 " as '%s'. After the next build, compare with `buildtally diff %s`",
-              build.id, label, label);
+              build.id, label, text_for_shell(label, query->arena));
     return store_end(store, query->err);
 }

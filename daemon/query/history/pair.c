@@ -122,16 +122,20 @@ static const struct known_version *look_up_version(struct pair *pair, enum side 
     return &lookups->versions.items[id];
 }
 
+/* The two sources are one item, whatever they are called. */
 void pair_add_dependencies(struct pair *pair)
 {
-    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+    for (int side = NEW; side >= OLD; side--) {
         store_set(pair->lookups[side]->database->store, pair->members[side]->compile.inputs, &pair->set);
         for (size_t i = 0; i < pair->set.count; i++) {
             const struct known_version *version = look_up_version(pair, side, pair->set.items[i]);
-            if (version)
-                touch(pair, side, FAMILY_HEADER, version->file_id)->versions[side] = pair->set.items[i];
-            if (version && i == 0)
-                pair->source = version->file;
+            if (!version)
+                continue;
+            struct item *file = i == 0 && pair->source ? pair_item(pair, FAMILY_HEADER, pair->source)
+                                                       : touch(pair, side, FAMILY_HEADER, version->file_id);
+            file->ids[side] = version->file_id;
+            file->versions[side] = pair->set.items[i];
+            pair->source = i == 0 && !pair->source ? version->file : pair->source;
         }
     }
 }

@@ -23,7 +23,8 @@ static bool summarise_build(struct query *query)
 bool query_run(struct query *query)
 {
     if (query->ends_run)
-        return ingest_end_run(query->ingest, query->err) && query_with_snapshot(query, summarise_build);
+        return ingest_end_run(query->ingest, false, query->err) &&
+               query_with_snapshot(query, summarise_build);
     /* With these, clang reports each compile's memory, and no command line changes. */
     cJSON *environment = cJSON_CreateObject();
     cJSON_AddStringToObject(environment, "CC_PRINT_PROC_STAT", "1");

@@ -1,7 +1,7 @@
 #include "buildtally/format.h"
-#include "project/git.h"
 #include "query/costs/subject.h"
 #include "query/handlers.h"
+#include "query/history/points.h"
 #include "query/history/verdict.h"
 #include "query/history/window.h"
 #include "query/listing.h"
@@ -10,84 +10,14 @@
 /* One header, template or unit is noisier than a whole project. */
 enum { SUBJECT_THRESHOLD_PERCENT = 20, SUBJECT_THRESHOLD_US = 10000 };
 
-struct point {
-    const struct build *build;
-    int64_t total_us;
-    int64_t delta_us; /* What really changed since the point before; 0 for nothing beyond noise. */
-    const char *cause;
-};
-
 struct trend {
     struct query *query;
     struct database *database;
     const struct subject *subject; /* NULL for the project. */
     struct tally tally;
     struct comparison comparison;
-    VECTOR(struct point) points; /* Newest first. */
+    struct points points;
 };
-
-/* Each commit's last whole state, and the present one; where no commit is known, every build. */
-static void choose_points(struct trend *trend, const struct builds *builds)
-{
-    bool has_commits = false;
-    for (size_t i = 0; i < builds->count; i++)
-        has_commits |= builds->items[i].commit && !builds->items[i].is_dirty;
-    struct map seen = {0};
-    for (const struct build *build = builds->items; build < VECTOR_END(builds); build++) {
-        const bool is_commit = build->commit && !build->is_dirty;
-        const bool is_wanted =
-            is_commit ? !map_get(&seen, digest_text(build->commit)) : !has_commits || !trend->points.count;
-        if (!is_wanted || !build->units || ((build->gaps || build->outdated) && trend->points.count))
-            continue;
-        if (is_commit)
-            map_put(&seen, digest_text(build->commit), 1);
-        VECTOR_PUSH(&trend->points, (struct point){build, build->total_us, 0, NULL});
-        if ((int64_t)trend->points.count == query_limit(trend->query, DEFAULT_ROWS))
-            break;
-    }
-    map_release(&seen);
-}
-
-/* Puts the points of `commits` in that order, in the places that they held. */
-static void rearrange(struct trend *trend, const struct strings *commits, const struct map *positions)
-{
-    struct point *sorted = arena_alloc(trend->query->arena, commits->count, sizeof *sorted);
-    struct ids places = {0};
-    for (size_t i = 0; i < commits->count; i++) {
-        const uint32_t position = map_get(positions, digest_text(commits->items[i]));
-        if (position) {
-            sorted[places.count] = trend->points.items[position - 1];
-            VECTOR_PUSH(&places, position - 1);
-        }
-    }
-    ids_sort(&places);
-    for (size_t i = 0; i < places.count; i++)
-        trend->points.items[places.items[i]] = sorted[i];
-    free(places.items);
-}
-
-/* An old commit that was built late, as a baseline or while bisecting, did not undo the later ones. Points
- * that git cannot date keep their places. */
-static void order_points(struct trend *trend)
-{
-    struct arena *arena = trend->query->arena;
-    const char *checkout = trend->database->layout.roots.checkout;
-    struct strings commits = {0};
-    struct map positions = {0}; /* Of each commit's point, from 1. */
-    for (uint32_t i = 0; i < trend->points.count; i++) {
-        const struct build *build = trend->points.items[i].build;
-        if (build->commit && !build->is_dirty) {
-            VECTOR_PUSH(&commits, build->commit);
-            map_put(&positions, digest_text(build->commit), i + 1);
-        }
-    }
-    struct error ignored;
-    if (commits.count > 1 && checkout && !trend->database->exported_path &&
-        git_sort_commits(checkout, &commits, arena, &ignored))
-        rearrange(trend, &commits, &positions);
-    free(commits.items);
-    map_release(&positions);
-}
 
 static int64_t subject_us(struct trend *trend, const struct member *member)
 {
@@ -125,25 +55,36 @@ static int64_t real_subject_change_us(struct trend *trend, int64_t old_us)
     return llabs(change_us) > threshold_us && is_explained ? change_us : 0;
 }
 
-/* Only the units that differ between the two states are read. */
-static void step_back(struct trend *trend, struct point *newer, struct point *older)
+/* Only the units that differ between the two states. */
+static void read_changes(struct trend *trend, const struct point *old, const struct point *new,
+                         struct selection sides[SIDE_COUNT])
 {
-    struct selection sides[SIDE_COUNT];
-    const int64_t ids[SIDE_COUNT] = {older->build->id, newer->build->id};
+    const int64_t ids[SIDE_COUNT] = {old->build->id, new->build->id};
     const enum side first = ids[OLD] < ids[NEW] ? OLD : NEW; /* The one that was built first. */
     selection_of_changes(trend->query, trend->database, ids[first], ids[!first], &sides[first],
                          &sides[!first]);
+}
+
+static void measure_subject(struct trend *trend, const struct point *newer, struct point *older)
+{
+    struct selection sides[SIDE_COUNT];
+    read_changes(trend, older, newer, sides);
+    older->total_us =
+        newer->total_us - sum_subject_us(trend, &sides[NEW]) + sum_subject_us(trend, &sides[OLD]);
+}
+
+static void judge(struct trend *trend, struct point *point)
+{
+    const int64_t old_us = point->baseline->total_us;
+    struct selection sides[SIDE_COUNT];
+    read_changes(trend, point->baseline, point, sides);
     compare(&trend->comparison, &sides[OLD], &sides[NEW]);
-    if (trend->subject) {
-        older->total_us =
-            newer->total_us - sum_subject_us(trend, &sides[NEW]) + sum_subject_us(trend, &sides[OLD]);
-        newer->delta_us = real_subject_change_us(trend, older->total_us);
-    } else if (verdict_of(trend->comparison.delta_us, verdict_threshold_us(trend->query, older->total_us)) !=
-               VERDICT_UNCHANGED) {
-        newer->delta_us = trend->comparison.delta_us;
-    }
-    if (newer->delta_us)
-        newer->cause = verdict_describe(&trend->comparison.causes.items[0], trend->query->arena);
+    if (trend->subject)
+        point->delta_us = real_subject_change_us(trend, old_us);
+    else if (verdict_of(trend->comparison.delta_us, verdict_usual_threshold_us(old_us)) != VERDICT_UNCHANGED)
+        point->delta_us = trend->comparison.delta_us;
+    if (point->delta_us)
+        point->cause = verdict_describe(&trend->comparison.causes.items[0], trend->query->arena);
 }
 
 static const char *sparkline(const struct trend *trend)
@@ -169,7 +110,8 @@ static void add_points(const struct trend *trend)
     static const struct column columns[] = {
         {"build", NULL, COLUMN_NUMBER},     {"commit", NULL, COLUMN_TEXT},
         {"dirty", NULL, COLUMN_FLAG},       {"ended_us", NULL, COLUMN_DATE},
-        {NULL, "build", COLUMN_TEXT},       {"total_us", "raw time", COLUMN_TIME},
+        {"baseline", NULL, COLUMN_NUMBER},  {NULL, "build", COLUMN_TEXT},
+        {"branch", "branch", COLUMN_TEXT},  {"total_us", "raw time", COLUMN_TIME},
         {"changed", NULL, COLUMN_FLAG},     {"delta_us", "real change", COLUMN_TIME_CHANGE},
         {"subject", "commit", COLUMN_TEXT}, {"cause", "cause", COLUMN_TEXT}};
     struct query *query = trend->query;
@@ -187,8 +129,10 @@ static void add_points(const struct trend *trend)
         table_row(table,
                   (struct cell[]){cell_integer(build->id), cell_text(build->commit),
                                   cell_integer(build->is_dirty), cell_integer(build->ended_us),
+                                  point->baseline ? cell_integer(point->baseline->build->id) : cell_null(),
                                   cell_text(ref_describe(query, &(struct ref){query->database, *build})),
-                                  cell_integer(point->total_us), cell_integer(point->delta_us != 0),
+                                  cell_text(build->branch), cell_integer(point->total_us),
+                                  cell_integer(point->delta_us != 0),
                                   point->delta_us ? cell_integer(point->delta_us) : cell_null(),
                                   cell_text(build->subject), cell_text(point->cause)});
     }
@@ -221,17 +165,20 @@ bool query_trend(struct query *query)
     struct window window;
     if (!window_find(query, &window))
         return false;
-    struct trend trend = {.query = query, .database = window.database, .comparison.query = query};
+    struct trend trend = {.query = query,
+                          .database = window.database,
+                          .comparison.query = query,
+                          .points = points_choose(query, &window)};
     struct subject subject;
-    choose_points(&trend, &window.builds);
-    order_points(&trend);
     const char *name = request_argument(query->request, 0);
     const bool ok = !name || !trend.points.count || find_subject(&trend, name, &subject);
-    for (size_t i = 1; ok && i < trend.points.count; i++)
-        step_back(&trend, &trend.points.items[i - 1], &trend.points.items[i]);
+    for (size_t i = 1; trend.subject && i < trend.points.count; i++)
+        measure_subject(&trend, &trend.points.items[i - 1], &trend.points.items[i]);
+    for (size_t i = 0; ok && i < trend.points.count; i++)
+        if (trend.points.items[i].baseline)
+            judge(&trend, &trend.points.items[i]);
     if (ok)
         add_points(&trend);
-    free(trend.points.items);
     tally_release(&trend.tally);
     comparison_release(&trend.comparison);
     return ok;

@@ -9,6 +9,11 @@ const char *const cause_names[CAUSE_KIND_COUNT] = {"include_added", "include_rem
                                                    "instantiation", "function",        "flags",  "compiler",
                                                    "unit_added",    "unit_removed"};
 
+int64_t verdict_usual_threshold_us(int64_t old_total_us)
+{
+    return max_i64(DEFAULT_THRESHOLD_US, old_total_us * DEFAULT_THRESHOLD_PERCENT / 100);
+}
+
 int64_t verdict_threshold_us(const struct query *query, int64_t old_total_us)
 {
     const char *given_percent = query_option(query, OPTION_MAX_PERCENT);

@@ -7,14 +7,6 @@
 
 static bool export_db(struct query *query)
 {
-    static const enum option_id filters[] = {OPTION_IN,    OPTION_TARGET,    OPTION_AT,
-                                             OPTION_BUILD, OPTION_SINCE,     OPTION_LIMIT,
-                                             OPTION_ROOT,  OPTION_BOTTOM_UP, OPTION_CONDENSED};
-    for (size_t i = 0; i < COUNT_OF(filters); i++)
-        if (query_option(query, filters[i]))
-            return error_set(query->err, ERROR_USAGE,
-                             "'export db' writes the whole history, so it takes no --%s",
-                             options[filters[i]].name);
     const struct ref latest = ref_latest(query, query->database, BUILD_NOW);
     if (!latest.build.id)
         return error_set(query->err, ERROR_MISSING, "there is nothing to export: no traces found under '%s'",
@@ -29,18 +21,39 @@ static bool export_db(struct query *query)
     return true;
 }
 
+#define OPTIONS_COMPILES                                                                                     \
+    (OPTION_BIT(OPTION_IN) | OPTION_BIT(OPTION_TARGET) | OPTION_BIT(OPTION_BUILD) | OPTION_BIT(OPTION_SINCE))
+#define OPTIONS_SPANS (OPTIONS_COMPILES | OPTION_BIT(OPTION_AT) | OPTION_BIT(OPTION_LIMIT))
+#define OPTIONS_FLAME                                                                                        \
+    (OPTIONS_SPANS | OPTION_BIT(OPTION_ROOT) | OPTION_BIT(OPTION_BOTTOM_UP) | OPTION_BIT(OPTION_CONDENSED))
+
+static const struct exporter {
+    const char *kind;
+    query_handler handler;
+    uint64_t options; /* Of those that not every kind takes. */
+} exporters[] = {
+    {"db", export_db, 0},
+    {"ndjson", export_ndjson, OPTIONS_COMPILES | OPTION_BIT(OPTION_FROM)},
+    {"speedscope", export_speedscope, OPTIONS_FLAME},
+    {"folded", export_folded, OPTIONS_FLAME},
+    {"perfetto", export_perfetto, OPTIONS_SPANS},
+};
+
+static bool run_exporter(struct query *query, const struct exporter *exporter)
+{
+    const uint64_t refused = (OPTIONS_FLAME | OPTION_BIT(OPTION_FROM)) & ~exporter->options;
+    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+        if (query_option(query, id) && (refused & OPTION_BIT(id)))
+            return error_set(query->err, ERROR_USAGE, "'export %s' takes no --%s", exporter->kind,
+                             options[id].name);
+    return exporter->handler(query);
+}
+
 bool query_export(struct query *query)
 {
-    static const struct {
-        const char *kind;
-        query_handler handler;
-    } exporters[] = {
-        {"db", export_db},         {"ndjson", export_ndjson},     {"speedscope", export_speedscope},
-        {"folded", export_folded}, {"perfetto", export_perfetto},
-    };
     const char *kind = request_argument(query->request, 0);
     for (size_t i = 0; i < COUNT_OF(exporters); i++)
         if (strcmp(kind, exporters[i].kind) == 0)
-            return exporters[i].handler(query);
+            return run_exporter(query, &exporters[i]);
     return error_set(query->err, ERROR_USAGE, "cannot export '%s'", kind);
 }

@@ -160,10 +160,8 @@ static bool find_range(struct query *query, int64_t *first, int64_t *last)
     const char *only = query_option(query, OPTION_BUILD);
     const char *from = query_option(query, OPTION_FROM);
     struct ref ref = {.database = query->database};
-    if (query_option(query, OPTION_AT) || (only && from))
-        return error_set(query->err, ERROR_USAGE,
-                         "'export ndjson' writes the compiles that ran, so it takes either --from or "
-                         "--build, and no --at");
+    if (only && from)
+        return error_set(query->err, ERROR_USAGE, "give only one of --from and --build");
     if ((only || from) && !ref_resolve(query, only ? only : from, &ref))
         return false;
     if (ref.database != query->database)

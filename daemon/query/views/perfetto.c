@@ -167,11 +167,6 @@ static void describe(struct query *query, const struct writer *writer, const str
 bool export_perfetto(struct query *query)
 {
     struct selection selection;
-    if (query_option(query, OPTION_ROOT) || query_option(query, OPTION_BOTTOM_UP) ||
-        query_option(query, OPTION_CONDENSED))
-        return error_set(
-            query->err, ERROR_USAGE,
-            "'export perfetto' is a timeline, so it takes no --root, --condensed or --bottom-up");
     FILE *output = output_select(query, &selection) ? query_open_output(query) : NULL;
     if (!output)
         return false;
