@@ -68,7 +68,7 @@ static void gather(struct advisor *advisor)
     for (size_t i = 0; i < advisor->selection->units.count; i++)
         advisor->whole_us += advisor->times_us[i];
     advisor->least_us = max_i64(advisor->whole_us * LEAST_SAVING_PER_MILLE / 1000, 1);
-    include_graph_open(&advisor->graph, advisor->query, advisor->selection);
+    include_graph_open(&advisor->graph, advisor->query, advisor->selection, GRAPH_COSTS);
     advise_precompiled_headers(advisor);
     advise_lines(advisor);
     advise_extern_templates(advisor);

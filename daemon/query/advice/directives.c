@@ -39,6 +39,7 @@ const struct included_file *directives_file(struct directives *directives, uint3
         known->key = key ? key : "";
         known->base = number_base(directives, known->key);
         known->is_own = key && key_is_in_source(key);
+        known->is_project = key_is_project(known->key);
         directives->own_files += known->is_own;
     }
     return known;
@@ -65,7 +66,7 @@ static struct directive make_directive(struct directives *directives, uint32_t f
 
 static struct directive_list add_list(struct directives *directives, uint32_t file, const char *lines)
 {
-    struct directive_list list = {(uint32_t)directives->lists.count, 0, true, true};
+    struct directive_list list = {(uint32_t)directives->lists.count, 0, true, true, false};
     for (struct include_line include; source_next_include(&lines, &include); list.count++) {
         const struct digest place =
             digest_of(include.spelling.bytes, include.spelling.length, (uint64_t)file << 32 | include.line);
@@ -73,6 +74,7 @@ static struct directive_list add_list(struct directives *directives, uint32_t fi
         if (number == directives->all.count)
             VECTOR_PUSH(&directives->all, make_directive(directives, file, &include));
         VECTOR_PUSH(&directives->lists, number);
+        list.has_conditions |= include.is_conditional;
     }
     return list;
 }

@@ -105,26 +105,10 @@ static void judge_condition(struct include_graph *graph, uint32_t from, uint32_t
         directive->was_skipped = true;
 }
 
-/* NULL for the project's own files, whose cost may well depend on who includes them. */
-static struct pooled_time *pool_of(struct include_graph *graph, uint32_t node)
-{
-    if (!node || key_is_project(include_graph_file(graph, node)->key))
-        return NULL;
-    const struct digest key = digest_pair(graph->search.flags, graph->nodes.items[node].file);
-    const uint32_t position = map_intern(&graph->pools_by_key, key, (uint32_t)graph->pools.count + 1);
-    VECTOR_EXTEND(&graph->pools, position);
-    return &graph->pools.items[position - 1];
-}
-
-static void learn_from_node(struct include_graph *graph, uint32_t node)
+static void learn_conditions(struct include_graph *graph, uint32_t node)
 {
     const struct directive_list lines = graph->nodes.items[node].lines;
-    struct pooled_time *pool = pool_of(graph, node);
-    deferred_add_file(&graph->deferred, graph->nodes.items[node].file);
-    if (pool)
-        *pool = (struct pooled_time){pool->sum_us + max_i64(graph->nodes.items[node].self_us, 0),
-                                     pool->units + 1};
-    for (uint32_t i = 0; i < lines.count; i++) {
+    for (uint32_t i = 0; lines.has_conditions && i < lines.count; i++) {
         const uint32_t number = graph->directives.lists.items[lines.first + i];
         if (graph->directives.all.items[number].is_conditional &&
             !graph->directives.all.items[number].was_taken)
@@ -132,45 +116,20 @@ static void learn_from_node(struct include_graph *graph, uint32_t node)
     }
 }
 
-static int64_t end_of_headers_us(const struct include_graph *graph)
-{
-    int64_t end_us = 0;
-    for (size_t i = 0; i < graph->nodes.count; i++)
-        end_us = max_i64(end_us, graph->nodes.items[i].end_us);
-    return end_us;
-}
-
-void include_graph_open(struct include_graph *graph, struct query *query, const struct selection *selection)
+void include_graph_open(struct include_graph *graph, struct query *query, const struct selection *selection,
+                        enum graph_use use)
 {
     *graph = (struct include_graph){.query = query,
+                                    .use = use,
                                     .last_file = store_last_name(selection->database->store, FAMILY_HEADER),
                                     .directives = directives_begin(selection->database, query->arena)};
     for (const struct member *unit = selection->units.items; unit < VECTOR_END(&selection->units); unit++) {
         load_nodes(graph, unit);
-        deferred_add_unit(&graph->deferred, selection->database->store, unit->compile.id,
-                          end_of_headers_us(graph));
+        if (use == GRAPH_COSTS)
+            include_costs_learn(&graph->costs, graph, unit);
         for (uint32_t node = 0; node < graph->nodes.count; node++)
-            learn_from_node(graph, node);
+            learn_conditions(graph, node);
     }
-}
-
-/* On a busy machine, a wait for the core lands on whichever header is open. So the unit's time in other
- * people's headers is shared out among them by what they usually cost. */
-static void even_out(struct include_graph *graph)
-{
-    int64_t spent_us = 0;
-    int64_t usual_us = 0;
-    for (uint32_t i = 0; i < graph->nodes.count; i++) {
-        struct include_node *node = &graph->nodes.items[i];
-        const struct pooled_time *pool = pool_of(graph, i);
-        node->self_us = max_i64(node->self_us, 0);
-        node->usual_us = pool && pool->units ? pool->sum_us / pool->units : 0;
-        spent_us += node->usual_us ? node->self_us : 0;
-        usual_us += node->usual_us;
-    }
-    for (struct include_node *node = graph->nodes.items; node < VECTOR_END(&graph->nodes); node++)
-        if (node->usual_us)
-            node->self_us = (int64_t)((double)node->usual_us * (double)spent_us / (double)usual_us);
 }
 
 static void add_lines(struct include_graph *graph, uint32_t from)
@@ -188,33 +147,10 @@ static void add_lines(struct include_graph *graph, uint32_t from)
     }
 }
 
-/* Of headers that always come together, the outermost has the code that uses the others' templates. */
-static void add_deferred(struct include_graph *graph, const struct member *unit)
-{
-    const struct deferred *deferred = &graph->deferred;
-    map_clear(&graph->nodes_by_signature);
-    for (size_t i = 1; i < graph->dominators.order.count; i++) {
-        const uint32_t node = graph->dominators.order.items[i];
-        const uint64_t signature = deferred_signature(&deferred->files, graph->nodes.items[node].file);
-        if (signature && graph->nodes.items[node].traced_parent)
-            map_intern(&graph->nodes_by_signature, (struct digest){.low = signature}, node + 1);
-    }
-    size_t count = 0;
-    const struct late_template *late = deferred_templates(deferred, unit->compile.id, &count);
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t node =
-            map_get(&graph->nodes_by_signature,
-                    (struct digest){.low = deferred_signature(&deferred->templates, late[i].key)});
-        if (node)
-            graph->nodes.items[node - 1].dominated_us += late[i].duration_us;
-    }
-}
-
 void include_graph_load(struct include_graph *graph, const struct member *unit)
 {
     load_nodes(graph, unit);
-    even_out(graph);
-    struct include_node *nodes = graph->nodes.items;
+    const struct include_node *nodes = graph->nodes.items;
     for (uint32_t node = 0; node < graph->nodes.count; node++)
         add_lines(graph, node);
     /* What a macro or -include brought in, or a file that cannot be read. */
@@ -222,12 +158,8 @@ void include_graph_load(struct include_graph *graph, const struct member *unit)
         if (nodes[node].traced_parent && !nodes[node].has_parent_line)
             VECTOR_PUSH(&graph->arcs, (struct arc){nodes[node].traced_parent - 1, node, 0});
     dominators_find(&graph->dominators, graph->nodes.count, &graph->arcs);
-    add_deferred(graph, unit);
-    for (size_t i = graph->dominators.order.count; i-- > 1;) {
-        const uint32_t node = graph->dominators.order.items[i];
-        nodes[node].dominated_us += nodes[node].self_us;
-        nodes[graph->dominators.nodes.items[node].dominator].dominated_us += nodes[node].dominated_us;
-    }
+    if (graph->use == GRAPH_COSTS)
+        include_costs_price(&graph->costs, graph, unit);
 }
 
 void include_graph_close(struct include_graph *graph)
@@ -235,10 +167,7 @@ void include_graph_close(struct include_graph *graph)
     directives_release(&graph->directives);
     search_path_release(&graph->search);
     dominators_release(&graph->dominators);
-    deferred_release(&graph->deferred);
-    map_release(&graph->nodes_by_signature);
-    map_release(&graph->pools_by_key);
-    free(graph->pools.items);
+    include_costs_release(&graph->costs);
     free(graph->nodes.items);
     free(graph->arcs.items);
     free(graph->nodes_by_file.items);

@@ -2,8 +2,8 @@
  * so the nodes come from the unit's dependencies and the arcs from their #include lines. */
 #pragma once
 
-#include "query/advice/deferred.h"
 #include "query/advice/dominators.h"
+#include "query/advice/include_costs.h"
 #include "query/advice/search_path.h"
 #include "query/selection.h"
 
@@ -18,13 +18,12 @@ struct include_node {
     int64_t dominated_us; /* What the unit saves when this file is no longer included. */
 };
 
-/* A header's self time in all units that have the same flags. */
-struct pooled_time {
-    int64_t sum_us, units;
-};
+/* A graph is quicker to load without what its files cost. */
+enum graph_use { GRAPH_SHAPE, GRAPH_COSTS };
 
 struct include_graph {
     struct query *query;
+    enum graph_use use;
     struct directives directives;
     struct search_path search;
     uint32_t last_file; /* A larger number means damage. */
@@ -35,17 +34,15 @@ struct include_graph {
     struct arcs arcs;
     struct dominators dominators;
 
-    struct deferred deferred;
-    struct map nodes_by_signature; /* From 1. */
-    VECTOR(struct pooled_time) pools;
-    struct map pools_by_key;                 /* From 1. */
+    struct include_costs costs;
     struct ids nodes_by_file, nodes_by_base; /* From 1. */
     struct ids versions, open_nodes;
 };
 
-/* Goes through all selected units once, to learn which conditional lines the compiler skips, what
- * headers usually cost, and which templates they set off. */
-void include_graph_open(struct include_graph *graph, struct query *query, const struct selection *selection);
+/* Goes through all selected units once, to learn which conditional lines the compiler skips, and what headers
+ * cost. */
+void include_graph_open(struct include_graph *graph, struct query *query, const struct selection *selection,
+                        enum graph_use use);
 void include_graph_load(struct include_graph *graph, const struct member *unit);
 void include_graph_close(struct include_graph *graph);
 

@@ -86,7 +86,7 @@ bool query_includes(struct query *query)
         return false;
     if (coverage_explain_empty(query, &selection))
         return true;
-    include_graph_open(&graph, query, &selection);
+    include_graph_open(&graph, query, &selection, GRAPH_COSTS);
     const bool ok = include_graph_check(&graph, &selection, query->err) && list_lines(&graph, &selection);
     include_graph_close(&graph);
     return ok;
@@ -154,7 +154,7 @@ static bool list_keeping_lines(struct query *query, const struct selection *user
 {
     struct include_graph graph;
     struct line_savings lines = {0};
-    include_graph_open(&graph, query, users);
+    include_graph_open(&graph, query, users, GRAPH_SHAPE);
     const bool ok = include_graph_check(&graph, users, lack);
     for (size_t i = 0; ok && i < users->units.count; i++) {
         include_graph_load(&graph, &users->units.items[i]);

@@ -109,17 +109,12 @@ static uint32_t own_folder_rank(struct search_path *search, const char *key)
     return rank < RANK_UNLISTED ? rank : RANK_BESIDE;
 }
 
-uint32_t search_path_rank(struct search_path *search, const struct directives *directives, uint32_t directive,
-                          uint32_t file)
+static uint32_t rank_match(struct search_path *search, const struct directives *directives,
+                           const struct directive *line, const struct search_match *match)
 {
-    const struct directive *line = &directives->all.items[directive];
-    VECTOR_EXTEND(&search->matches, directives->all.count);
-    struct search_match *match = &search->matches.items[directive];
-    if (match->file != file)
-        *match = (struct search_match){file, find_folder(search, line, directives->files.items[file].key)};
     if (match->folder == FOLDER_BESIDE)
         return RANK_BESIDE;
-    if (file == line->file)
+    if (match->file == line->file)
         return RANK_NEVER;
     /* A line that surely ran found some file, if only through a symbolic link. */
     if (match->folder == FOLDER_NONE)
@@ -128,6 +123,19 @@ uint32_t search_path_rank(struct search_path *search, const struct directives *d
     if (line->is_next && rank <= own_folder_rank(search, directives->files.items[line->file].key))
         return RANK_NEVER;
     return rank >= RANK_UNLISTED && line->is_conditional && !line->beside ? RANK_NEVER : rank;
+}
+
+uint32_t search_path_rank_anew(struct search_path *search, const struct directives *directives,
+                               uint32_t directive, uint32_t file)
+{
+    const struct directive *line = &directives->all.items[directive];
+    VECTOR_EXTEND(&search->matches, directives->all.count);
+    struct search_match *match = &search->matches.items[directive];
+    if (match->file != file)
+        *match = (struct search_match){
+            file, .folder = find_folder(search, line, directives->files.items[file].key)};
+    match->flags = search->flags;
+    return match->rank = rank_match(search, directives, line, match);
 }
 
 const char *search_path_name(struct search_path *search, const char *key)

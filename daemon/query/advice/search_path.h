@@ -13,6 +13,7 @@ struct search_folder {
 
 struct search_match {
     uint32_t file, folder;
+    uint32_t flags, rank; /* With those flags. */
 };
 
 /* A zeroed one has no flags. */
@@ -25,9 +26,19 @@ struct search_path {
 
 /* Takes the -I options from a compile's flags; 0 where those are not known. */
 void search_path_use(struct search_path *search, const struct database *database, uint32_t flags);
-/* `file` has the directive's base name. */
-uint32_t search_path_rank(struct search_path *search, const struct directives *directives, uint32_t directive,
-                          uint32_t file);
+uint32_t search_path_rank_anew(struct search_path *search, const struct directives *directives,
+                               uint32_t directive, uint32_t file);
 /* The shortest name by which `#include <...>` finds the file with this key, or NULL. */
 const char *search_path_name(struct search_path *search, const char *key);
 void search_path_release(struct search_path *search);
+
+/* `file` has the directive's base name. */
+static inline uint32_t search_path_rank(struct search_path *search, const struct directives *directives,
+                                        uint32_t directive, uint32_t file)
+{
+    const struct search_match *last =
+        directive < search->matches.count ? &search->matches.items[directive] : NULL;
+    return last && last->file == file && last->flags == search->flags
+               ? last->rank
+               : search_path_rank_anew(search, directives, directive, file);
+}

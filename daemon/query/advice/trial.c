@@ -177,7 +177,7 @@ bool query_try(struct query *query)
         error_set(query->err, ERROR_MISSING, "there is no compiled unit to try the line on");
         return error_hint(query->err, "'buildtally units' with the same options says why");
     }
-    include_graph_open(&graph, query, &selection);
+    include_graph_open(&graph, query, &selection, GRAPH_COSTS);
     bool ok = dependencies_check(query, &selection, query->err) &&
               find_file(&trial, &graph.directives, name) && find_line(&trial, &graph.directives);
     if (ok) {
