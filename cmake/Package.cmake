@@ -38,12 +38,13 @@ install(FILES packaging/buildtally.cmake schema/clickhouse.sql DESTINATION "${CM
         COMPONENT data)
 
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
-file(GLOB manual CONFIGURE_DEPENDS LICENSE README.md)
-file(GLOB manual_pages CONFIGURE_DEPENDS LIST_DIRECTORIES false docs/*)
-install(FILES ${manual} DESTINATION "${CMAKE_INSTALL_DOCDIR}")
-install(FILES ${manual_pages} DESTINATION "${CMAKE_INSTALL_DOCDIR}/docs")
+# The manual, and the files that it links to.
+install(FILES LICENSE README.md CHANGELOG.md CONTRIBUTING.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(DIRECTORY docs schema packaging DESTINATION "${CMAKE_INSTALL_DOCDIR}" FILES_MATCHING
+        REGEX "\\.(md|png|cmake)$|schema/[^/]*\\.sql$" PATTERN statements EXCLUDE)
 
 set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The buildtally project")
 set(CPACK_PACKAGE_DESCRIPTION_FILE "${PROJECT_SOURCE_DIR}/packaging/description.txt")

@@ -253,9 +253,19 @@ START_TEST(a_commit_is_not_blamed_for_another_branch)
 }
 END_TEST
 
+START_TEST(a_new_unit_counts_though_its_first_compile_failed)
+{
+    build_project();
+    ck_assert_int_ne(
+        attempt("echo '#include <nonesuch>' >d.cpp && touch a.cpp && ninja -C build -k 0").status, 0);
+    ck_assert_int_eq(attempt("buildtally check").status, 2);
+    change("echo '#include <regex>' >d.cpp", "regressed", "unit_added");
+}
+END_TEST
+
 SUITE("diff", a_new_include_is_blamed_on_its_line, each_kind_of_cause_is_named,
       load_and_harmless_edits_raise_no_alarm, a_broken_unit_is_no_improvement,
       without_dependencies_the_evidence_is_called_weaker, the_documented_workflow_gates_a_pull_request,
       a_renamed_unit_is_the_same_unit_under_any_load, a_new_unit_alone_is_priced_on_the_old_clock,
       check_passes_no_edit_that_it_has_not_seen, a_unit_that_moved_to_an_unbuilt_target_was_not_removed,
-      a_commit_is_not_blamed_for_another_branch)
+      a_commit_is_not_blamed_for_another_branch, a_new_unit_counts_though_its_first_compile_failed)

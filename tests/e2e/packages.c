@@ -70,6 +70,8 @@ START_TEST(the_debian_package_works)
           "fish/vendor_completions.d/buildtally.fish doc/buildtally/copyright");
     ck_assert_str_eq(shell("dpkg-deb --contents *.deb | cut -c 1-20 | sort -u"),
                      "-rw-r--r-- root/root\n-rwxr-xr-x root/root\ndrwxr-xr-x root/root");
+    shell("cd root/usr/share/doc/buildtally && for page in *.md docs/*.md; do "
+          "grep -oP '\\]\\(\\K[^:#)]+(?=[#)])' $page | (cd $(dirname $page) && xargs -r ls) || exit; done");
     assert_depends_are_complete();
     assert_unit_is_valid();
     use_installed("root/usr");

@@ -25,6 +25,27 @@ static struct ref present(struct query *query, bool may_be_empty)
     return may_be_empty && latest.build.id ? latest : ref_latest(query, query->database, BUILD_NOW);
 }
 
+/* A new unit that failed before clang wrote a trace left a state that has it unbuilt, and so could not price
+ * it. */
+static bool lacks_new_unit(struct query *query, const struct build *old, const struct build *new)
+{
+    struct store *store = query->database->store;
+    const struct members then = store_changed_members(store, old->id - 1, old->id, false, query->arena);
+    struct map unbuilt = {0};
+    for (const struct member *member = then.items; member < VECTOR_END(&then); member++)
+        if (member->standing == STANDING_UNBUILT)
+            map_put(&unbuilt, digest_pair((uint64_t)member->unit, 0), 1);
+    const struct members now = unbuilt.count
+                                   ? store_changed_members(store, old->id, new->id, false, query->arena)
+                                   : (struct members){0};
+    bool is_built_now = false;
+    for (const struct member *member = now.items; member < VECTOR_END(&now); member++)
+        is_built_now |=
+            standing_counts(member->standing) && map_get(&unbuilt, digest_pair((uint64_t)member->unit, 0));
+    map_release(&unbuilt);
+    return is_built_now;
+}
+
 /* A build that broke or was interrupted holds half of an edit, and one that compiled nothing has the same
  * state. */
 static bool is_poor_baseline(const struct build *old, const struct build *new)
@@ -37,7 +58,7 @@ static struct ref build_before(struct query *query, const struct build *new)
 {
     const struct ref previous = ref_latest(query, query->database, new->id - 1);
     struct ref ref = previous;
-    while (ref.build.id && is_poor_baseline(&ref.build, new))
+    while (ref.build.id && (is_poor_baseline(&ref.build, new) || lacks_new_unit(query, &ref.build, new)))
         ref = ref_latest(query, query->database, ref.build.id - 1);
     return ref.build.id ? ref : previous;
 }
