@@ -48,16 +48,19 @@ void store_new_names_epoch(struct store *store)
 }
 
 /* Returns by how much the number of rows changed. */
-static int64_t add_total(struct store *store, enum family family, uint32_t id, const struct figures *change,
-                         bool may_exist)
+static int64_t add_total(struct batch *inserts, uint32_t id, const struct figures *change, bool may_exist)
 {
+    struct store *store = inserts->store;
+    const enum family family = inserts->family;
     if (!change->total_us && !change->self_us && !change->wall_us && !change->count && !change->units)
         return 0;
     const struct value *values =
         VALUES(as_integer(id), as_integer(change->total_us), as_integer(change->self_us),
                as_integer(change->wall_us), as_integer(change->count), as_integer(change->units));
-    if (!may_exist || !sql_run(store, SQL_ADD_TO_TOTAL, family, values))
-        return sql_run(store, SQL_INSERT_TOTAL, family, values);
+    if (!may_exist || !sql_run(store, SQL_ADD_TO_TOTAL, family, values)) {
+        batch_add(inserts, values);
+        return 1;
+    }
     return change->units < 0 ? -sql_run(store, SQL_DROP_UNUSED_TOTAL, family, VALUES(as_integer(id))) : 0;
 }
 
@@ -68,14 +71,16 @@ void store_add_totals(struct store *store, struct tally *changes)
     const enum family family = changes->family;
     const int64_t last_stored = sql_integer(store, SQL_LAST_TOTAL, family, NO_VALUES);
     struct family_sums sums = {0};
+    struct batch inserts = {store, SQL_INSERT_TOTAL, family, .rows = 0};
     ids_sort(&changes->touched);
     for (size_t i = 0; i < changes->touched.count; i++) {
         const uint32_t id = changes->touched.items[i];
         if (id) {
-            sums.names += add_total(store, family, id, &changes->rows.items[id], id <= last_stored);
+            sums.names += add_total(&inserts, id, &changes->rows.items[id], id <= last_stored);
             sums.self_us += changes->rows.items[id].self_us;
         }
     }
+    batch_finish(&inserts);
     sql_run(store, SQL_ADD_TO_FAMILY_SUMS, NO_FAMILY,
             VALUES(as_integer(family), as_integer(sums.names), as_integer(sums.self_us)));
 }

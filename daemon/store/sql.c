@@ -74,15 +74,28 @@ static int bind(sqlite3_stmt *statement, int position, const struct value *value
     }
 }
 
-struct cursor sql_select(struct store *store, enum statement statement, enum family family,
-                         const struct value *values)
+static void repeat_last_row(struct buffer *text)
 {
-    sqlite3_stmt **prepared = &store->statements[statement][family];
+    struct arena arena = {0};
+    const char *opening = strrchr(buffer_text(text), '(');
+    const char *row = arena_copy(&arena, opening, strcspn(opening, ";"));
+    text->count = (size_t)(opening - text->items);
+    for (int i = 0; i < BATCH_ROWS; i++)
+        buffer_format(text, "%s%s", i ? "," : "", row);
+    arena_release(&arena);
+}
+
+static struct cursor start(struct store *store, enum statement statement, enum family family, bool is_batch,
+                           const struct value *values)
+{
+    sqlite3_stmt **prepared = &store->statements[statement][family][is_batch];
     if (store->cancelled && atomic_load_explicit(store->cancelled, memory_order_relaxed))
         sql_check(store, SQLITE_INTERRUPT);
     if (!*prepared && !store_failed(store)) {
         struct buffer text = {0};
         statement_text(statement, family, &text);
+        if (is_batch)
+            repeat_last_row(&text);
         sql_check(store, sqlite3_prepare_v3(store->db, buffer_text(&text), -1, SQLITE_PREPARE_PERSISTENT,
                                             prepared, NULL));
         free(text.items);
@@ -92,6 +105,12 @@ struct cursor sql_select(struct store *store, enum statement statement, enum fam
     for (int i = 0; values[i].type && !store_failed(store); i++)
         sql_check(store, bind(*prepared, i + 1, &values[i]));
     return (struct cursor){.store = store, .statement = *prepared};
+}
+
+struct cursor sql_select(struct store *store, enum statement statement, enum family family,
+                         const struct value *values)
+{
+    return start(store, statement, family, false, values);
 }
 
 int64_t sql_run(struct store *store, enum statement statement, enum family family, const struct value *values)
@@ -109,6 +128,27 @@ int64_t sql_integer(struct store *store, enum statement statement, enum family f
     const int64_t integer = cursor_next(&cursor) ? cursor_integer(&cursor) : 0;
     cursor_close(&cursor);
     return integer;
+}
+
+void batch_add(struct batch *batch, const struct value *row)
+{
+    for (batch->columns = 0; row[batch->columns].type;)
+        batch->columns++;
+    memcpy(&batch->values[batch->rows++ * batch->columns], row, (batch->columns + 1) * sizeof *row);
+    if (batch->rows == BATCH_ROWS) {
+        struct cursor cursor = start(batch->store, batch->statement, batch->family, true, batch->values);
+        (void)cursor_next(&cursor);
+        batch->rows = 0;
+    }
+}
+
+void batch_finish(struct batch *batch)
+{
+    struct value row[BATCH_MOST_COLUMNS + 1] = {0};
+    for (size_t i = 0; i < batch->rows; i++)
+        sql_run(batch->store, batch->statement, batch->family,
+                memcpy(row, &batch->values[i * batch->columns], batch->columns * sizeof *row));
+    batch->rows = 0;
 }
 
 void sql_execute(struct store *store, const char *script)

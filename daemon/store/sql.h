@@ -10,7 +10,7 @@
 struct store {
     sqlite3 *db;
     enum store_mode mode;
-    sqlite3_stmt *statements[SQL_COUNT][FAMILY_COUNT];
+    sqlite3_stmt *statements[SQL_COUNT][FAMILY_COUNT][2]; /* For one row, and for a batch. */
     const atomic_bool *cancelled;
     int64_t deadline_us; /* On the steady clock; 0 for none. */
     int64_t stamped_changes;
@@ -63,6 +63,18 @@ int64_t sql_run(struct store *store, enum statement statement, enum family famil
 /* The first column of the first row; 0 when there is none. */
 int64_t sql_integer(struct store *store, enum statement statement, enum family family,
                     const struct value *values);
+/* Rows for an INSERT that ends with its VALUES. They go in together, as starting a statement costs more than
+ * a row does. Set the first three fields; texts must last until it is finished. */
+enum { BATCH_ROWS = 32, BATCH_MOST_COLUMNS = 6 };
+struct batch {
+    struct store *store;
+    enum statement statement;
+    enum family family;
+    size_t rows, columns;
+    struct value values[BATCH_ROWS * BATCH_MOST_COLUMNS + 1];
+};
+void batch_add(struct batch *batch, const struct value *row);
+void batch_finish(struct batch *batch);
 /* For scripts and pragmas, which take no values. */
 void sql_execute(struct store *store, const char *script);
 /* Gives a key of _meta a new value; a random one, so that a database which replaces another differs too. */

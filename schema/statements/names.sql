@@ -20,7 +20,8 @@ SELECT * FROM _{family}_total WHERE id = ?;
 SELECT * FROM _{family}_total WHERE total_us >= 100000 AND total_us >= (
   SELECT total_us FROM _{family}_total WHERE total_us >= 100000 ORDER BY total_us DESC LIMIT 1 OFFSET ? - 1);
 -- name: insert_total
-INSERT INTO _{family}_total VALUES (?, ?, ?, ?, ?, ?);
+-- A failure ends the transaction anyway, and OR FAIL spares a batch its statement journal.
+INSERT OR FAIL INTO _{family}_total VALUES (?, ?, ?, ?, ?, ?);
 -- name: add_to_total
 UPDATE _{family}_total
 SET total_us = total_us + ?2, self_us = self_us + ?3, wall_us = wall_us + ?4, count = count + ?5, units = units + ?6

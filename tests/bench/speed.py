@@ -1,6 +1,7 @@
 """Times buildtally's commands, whole and through the client, beside ClangBuildAnalyzer if its binary is given."""
 
 import argparse
+import ctypes
 import json
 import os
 import re
@@ -82,8 +83,12 @@ class Tool:
         return int(re.search(r"VmHWM:\s*(\d+)", self.process_file("status"))[1]) * 1024
 
     def cpu_seconds(self) -> float:
-        """With that of its children, which are git."""
-        return sum(map(int, self.process_file("stat").rpartition(")")[2].split()[11:15])) / os.sysconf("SC_CLK_TCK")
+        """With that of its children, which are git and are counted only in ticks."""
+        clock = ctypes.c_int()
+        if ctypes.CDLL(None).clock_getcpuclockid(self.ask("status")["pid"], ctypes.byref(clock)):
+            sys.exit("cannot read the daemon's CPU time")
+        ticks = sum(map(int, self.process_file("stat").rpartition(")")[2].split()[13:15]))
+        return time.clock_gettime(clock.value) + ticks / os.sysconf("SC_CLK_TCK")
 
     def wait_until_idle(self) -> None:
         tasks = Path(f"/proc/{self.ask('status')['pid']}/task")
@@ -225,6 +230,7 @@ def time_history(tool: Tool, corpus: Corpus, builds: int) -> None:
     report("one unit recompiled, to an answer that has it", time_text(statistics.median(delays)), "20 ms", statistics.median(delays) <= 0.02)
     report_questions(tool, f"`log` and `trend`, with {builds:,} more builds", ["log", "trend"], 0.050)
     report_questions(tool, "`diff` across an incremental build", ["diff"], 0.100)
+    report_questions(tool, "`check` of it, which also looks at every source", ["check"], None)
     report_questions(tool, "`diff` across a full rebuild", ["diff first second"], 2)
     report_questions(tool, "rankings with `--at`", [f"{ranking} --at second" for ranking in ("units", "headers", "templates", "functions", "passes")], 0.500)
     report_questions(tool, "`summary --since`", ["summary --since 8h"], None)
@@ -236,18 +242,20 @@ def time_history(tool: Tool, corpus: Corpus, builds: int) -> None:
     report("`gc`", time_text(tool.seconds("gc")))
 
 
-def time_real_build(work: Path, source: Path) -> None:
+def time_real_build(work: Path, source: Path, options: list[str]) -> None:
     tool = Tool(work, work / "real")
     tool.forget()
-    timed(["cmake", "-S", source, "-B", tool.build, "-DCMAKE_BUILD_TYPE=Release", *TRACED])
-    tool.wait_until_idle()
-    daemon_before, build_before = tool.cpu_seconds(), os.times()
-    timed(["ninja", "-C", tool.build])
-    build_seconds = sum(os.times()[2:4]) - sum(build_before[2:4])
-    tool.wait_until_idle()
-    daemon_seconds = tool.cpu_seconds() - daemon_before
-    measured = f"{time_text(daemon_seconds)} of {time_text(build_seconds)}: {daemon_seconds / build_seconds:.2%}"
-    report(f"the daemon's CPU time while {source.name} builds", measured, "0.2%", daemon_seconds <= 0.002 * build_seconds)
+    timed(["cmake", "-S", source, "-B", tool.build, "-DCMAKE_BUILD_TYPE=Release", *TRACED, *options])
+    for occasion in ("for the first time", "again"):
+        timed(["ninja", "-C", tool.build, "-t", "clean"])
+        tool.wait_until_idle()
+        daemon_before, build_before = tool.cpu_seconds(), os.times()
+        timed(["ninja", "-C", tool.build])
+        build_seconds = sum(os.times()[2:4]) - sum(build_before[2:4])
+        tool.wait_until_idle()
+        daemon_seconds = tool.cpu_seconds() - daemon_before
+        measured = f"{time_text(daemon_seconds)} of {time_text(build_seconds)}: {daemon_seconds / build_seconds:.2%}"
+        report(f"the daemon's CPU time while {source.name} builds {occasion}", measured, "0.2%", daemon_seconds <= 0.002 * build_seconds)
 
 
 def time_huge_trace(work: Path, build: Path) -> None:
@@ -310,6 +318,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("peer", type=absolute, nargs="?", help="ClangBuildAnalyzer's binary")
     parser.add_argument("--sources", type=absolute, help="the build's sources, if they are no longer where CMake had them")
     parser.add_argument("--project", type=Path, default=Path("/usr/src/googletest"), help="a CMake project to build for real")
+    parser.add_argument("--cmake", action="append", default=[], help="an option for that project; may be repeated")
     parser.add_argument("--copies", type=int, default=30)
     parser.add_argument("--builds", type=int, default=1000, help="how many incremental builds to store")
     parser.add_argument("--only", action="append", choices=parts, help="run just this part; may be repeated")
@@ -333,7 +342,7 @@ def main() -> None:
             if "large" in arguments.only:
                 time_large_corpus(arguments, work, peer)
             if "real" in arguments.only:
-                time_real_build(work, arguments.project)
+                time_real_build(work, arguments.project, arguments.cmake)
             if "huge" in arguments.only:
                 time_huge_trace(work, arguments.build)
             if "growth" in arguments.only:
