@@ -4,14 +4,13 @@
 #include "base/map.h"
 #include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "server/bell.h"
 #include "server/dispatch.h"
 #include "server/shift.h"
 #include "server/watches.h"
 
 #include <ctype.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 enum {
     BURST_MS = 4,
@@ -22,12 +21,6 @@ enum {
     NAME_IN_DATABASE_BYTES = 40
 };
 enum { FIRST_RETRY_MS = 500, LONGEST_RETRY_MS = 60000 };
-
-/* A watcher can be closed by a shift at any time, so the loop polls a descriptor of its own. */
-struct bell {
-    uv_poll_t poll;
-    int descriptor;
-};
 
 struct directory {
     struct server *server;
@@ -72,17 +65,9 @@ struct directory *directory_create(struct server *server, const char *path, cons
     return directory;
 }
 
-static void on_bell_closed(uv_handle_t *handle)
-{
-    struct bell *bell = (struct bell *)handle;
-    (void)close(bell->descriptor);
-    free(bell);
-}
-
 static void remove_bell(struct directory *directory)
 {
-    if (directory->bell)
-        uv_close((uv_handle_t *)&directory->bell->poll, on_bell_closed);
+    bell_close(directory->bell);
     directory->bell = NULL;
 }
 
@@ -90,12 +75,9 @@ static void on_timer(uv_timer_t *timer);
 
 /* A compile ends in a burst of events, and waking a worker for each would cost more than reading its trace.
  */
-static void on_bell(uv_poll_t *poll, int status, int events)
+static void on_bell(void *directory)
 {
-    (void)status, (void)events;
-    struct directory *directory = poll->data;
-    uv_poll_stop(poll);
-    uv_timer_start(&directory->timer, on_timer, BURST_MS, 0);
+    uv_timer_start(&((struct directory *)directory)->timer, on_timer, BURST_MS, 0);
 }
 
 /* Without a bell, each query still drains the watcher. */
@@ -104,19 +86,10 @@ static void listen_for_files(struct directory *directory)
     const struct watcher *watcher = directory->writer.watcher;
     if (directory->shift.has_scanned || !watcher)
         remove_bell(directory);
-    const int descriptor =
-        watcher && !directory->bell ? fcntl(watcher_descriptor(watcher), F_DUPFD_CLOEXEC, 0) : -1;
-    if (descriptor >= 0) {
-        directory->bell = memory_zeroed(1, sizeof *directory->bell);
-        directory->bell->descriptor = descriptor;
-        directory->bell->poll.data = directory;
-        if (uv_poll_init(&directory->server->loop, &directory->bell->poll, descriptor) != 0) {
-            on_bell_closed((uv_handle_t *)&directory->bell->poll);
-            directory->bell = NULL;
-        }
-    }
-    if (directory->bell)
-        uv_poll_start(&directory->bell->poll, UV_READABLE, on_bell);
+    if (watcher && !directory->bell)
+        directory->bell =
+            bell_open(&directory->server->loop, watcher_descriptor(watcher), on_bell, directory);
+    bell_listen(directory->bell);
 }
 
 void directory_shut_down(struct directory *directory)
@@ -310,8 +283,7 @@ void directory_poke(struct directory *directory)
     directory->shift.should_close = !directory->is_watched || directory->is_asleep;
     directory->is_cold = !directory->writer.ingest;
     directory->is_working = true;
-    if (directory->bell)
-        uv_poll_stop(&directory->bell->poll);
+    bell_mute(directory->bell);
     if (!directory->server->is_stopping)
         uv_timer_start(&directory->timer, on_timer, FIRST_PROGRESS_MS, PROGRESS_MS);
     /* It fails only without a callback. */

@@ -231,7 +231,7 @@ static void read_events(struct watcher *watcher)
         for (ssize_t at = 0; at < length;) {
             const struct inotify_event *event = (const struct inotify_event *)&events[at];
             handle_event(watcher, event, &arena);
-            at += sizeof *event + event->len;
+            at += (ssize_t)(sizeof *event + event->len);
         }
         arena_release(&arena);
     }

@@ -14,7 +14,8 @@ static void hash_in_pieces(struct slice text, size_t piece_bytes, int64_t hashes
 {
     struct git_hashing hashing = {.hashes = memset(hashes, 0, OBJECTS * sizeof *hashes), .count = OBJECTS};
     for (size_t at = 0; at < text.length; at += piece_bytes)
-        git_hashing_add(&hashing, (struct slice){text.bytes + at, min_i64(piece_bytes, text.length - at)});
+        git_hashing_add(&hashing, (struct slice){text.bytes + at,
+                                                 min_i64((int64_t)piece_bytes, (int64_t)(text.length - at))});
     git_hashing_release(&hashing);
 }
 
