@@ -93,7 +93,7 @@ static bool lose(struct session *session, struct error *err)
     return error_hint(err, "its log is '%s'", session->home.log);
 }
 
-bool session_send(struct session *session, const struct request *request, struct error *err)
+static bool send_request(struct session *session, const struct request *request, struct error *err)
 {
     struct buffer line = {0};
     request_encode(request, &line);
@@ -142,7 +142,7 @@ static bool exchange(struct session *session, const struct request *request, str
 {
     struct canvas canvas = {0};
     enum message_kind kind = MESSAGE_PROGRESS;
-    bool ok = session_send(session, request, err);
+    bool ok = send_request(session, request, err);
     while (ok && kind == MESSAGE_PROGRESS) {
         struct progress progress = {0};
         ok = session_read(session, &kind, reply, &progress, err);

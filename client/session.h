@@ -16,8 +16,6 @@ void session_close(struct session *session);
 bool session_ask(struct session *session, const struct request *request, struct reply *reply,
                  struct error *err);
 
-/* The two halves of session_ask(), with no second tries, for callers that wait on other things too. */
-bool session_send(struct session *session, const struct request *request, struct error *err);
 /* Waits for the next message, and fills `reply` or `progress` as `kind` says. */
 bool session_read(struct session *session, enum message_kind *kind, struct reply *reply,
                   struct progress *progress, struct error *err);
