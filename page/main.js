@@ -51,6 +51,7 @@ function draw() {
   document.title = `${view.label} · ${about().title} · buildtally`;
   for (const { id } of VIEWS)
     byId(`view-${id}`).setAttribute('aria-current', id === view.id ? 'page' : 'false');
+  byId('views').scrollLeft = byId(`view-${view.id}`).offsetLeft - innerWidth / 2;
   if (wasInMain) ((focused && document.getElementById(focused)) || main).focus({ preventScroll: true });
   scrollTo(0, scrolled);
 }

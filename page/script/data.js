@@ -7,7 +7,7 @@
  * @typedef {{kind: 'title' | 'text' | 'code' | 'note' | 'hint', text: string}} Paragraph
  * @typedef {Table | Paragraph} Block
  * @typedef {{facts: Record<string, Cell>, blocks: Block[], failed?: boolean}} Reply
- * @typedef {{title: string, build: string, built_us: number, version: string, phases: string[], kinds: string[]}} About
+ * @typedef {{title: string, build: string, built_us: number, version: string, is_partial: boolean, phases: string[], kinds: string[]}} About
  */
 
 /**

@@ -13,15 +13,26 @@ function linkToDetail(kind, name) {
 }
 
 /**
- * Its row in one of the view's rankings, as a table of its own.
+ * Nowhere, where the name is too small to have a frame.
+ * @param {string} root
+ * @param {string} name
+ */
+function linkToFrames(root, name) {
+  return flameOf(root).some((frame) => isNameOf(frame, name))
+    ? linkTo('flame', { root, q: name })
+    : undefined;
+}
+
+/**
+ * Its rows in one of the view's rankings, as a table of their own. Functions can share a name.
  * @param {string} view
  * @param {string} name
  */
 function rankingRowOf(view, name) {
   for (const { id } of RANKINGS[view]) {
     const table = tableIn(replyOf(id), 'rows');
-    const row = table?.rows.find((cells) => cells[columnOf(table, 'name')] === name);
-    if (table && row) return drawTable(table, { rows: [row], withoutFooters: true });
+    const rows = table?.rows.filter((cells) => cells[columnOf(table, 'name')] === name);
+    if (table && rows?.length) return drawTable(table, { rows, withoutFooters: true });
   }
   return null;
 }
@@ -36,7 +47,7 @@ function widestStacks(root, name) {
   const frames = graph.filter((frame) => isNameOf(frame, name)).sort((a, b) => b.totalUs - a.totalUs);
   if (!frames.length) return null;
   return card(
-    `The widest frames of ${briefLabel(frames[0])}`,
+    `The widest frames of ${name.includes('<$>') ? 'all instances of ' : ''}${briefLabel(frames[0])}`,
     html(
       'table',
       {},
@@ -76,22 +87,24 @@ function detailView(view, name) {
   const shown = details.find(({ facts }) => `${facts.kind}s` === view && facts.name === name);
   const root = FLAME_ROOTS_OF_VIEW[view] ?? 'dir';
   const frameName = view === 'templates' ? withoutArguments(name).replaceAll('<…>', () => '<$>') : name;
+  const frames = linkToFrames(root, frameName);
   const heading = card(
     null,
     html(
       'div',
       { class: 'toolbar' },
       html('a', { href: linkTo(view) }, `‹ All ${view}`),
-      html('a', { href: linkTo('flame', { root, q: frameName }) }, 'Find in the flame graph'),
+      frames && html('a', { href: frames }, 'Find in the flame graph'),
     ),
     html('h2', { class: 'subject' }, name),
     shown
-      ? paragraphsOf(shown.blocks, 'text')
+      ? paragraphsOf(shown.blocks, 'text', 'note')
       : [
-          rankingRowOf(view, name),
+          rankingRowOf(view, name) ??
+            drawParagraph({ kind: 'text', text: 'No ranking in this report has this name.' }),
           drawParagraph({
             kind: 'hint',
-            text: 'Only the top rows bring their full breakdown along. For this one, run:',
+            text: 'Only the top rows bring their full breakdown along. For this one, run this, with the options of the report:',
           }),
           drawParagraph({ kind: 'code', text: `buildtally show ${quotedForShell(name)}` }),
         ],

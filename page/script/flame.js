@@ -151,7 +151,7 @@ function highlight(graph, marks, text) {
     coveredUntilUs = offsetUs + totalUs;
   }
   if (!matches.size) return text ? 'No frame matches' : '';
-  return `${formatCount(matches.size)} ${matches.size === 1 ? 'frame' : 'frames'} · ${formatTime(coveredUs)} · ${formatShare(coveredUs, graph[0].totalUs)}`;
+  return `${formatPlural(matches.size, 'frame')} · ${formatTime(coveredUs)} · ${formatShare(coveredUs, graph[0].totalUs)}`;
 }
 
 /** @param {Frame} frame */
@@ -163,9 +163,9 @@ function detailLink({ kind, name }) {
 
 /** @param {Settings} settings */
 function flameView(settings) {
-  const chosen = Math.max(
-    0,
-    FLAME_ROOTS.findIndex(({ id }) => id === settings.root),
+  const chosen = chosenOf(
+    FLAME_ROOTS.map(({ id }) => id),
+    settings.root,
   );
   const graph = flameOf(FLAME_ROOTS[chosen].id);
   const { zoomed, next } = zoomOf(graph, settings);

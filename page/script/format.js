@@ -41,6 +41,14 @@ function formatCount(count) {
   return countFormat.format(count);
 }
 
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+function formatPlural(count, noun) {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
 /** @param {number} bytes */
 function formatBytes(bytes) {
   const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
@@ -109,6 +117,15 @@ function withoutArguments(name) {
  */
 function baseName(path) {
   return path.slice(path.lastIndexOf('/', path.length - 2) + 1);
+}
+
+/**
+ * As `--by dir` spells it.
+ * @param {string} path
+ */
+function directoryOf(path) {
+  const slash = path.lastIndexOf('/');
+  return slash < 0 ? '.' : path.slice(0, slash) || '/';
 }
 
 /**

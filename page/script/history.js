@@ -63,13 +63,12 @@ function trendChart(points) {
     first: points[points.length - 1],
     describe: describePoint,
     move: (point, key) => neighbour(points, point, key),
-    open: () => {},
   });
   return [
     line,
     chart,
     legend([
-      ['slower than the one before', 'worse'],
+      ['slower than its ancestor', 'worse'],
       ['faster', 'better'],
     ]),
   ];
@@ -80,7 +79,7 @@ function trendView() {
   const points = recordsOf(tableIn(reply, 'rows'));
   if (!points.length) return emptyView(reply);
   return [
-    points.length > 1 && card('Compile time over commits', trendChart(points)),
+    points.length > 1 && card("The whole project's compile time over commits", trendChart(points)),
     card(null, drawBlocks(reply.blocks.filter(({ kind }) => kind !== 'title'))),
   ];
 }

@@ -1,6 +1,6 @@
 // Rankings that can be sorted and searched.
 
-/** @typedef {{id: string, label: string, link?: (name: string) => string}} Grouping */
+/** @typedef {{id: string, label?: string, link?: TableOptions['link']}} Grouping */
 
 const FIRST_ROWS = 100;
 
@@ -18,35 +18,47 @@ function ofKind(id, label, kind) {
  * @param {string} view
  * @param {string} by
  * @param {string} label
- * @param {string} separator What follows a group's name in the names of its members.
  * @returns {Grouping} One whose rows lead to their members.
  */
-function ofGroups(view, by, label, separator) {
-  return { id: `${view}-${by}`, label, link: (name) => linkTo(view, { q: name + separator }) };
+function ofGroups(view, by, label) {
+  return {
+    id: `${view}-${by}`,
+    label,
+    link: (name) => linkTo(view, by === 'class' ? { q: `${name}::` } : { [by]: name }),
+  };
+}
+
+/**
+ * The rows of the directory or target that the address names, if it names one.
+ * @param {Table} table
+ * @param {Settings} settings
+ */
+function membersOf(table, { dir, target }) {
+  const [name, ownTarget] = [columnOf(table, 'name'), columnOf(table, 'target')];
+  return table.rows.filter(
+    (row) => (!dir || directoryOf(String(row[name])) === dir) && (!target || row[ownTarget] === target),
+  );
 }
 
 /** @type {Record<string, Grouping[]>} */
 const RANKINGS = {
   units: [
     ofKind('units', 'Each unit', 'unit'),
-    ofGroups('units', 'dir', 'By directory', '/'),
-    ofGroups('units', 'target', 'By target', ''),
+    ofGroups('units', 'dir', 'By directory'),
+    ofGroups('units', 'target', 'By target'),
   ],
   headers: [
     ofKind('headers', 'All', 'header'),
     ofKind('headers-project', "The project's own", 'header'),
-    ofGroups('headers', 'dir', 'By directory', '/'),
+    ofGroups('headers', 'dir', 'By directory'),
   ],
   templates: [
     ofKind('templates', 'Each instance', 'template'),
     ofKind('templates-template', 'By template', 'template'),
   ],
-  functions: [
-    ofKind('functions', 'Each function', 'function'),
-    ofGroups('functions', 'class', 'By class', '::'),
-  ],
-  passes: [{ id: 'passes', label: '', link: (name) => linkTo('flame', { root: 'bottom-up', q: name }) }],
-  links: [{ id: 'links', label: '' }],
+  functions: [ofKind('functions', 'Each function', 'function'), ofGroups('functions', 'class', 'By class')],
+  passes: [{ id: 'passes', link: (name) => linkToFrames('bottom-up', name) }],
+  links: [{ id: 'links' }],
 };
 
 /**
@@ -94,7 +106,7 @@ function searchableTable(table, { link, controls, command }) {
       show(text, Infinity);
       body.querySelectorAll('a')[limit]?.focus();
     };
-    count.textContent = `${text ? `${formatCount(rows.length)} of ` : ''}${formatCount(sorted.length)} ${sorted.length === 1 ? 'row' : 'rows'}`;
+    count.textContent = `${text ? `${formatCount(rows.length)} of ` : ''}${formatPlural(sorted.length, 'row')}`;
     refill(
       body,
       drawTable(table, { link, order, rows: rows.slice(0, limit), withoutFooters: isCut || text !== '' }),
@@ -119,9 +131,9 @@ function searchableTable(table, { link, controls, command }) {
  */
 function rankingView(view, settings) {
   const groupings = RANKINGS[view];
-  const chosen = Math.max(
-    0,
-    groupings.findIndex(({ id }) => id === `${view}-${settings.by}`),
+  const chosen = chosenOf(
+    groupings.map(({ id }) => id),
+    `${view}-${settings.by}`,
   );
   const reply = replyOf(groupings[chosen].id);
   const table = tableIn(reply, 'rows');
@@ -129,13 +141,20 @@ function rankingView(view, settings) {
     groupings.length > 1 &&
     choices(
       'Rows',
-      groupings.map(({ id, label }) => [label, { by: id.split('-')[1], q: undefined }]),
+      groupings.map(({ id, label = '' }) => [
+        label,
+        { by: id.split('-')[1], q: undefined, dir: undefined, target: undefined },
+      ]),
       chosen,
     );
   if (!table?.rows.length)
     return [controls && html('div', { class: 'toolbar' }, controls), ...emptyView(reply)];
+  const group = settings.dir ?? settings.target;
+  const shown = group
+    ? { ...table, title: `In ${group}`, rows: membersOf(table, settings), footers: [] }
+    : table;
   return [
-    searchableTable(table, { link: groupings[chosen].link, controls, command: `${view} PATTERN` }),
+    searchableTable(shown, { link: groupings[chosen].link, controls, command: `${view} PATTERN` }),
     ...drawBlocks(reply.blocks.filter((block) => block !== table)),
   ];
 }

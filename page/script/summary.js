@@ -16,7 +16,11 @@ function summaryTiles({ facts }) {
     ['Front end', time(facts.frontend_us), formatShare(Number(facts.frontend_us), totalUs)],
     ['Back end', time(facts.backend_us), formatShare(Number(facts.backend_us), totalUs)],
     ['Linking', time(facts.link_us)],
-    ['Wall time', time(timeline.wall_us), `on ${fixed(Number(timeline.busy_cores), 1)} cores`],
+    [
+      'Wall time',
+      !about().is_partial && time(timeline.wall_us),
+      `on ${fixed(Number(timeline.busy_cores), 1)} cores`,
+    ],
   ]);
 }
 

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} TableOptions
- * @property {(name: string) => string} [link] Where a row's name leads.
+ * @property {(name: string) => string | undefined} [link] Where a row's name leads, if anywhere.
  * @property {Cell[][]} [rows] To show in place of the table's own.
  * @property {boolean} [withoutFooters]
  * @property {{key: ?string, isAscending: boolean}} [order] Makes the headings buttons that sort.
@@ -45,7 +45,7 @@ function drawnColumns(table) {
 
 /** @param {Column} column */
 function columnClass({ key, type }) {
-  if (type === 'name' || type === 'path') return 'name code';
+  if (type === 'name' || type === 'path') return `name code${type === 'path' ? ' path' : ''}`;
   if (FIGURE_FORMATS[type]) return `figure ${type}`;
   return key === 'name' ? 'name' : SENTENCE_KEYS.includes(key ?? '') ? 'sentence' : 'words';
 }
@@ -75,10 +75,11 @@ function drawHeading(column, order) {
 function drawName(name, column, link) {
   const shown = column.type === 'name' && name.length > LONGEST_WHOLE_NAME ? withoutArguments(name) : name;
   const isLabel = /^\(.*\)$/.test(name) && !name.includes('::');
+  const href = !isLabel && link?.(name);
   return html(
     'td',
     { class: columnClass(column), title: name },
-    link && !isLabel ? html('a', { href: link(name) }, shown) : shown,
+    html(href ? 'a' : 'span', { href, dir: 'ltr' }, shown),
   );
 }
 

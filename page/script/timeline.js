@@ -93,7 +93,7 @@ function timelineView(settings) {
   const reply = replyOf('timeline');
   const table = tableIn(reply, 'rows');
   if (!table?.rows.length) return emptyView(reply);
-  const chosen = Math.max(0, TIMELINE_ZOOMS.indexOf(Number(settings.zoom)));
+  const chosen = chosenOf(TIMELINE_ZOOMS, Number(settings.zoom));
   const zooms = choices(
     'Zoom',
     TIMELINE_ZOOMS.map((zoom) => [zoom > 1 ? `${zoom}×` : 'Whole run', { zoom }]),
@@ -111,7 +111,7 @@ function timelineView(settings) {
         ['other', 'step-other'],
         ['on the critical path', 'critical'],
       ]),
-      paragraphsOf(reply.blocks, 'note', 'hint'),
+      drawBlocks(reply.blocks.filter(isRemark)),
     ),
     searchableTable(table, { command: 'timeline -n 0' }),
   ];

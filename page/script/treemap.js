@@ -164,7 +164,7 @@ function treemapView(settings) {
       html(
         'p',
         { class: 'quiet' },
-        "Area is compile time, and colour is a unit's longest phase; a grey box is too small to show more. Click a directory or a unit to open it.",
+        "Area is compile time, and colour is a unit's longest phase; a box without a name is too small to show more. Click a directory or a unit to open it.",
       ),
     ),
   ];

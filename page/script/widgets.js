@@ -49,6 +49,15 @@ function choices(label, options, chosen) {
 }
 
 /**
+ * The position of the option that a setting names; the first for any other.
+ * @param {unknown[]} options
+ * @param {unknown} setting
+ */
+function chosenOf(options, setting) {
+  return Math.max(0, options.indexOf(setting));
+}
+
+/**
  * Calls `search` with the present text, and again whenever that changes.
  * @param {string} label
  * @param {(text: string) => void} search
@@ -106,7 +115,7 @@ function emptyView(reply) {
  * @property {T} first The item that is described until another is chosen.
  * @property {(item: T) => [name: string, figures: string]} describe
  * @property {(item: T, key: string) => T | undefined} move Where an arrow key leads.
- * @property {(item: T) => void} open For a click or Enter.
+ * @property {(item: T) => void} [open] For a click or Enter.
  * @property {() => void} [leave] For Escape.
  */
 
@@ -136,7 +145,7 @@ function inspector(chart, spec) {
   const keydown = (event) => {
     if (event.altKey || !/^(Arrow|Enter|Escape)/.test(event.key)) return;
     event.preventDefault();
-    if (event.key === 'Enter') spec.open(current);
+    if (event.key === 'Enter') spec.open?.(current);
     else if (event.key === 'Escape') spec.leave?.();
     else choose(spec.move(current, event.key));
     elements.get(current)?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
@@ -144,7 +153,7 @@ function inspector(chart, spec) {
   /** @param {Event} event */
   const click = (event) => {
     const item = itemOf(event);
-    if (item !== undefined) spec.open(item);
+    if (item !== undefined) spec.open?.(item);
   };
 
   furnish(

@@ -96,6 +96,14 @@ const checks = {
     await visit(page, 'units?by=dir');
     await navigate(page, () => page.click('td a:text-is("core/deep")'));
     assert.deepEqual(await names(page), ['core/deep/numbers.cpp']);
+    for (const [directory, member] of [
+      ['core', 'core/words.cpp'],
+      ['.', 'main.cpp'],
+    ]) {
+      await visit(page, 'units?by=dir');
+      await navigate(page, () => page.click(`td a:text-is("${directory}")`));
+      assert.deepEqual(await names(page), [member]);
+    }
   },
 
   async "the flame graph's phases are as wide as the summary says, and a click zooms"(page) {
@@ -191,6 +199,24 @@ const checks = {
     const diff = ask('diff HEAD~ HEAD');
     assert.match(await page.locator('.verdict').textContent(), new RegExp(`^${diff.verdict} `));
     assert.ok((await page.locator('main').textContent()).includes(diff.rows[0].text.replaceAll('`', '')));
+  },
+
+  async 'a path that is too long keeps its file in sight'(page) {
+    await page.setViewportSize({ width: 390, height: 800 });
+    await visit(page, 'headers?q=bits/');
+    const [cell, link] = await Promise.all(
+      ['td.path', 'td.path a'].map((of) => page.locator(of).first().boundingBox()),
+    );
+    assert.ok(link.width > cell.width && link.x + link.width <= cell.x + cell.width);
+  },
+
+  async "a report on a part does not show the whole build's wall time"(page) {
+    workshop.shell('buildtally -C p/build report --in main.cpp -o part.html');
+    const labels = (shown) => shown.locator('.tiles dt').allTextContents();
+    assert.ok((await labels(page)).includes('Wall time'));
+    await withPage(browser, workshop.path('part.html'), async (part) =>
+      assert.ok(!(await labels(part)).includes('Wall time')),
+    );
   },
 
   async 'it follows the system into the dark, and can be switched'(page) {
