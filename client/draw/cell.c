@@ -50,7 +50,7 @@ bool column_is_drawn(const struct table *table, size_t column)
 {
     const size_t rows = table_row_count(table) ? table_row_count(table) : table->footer_count;
     for (size_t row = 0; table->columns[column].label && row < rows; row++)
-        if (table_at(table, row, column).kind != CELL_NULL)
+        if (table_at(table, row, column).kind != CELL_NULL || table->columns[column].type == COLUMN_NUMBER)
             return true;
     return false;
 }

@@ -9,7 +9,8 @@ const char *cell_show(struct arena *arena, struct cell cell, enum column_type ty
 double cell_number(struct cell cell);
 
 bool column_is_numeric(const struct column *column);
-/* Whether it has a label and something to show. */
+/* Whether it has a label and something to show. Plain numbers, as from `sql`, are shown even if all are null.
+ */
 bool column_is_drawn(const struct table *table, size_t column);
 bool table_is_drawn(const struct table *table);
 

@@ -77,6 +77,8 @@ static const char *read_path(struct reader *reader, const char **at)
     const char *path = buffer_text(&reader->word);
     if (!*path)
         return NULL;
+    /* On Windows, ninja's log has slashes where its manifest has backslashes. */
+    path = strchr(path, '\\') ? path_with_slashes(&reader->arena, path) : path;
     return strstr(path, "./") || strstr(path, "//") ? path_tidy(&reader->arena, path) : path;
 }
 

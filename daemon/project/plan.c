@@ -4,6 +4,7 @@
 #include "project/build_tree.h"
 #include "project/command_line.h"
 #include "project/process.h"
+#include <ctype.h>
 
 int64_t plan_signature(const char *directory)
 {
@@ -32,9 +33,12 @@ bool plan_read_compile_db(const char *directory, struct buffer *json, int64_t *w
 static const char *cache_value(const char *line, const char *name, struct arena *arena)
 {
     const char *equals = strchr(line, '=');
-    return text_starts(line, name) && line[strlen(name)] == ':' && equals && equals[1]
-               ? arena_string(arena, equals + 1)
-               : NULL;
+    if (!text_starts(line, name) || line[strlen(name)] != ':' || !equals)
+        return NULL;
+    size_t length = strlen(equals + 1);
+    while (isblank((unsigned char)equals[length])) /* As CMake does. */
+        length--;
+    return length ? arena_copy(arena, equals + 1, length) : NULL;
 }
 
 static void read_cmake_cache(struct plan *plan, const char *directory)

@@ -263,6 +263,12 @@ static bool starts_json_report(const char *text)
     return *text == '{' && text_starts(text + 1 + strspn(text + 1, " \t\r\n"), "\"time.");
 }
 
+static bool is_heading_with_prefix(const char *line)
+{
+    return text_ends(line, "--- Name ---") || (strstr(line, "Time variable ") && text_ends(line, "GGC")) ||
+           (strstr(line, "\"time.") && strstr(line, ".wall\":"));
+}
+
 static bool read_reports(struct parser *parser)
 {
     static const char gcc_start[] = "Time variable ";
@@ -277,6 +283,9 @@ static bool read_reports(struct parser *parser)
             ok = read_llvm_table(parser, line);
         else if (text_starts(line, gcc_start))
             ok = read_gcc_table(parser, line + strlen(gcc_start));
+        else if (is_heading_with_prefix(line))
+            ok = fail(parser,
+                      "the report's lines have something in front, such as a log's timestamps; remove that");
         if (!ok)
             return false;
         previous = line ? line : "";

@@ -1,5 +1,6 @@
 #include "query/selection.h"
 
+#include "base/map.h"
 #include "buildtally/format.h"
 #include "store/names.h"
 #include "store/versions.h"
@@ -108,6 +109,24 @@ struct selection selection_of_members(const struct selection *whole, struct memb
                                   .units = units};
     add_up(&selection);
     return selection;
+}
+
+void selection_keep_latest(struct selection *selection)
+{
+    struct members *units = &selection->units;
+    struct map places = {0};
+    if (selection->source == MEMBERS_OF_STATE)
+        return;
+    for (size_t i = 0; i < units->count; i++) {
+        const struct member member = units->items[i];
+        const uint32_t next = (uint32_t)places.count + 1;
+        const uint32_t place = map_intern(&places, digest_pair((uint64_t)member.unit, 0), next);
+        if (place == next || member.compile.id > units->items[place - 1].compile.id)
+            units->items[place - 1] = member;
+    }
+    units->count = places.count;
+    add_up(selection);
+    map_release(&places);
 }
 
 static void select_current(struct query *query, struct selection *selection)

@@ -36,6 +36,9 @@ void selection_of_changes(struct query *query, struct database *database, int64_
 /* Some members of a loaded selection. The array is not copied. */
 struct selection selection_of_members(const struct selection *whole, struct members units);
 
+/* Of a stretch of the ledger, drops all but each unit's last compile. */
+void selection_keep_latest(struct selection *selection);
+
 /* Folds one family of all its compiles, links too, into a tally whose `family` and `groups` are set. */
 void selection_fold(const struct selection *selection, struct tally *tally);
 /* For each file, or group of files, how many selected units depend on it. The array belongs to the query. */

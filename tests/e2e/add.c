@@ -87,6 +87,8 @@ START_TEST(a_bad_file_gets_its_name_and_line_and_changes_nothing)
     shell("buildtally -C build add opt.txt && g++ -O2 -ftime-report -c a.c 2>gcc.txt && buildtally -C build "
           "add gcc.txt");
     const cJSON *before = ask("-C build passes -n 0");
+    ck_assert_contains(attempt("sed 's/^/12:00:01 /' gcc.txt >ci.txt && buildtally -C build add ci.txt").err,
+                       "timestamps");
     const struct outcome garbled =
         attempt("sed -i '9s/^/clang: /' opt.txt && buildtally -C build add opt.txt");
     ck_assert_int_eq(garbled.status, 2);

@@ -107,6 +107,29 @@ START_TEST(a_name_that_cmake_would_run_is_never_pasted)
 }
 END_TEST
 
+START_TEST(a_stretch_of_builds_counts_each_unit_once)
+{
+    write_traces("CMakeFiles/many.dir", 9);
+    const char *once = json_lines(ask("-C build advise"), "rows", "kind name units saving_us");
+    shell("buildtally -C build mark first");
+    write_traces("CMakeFiles/many.dir", 9);
+    ck_assert_int_eq(json_integer(ask("-C build log"), "rows.0.build"), 2);
+    ck_assert_str_eq(json_lines(ask("-C build advise --since 1h"), "rows", "kind name units saving_us"),
+                     once);
+}
+END_TEST
+
+START_TEST(a_header_of_the_windows_sdk_is_named_without_its_folder)
+{
+    for (int i = 0; i < 5; i++)
+        WRITE_TRACE(arena_format(&scratch, "build/CMakeFiles/app.dir/%d.cpp.json", i), PHASES(190000, 9900),
+                    {"Source", 0, 100000, "C:\\Kits\\10\\Include\\10.0.22621.0\\um\\windows.h"});
+    ck_assert_str_eq(json_string(ask("-C build advise"), "rows.0.apply"),
+                     "target_precompile_headers(app PRIVATE <windows.h>)");
+}
+END_TEST
+
 SUITE("advise", pasted_precompiled_headers_build_and_are_not_advised_again,
       savings_follow_the_documented_formulas, a_header_is_not_left_out_for_a_line_that_may_be_skipped,
-      a_name_that_cmake_would_run_is_never_pasted)
+      a_name_that_cmake_would_run_is_never_pasted, a_stretch_of_builds_counts_each_unit_once,
+      a_header_of_the_windows_sdk_is_named_without_its_folder)

@@ -106,6 +106,15 @@ START_TEST(a_small_rebuild_does_not_hide_the_full_build)
 }
 END_TEST
 
+START_TEST(a_manifest_from_windows_gives_the_same_critical_path)
+{
+    write_build(6, steps);
+    shell("sed -i 's/ \\([abc]\\.o\\)/ .\\\\\\1/g' build/build.ninja && grep -qF 'build .\\a.o' "
+          "build/build.ninja");
+    assert_timeline();
+}
+END_TEST
+
 SUITE("timeline", every_log_version_gives_the_same_timeline_compacted_or_not,
       without_the_graph_the_critical_path_is_a_guess_that_says_so,
-      a_small_rebuild_does_not_hide_the_full_build)
+      a_small_rebuild_does_not_hide_the_full_build, a_manifest_from_windows_gives_the_same_critical_path)

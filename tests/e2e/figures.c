@@ -264,6 +264,7 @@ START_TEST(sql_views_hold_the_figures_of_the_rankings)
                    "src/a.cpp 2500 2000\ntools/b.cpp (app) 2000 2000\ntools/b.cpp (lib) 2000 2000\n");
     ck_assert_rows("sql 'SELECT sum(self_us) us, sum(count) spans FROM unit_templates'", "us spans",
                    "4300 6\n");
+    ck_assert_contains(shell("buildtally -C build sql 'SELECT 1 one, NULL unknown'"), "unknown");
 }
 END_TEST
 

@@ -30,6 +30,7 @@ struct advisor {
     int64_t least_us;        /* A smaller saving is not worth a mention. */
     struct include_graph graph;
     struct line_savings lines;
+    bool knows_lines;
     struct advice_list list;
 };
 

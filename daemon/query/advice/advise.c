@@ -51,7 +51,8 @@ static void advise_lines(struct advisor *advisor)
 {
     const struct directive *directives = advisor->graph.directives.all.items;
     struct error lack = {0};
-    if (!include_graph_check(&advisor->graph, advisor->selection, &lack)) {
+    advisor->knows_lines = include_graph_check(&advisor->graph, advisor->selection, &lack);
+    if (!advisor->knows_lines) {
         reply_say(advisor->query->reply, BLOCK_NOTE, "no advice on lines, as %s", lack.message);
         reply_say(advisor->query->reply, BLOCK_HINT, "%s", lack.hint);
         return;
@@ -144,8 +145,11 @@ static void describe(struct query *query, const struct advice *advice, size_t nu
 }
 
 /* Each unit has one precompiled header at most, so only those savings add up. */
-static void conclude(struct query *query, const struct advice_list *list, int64_t whole_us)
+static void conclude(const struct advisor *advisor)
 {
+    struct query *query = advisor->query;
+    const struct advice_list *list = &advisor->list;
+    const int64_t whole_us = advisor->whole_us;
     int64_t sure_us = 0;
     size_t sure_count = 0;
     for (size_t i = 0; i < list->count; i++) {
@@ -156,10 +160,9 @@ static void conclude(struct query *query, const struct advice_list *list, int64_
     reply_fact(query->reply, "pch_saving_us", cell_integer(sure_us));
     reply_fact(query->reply, "pch_saving_percent", cell_percent(sure_us, whole_us));
     if (!list->count)
-        reply_say(
-            query->reply, BLOCK_TEXT,
-            "No precompiled header, #include line or extern template would save %.1f%% of compile time.",
-            percent_of(LEAST_SAVING_PER_MILLE, 1000));
+        reply_say(query->reply, BLOCK_TEXT,
+                  "No precompiled header%s or extern template would save %.1f%% of compile time.",
+                  advisor->knows_lines ? ", #include line" : "", percent_of(LEAST_SAVING_PER_MILLE, 1000));
     if (sure_count > 1)
         reply_say(query->reply, BLOCK_TEXT, "The precompiled headers together save %s (%.1f%%).",
                   format_time(sure_us).text, percent_of(sure_us, whole_us));
@@ -176,6 +179,7 @@ bool query_advise(struct query *query)
         return false;
     if (coverage_explain_empty(query, &selection))
         return true;
+    selection_keep_latest(&selection);
     const struct coverage coverage = coverage_of(&selection);
     struct advisor advisor = {.query = query, .selection = &selection};
     gather(&advisor);
@@ -183,7 +187,7 @@ bool query_advise(struct query *query)
     add_table(query, &advisor.list, advisor.whole_us);
     for (size_t i = 0; i < advisor.list.count; i++)
         describe(query, &advisor.list.items[i], i + 1, advisor.whole_us);
-    conclude(query, &advisor.list, advisor.whole_us);
+    conclude(&advisor);
     advise_jobs(query, &selection);
     coverage_add_notes(query, &selection, &coverage);
     edits_add_note(query, &selection);

@@ -86,6 +86,7 @@ bool query_includes(struct query *query)
         return false;
     if (coverage_explain_empty(query, &selection))
         return true;
+    selection_keep_latest(&selection);
     include_graph_open(&graph, query, &selection, GRAPH_COSTS);
     const bool ok = include_graph_check(&graph, &selection, query->err) && list_lines(&graph, &selection);
     include_graph_close(&graph);

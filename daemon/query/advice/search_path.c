@@ -1,6 +1,7 @@
 #include "query/advice/search_path.h"
 
 #include "buildtally/file.h"
+#include "project/resolver.h"
 #include "store/names.h"
 
 /* The compiler's own directories come after all that flags list, and nothing records them. */
@@ -17,6 +18,14 @@ enum { RANK_ELSEWHERE = RANK_NEVER - 1 };
 /* Stand-ins for a folder. */
 enum { FOLDER_NONE = 0, FOLDER_BESIDE = INT32_MAX };
 
+/* Its folders are Include/VERSION/um and the like. */
+static bool is_in_windows_sdk(const char *folder)
+{
+    static const char *const parts[] = {"um", "shared", "ucrt", "winrt", "cppwinrt", NULL};
+    return strcasestr(folder, "/include/") && text_is_any(path_base(folder), parts) &&
+           path_is_windows(folder);
+}
+
 static uint32_t usual_rank(struct slice key)
 {
     struct arena arena = {0};
@@ -28,7 +37,7 @@ static uint32_t usual_rank(struct slice key)
         rank = RANK_STANDARD_LIBRARY;
     else if (is_outside && text_ends(folder, "/include"))
         rank = strstr(folder, "/clang/") ? RANK_COMPILER : RANK_SYSTEM;
-    else if (is_outside && strstr(path_base(folder), "-linux"))
+    else if (is_outside && (strstr(path_base(folder), "-linux") || is_in_windows_sdk(folder)))
         rank = RANK_PLATFORM;
     arena_release(&arena);
     return rank;

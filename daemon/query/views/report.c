@@ -153,7 +153,8 @@ static void put_about(struct page *page, const struct selection *selection)
     json_append_text(&page->json, output_title(page->query, selection));
     buffer_add_text(&page->json, ",\"build\":");
     json_append_text(&page->json, ref_describe(page->query, &latest));
-    buffer_add_text(&page->json, ",");
+    buffer_format(&page->json, ",\"is_partial\":%s,",
+                  query_is_narrowed(page->query) || selection->source == MEMBERS_SINCE ? "true" : "false");
     add_strings(&page->json, "phases", phase_names, PHASE_COUNT);
     buffer_add_text(&page->json, ",");
     add_strings(&page->json, "kinds", frame_kind_names, FRAME_KIND_COUNT);
