@@ -34,7 +34,12 @@ void draw_blocks(const struct canvas *canvas, const struct reply *reply,
 
 static void put_title(const struct canvas *canvas, const char *title, struct arena *arena)
 {
-    canvas_put_styled(canvas, STYLE_BOLD, visible_line(arena, title));
+    const char *line = visible_line(arena, title);
+    if (canvas->width && visible_width(slice_of(line)) > canvas->width) {
+        draw_paragraph(canvas, 0, line);
+        return;
+    }
+    canvas_put_styled(canvas, STYLE_BOLD, line);
     canvas_put(canvas, "\n");
 }
 

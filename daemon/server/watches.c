@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "buildtally/file.h"
 #include "project/build_tree.h"
+#include "project/source_root.h"
 
 #include <limits.h>
 
@@ -120,7 +121,17 @@ static size_t closeness(const struct directory *directory, const char *cwd)
     return inside && strchr(inside, '/') == strrchr(inside, '/') ? 1 : 0;
 }
 
-static struct directory *find_by_cwd(struct client *client, const char *cwd)
+/* A directory that is asleep has not seen its latest builds. */
+static int64_t last_built_us(const struct directory *directory, struct arena *arena)
+{
+    struct stat status = {0};
+    if (directory_is_asleep(directory))
+        (void)file_signature(path_join(arena, directory_path(directory), NINJA_LOG), &status);
+    return max_i64(directory_last_built_us(directory), file_mtime_ns(&status) / 1000);
+}
+
+/* With `own_root`, one whose source root lies above that does not count. */
+static struct directory *find_by_cwd(struct client *client, const char *cwd, const char *own_root)
 {
     const struct server *server = client->server;
     struct directory *best = NULL;
@@ -129,10 +140,10 @@ static struct directory *find_by_cwd(struct client *client, const char *cwd)
     for (size_t i = 0; i < server->directories.count; i++) {
         struct directory *directory = server->directories.items[i];
         const size_t fit = closeness(directory, cwd);
-        if (!fit || fit < best_closeness)
+        if (!fit || fit < best_closeness || (own_root && fit > 1 && fit <= strlen(own_root)))
             continue;
         rivals = fit == best_closeness ? rivals + 1 : 0;
-        if (!rivals || directory_last_built_us(directory) > directory_last_built_us(best))
+        if (!rivals || last_built_us(directory, &client->arena) > last_built_us(best, &client->arena))
             best = directory;
         best_closeness = fit;
     }
@@ -164,13 +175,15 @@ static const char *meant_path(struct client *client)
     if (named)
         return request_path(request, named, &client->arena);
     const char *cwd = request_path(request, ".", &client->arena);
-    const struct directory *known = find_by_cwd(client, cwd);
-    if (known)
-        return directory_path(known);
-    const char *const guesses[] = {cwd, request_path(request, "build", &client->arena)};
-    for (size_t i = 0; i < COUNT_OF(guesses); i++)
-        if (is_plainly_build_directory(guesses[i], &client->arena))
-            return guesses[i];
+    const char *guess = is_plainly_build_directory(cwd, &client->arena)
+                            ? cwd
+                            : request_path(request, "build", &client->arena);
+    const bool has_guess = is_plainly_build_directory(guess, &client->arena);
+    /* A repository with a build of its own, such as a worktree, is no part of the project around it. */
+    const struct directory *known =
+        find_by_cwd(client, cwd, has_guess ? source_root_repository(cwd, &client->arena) : NULL);
+    if (known || has_guess)
+        return known ? directory_path(known) : guess;
     error_set(&client->err, ERROR_MISSING, "no build directory is known for '%s'", cwd);
     error_hint(&client->err, "name it once with 'buildtally watch DIR', or give -C DIR");
     return NULL;

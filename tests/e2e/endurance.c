@@ -88,6 +88,9 @@ START_TEST(directories_long_unused_sleep_until_they_are_built_in_or_asked_about)
     ck_assert(cJSON_IsFalse(json_at(ask("status"), "directories.0.asleep")));
     ck_assert(cJSON_IsTrue(json_at(ask("status"), "directories.2.asleep")));
     await_instances(daemon_pid());
+
+    shell("touch -d '1 minute' job3/.ninja_log");
+    ck_assert_contains(attempt("buildtally summary").err, "/job3', the last one built");
 }
 END_TEST
 
