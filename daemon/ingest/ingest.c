@@ -38,6 +38,7 @@ static void unload(struct ingest *ingest)
     free(ingest->files_by_node.items);
     free(ingest->inputs.items);
     free(ingest->steering_files.items);
+    ninja_needs_release(&ingest->needs);
     arena_release(&ingest->arena);
 }
 

@@ -13,7 +13,7 @@ static bool is_by_linker(struct ingest *ingest, const struct unit *unit, struct 
 static bool has_left(struct ingest *ingest, const struct unit *unit, struct arena *arena)
 {
     const struct link_list *list = &ingest->link_list;
-    return list->targets.count && unit->stored.compile.began_us < list->complete_at_us &&
+    return list->targets.count && unit->stored.compile.began_us < list->written_us &&
            is_by_linker(ingest, unit, arena) && !units_is_in_sub_build(ingest, unit->stored.trace, arena);
 }
 

@@ -8,6 +8,7 @@
 #include "project/link_list.h"
 #include "project/ninja_deps.h"
 #include "project/ninja_log.h"
+#include "project/ninja_needs.h"
 #include "project/plan.h"
 #include "store/builds.h"
 #include "store/layout.h"
@@ -25,6 +26,7 @@ struct unit {
     int64_t output_ns;     /* When that was written; 0 when it is not there. */
     uint64_t flags_digest; /* Of its plan's flags when it was last compiled here; 0 when not known. */
     bool is_dropped;       /* The compile database would list it if it still belonged, and does not. */
+    bool is_optional;      /* It has never been built, and nobody has asked for it. */
     bool has_lost_source;
     int64_t hit_ns;   /* The `output_ns` for which `has_maker` was worked out. */
     bool has_maker;   /* Its compile had the very inputs of the object that a compiler cache restored. */
@@ -60,7 +62,8 @@ struct ingest {
 
     struct plan plan;
     int64_t plan_signature;
-    const char *last_flags; /* The plan's flags that were last numbered, and their number. */
+    struct ninja_needs needs; /* Read when first wanted. */
+    const char *last_flags;   /* The plan's flags that were last numbered, and their number. */
     uint32_t last_flags_id;
     struct ninja_deps deps;
     struct ids files_by_node;
@@ -129,6 +132,9 @@ void links_look(struct ingest *ingest, struct unit *unit, struct arena *arena);
 
 /* cache_hits.c: sets `is_restored`, and may bring back an earlier compile. */
 void cache_hits_look(struct ingest *ingest, struct unit *unit);
+
+/* optional.c: sets `is_optional` on every unit. */
+void optional_mark(struct ingest *ingest);
 
 /* standing.c: brings the stored state in line with the units. */
 void standing_settle(struct ingest *ingest);

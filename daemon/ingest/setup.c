@@ -20,12 +20,23 @@ bool setup_has_repository(const struct ingest *ingest)
 
 static void learn_steering_files(struct ingest *ingest, const struct git_files *files)
 {
+    const struct roots *roots = &ingest->layout.roots;
+    const struct strings *inputs = &ingest->needs.generator_inputs;
+    struct arena arena = {0};
+    struct map generator_keys = {0};
+    ninja_needs_read(&ingest->needs, roots->build);
+    for (size_t i = 0; i < inputs->count; i++) {
+        const char *path = resolver_path(&ingest->names.resolver, (struct place){roots->origin, false},
+                                         inputs->items[i], &arena);
+        map_put(&generator_keys, digest_text(roots_key(roots, path, &arena)), 1);
+    }
     ingest->steering_files.count = 0;
     ingest->knows_steering_files = true;
-    for (size_t i = 0; i < files->count; i++)
-        if (source_steers_build(files->items[i].path))
-            VECTOR_PUSH(&ingest->steering_files,
-                        names_intern(&ingest->names, FAMILY_HEADER, files->items[i].path));
+    for (const struct git_file *file = files->items; file < VECTOR_END(files); file++)
+        if (source_steers_build(file->path) || map_get(&generator_keys, digest_text(file->path)))
+            VECTOR_PUSH(&ingest->steering_files, names_intern(&ingest->names, FAMILY_HEADER, file->path));
+    map_release(&generator_keys);
+    arena_release(&arena);
 }
 
 void setup_capture(struct ingest *ingest)
@@ -129,12 +140,16 @@ void setup_complete(struct ingest *ingest, struct build *build, const struct git
     completion.versions = mark_files(&completion, build->setup, &files_by_version);
     versions_next_round(&ingest->versions);
     learn_steering_files(ingest, files);
+    for (size_t i = 0; i < ingest->steering_files.count; i++)
+        add_file(
+            &completion,
+            arena_string(&completion.arena, names_file_key(&ingest->names, ingest->steering_files.items[i])),
+            0);
 
     /* Where the compiles cannot say what they read, as when one failed, it may have been any file. */
     const bool is_blind = build->gaps || lacks_dependencies(ingest);
-    for (const struct git_file *file = files->items; file < VECTOR_END(files); file++)
-        if (source_steers_build(file->path) ||
-            (is_blind && (source_is_unit(file->path) || source_is_header(file->path))))
+    for (const struct git_file *file = files->items; is_blind && file < VECTOR_END(files); file++)
+        if (source_is_unit(file->path) || source_is_header(file->path))
             add_file(&completion, file->path, 0);
     for (size_t i = 0; i < content.count; i++) {
         const char *key = names_file_key(&ingest->names, content.items[i] < files_by_version.count

@@ -78,7 +78,7 @@ static enum standing standing_without_trace(const struct ingest *ingest, const s
                                             const struct unit *unit)
 {
     if (unit->plan)
-        return unit->output_ns ? STANDING_UNTRACED : STANDING_UNBUILT;
+        return unit->output_ns ? STANDING_UNTRACED : unit->is_optional ? STANDING_OPTIONAL : STANDING_UNBUILT;
     const enum standing before = unit->stored.standing;
     const bool has_left = ingest->plan.units.count || (unit->has_lost_source && survey->has_sources);
     const bool belonged = (standing_counts(before) || standing_is_gap(before)) && unit->stored.compile.id;
@@ -134,6 +134,7 @@ void standing_settle(struct ingest *ingest)
     ingest->awaits_inputs = false;
     for (uint32_t position = 1; position <= ingest->units.count; position++)
         survey_unit(ingest, &survey, position, awaited_inputs);
+    optional_mark(ingest);
     usage_attach(ingest);
     ingest->has_new_log = false;
     ingest->watches_sources = survey.has_sources;

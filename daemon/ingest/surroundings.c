@@ -75,6 +75,7 @@ static void refresh_plan(struct ingest *ingest)
     ingest->plan_signature = signature;
     ingest->last_flags = NULL;
     plan_read(&ingest->plan, layout->roots.build);
+    ninja_needs_release(&ingest->needs);
     units_take_plan(ingest);
     for (size_t i = 0; i < plan->stat_reports.count; i++)
         usage_follow(ingest, plan->stat_reports.items[i]);

@@ -2,6 +2,8 @@
 
 #include "buildtally/file.h"
 
+#include <dirent.h>
+
 const char *const build_tree_object_extensions[] = {".o", ".obj", ".pch", ".gch", ".pcm", NULL};
 
 const char *build_tree_target(const char *path, struct arena *arena)
@@ -37,13 +39,40 @@ struct digest build_tree_stem(const char *path)
     return digest_of(path, path_stem(path).length, 0);
 }
 
+struct strings build_tree_manifests(const char *directory, struct arena *arena)
+{
+    struct strings names = {0};
+    struct dirent **entries = NULL;
+    const int count = file_exists(path_join(arena, directory, "CMakeFiles/common.ninja"))
+                          ? scandir(directory, &entries, NULL, alphasort)
+                          : 0;
+    for (int i = 0; i < count; i++) {
+        if (text_starts(entries[i]->d_name, "build-") && text_ends(entries[i]->d_name, ".ninja"))
+            VECTOR_PUSH(&names, arena_string(arena, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free((void *)entries);
+    if (!names.count)
+        VECTOR_PUSH(&names, NINJA_MANIFEST);
+    arena_adopt(arena, (void *)names.items);
+    return names;
+}
+
+static uint64_t add_signature(uint64_t sum, const char *path)
+{
+    struct stat status;
+    return sum * 3 + (uint64_t)file_signature(path, &status);
+}
+
 int64_t build_tree_signature(const char *directory, const char *const *names)
 {
     struct arena arena = {0};
-    struct stat status;
+    const struct strings manifests = build_tree_manifests(directory, &arena);
     uint64_t signature = 0;
+    for (size_t i = 0; i < manifests.count; i++)
+        signature = add_signature(signature, path_join(&arena, directory, manifests.items[i]));
     for (size_t i = 0; names[i]; i++)
-        signature = signature * 3 + (uint64_t)file_signature(path_join(&arena, directory, names[i]), &status);
+        signature = add_signature(signature, path_join(&arena, directory, names[i]));
     arena_release(&arena);
     return (int64_t)signature;
 }

@@ -18,5 +18,8 @@ bool build_tree_is_probe(const char *path);
 bool build_tree_is_object(const char *path);
 /* Equal for a trace and its object, which differ only in their last extension. */
 struct digest build_tree_stem(const char *path);
-/* Changes whenever one of these files in `directory` does. `names` ends with NULL. */
+/* The names of ninja's manifests in `directory`: build.ninja, or with Ninja Multi-Config one for each
+ * configuration. Even the vector belongs to `arena`. */
+struct strings build_tree_manifests(const char *directory, struct arena *arena);
+/* Changes whenever a manifest or one of these files in `directory` does. `names` ends with NULL. */
 int64_t build_tree_signature(const char *directory, const char *const *names);

@@ -3,7 +3,7 @@
 #include "buildtally/file.h"
 #include "project/build_tree.h"
 #include "project/command_line.h"
-#include "project/process.h"
+#include "project/ninja_tool.h"
 
 #include <ctype.h>
 
@@ -83,30 +83,31 @@ static void read_cmake_scripts(struct link_list *list, const char *directory, co
     free(script.items);
 }
 
+static bool take_targets(void *context, struct buffer *output, struct error *err)
+{
+    (void)err;
+    link_list_parse_ninja(context, buffer_text(output));
+    return true;
+}
+
 static void read_list(struct link_list *list, const char *directory, const char *origin, struct arena *arena)
 {
-    static const char *const ask_ninja[] = {"ninja", "-t", "targets", "all", NULL};
     struct buffer text = {0};
-    struct stat status = {0};
+    struct stat status;
     struct error ignored;
     const char *folders = path_join(arena, directory, CMAKE_TARGET_FOLDERS);
-    if (stat(path_join(arena, directory, NINJA_MANIFEST), &status) == 0) {
-        if (process_capture(ask_ninja, directory, &text, &ignored))
-            link_list_parse_ninja(list, buffer_text(&text));
+    if (file_exists(path_join(arena, directory, NINJA_MANIFEST))) {
+        (void)ninja_tool_run(directory, "targets", "all", take_targets, list, &list->written_us, &ignored);
     } else if (stat(folders, &status) == 0 && file_read(folders, 0, &text, &ignored)) {
         read_cmake_scripts(list, directory, origin, buffer_text(&text), arena);
+        list->written_us = file_mtime_ns(&status) / 1000;
     }
-    /* With several configurations, CMake gives each a manifest, and this one lists only the default's
-     * outputs. */
-    if (!file_exists(path_join(arena, directory, "CMakeFiles/common.ninja")))
-        list->complete_at_us = file_mtime_ns(&status) / 1000;
     free(text.items);
 }
 
 void link_list_update(struct link_list *list, const char *directory, const char *origin)
 {
-    static const char *const sources[] = {NINJA_MANIFEST, "CMakeFiles/rules.ninja", CMAKE_TARGET_FOLDERS,
-                                          NULL};
+    static const char *const sources[] = {"CMakeFiles/rules.ninja", CMAKE_TARGET_FOLDERS, NULL};
     const int64_t signature = build_tree_signature(directory, sources);
     if (signature == list->signature)
         return;

@@ -10,7 +10,7 @@ struct link_list {
     struct strings targets; /* NULL for an output whose target has no name. */
     struct map by_output;   /* Positions in `targets`, counted from 1. */
     int64_t signature;
-    int64_t complete_at_us; /* When it was written, if it lists all outputs; else 0. */
+    int64_t written_us;
 };
 
 /* Reads the list anew if the build files have changed. Files that are missing or damaged leave it empty. */

@@ -14,7 +14,7 @@ struct reader {
     struct map opened;
     struct strings values;
     struct map values_by_name; /* Positions in `values`, from 1. Files share one scope. */
-    VECTOR(struct digest) input_paths;
+    struct map paths_by_text;  /* Positions in the graph's `paths`, from 1. */
     struct buffer word;
 };
 
@@ -91,16 +91,30 @@ static bool take_mark(const char **at, const char *mark)
 
 static uint32_t read_inputs(struct reader *reader, const char **at)
 {
+    struct ninja_graph *graph = reader->graph;
     uint32_t count = 0;
-    for (const char *path = NULL; (path = read_path(reader, at)); count++)
-        VECTOR_PUSH(&reader->input_paths, digest_text(path));
+    for (const char *path = NULL; (path = read_path(reader, at)); count++) {
+        const uint32_t position =
+            map_intern(&reader->paths_by_text, digest_text(path), (uint32_t)graph->paths.count + 1);
+        if (position > graph->paths.count)
+            VECTOR_PUSH(&graph->paths, arena_string(&graph->arena, path));
+        VECTOR_PUSH(&graph->input_paths, position - 1);
+    }
     return count;
+}
+
+/* Each configuration has its own `all`, so the name is looked up at once. */
+static const char *read_defaults(struct reader *reader, const char *at)
+{
+    for (const char *path = NULL; (path = read_path(reader, &at));)
+        VECTOR_PUSH(&reader->graph->defaults, ninja_graph_find(reader->graph, path));
+    return at;
 }
 
 static const char *read_build(struct reader *reader, const char *at)
 {
     struct ninja_graph *graph = reader->graph;
-    struct ninja_edge edge = {.first_input = (uint32_t)reader->input_paths.count};
+    struct ninja_edge edge = {.first_input = (uint32_t)graph->input_paths.count};
     do {
         for (const char *path = NULL; (path = read_path(reader, &at));) {
             map_put(&graph->edges_by_output, digest_text(path), (uint32_t)graph->edges.count);
@@ -151,6 +165,8 @@ static bool read_statement(struct reader *reader, struct error *err)
         at = read_variable(reader, name, at + 1);
     else if (slice_is(name, "build"))
         at = read_build(reader, at);
+    else if (slice_is(name, "default"))
+        at = read_defaults(reader, at);
     else if (slice_is(name, "include") || slice_is(name, "subninja"))
         included = read_path(reader, &at);
     *rest = next_line(*first == '#' ? strchrnul(first, '\n') : at);
@@ -162,14 +178,16 @@ bool ninja_graph_read(struct ninja_graph *graph, const char *directory, struct e
 {
     struct reader reader = {.graph = graph, .directory = directory};
     VECTOR_PUSH(&graph->edges, (struct ninja_edge){.rule = "", .output = ""});
-    bool ok = open_file(&reader, NINJA_MANIFEST, err);
-    while (ok && reader.rests.count)
-        ok = read_statement(&reader, err);
-    for (size_t i = 0; i < reader.input_paths.count; i++)
-        VECTOR_PUSH(&graph->inputs, map_get(&graph->edges_by_output, reader.input_paths.items[i]));
+    const struct strings manifests = build_tree_manifests(directory, &reader.arena);
+    bool ok = true;
+    for (size_t i = 0; ok && i < manifests.count; i++)
+        for (ok = open_file(&reader, manifests.items[i], err); ok && reader.rests.count;)
+            ok = read_statement(&reader, err);
+    for (size_t i = 0; i < graph->input_paths.count; i++)
+        VECTOR_PUSH(&graph->inputs, ninja_graph_find(graph, graph->paths.items[graph->input_paths.items[i]]));
     free((void *)reader.rests.items);
     free((void *)reader.values.items);
-    free(reader.input_paths.items);
+    map_release(&reader.paths_by_text);
     free(reader.word.items);
     map_release(&reader.opened);
     map_release(&reader.values_by_name);
@@ -187,6 +205,9 @@ void ninja_graph_release(struct ninja_graph *graph)
     arena_release(&graph->arena);
     free(graph->edges.items);
     free(graph->inputs.items);
+    free(graph->input_paths.items);
+    free((void *)graph->paths.items);
+    free(graph->defaults.items);
     map_release(&graph->edges_by_output);
     *graph = (struct ninja_graph){0};
 }

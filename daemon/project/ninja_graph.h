@@ -19,6 +19,9 @@ struct ninja_graph {
     struct arena arena;
     VECTOR(struct ninja_edge) edges; /* Position 0 is unused. */
     struct ids inputs;               /* The edge that makes each, or 0 for a source file. */
+    struct ids input_paths;          /* Beside `inputs`: positions in `paths`. */
+    struct strings paths;
+    struct ids defaults; /* Edges. With none, ninja builds everything. */
     struct map edges_by_output;
 };
 

@@ -3,29 +3,46 @@
 #include "buildtally/file.h"
 #include "project/build_tree.h"
 #include "project/command_line.h"
-#include "project/process.h"
+#include "project/ninja_tool.h"
+
 #include <ctype.h>
 
 int64_t plan_signature(const char *directory)
 {
-    return build_tree_signature(directory,
-                                (const char *const[]){CMAKE_CACHE, COMPILE_DB, NINJA_MANIFEST, NULL});
+    return build_tree_signature(directory, (const char *const[]){CMAKE_CACHE, COMPILE_DB, NULL});
 }
 
-bool plan_read_compile_db(const char *directory, struct buffer *json, int64_t *written_us, struct error *err)
+struct command_reader {
+    compile_db_visitor visit;
+    void *context;
+};
+
+static bool parse_commands(void *context, struct buffer *json, struct error *err)
+{
+    const struct command_reader *reader = context;
+    return compile_db_parse(buffer_slice(json), reader->visit, reader->context, err) ||
+           error_wrap(err, COMPILE_DB);
+}
+
+bool plan_visit_commands(const char *directory, compile_db_visitor visit, void *context, int64_t *written_us,
+                         struct error *err)
 {
     struct arena arena = {0};
-    struct stat status = {0};
+    struct buffer json = {0};
+    struct stat status;
+    struct command_reader reader = {visit, context};
     const char *path = path_join(&arena, directory, COMPILE_DB);
     bool ok = false;
-    if (stat(path, &status) == 0)
-        ok = file_read(path, 0, json, err);
-    else if (stat(path_join(&arena, directory, NINJA_MANIFEST), &status) == 0)
-        ok = process_capture((const char *const[]){"ninja", "-t", "compdb", NULL}, directory, json, err);
-    else
-        ok = error_set(err, ERROR_MISSING, "'%s' has no " COMPILE_DB, directory) ||
-             error_hint(err, "configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or make one with Bear");
-    *written_us = file_mtime_ns(&status) / 1000;
+    if (stat(path, &status) == 0) {
+        *written_us = file_mtime_ns(&status) / 1000;
+        ok = file_read(path, 0, &json, err) && parse_commands(&reader, &json, err);
+    } else if (file_exists(path_join(&arena, directory, NINJA_MANIFEST))) {
+        ok = ninja_tool_run(directory, "compdb", NULL, parse_commands, &reader, written_us, err);
+    } else {
+        error_set(err, ERROR_MISSING, "'%s' has no " COMPILE_DB, directory);
+        error_hint(err, "configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or make one with Bear");
+    }
+    free(json.items);
     arena_release(&arena);
     return ok;
 }
@@ -89,6 +106,13 @@ static const char *locate(struct reading *reading, const char *path)
                                                   : path_resolve(scratch, joined);
 }
 
+/* CMake defines this macro where a directory has several configurations. */
+static uint64_t configuration_of(const char *flags)
+{
+    const char *macro = strstr(flags, "-DCMAKE_INTDIR=");
+    return macro ? digest_of(macro, strcspn(macro, " "), 0).low : 0;
+}
+
 static void take_command(void *context, const struct compile_command *command)
 {
     struct reading *reading = context;
@@ -98,10 +122,10 @@ static void take_command(void *context, const struct compile_command *command)
         reading->directory = share(reading, path_resolve(&reading->scratch, command->directory));
     }
     const char *flags = share(reading, command->flags);
-    VECTOR_PUSH(&plan->units,
-                (struct planned_unit){locate(reading, command->trace), locate(reading, command->output),
-                                      reading->directory, arena_string(&plan->arena, command->source), flags,
-                                      command->has_time_trace, digest_text(flags).low});
+    VECTOR_PUSH(&plan->units, (struct planned_unit){
+                                  locate(reading, command->trace), locate(reading, command->output),
+                                  reading->directory, arena_string(&plan->arena, command->source), flags,
+                                  command->has_time_trace, digest_text(flags).low, configuration_of(flags)});
     plan->with_flag += command->has_time_trace;
     plan->with_bare_flag += command->has_bare_flag;
     const char *report = command->stat_report ? share(reading, locate(reading, command->stat_report)) : NULL;
@@ -180,11 +204,8 @@ void plan_read(struct plan *plan, const char *directory)
     plan_release(plan);
     read_cmake_cache(plan, directory);
     struct reading reading = {.plan = plan};
-    struct buffer json = {0};
     struct error err = {0};
-    if (!plan_read_compile_db(directory, &json, &plan->written_us, &err) ||
-        !(compile_db_parse(buffer_slice(&json), take_command, &reading, &err) ||
-          error_wrap(&err, COMPILE_DB))) {
+    if (!plan_visit_commands(directory, take_command, &reading, &plan->written_us, &err)) {
         /* Half a list would make the other half seem to have left the build. */
         plan->units.count = 0;
         plan->problem = err.code == ERROR_MISSING ? NULL : arena_string(&plan->arena, err.message);
@@ -195,7 +216,6 @@ void plan_read(struct plan *plan, const char *directory)
     move_stat_reports(plan, directory);
     if (!plan->launcher && plan->cmake_source && plan->with_flag && plan->units.count)
         plan->launcher = find_cache_in_rules(plan, directory, &reading.scratch);
-    free(json.items);
     free(reading.shared.items);
     map_release(&reading.shared_by_text);
     arena_release(&reading.scratch);

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "buildtally/error.h"
+#include "project/compile_db.h"
 
 struct planned_unit {
     const char *trace, *output; /* In the build directory. */
@@ -11,6 +12,7 @@ struct planned_unit {
     const char *flags;          /* Units with equal flags share the pointer. */
     bool has_time_trace;
     uint64_t flags_digest;
+    uint64_t configuration; /* A digest; 0 where the directory has only one. */
 };
 
 /* A zeroed plan is empty. A text that is not known is NULL. */
@@ -32,6 +34,6 @@ int64_t plan_signature(const char *directory);
 void plan_read(struct plan *plan, const char *directory);
 void plan_release(struct plan *plan);
 
-/* Appends compile_commands.json, or else the same from ninja. Fails with ERROR_MISSING when there is neither.
- */
-bool plan_read_compile_db(const char *directory, struct buffer *json, int64_t *written_us, struct error *err);
+/* From compile_commands.json, or else from ninja. Fails with ERROR_MISSING when there is neither. */
+bool plan_visit_commands(const char *directory, compile_db_visitor visit, void *context, int64_t *written_us,
+                         struct error *err);

@@ -11,7 +11,10 @@ static void count_members(struct coverage *coverage, const struct members *membe
         const char **example = &coverage->examples[member->standing];
         coverage->counts[member->standing]++;
         coverage->misnaming_units += member->compile.misnames_headers;
-        const char *name = member->standing == STANDING_DAMAGED ? member->trace : member->name;
+        /* An optional unit often shares its source with one that is built. */
+        const char *name = member->standing == STANDING_DAMAGED || member->standing == STANDING_OPTIONAL
+                               ? member->trace
+                               : member->name;
         if (member->standing != STANDING_FRESH && (!*example || strcmp(name, *example) < 0))
             *example = name;
     }
@@ -22,7 +25,8 @@ struct coverage coverage_of(const struct selection *selection)
     struct coverage coverage = {0};
     count_members(&coverage, &selection->units);
     count_members(&coverage, &selection->left_out);
-    coverage.without_trace = coverage.counts[STANDING_UNBUILT] + coverage.counts[STANDING_UNTRACED];
+    coverage.without_trace = coverage.counts[STANDING_UNBUILT] + coverage.counts[STANDING_UNTRACED] +
+                             coverage.counts[STANDING_OPTIONAL];
     return coverage;
 }
 
@@ -35,7 +39,7 @@ static void note_standing(struct query *query, const struct coverage *coverage, 
                   coverage->examples[standing], count > 1 ? ", ..." : "");
 }
 
-static void hint_at_cache(struct query *query, const struct layout *layout)
+void coverage_hint_at_cache(struct query *query, const struct layout *layout)
 {
     reply_say(
         query->reply, BLOCK_HINT,
@@ -60,6 +64,8 @@ void coverage_add_notes(struct query *query, const struct selection *selection,
                         const struct coverage *coverage)
 {
     note_standing(query, coverage, STANDING_UNBUILT, "not built, or failed before clang wrote a trace");
+    note_standing(query, coverage, STANDING_OPTIONAL,
+                  "of optional targets or other configurations not built");
     note_standing(query, coverage, STANDING_UNTRACED, "with an object but no trace");
     note_standing(query, coverage, STANDING_FAILED, "left out because the compile failed");
     note_standing(query, coverage, STANDING_DAMAGED, "left out because the trace is damaged");
@@ -73,7 +79,7 @@ void coverage_add_warnings(struct query *query, const struct selection *selectio
     const struct layout *layout = &selection->database->layout;
     if (coverage->counts[STANDING_UNTRACED] && layout->launcher &&
         layout->planned_with_flag >= layout->planned)
-        hint_at_cache(query, layout);
+        coverage_hint_at_cache(query, layout);
     if (text_same(layout->launcher, "ccache") && layout->planned_with_bare_flag)
         warn_of_bare_flag(query, layout);
     if (coverage->misnaming_units)
@@ -110,7 +116,7 @@ static void hint_at_cause(struct query *query, const struct layout *layout, cons
                   "-DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-ftime-trace");
     else if (layout->planned_with_flag &&
              coverage->counts[STANDING_UNTRACED] + coverage->counts[STANDING_PREPROCESSED])
-        hint_at_cache(query, layout);
+        coverage_hint_at_cache(query, layout);
     else if (layout->planned_with_flag && layout->planned)
         reply_say(reply, BLOCK_HINT, "-ftime-trace is on, but nothing is compiled yet: run the build");
     else if (layout->planned_with_flag)

@@ -20,3 +20,5 @@ void coverage_add_notes(struct query *query, const struct selection *selection,
                         const struct coverage *coverage);
 /* If nothing is selected, says why and what to do, and returns true. */
 bool coverage_explain_empty(struct query *query, struct selection *selection);
+/* For an object that a compiler cache restored. */
+void coverage_hint_at_cache(struct query *query, const struct layout *layout);

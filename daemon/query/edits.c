@@ -9,17 +9,21 @@ struct search {
     struct query *query;
     const char *checkout;
     int64_t compiled_us; /* When the state's oldest compile began. */
+    int64_t traced_ns;   /* When its newest trace was written. */
     struct buffer content;
     struct edits edits;
 };
 
-/* Only a file that was written since then is read. */
+/* Only a file that was written since then is read. One that changed before it could be hashed is judged by
+ * its time alone, as ninja does. */
 static bool is_edited(struct search *search, const char *path, int64_t hash)
 {
     struct stat status;
     struct error unreadable;
     if (!file_signature(path, &status))
-        return true;
+        return hash != HASH_UNKNOWN;
+    if (hash == HASH_UNKNOWN)
+        return search->traced_ns && file_mtime_ns(&status) > search->traced_ns;
     search->content.count = 0;
     return file_mtime_ns(&status) / 1000 > search->compiled_us &&
            file_read(path, 0, &search->content, &unreadable) && source_hash(&search->content) != hash;
@@ -44,8 +48,14 @@ struct edits edits_find(struct query *query, const struct selection *state)
         state->source != MEMBERS_OF_STATE ||
         state->when < store_latest_build(database->store, BUILD_NOW, query->arena).id)
         return search.edits;
-    for (size_t i = 0; i < state->units.count; i++)
-        search.compiled_us = min_i64(search.compiled_us, state->units.items[i].compile.began_us);
+    const struct member *newest = NULL;
+    struct stat status;
+    for (const struct member *unit = state->units.items; unit < VECTOR_END(&state->units); unit++) {
+        search.compiled_us = min_i64(search.compiled_us, unit->compile.began_us);
+        newest = !newest || unit->compile.began_us > newest->compile.began_us ? unit : newest;
+    }
+    if (newest && file_signature(path_join(query->arena, roots->build, newest->trace), &status))
+        search.traced_ns = file_mtime_ns(&status);
     store_visit_settled_versions(database->store, check_file, &search);
     free(search.content.items);
     return search.edits;

@@ -30,7 +30,7 @@ int64_t store_count_outdated(struct store *store);
 typedef void (*version_visitor)(void *context, uint32_t id, int64_t hash, const char *key);
 /* All versions of the files under the source root. */
 void store_visit_source_versions(struct store *store, version_visitor visit, void *context);
-/* Of those files, the ones that the whole current state has in one known content. */
+/* Of those files, the ones that the whole current state has in one content, known or not. */
 void store_visit_settled_versions(struct store *store, version_visitor visit, void *context);
 /* The hash of a git object's content, by a digest of its id; 0 when it has not been read. */
 int64_t store_object_hash(struct store *store, int64_t object);

@@ -71,6 +71,7 @@ enum standing {
     STANDING_PREPROCESSED,
     STANDING_COPY,
     STANDING_VANISHED, /* Its trace is gone, and nothing says that it left the build. */
+    STANDING_OPTIONAL, /* Unbuilt, in a target or configuration that nobody has asked for. */
     STANDING_NONE,     /* It is no part of the state. */
 };
 
@@ -84,7 +85,8 @@ static inline bool standing_counts(enum standing standing)
 /* The project has this unit, but the state has no figures for it. */
 static inline bool standing_is_gap(enum standing standing)
 {
-    return (standing >= STANDING_UNBUILT && standing <= STANDING_DAMAGED) || standing == STANDING_VANISHED;
+    return (standing >= STANDING_UNBUILT && standing <= STANDING_DAMAGED) || standing == STANDING_VANISHED ||
+           standing == STANDING_OPTIONAL;
 }
 
 struct packed {

@@ -38,4 +38,4 @@ INSERT OR REPLACE INTO _git_object VALUES (?, ?);
 -- name: settled_versions
 SELECT v.id, v.hash, f.name FROM _header_name f CROSS JOIN _version v ON v.file = f.id
 WHERE substr(f.name, 1, 1) NOT IN ('/', '$') AND v.users > 0
-GROUP BY f.id HAVING count(*) = 1 AND v.hash <> 0;
+GROUP BY f.id HAVING count(*) = 1;

@@ -63,6 +63,7 @@ static void keep_real_compiles(const char *configure, const char *build)
     write_text("a.cpp", SMALL "// A comment.\n");
     ck_assert_int_eq(build_and_time(build), small_us);
     ck_assert_int_eq(count_hits("preprocessed"), 1);
+    ck_assert_contains(attempt("buildtally -C build check @1").err, "CCACHE_RECACHE=1");
 
     write_text("a.cpp", LARGE);
     shell("rm -rf build && %s", configure);

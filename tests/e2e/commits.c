@@ -374,6 +374,35 @@ START_TEST(a_source_root_that_cannot_be_right_is_refused_and_forgotten)
 }
 END_TEST
 
+START_TEST(the_inputs_of_generators_tell_commits_apart)
+{
+    write_project();
+    shell("echo 'configure_file(one.tmpl one.h)\nadd_custom_command(OUTPUT two.h DEPENDS two.txt COMMAND cp "
+          "${CMAKE_SOURCE_DIR}/two.txt two.h)\n"
+          "target_sources(p PRIVATE two.h)\ntarget_include_directories(p PRIVATE build)' >>CMakeLists.txt");
+    write_text("src/c.cpp", "#include <one.h>\n#include <two.h>\n");
+    shell("touch one.tmpl two.txt && git init -q && git add -A && git commit -qm first && " CMAKE_WITH_TRACES
+          " -G Ninja -B build && buildtally run -- ninja -C build");
+    shell("for file in one.tmpl two.txt; do echo \"// $file\" >$file && git commit -qam $file && buildtally "
+          "run -- ninja -C build; done");
+    ck_assert_int_eq(build_of("HEAD~2"), 1);
+    ck_assert_int_eq(build_of("HEAD~1"), 2);
+    ck_assert_int_eq(build_of("HEAD"), 3);
+    shell("echo 'int edit;' >two.txt && buildtally run -- ninja -C build");
+    assert_newest(head(), true);
+}
+END_TEST
+
+START_TEST(a_worktree_inside_the_checkout_answers_for_itself)
+{
+    build_first_commit();
+    shell("git worktree add -q inner && cd inner && rm src/b.cpp && " CMAKE_WITH_TRACES
+          " -G Ninja -B build && ninja -C build");
+    ck_assert_contains(shell("cd inner && buildtally summary"), "1 unit");
+    ck_assert_int_eq(json_integer(ask("summary"), "units"), 2);
+}
+END_TEST
+
 SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
       a_commit_made_after_the_build_names_it, runs_that_follow_at_once_are_apart,
       a_commit_that_recompiles_nothing_means_the_same_state,
@@ -389,4 +418,5 @@ SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
       run_makes_exactly_one_build_and_exits_as_its_command,
       the_ledger_counts_every_recompile_and_names_the_edits,
       gc_gives_space_back_and_keeps_what_it_keeps_whole, a_branch_made_just_after_a_build_is_not_its_branch,
-      a_source_root_that_cannot_be_right_is_refused_and_forgotten)
+      a_source_root_that_cannot_be_right_is_refused_and_forgotten,
+      the_inputs_of_generators_tell_commits_apart, a_worktree_inside_the_checkout_answers_for_itself)

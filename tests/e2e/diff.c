@@ -186,10 +186,13 @@ START_TEST(a_renamed_unit_is_the_same_unit_under_any_load)
     const cJSON *diff = ask("check");
     ck_assert_str_eq(json_string(diff, "verdict"), "unchanged");
     ck_assert_int_eq(json_length(diff, "rows"), 0);
+
+    shell("git mv z.cpp y.cpp && echo 'int one_more() { return 1; }' >>y.cpp && ninja -C build");
+    ck_assert_int_eq(json_length(ask("check @1"), "rows"), 0);
 }
 END_TEST
 
-START_TEST(a_new_unit_alone_is_priced_on_the_old_clock)
+START_TEST(a_new_unit_is_priced_on_the_old_clock)
 {
     write_text("common.h", "int common;\n");
     write_text("a.cpp", "int a;\n");
@@ -200,6 +203,10 @@ START_TEST(a_new_unit_alone_is_priced_on_the_old_clock)
     shell("buildtally -C out log");
     WRITE_TRACE("out/b.json", PHASES(899900, 0), {"Source", 0, 300000, header});
     ck_assert_str_eq(json_lines(ask("-C out diff"), "rows", "cause delta_us"), "unit_added 300000\n");
+
+    /* The old unit is compiled again, at a moment with another load. */
+    WRITE_TRACE("out/a.json", PHASES(1999900, 0), {"Source", 0, 1000000, header});
+    ck_assert_str_eq(json_lines(ask("-C out diff @1"), "rows", "cause delta_us"), "unit_added 300000\n");
 }
 END_TEST
 
@@ -263,9 +270,20 @@ START_TEST(a_new_unit_counts_though_its_first_compile_failed)
 }
 END_TEST
 
+START_TEST(check_sees_an_edit_that_came_before_anyone_watched)
+{
+    write_project(".");
+    shell(CONFIGURE " && ninja -C build && echo '#include <regex>' >>a.cpp && touch -d '1 minute' a.cpp");
+    const struct outcome outcome = attempt("buildtally -C build check @1");
+    ck_assert_int_eq(outcome.status, 2);
+    ck_assert_contains(outcome.out, "such as `a.cpp`");
+}
+END_TEST
+
 SUITE("diff", a_new_include_is_blamed_on_its_line, each_kind_of_cause_is_named,
       load_and_harmless_edits_raise_no_alarm, a_broken_unit_is_no_improvement,
       without_dependencies_the_evidence_is_called_weaker, the_documented_workflow_gates_a_pull_request,
-      a_renamed_unit_is_the_same_unit_under_any_load, a_new_unit_alone_is_priced_on_the_old_clock,
+      a_renamed_unit_is_the_same_unit_under_any_load, a_new_unit_is_priced_on_the_old_clock,
       check_passes_no_edit_that_it_has_not_seen, a_unit_that_moved_to_an_unbuilt_target_was_not_removed,
-      a_commit_is_not_blamed_for_another_branch, a_new_unit_counts_though_its_first_compile_failed)
+      a_commit_is_not_blamed_for_another_branch, a_new_unit_counts_though_its_first_compile_failed,
+      check_sees_an_edit_that_came_before_anyone_watched)

@@ -3,6 +3,7 @@
 
 #include "project/build_tree.h"
 #include "project/ninja_graph.h"
+#include "project/ninja_needs.h"
 #include "project/plan.h"
 
 #include <stdio.h>
@@ -22,6 +23,9 @@ static void check_graph(const char *directory)
     for (size_t i = 0; i < graph.inputs.count; i++)
         require(graph.inputs.items[i] < graph.edges.count);
     ninja_graph_release(&graph);
+    struct ninja_needs needs = {0};
+    ninja_needs_read(&needs, directory);
+    ninja_needs_release(&needs);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

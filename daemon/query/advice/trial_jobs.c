@@ -218,18 +218,15 @@ bool trial_add_jobs(const struct trial *trial)
                             .roots = &trial->selection->database->layout.roots,
                             .arena = query->arena,
                             .kept = arena_alloc(query->arena, trial->units.count, sizeof *list.kept)};
-    struct buffer json = {0};
     int64_t written_us = 0;
     for (size_t i = 0; i < trial->units.count; i++)
         if (trial->units.items[i].is_sampled)
             map_put(&list.sampled_by_trace, digest_text(trial->units.items[i].member->trace),
                     (uint32_t)i + 1);
     find_spoilt_traces(&list);
-    const bool ok = ((plan_read_compile_db(list.roots->build, &json, &written_us, query->err) &&
-                      compile_db_parse(buffer_slice(&json), take_command, &list, query->err)) ||
+    const bool ok = (plan_visit_commands(list.roots->build, take_command, &list, &written_us, query->err) ||
                      error_wrap(query->err, "trying a line needs the compile commands")) &&
                     add_jobs(&list);
-    free(json.items);
     free(list.spoilt.items);
     map_release(&list.sampled_by_trace);
     map_release(&list.spoilt_traces);

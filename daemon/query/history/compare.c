@@ -68,15 +68,9 @@ static void compare_unit(struct comparison *comparison, const struct member *old
         VECTOR_PUSH(&comparison->changed, (struct changed_unit){{old, new}, evidence.scale});
 }
 
-/* A unit that the other state has but did not build is neither added nor removed. */
 static void add_lone_unit(struct comparison *comparison, const struct member *member, enum side side,
-                          const struct map *other_gaps, double scale)
+                          double scale)
 {
-    if (partners_find_gap(other_gaps, member)) {
-        if (side == NEW)
-            VECTOR_PUSH(&comparison->newly_built, *member);
-        return;
-    }
     const int64_t total_us =
         side == NEW ? (int64_t)((double)member->compile.total_us / scale) : -member->compile.total_us;
     struct changed_unit changed = {.scale = scale};
@@ -86,7 +80,7 @@ static void add_lone_unit(struct comparison *comparison, const struct member *me
                                               member->name, member->target, .price.clear_us = total_us});
 }
 
-/* A unit that neither state built, as in a target that nobody asks for, is not missed. */
+/* A unit that neither state built is not missed, unless it is new and part of the default build. */
 static void find_missing(struct comparison *comparison, const struct selection *old,
                          const struct selection *new, const struct map *old_gaps)
 {
@@ -94,33 +88,43 @@ static void find_missing(struct comparison *comparison, const struct selection *
         const uint32_t before = map_get(old_gaps, digest_text(member->trace));
         const bool has_failed = member->standing == STANDING_FAILED && before &&
                                 old->left_out.items[before - 1].standing != STANDING_FAILED;
-        if (standing_is_gap(member->standing) && (member->source || member->standing != STANDING_DAMAGED) &&
-            (!before || has_failed))
+        if (standing_is_gap(member->standing) && member->standing != STANDING_OPTIONAL &&
+            (member->source || member->standing != STANDING_DAMAGED) && (!before || has_failed))
             VECTOR_PUSH(&comparison->missing, *member);
     }
 }
 
-/* Where nothing else was recompiled, the headers that a new unit shares with an old one tell how the two
- * clocks compare. One of its target serves best, above all one that it may have replaced. */
-static double scale_by_neighbour(struct comparison *comparison, const struct selection *old,
-                                 const bool *is_matched, const struct member *unit)
+static struct digest target_key(const struct member *member)
 {
-    const struct member *neighbour = NULL;
-    int best_rank = 0;
-    for (size_t i = 0; i < old->units.count; i++) {
-        const int rank = 1 + !is_matched[i] + 2 * text_same(old->units.items[i].target, unit->target);
-        if (rank > best_rank) {
-            neighbour = &old->units.items[i];
-            best_rank = rank;
-        }
+    return digest_text(member->target ? member->target : "");
+}
+
+/* For each target, an old unit that a new one can be held against; best is one that it may have replaced. */
+static struct map index_neighbours(const struct selection *old, const bool *is_matched)
+{
+    struct map neighbours = {0};
+    for (uint32_t i = 0; i < old->units.count; i++)
+        if (!is_matched[i] || !map_get(&neighbours, target_key(&old->units.items[i])))
+            map_put(&neighbours, target_key(&old->units.items[i]), i + 1);
+    return neighbours;
+}
+
+/* Load changes from compile to compile, so the best clock for a new unit is the work that it shares with an
+ * old one. Where that is little, the other recompiled units serve, if they have more. */
+static double scale_of_new_unit(struct comparison *comparison, const struct member *neighbour,
+                                const struct member *unit, const int64_t clocks_us[SIDE_COUNT])
+{
+    struct evidence evidence = {.scale = 1};
+    if (neighbour) {
+        pair_begin(&comparison->pair, neighbour, unit);
+        evidence = evidence_gather(&comparison->pair, &comparison->kinds);
+        pair_add_spans(&comparison->pair);
+        evidence_measure(&evidence, &comparison->pair);
     }
-    if (!neighbour)
-        return 1;
-    pair_begin(&comparison->pair, neighbour, unit);
-    struct evidence evidence = evidence_gather(&comparison->pair, &comparison->kinds);
-    pair_add_spans(&comparison->pair);
-    evidence_measure(&evidence, &comparison->pair);
-    return evidence.scale;
+    const bool is_own_better =
+        evidence.control_us[NEW] >= min_i64(unit->compile.total_us / 10, clocks_us[NEW]);
+    return is_own_better || !clocks_us[OLD] ? evidence.scale
+                                            : (double)clocks_us[NEW] / (double)clocks_us[OLD];
 }
 
 static void compare_units(struct comparison *comparison, const struct selection *old,
@@ -130,21 +134,39 @@ static void compare_units(struct comparison *comparison, const struct selection 
     bool *is_matched = arena_alloc(&arena, old->units.count, sizeof *is_matched);
     const uint32_t *partners = partners_find(old, new, is_matched, &arena);
     struct map gaps[SIDE_COUNT] = {partners_index_gaps(old), partners_index_gaps(new)};
+    struct map neighbours = {0};
     int64_t clocks_us[SIDE_COUNT] = {0};
     for (size_t i = 0; i < new->units.count; i++)
         if (partners[i])
             compare_unit(comparison, &old->units.items[partners[i] - 1], &new->units.items[i], clocks_us);
-    const double scale =
-        clocks_us[OLD] && clocks_us[NEW] ? (double)clocks_us[NEW] / (double)clocks_us[OLD] : 0;
-    for (size_t i = 0; i < new->units.count; i++)
-        if (!partners[i])
-            add_lone_unit(comparison, &new->units.items[i], NEW, &gaps[OLD],
-                          scale > 0 ? scale
-                                    : scale_by_neighbour(comparison, old, is_matched, &new->units.items[i]));
-    for (size_t i = 0; i < old->units.count; i++)
-        if (!is_matched[i])
-            add_lone_unit(comparison, &old->units.items[i], OLD, &gaps[NEW], 1);
+    /* A unit that the other state has but did not build is neither added nor removed. */
+    for (size_t i = 0; i < new->units.count; i++) {
+        const struct member *unit = &new->units.items[i];
+        if (partners[i])
+            continue;
+        if (partners_find_gap(&gaps[OLD], unit)) {
+            VECTOR_PUSH(&comparison->newly_built, *unit);
+            continue;
+        }
+        if (!neighbours.count)
+            neighbours = index_neighbours(old, is_matched);
+        const uint32_t position = map_get(&neighbours, target_key(unit));
+        const struct member *neighbour =
+            old->units.count ? &old->units.items[position ? position - 1 : 0] : NULL;
+        add_lone_unit(comparison, unit, NEW, scale_of_new_unit(comparison, neighbour, unit, clocks_us));
+    }
+    for (size_t i = 0; i < old->units.count; i++) {
+        if (is_matched[i])
+            continue;
+        const uint32_t position = partners_find_gap(&gaps[NEW], &old->units.items[i]);
+        const struct member *gap = position ? &new->left_out.items[position - 1] : NULL;
+        if (!gap)
+            add_lone_unit(comparison, &old->units.items[i], OLD, 1);
+        else if (gap->standing == STANDING_OPTIONAL && !map_get(&gaps[OLD], digest_text(gap->trace)))
+            VECTOR_PUSH(&comparison->missing, *gap);
+    }
     find_missing(comparison, old, new, &gaps[OLD]);
+    map_release(&neighbours);
     map_release(&gaps[OLD]);
     map_release(&gaps[NEW]);
     arena_release(&arena);

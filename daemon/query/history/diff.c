@@ -1,5 +1,6 @@
 /* diff and check. */
 #include "buildtally/format.h"
+#include "query/coverage.h"
 #include "query/edits.h"
 #include "query/handlers.h"
 #include "query/history/memory.h"
@@ -219,6 +220,8 @@ static bool is_up_to_date(const struct diff *diff)
         reply_say(diff->query->reply, BLOCK_TEXT,
                   "Incomplete: %s changed since the last build, such as `%s`.",
                   format_plural(edits.count, "file").text, edits.example);
+    if (edits.count && coverage_of(&diff->states[NEW]).counts[STANDING_STALE])
+        coverage_hint_at_cache(diff->query, &diff->query->database->layout);
     return !edits.count;
 }
 

@@ -7,17 +7,27 @@
  * have been renamed, which leaves the counts of its events as they were. */
 enum identity { BY_TRACE, BY_SOURCE, BY_FILE_NAME, BY_WORK, IDENTITY_COUNT };
 
-/* Without the events' numbers, which differ between databases. */
-static struct digest work_of(struct store *store, const struct compile *compile)
+/* A unit that was renamed and edited may have this much more or less work. */
+enum { SIMILAR_PERCENT = 5 };
+
+struct work_done {
+    uint64_t digest; /* Of the counts, without the events' numbers, which differ between databases. */
+    int64_t events;
+};
+
+static struct work_done work_of(struct store *store, const struct compile *compile)
 {
     struct pack_reader reader = unpack_begin(FAMILY_PASS, store_spans(store, compile->id, FAMILY_PASS));
-    uint64_t sum = 0;
-    for (struct record record; unpack_record(&reader, &record);)
-        if (!record.is_from_spans && record.event != EVENT_SOURCE)
-            sum += digest_pair((uint64_t)record.count, 0).low;
+    struct work_done work = {0};
+    for (struct record record; unpack_record(&reader, &record);) {
+        if (!record.is_from_spans && record.event != EVENT_SOURCE) {
+            work.digest += digest_pair((uint64_t)record.count, 0).low;
+            work.events += record.count;
+        }
+    }
     if (unpack_failed(&reader))
         store_report_damage(store);
-    return digest_pair(sum, 0);
+    return work;
 }
 
 static struct digest identity_of(const struct member *member, enum identity identity)
@@ -31,8 +41,71 @@ static struct digest identity_of(const struct member *member, enum identity iden
 static struct digest key_of(const struct selection *state, size_t position, enum identity identity)
 {
     const struct member *member = &state->units.items[position];
-    return identity == BY_WORK && member->compile.inputs ? work_of(state->database->store, &member->compile)
-                                                         : identity_of(member, identity);
+    return identity == BY_WORK && member->compile.inputs
+               ? digest_pair(work_of(state->database->store, &member->compile).digest, 0)
+               : identity_of(member, identity);
+}
+
+struct leftover {
+    uint64_t target;
+    int64_t events;
+    uint32_t position;
+};
+
+struct leftovers {
+    struct leftover *items;
+    size_t count, capacity;
+};
+
+static int compare_leftovers(const void *a, const void *b)
+{
+    const struct leftover *left = a;
+    const struct leftover *right = b;
+    const int64_t ranks[][2] = {{(int64_t)left->target, (int64_t)right->target},
+                                {left->events, right->events},
+                                {left->position, right->position}};
+    return compare_pairs(ranks, COUNT_OF(ranks));
+}
+
+static void add_leftover(struct leftovers *list, const struct selection *state, uint32_t position)
+{
+    const struct member *member = &state->units.items[position];
+    if (member->compile.inputs)
+        VECTOR_PUSH(list,
+                    (struct leftover){digest_text(member->target ? member->target : "").low,
+                                      work_of(state->database->store, &member->compile).events, position});
+}
+
+/* Priced as an edit, such a pair costs what differs. Priced apart, it would cost the noise of two whole
+ * compiles. */
+static void pair_similar(const struct selection *old, const struct selection *new, bool *is_matched,
+                         uint32_t *partners)
+{
+    struct leftovers gone = {0};
+    struct leftovers come = {0};
+    for (uint32_t i = 0; i < old->units.count; i++)
+        if (!is_matched[i])
+            add_leftover(&gone, old, i);
+    for (uint32_t i = 0; gone.count && i < new->units.count; i++)
+        if (!partners[i])
+            add_leftover(&come, new, i);
+    VECTOR_SORT(&gone, compare_leftovers);
+    VECTOR_SORT(&come, compare_leftovers);
+    for (size_t i = 0, j = 0; i < gone.count && j < come.count;) {
+        const struct leftover *was = &gone.items[i];
+        const struct leftover *is = &come.items[j];
+        const bool are_similar = was->target == is->target &&
+                                 llabs(is->events - was->events) < was->events / 100 * SIMILAR_PERCENT;
+        const bool is_old_first = compare_leftovers(was, is) < 0;
+        if (are_similar) {
+            partners[is->position] = was->position + 1;
+            is_matched[was->position] = true;
+        }
+        i += are_similar || is_old_first;
+        j += are_similar || !is_old_first;
+    }
+    free(gone.items);
+    free(come.items);
 }
 
 uint32_t *partners_find(const struct selection *old, const struct selection *new, bool *is_matched,
@@ -53,6 +126,7 @@ uint32_t *partners_find(const struct selection *old, const struct selection *new
         }
         map_release(&free_units);
     }
+    pair_similar(old, new, is_matched, partners);
     return partners;
 }
 

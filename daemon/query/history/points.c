@@ -140,6 +140,9 @@ struct points points_choose(struct query *query, const struct window *window)
     VECTOR_SORT(&points, compare_first_builds);
     struct lineage lineage = checkout ? order_by_git(&points, checkout, query->arena) : (struct lineage){0};
     find_baselines(&points, &lineage);
+    if (!checkout && points.count > 2 && points.items[0].build->commit)
+        reply_say(query->reply, BLOCK_NOTE,
+                  "with no repository to ask, commits come in the order in which they were first built");
     map_release(&lineage.by_commit);
     return points;
 }

@@ -28,9 +28,13 @@ static enum file_state state_of(const struct pricing *pricing, uint32_t number)
 
 static const char *file_name(struct pricing *pricing, uint32_t number)
 {
-    return number && number != pricing->pair->source
-               ? pair_name(pricing->pair, FAMILY_HEADER, number, &pricing->arena)
-               : pricing->pair->members[NEW]->name;
+    const struct member *unit = pricing->pair->members[NEW];
+    if (number && number != pricing->pair->source)
+        return pair_name(pricing->pair, FAMILY_HEADER, number, &pricing->arena);
+    /* Not the unit's name, which may end in its target. */
+    return unit->source ? key_shown(unit->source, pricing->pair->lookups[NEW]->database->layout.build_prefix,
+                                    &pricing->arena)
+                        : unit->name;
 }
 
 static struct version version_of(struct pricing *pricing, uint32_t number, enum side side)

@@ -39,7 +39,8 @@ static void copy_ledger(struct merge *merge, const struct part *part)
 
 static bool is_unbuilt(const struct slot *slot)
 {
-    return slot->is_taken && (slot->standing == STANDING_UNBUILT || slot->standing == STANDING_VANISHED);
+    return slot->is_taken && (slot->standing == STANDING_UNBUILT || slot->standing == STANDING_VANISHED ||
+                              slot->standing == STANDING_OPTIONAL);
 }
 
 /* In one directory the later build is right, except that it does not unbuild what the earlier one built. */

@@ -1,0 +1,47 @@
+/* A unit that nobody has asked for is not missed: one outside the default build whose target has not been
+ * built, or one of a configuration that has not been built while another has. */
+#include "ingest/session.h"
+
+static struct digest configuration_key(const struct unit *unit)
+{
+    return digest_pair(unit->plan->configuration, 0);
+}
+
+static struct digest target_key(const struct unit *unit)
+{
+    return digest_pair(unit->plan->configuration,
+                       unit->stored.target ? digest_text(unit->stored.target).low : 1);
+}
+
+static void find_begun(const struct ingest *ingest, struct map *begun)
+{
+    for (size_t i = 0; i < ingest->units.count; i++) {
+        const struct unit *unit = ingest->units.items[i];
+        if (unit->plan && (unit->output_ns || unit->stored.content != CONTENT_NONE)) {
+            map_put(begun, configuration_key(unit), 1);
+            map_put(begun, target_key(unit), 1);
+        }
+    }
+}
+
+void optional_mark(struct ingest *ingest)
+{
+    struct map begun = {0};
+    bool knows_begun = false;
+    for (size_t i = 0; i < ingest->units.count; i++) {
+        struct unit *unit = ingest->units.items[i];
+        unit->is_optional = false;
+        if (!unit->plan || unit->output_ns || unit->stored.compile.id)
+            continue;
+        ninja_needs_read(&ingest->needs, ingest->layout.roots.build);
+        const bool is_outside_default = ninja_needs_is_optional(&ingest->needs, unit->plan->output);
+        if (!is_outside_default && !unit->plan->configuration)
+            continue;
+        if (!knows_begun)
+            find_begun(ingest, &begun);
+        knows_begun = true;
+        unit->is_optional = is_outside_default ? !map_get(&begun, target_key(unit))
+                                               : begun.count && !map_get(&begun, configuration_key(unit));
+    }
+    map_release(&begun);
+}
