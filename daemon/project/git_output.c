@@ -27,7 +27,8 @@ void git_parse_moves(struct git_fields *fields, struct git_moves *moves, const c
         move.subject = git_next_field(fields);
         const char *refs = git_next_field(fields);
         const char *when = strchr(git_next_field(fields), '{'); /* HEAD@{1700000000} */
-        move.moved_us = when ? strtoll(when + 1, NULL, 10) * SECOND_US : 0;
+        const uint64_t second = when ? strtoull(when + 1, NULL, 10) : 0;
+        move.moved_us = second <= UINT32_MAX ? (int64_t)second * SECOND_US : 0;
         move.action = git_next_field(fields);
         if (!moves->count)
             *branch = branch_in(refs, arena);
