@@ -80,7 +80,7 @@ CREATE TABLE _build (
   began_us INT NOT NULL, ended_us INT NOT NULL,
   machine TEXT NOT NULL,
   compiles INT NOT NULL, compiled_us INT NOT NULL,
-  -- Of the state that it left. `gaps` are units that were counted before and are now unbuilt or broken.
+  -- Of the state that it left. `gaps` are unbuilt or broken units that were counted before, or whose target is begun.
   units INT NOT NULL, gaps INT NOT NULL, total_us INT NOT NULL, frontend_us INT NOT NULL, backend_us INT NOT NULL,
   link_us INT NOT NULL,
   outdated INT NOT NULL,    -- Units that an edit has not reached yet, as after an interrupted build.

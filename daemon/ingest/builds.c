@@ -61,7 +61,8 @@ void builds_store(struct ingest *ingest)
     for (size_t i = 0; i < ingest->units.count; i++) {
         const struct unit *unit = ingest->units.items[i];
         const struct compile *compile = &unit->counted;
-        build->gaps += standing_is_gap(unit->stored.standing) && unit->stored.compile.id;
+        build->gaps +=
+            standing_is_missed(unit->stored.standing) && (unit->stored.compile.id || unit->is_owed);
         build->outdated +=
             compile->id && unit->flags_digest && unit->plan && unit->flags_digest != unit->plan->flags_digest;
         build_count_in_state(build, compile);

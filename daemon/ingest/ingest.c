@@ -165,6 +165,13 @@ static bool take_news(struct ingest *ingest, struct error *err)
     return store_ok(ingest->store, err);
 }
 
+/* A commit that changes only build files or a generator's input is known by the run that it sets off. */
+static bool is_steered_anew(struct ingest *ingest)
+{
+    surroundings_refresh(ingest);
+    return ingest->is_reconfigured || generators_took_edit(ingest);
+}
+
 static bool update(struct ingest *ingest, enum ingest_need need, struct error *err)
 {
     if (!take_news(ingest, err))
@@ -175,8 +182,7 @@ static bool update(struct ingest *ingest, enum ingest_need need, struct error *e
     const bool is_due = need != NEED_NOTHING || ingest->is_scanning ||
                         clock_steady_us() - ingest->unsettled_since_us >= COMMIT_DELAY_US;
     if (ingest->unsettled_since_us && is_due) {
-        /* A commit that changes only the build files is known by the build that it sets off. */
-        if (ingest->is_log_closing && ingest->is_reconfigured)
+        if (ingest->is_log_closing && !ingest->build.id && is_steered_anew(ingest))
             builds_current(ingest);
         settle(ingest);
         /* A build that compiled nothing ends a little later, when another commit may be checked out. */

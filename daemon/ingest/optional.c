@@ -30,18 +30,19 @@ void optional_mark(struct ingest *ingest)
     bool knows_begun = false;
     for (size_t i = 0; i < ingest->units.count; i++) {
         struct unit *unit = ingest->units.items[i];
-        unit->is_optional = false;
-        if (!unit->plan || unit->output_ns || unit->stored.compile.id)
+        unit->is_optional = unit->is_owed = false;
+        if (!unit->plan || unit->output_ns)
             continue;
-        ninja_needs_read(&ingest->needs, ingest->layout.roots.build);
-        const bool is_outside_default = ninja_needs_is_optional(&ingest->needs, unit->plan->output);
-        if (!is_outside_default && !unit->plan->configuration)
-            continue;
-        if (!knows_begun)
+        if (!knows_begun) {
+            ninja_needs_read(&ingest->needs, ingest->layout.roots.build);
             find_begun(ingest, &begun);
-        knows_begun = true;
-        unit->is_optional = is_outside_default ? !map_get(&begun, target_key(unit))
-                                               : begun.count && !map_get(&begun, configuration_key(unit));
+            knows_begun = true;
+        }
+        const bool is_target_begun = map_get(&begun, target_key(unit)) != 0;
+        const bool is_other_configuration = begun.count && !map_get(&begun, configuration_key(unit));
+        unit->is_owed = is_target_begun && unit->stored.target;
+        unit->is_optional = !is_target_begun && (is_other_configuration ||
+                                                 ninja_needs_is_optional(&ingest->needs, unit->plan->output));
     }
     map_release(&begun);
 }

@@ -26,7 +26,8 @@ struct unit {
     int64_t output_ns;     /* When that was written; 0 when it is not there. */
     uint64_t flags_digest; /* Of its plan's flags when it was last compiled here; 0 when not known. */
     bool is_dropped;       /* The compile database would list it if it still belonged, and does not. */
-    bool is_optional;      /* It has never been built, and nobody has asked for it. */
+    bool is_optional;      /* It is not built, and nobody has asked for it. */
+    bool is_owed;          /* It is not built, though others of its target are. */
     bool has_lost_source;
     int64_t hit_ns;   /* The `output_ns` for which `has_maker` was worked out. */
     bool has_maker;   /* Its compile had the very inputs of the object that a compiler cache restored. */
@@ -133,7 +134,14 @@ void links_look(struct ingest *ingest, struct unit *unit, struct arena *arena);
 /* cache_hits.c: sets `is_restored`, and may bring back an earlier compile. */
 void cache_hits_look(struct ingest *ingest, struct unit *unit);
 
-/* optional.c: sets `is_optional` on every unit. */
+/* generators.c: the keys of the files that configuring and the generators read. Release the result. */
+struct map generators_input_keys(struct ingest *ingest);
+/* Whether one has run for an edit that was made since the latest build. */
+bool generators_took_edit(struct ingest *ingest);
+/* Whether one is yet to run for an edit that was made before `build`. */
+bool generators_missed_edit(struct ingest *ingest, const struct build *build);
+
+/* optional.c: sets `is_optional` and `is_owed` on every unit. */
 void optional_mark(struct ingest *ingest);
 
 /* standing.c: brings the stored state in line with the units. */

@@ -20,23 +20,13 @@ bool setup_has_repository(const struct ingest *ingest)
 
 static void learn_steering_files(struct ingest *ingest, const struct git_files *files)
 {
-    const struct roots *roots = &ingest->layout.roots;
-    const struct strings *inputs = &ingest->needs.generator_inputs;
-    struct arena arena = {0};
-    struct map generator_keys = {0};
-    ninja_needs_read(&ingest->needs, roots->build);
-    for (size_t i = 0; i < inputs->count; i++) {
-        const char *path = resolver_path(&ingest->names.resolver, (struct place){roots->origin, false},
-                                         inputs->items[i], &arena);
-        map_put(&generator_keys, digest_text(roots_key(roots, path, &arena)), 1);
-    }
+    struct map generator_keys = generators_input_keys(ingest);
     ingest->steering_files.count = 0;
     ingest->knows_steering_files = true;
     for (const struct git_file *file = files->items; file < VECTOR_END(files); file++)
         if (source_steers_build(file->path) || map_get(&generator_keys, digest_text(file->path)))
             VECTOR_PUSH(&ingest->steering_files, names_intern(&ingest->names, FAMILY_HEADER, file->path));
     map_release(&generator_keys);
-    arena_release(&arena);
 }
 
 void setup_capture(struct ingest *ingest)
@@ -70,6 +60,8 @@ void setup_record_content(struct ingest *ingest)
     build->content = store_intern_set(ingest->store, &ingest->inputs);
     /* A cache hit leaves an older compile in the state, though its unit is up to date. */
     build->outdated = has_stale_units ? 0 : max_i64(build->outdated, store_count_outdated(ingest->store));
+    if (!build->outdated && setup_has_repository(ingest))
+        build->outdated = generators_missed_edit(ingest, build);
     build->stage = BUILD_RECORDED;
     store_put_build(ingest->store, build);
     *build = (struct build){0};

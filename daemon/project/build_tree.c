@@ -3,6 +3,7 @@
 #include "buildtally/file.h"
 
 #include <dirent.h>
+#include <unistd.h>
 
 const char *const build_tree_object_extensions[] = {".o", ".obj", ".pch", ".gch", ".pcm", NULL};
 
@@ -39,13 +40,25 @@ struct digest build_tree_stem(const char *path)
     return digest_of(path, path_stem(path).length, 0);
 }
 
+/* The other manifests stay behind when the generator is changed, so the heading of build.ninja decides. */
+static bool is_multi_config(const char *directory, struct arena *arena)
+{
+    char heading[128] = "";
+    struct stat status;
+    struct error missing;
+    const int file = file_open(path_join(arena, directory, NINJA_MANIFEST), &status, &missing);
+    if (file < 0)
+        return false;
+    const bool is_read = read(file, heading, sizeof heading - 1) > 0;
+    (void)close(file);
+    return is_read && strstr(heading, "\"Ninja Multi-Config\"");
+}
+
 struct strings build_tree_manifests(const char *directory, struct arena *arena)
 {
     struct strings names = {0};
     struct dirent **entries = NULL;
-    const int count = file_exists(path_join(arena, directory, "CMakeFiles/common.ninja"))
-                          ? scandir(directory, &entries, NULL, alphasort)
-                          : 0;
+    const int count = is_multi_config(directory, arena) ? scandir(directory, &entries, NULL, alphasort) : 0;
     for (int i = 0; i < count; i++) {
         if (text_starts(entries[i]->d_name, "build-") && text_ends(entries[i]->d_name, ".ninja"))
             VECTOR_PUSH(&names, arena_string(arena, entries[i]->d_name));

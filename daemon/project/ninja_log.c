@@ -90,7 +90,8 @@ static void add_steps(struct ninja_log *log, struct lines *lines)
             if (run->step_count++ == 0)
                 run->first_step = log->steps.count;
             const char *output = arena_string(&log->arena, line->output);
-            VECTOR_PUSH(&log->steps, (struct ninja_step){output, line->start_us, line->end_us, 0, line->run});
+            VECTOR_PUSH(&log->steps, (struct ninja_step){output, line->start_us, line->end_us, 0, line->run,
+                                                         line->mtime_us});
         }
         map_put(&log->latest_by_output, digest_text(line->output), (uint32_t)log->steps.count);
     }

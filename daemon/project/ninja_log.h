@@ -10,7 +10,8 @@ struct ninja_step {
     int64_t start_us, end_us; /* Since its run began. */
     /* Its part of the run's wall time: each moment is split evenly among the steps that ran in it. */
     int64_t wall_us;
-    uint32_t run; /* Position in ninja_log.runs. */
+    uint32_t run;     /* Position in ninja_log.runs. */
+    int64_t mtime_us; /* ninja runs it again for an input that is newer. */
 };
 
 /* One run of ninja, as far as the log still holds it. */

@@ -17,38 +17,46 @@ static const bool *reach(const struct ninja_graph *graph, struct ids *pending, s
     return is_reached;
 }
 
+/* Several manifests may declare one object, and only its last edge is linked to. */
 static void find_optional_objects(struct ninja_needs *needs, struct ninja_graph *graph)
 {
     if (!graph->defaults.count)
         return;
     const bool *is_default = reach(graph, &graph->defaults, &graph->arena);
     for (size_t i = 1; i < graph->edges.count; i++)
-        if (!is_default[i] && build_tree_is_object(graph->edges.items[i].output))
+        if (build_tree_is_object(graph->edges.items[i].output) &&
+            !is_default[ninja_graph_find(graph, graph->edges.items[i].output)])
             map_put(&needs->optional_objects, digest_text(graph->edges.items[i].output), 1);
+}
+
+static void add_inputs(struct ninja_needs *needs, const struct ninja_graph *graph,
+                       const struct ninja_edge *edge, bool makes_manifest)
+{
+    const char *output = arena_string(&needs->arena, edge->output);
+    for (uint32_t at = edge->first_input; at < edge->first_input + edge->trigger_count; at++) {
+        /* CMake gives each of its own inputs an empty edge, so that one may go missing. */
+        if (graph->edges.items[graph->inputs.items[at]].input_count)
+            continue;
+        const char *path = arena_string(&needs->arena, graph->paths.items[graph->input_paths.items[at]]);
+        if (makes_manifest)
+            VECTOR_PUSH(&needs->manifest_inputs, path);
+        else
+            VECTOR_PUSH(&needs->generator_inputs, (struct generator_input){path, output});
+    }
 }
 
 static void find_generator_inputs(struct ninja_needs *needs, struct ninja_graph *graph)
 {
-    struct ids roots = {0};
-    VECTOR_PUSH(&roots, ninja_graph_find(graph, NINJA_MANIFEST));
+    struct ids objects = {0};
     for (uint32_t i = 1; i < graph->edges.count; i++)
         if (build_tree_is_object(graph->edges.items[i].output))
-            VECTOR_PUSH(&roots, i);
-    const bool *is_needed = reach(graph, &roots, &graph->arena);
-    bool *is_listed = arena_alloc(&graph->arena, graph->paths.count, sizeof *is_listed);
-    for (size_t i = 1; i < graph->edges.count; i++) {
-        const struct ninja_edge *edge = &graph->edges.items[i];
-        const bool generates = is_needed[i] && !build_tree_is_object(edge->output);
-        for (uint32_t at = edge->first_input; generates && at < edge->first_input + edge->trigger_count;
-             at++) {
-            const uint32_t path = graph->input_paths.items[at];
-            /* CMake gives each of its own inputs an empty edge, so that one may go missing. */
-            if (!is_listed[path] && !graph->edges.items[graph->inputs.items[at]].input_count)
-                VECTOR_PUSH(&needs->generator_inputs, arena_string(&needs->arena, graph->paths.items[path]));
-            is_listed[path] = true;
-        }
-    }
-    free(roots.items);
+            VECTOR_PUSH(&objects, i);
+    const bool *is_needed = reach(graph, &objects, &graph->arena);
+    const uint32_t manifest = ninja_graph_find(graph, NINJA_MANIFEST);
+    for (uint32_t i = 1; i < graph->edges.count; i++)
+        if (i == manifest || (is_needed[i] && !build_tree_is_object(graph->edges.items[i].output)))
+            add_inputs(needs, graph, &graph->edges.items[i], i == manifest);
+    free(objects.items);
 }
 
 void ninja_needs_read(struct ninja_needs *needs, const char *directory)
@@ -74,6 +82,7 @@ void ninja_needs_release(struct ninja_needs *needs)
 {
     arena_release(&needs->arena);
     map_release(&needs->optional_objects);
-    free((void *)needs->generator_inputs.items);
+    free(needs->generator_inputs.items);
+    free((void *)needs->manifest_inputs.items);
     *needs = (struct ninja_needs){0};
 }

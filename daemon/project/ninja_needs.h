@@ -4,13 +4,18 @@
 #include "base/map.h"
 #include "buildtally/memory.h"
 
+/* A file that is not made by the build, and the step that reads it. Both are as ninja spells them. */
+struct generator_input {
+    const char *path, *output;
+};
+
 /* Zero it. Without a graph that can be read whole, it stays empty. */
 struct ninja_needs {
     bool is_read;
     struct arena arena;
-    struct map optional_objects; /* Those that no default target depends on. */
-    /* The files that the manifest, and the generators that compiles wait for, are made from; as spelled. */
-    struct strings generator_inputs;
+    struct map optional_objects;                     /* Those that no default target depends on. */
+    VECTOR(struct generator_input) generator_inputs; /* Of the steps that compiles wait for. */
+    struct strings manifest_inputs;
 };
 
 /* Does nothing if it has been read since it was released. */

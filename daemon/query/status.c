@@ -21,7 +21,7 @@ static const struct {
     [STANDING_PROBE] = {"configure_probes", "left out: configure probe"},
     [STANDING_PREPROCESSED] = {"preprocess_only", "left out: only preprocessed"},
     [STANDING_COPY] = {"copies", "left out: second copy of a trace"},
-    [STANDING_OPTIONAL] = {"optional", "no trace: optional, and never built"},
+    [STANDING_OPTIONAL] = {"optional", "no trace: optional, and not built"},
 };
 
 static void put(cJSON *object, const char *key, struct cell value)

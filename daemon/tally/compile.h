@@ -89,6 +89,11 @@ static inline bool standing_is_gap(enum standing standing)
            standing == STANDING_OPTIONAL;
 }
 
+static inline bool standing_is_missed(enum standing standing)
+{
+    return standing_is_gap(standing) && standing != STANDING_OPTIONAL;
+}
+
 struct packed {
     struct slice families[FAMILY_COUNT];
 };

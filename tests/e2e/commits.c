@@ -403,6 +403,27 @@ START_TEST(a_worktree_inside_the_checkout_answers_for_itself)
 }
 END_TEST
 
+START_TEST(a_generators_input_counts_once_the_generator_has_run)
+{
+    write_project();
+    shell("echo 'add_custom_command(OUTPUT gen.h DEPENDS in.txt COMMAND cp -n ${CMAKE_SOURCE_DIR}/in.txt "
+          "gen.h)\n"
+          "target_sources(p PRIVATE gen.h)\nadd_library(other other.cpp)' >>CMakeLists.txt && touch in.txt "
+          "other.cpp");
+    shell("git init -q && git add -A && git commit -qm first && " CMAKE_WITH_TRACES
+          " -G Ninja -B build && buildtally run -- ninja -C build");
+    shell("echo // | tee in.txt >other.cpp && git commit -qam second && buildtally run -- ninja -C build "
+          "other");
+    assert_newest(head(), true);
+    ck_assert_int_eq(attempt("buildtally check").status, 2);
+
+    /* It leaves its output as it was, so nothing is compiled. */
+    shell("buildtally run -- ninja -C build && echo /// >in.txt && git commit -qam third && ninja -C build");
+    ck_assert_int_eq(build_of("HEAD"), 4);
+    ck_assert_int_eq(build_of("HEAD~"), 3);
+}
+END_TEST
+
 SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
       a_commit_made_after_the_build_names_it, runs_that_follow_at_once_are_apart,
       a_commit_that_recompiles_nothing_means_the_same_state,
@@ -419,4 +440,5 @@ SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
       the_ledger_counts_every_recompile_and_names_the_edits,
       gc_gives_space_back_and_keeps_what_it_keeps_whole, a_branch_made_just_after_a_build_is_not_its_branch,
       a_source_root_that_cannot_be_right_is_refused_and_forgotten,
-      the_inputs_of_generators_tell_commits_apart, a_worktree_inside_the_checkout_answers_for_itself)
+      the_inputs_of_generators_tell_commits_apart, a_worktree_inside_the_checkout_answers_for_itself,
+      a_generators_input_counts_once_the_generator_has_run)

@@ -71,9 +71,36 @@ START_TEST(an_optional_target_is_missed_only_once_it_is_begun)
     ck_assert_contains(attempt("buildtally summary").err, "2 units of optional targets");
     shell("buildtally run -- ninja -C build CMakeFiles/extra.dir/b.cpp.o");
     ck_assert_int_eq(attempt("buildtally check base --max-time 1h").status, 2);
+    shell("rm -rf build && " CONFIGURE " -G Ninja && buildtally run -- ninja -C build");
+    ck_assert_int_eq(attempt("buildtally check base").status, 0);
+}
+END_TEST
+
+START_TEST(a_new_target_that_breaks_is_missed_with_cross_configurations)
+{
+    write_project();
+    shell(CONFIGURE " -G 'Ninja Multi-Config' -DCMAKE_CROSS_CONFIGS=all && " BUILD
+                    "Debug && buildtally mark base");
+    ck_assert_int_ne(
+        attempt("echo '#include <nonesuch>' >c.cpp && echo 'add_library(q c.cpp)' >>CMakeLists.txt && " BUILD
+                "Debug")
+            .status,
+        0);
+    ck_assert_int_eq(attempt("buildtally check base").status, 2);
+}
+END_TEST
+
+START_TEST(the_manifests_that_another_generator_left_are_ignored)
+{
+    build_release();
+    shell("rm build/CMakeCache.txt && " CONFIGURE " -G Ninja && ninja -C build");
+    ck_assert_str_eq(json_lines(ask("units --sort name"), "rows", "trace"),
+                     "CMakeFiles/p.dir/a.cpp.json\nCMakeFiles/p.dir/b.cpp.json\n");
 }
 END_TEST
 
 SUITE("configurations", a_configuration_that_is_not_the_default_keeps_its_units,
       a_configuration_that_broke_or_was_left_out_fails_the_check, a_line_in_two_configurations_is_one_cause,
-      an_optional_target_is_missed_only_once_it_is_begun)
+      an_optional_target_is_missed_only_once_it_is_begun,
+      a_new_target_that_breaks_is_missed_with_cross_configurations,
+      the_manifests_that_another_generator_left_are_ignored)

@@ -189,6 +189,7 @@ START_TEST(a_renamed_unit_is_the_same_unit_under_any_load)
 
     shell("git mv z.cpp y.cpp && echo 'int one_more() { return 1; }' >>y.cpp && ninja -C build");
     ck_assert_int_eq(json_length(ask("check @1"), "rows"), 0);
+    ck_assert_contains(shell("buildtally diff @1"), "`a.cpp` to `y.cpp`");
 }
 END_TEST
 
@@ -280,10 +281,23 @@ START_TEST(check_sees_an_edit_that_came_before_anyone_watched)
 }
 END_TEST
 
+START_TEST(a_commit_whose_renamed_unit_breaks_is_no_gain_in_the_trend)
+{
+    build_project();
+    ck_assert_int_ne(attempt("git mv a.cpp z.cpp && echo '#include <nonesuch>' >>z.cpp && git commit -qam "
+                             "broken && touch b.cpp && buildtally run -- ninja -C build -k 0")
+                         .status,
+                     0);
+    change("sed -i /nonesuch/d z.cpp", "unchanged", NULL);
+    ck_assert_str_eq(json_lines(ask("trend"), "rows", "build changed"), "1 false\n3 false\n");
+}
+END_TEST
+
 SUITE("diff", a_new_include_is_blamed_on_its_line, each_kind_of_cause_is_named,
       load_and_harmless_edits_raise_no_alarm, a_broken_unit_is_no_improvement,
       without_dependencies_the_evidence_is_called_weaker, the_documented_workflow_gates_a_pull_request,
       a_renamed_unit_is_the_same_unit_under_any_load, a_new_unit_is_priced_on_the_old_clock,
       check_passes_no_edit_that_it_has_not_seen, a_unit_that_moved_to_an_unbuilt_target_was_not_removed,
       a_commit_is_not_blamed_for_another_branch, a_new_unit_counts_though_its_first_compile_failed,
-      check_sees_an_edit_that_came_before_anyone_watched)
+      check_sees_an_edit_that_came_before_anyone_watched,
+      a_commit_whose_renamed_unit_breaks_is_no_gain_in_the_trend)

@@ -1,5 +1,6 @@
 #include "query/history/compare.h"
 
+#include "buildtally/file.h"
 #include "query/history/partners.h"
 
 /* With the same counts of events, only so large a change in a unit's time or code is worth reading its spans
@@ -38,6 +39,9 @@ static void compare_unit(struct comparison *comparison, const struct member *old
     if (old->compile.fingerprint == new->compile.fingerprint)
         return;
     comparison->recompiled++;
+    if (old->source && new->source && !text_same(path_base(old->source), path_base(new->source)) &&
+        comparison->renamed_count++ == 0)
+        comparison->renamed = (struct changed_unit){{old, new}, 1};
     pair_begin(&comparison->pair, old, new);
     struct evidence evidence = evidence_gather(&comparison->pair, &comparison->kinds);
     const double ratio = (double)new->compile.total_us / (double)max_i64(old->compile.total_us, 1);
@@ -88,7 +92,7 @@ static void find_missing(struct comparison *comparison, const struct selection *
         const uint32_t before = map_get(old_gaps, digest_text(member->trace));
         const bool has_failed = member->standing == STANDING_FAILED && before &&
                                 old->left_out.items[before - 1].standing != STANDING_FAILED;
-        if (standing_is_gap(member->standing) && member->standing != STANDING_OPTIONAL &&
+        if (standing_is_missed(member->standing) &&
             (member->source || member->standing != STANDING_DAMAGED) && (!before || has_failed))
             VECTOR_PUSH(&comparison->missing, *member);
     }
@@ -193,7 +197,7 @@ void compare(struct comparison *comparison, const struct selection *old, const s
         comparison->newly_built.count = 0;
     comparison->delta_us = comparison->recompiled = comparison->without_dependencies = 0;
     comparison->votes.count = comparison->pair.sides_by_template.count = 0;
-    comparison->spikes_us = comparison->spike_count = 0;
+    comparison->spikes_us = comparison->spike_count = comparison->renamed_count = 0;
     map_clear(&comparison->causes_by_key);
     pair_use_databases(&comparison->pair, old->database, new->database);
     compare_units(comparison, old, new);

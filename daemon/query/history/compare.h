@@ -60,6 +60,9 @@ struct comparison {
     struct members missing;     /* The new state has no figures for these, though it should. */
     struct members newly_built; /* The old state had none for these. */
 
+    struct changed_unit renamed; /* One pair whose sources have other names, if there is any. */
+    int64_t renamed_count;
+
     struct pair pair;
     struct event_kinds kinds;
     int64_t spikes_us, spike_count;

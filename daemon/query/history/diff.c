@@ -175,6 +175,11 @@ static void add_raw_times(const struct diff *diff)
         reply_say(
             diff->query->reply, BLOCK_TEXT,
             "Two compilers do no work alike, so load could not be corrected for: compare quiet builds.");
+    if (comparison->renamed_count)
+        reply_say(diff->query->reply, BLOCK_TEXT,
+                  "Compared as renamed, since the work is much the same: %s, such as `%s` to `%s`.",
+                  format_plural(comparison->renamed_count, "unit").text,
+                  comparison->renamed.members[OLD]->name, comparison->renamed.members[NEW]->name);
     if (comparison->newly_built.count)
         reply_say(diff->query->reply, BLOCK_TEXT,
                   "Not compared, since the old state had not built them: %s, such as `%s`.",
@@ -204,7 +209,8 @@ static bool add_missing(const struct diff *diff)
                   format_plural((int64_t)missing->count, "unit").text, missing->items[0].name);
     if (outdated)
         reply_say(reply, BLOCK_TEXT,
-                  "Incomplete: %s not rebuilt since an edit, as after an interrupted build.",
+                  "Incomplete: %s not rebuilt since an edit, as when a build is interrupted or of only some "
+                  "targets.",
                   format_plural(outdated, "unit").text);
     return !unbuilt && diff->states[NEW].count;
 }

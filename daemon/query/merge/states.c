@@ -135,7 +135,7 @@ static void store_state(struct merge *merge, struct slots *state, struct build *
             store_set_standing(merge->store, (int64_t)unit, build->id,
                                slot->is_taken ? slot->standing : STANDING_NONE, slot->compile.id);
         *before = *slot;
-        build->gaps += standing_is_gap(slot->standing) && merge->units.items[unit].compile.id;
+        build->gaps += standing_is_missed(slot->standing) && merge->units.items[unit].compile.id;
         build_count_in_state(build, &slot->compile);
     }
 }
