@@ -70,15 +70,21 @@ void builds_store(struct ingest *ingest)
     store_put_build(ingest->store, build);
 }
 
+void ingest_check_tool(struct ingest *ingest)
+{
+    ingest->ended_tool = ingest->tool && !process_is_running(ingest->tool) ? ingest->tool : 0;
+}
+
 bool builds_tool_is_running(const struct ingest *ingest)
 {
-    return ingest->tool && process_is_running(ingest->tool);
+    return ingest->tool && ingest->tool != ingest->ended_tool;
 }
 
 bool builds_tool_has_changed(struct ingest *ingest, pid_t *new_tool)
 {
-    *new_tool =
-        builds_tool_is_running(ingest) ? ingest->tool : process_find_build_tool(ingest->layout.roots.build);
+    *new_tool = ingest->tool && process_is_running(ingest->tool)
+                    ? ingest->tool
+                    : process_find_build_tool(ingest->layout.roots.build);
     if (!*new_tool) {
         *new_tool = ingest->tool;
         return false;

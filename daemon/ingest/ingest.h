@@ -39,6 +39,9 @@ enum ingest_need {
                    */
 };
 
+/* Call it before the watcher is drained. A build tool counts as ended only from such a call on, so that all
+ * that it wrote is heard of before its build ends. */
+void ingest_check_tool(struct ingest *ingest);
 bool ingest_update(struct ingest *ingest, enum ingest_need need, struct error *err);
 /* When ingest_update() has work even if nothing more happens, in milliseconds; -1 for never. */
 int64_t ingest_wake_in_ms(const struct ingest *ingest);

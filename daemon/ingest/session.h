@@ -84,6 +84,7 @@ struct ingest {
     struct build build;  /* The open one; its id is 0 when there is none. */
     bool is_scanning;    /* In the first update. */
     pid_t tool;          /* The ninja or make that the open build belongs to, or 0. */
+    pid_t ended_tool;    /* The same, if it had exited before the watcher was last drained. */
     bool is_log_closing; /* While the event of ninja closing its log is handled. */
     bool has_hits; /* A compiler cache has changed the open build's state, which is work though no compile. */
     bool has_tool_worked; /* It has closed its log since the last build ended. */

@@ -64,6 +64,7 @@ static bool catch_up(struct shift *shift, struct error *err)
             (void)ingest_choose_source_root(
                 writer->ingest, request_path(&client->request, root, &client->arena), &client->err);
     }
+    ingest_check_tool(writer->ingest);
     watcher_drain(writer->watcher, need != NEED_NOTHING);
     bool ok = ingest_update(writer->ingest, need, err);
     for (; ok && shift->abandoned_runs > 0; shift->abandoned_runs--)

@@ -1,4 +1,5 @@
-#include "support/user.h"
+#include "support/daemon.h"
+#include "support/tiny_trace.h"
 
 static const char *head(void)
 {
@@ -24,7 +25,9 @@ static void commit_project(void)
 static void build_first_commit(void)
 {
     commit_project();
-    shell("buildtally watch build && " CMAKE_WITH_TRACES " -G Ninja -B build && ninja -C build");
+    /* The question waits for the daemon, which must hash the files before the test edits them. */
+    shell("buildtally watch build && " CMAKE_WITH_TRACES
+          " -G Ninja -B build && ninja -C build && buildtally log");
 }
 
 static void assert_newest(const char *commit, bool is_dirty)
@@ -424,6 +427,25 @@ START_TEST(a_generators_input_counts_once_the_generator_has_run)
 }
 END_TEST
 
+START_TEST(a_tool_that_exits_while_a_trace_is_read_made_one_build)
+{
+    write_plain_trace("a.json", 1000);
+    write_plain_trace("b.json", 1000);
+    shell("{ echo '{\"traceEvents\":['; yes '{\"pid\":1,\"tid\":1,\"ph\":\"M\",\"name\":\"padding\"},' | "
+          "head -n 500000; cut -d[ -f2- a.json; } >slow.json");
+    shell("mkdir build && buildtally -C build log");
+    write_text(
+        "build/Makefile",
+        arena_format(
+            &scratch,
+            "all:\n\tmv ../slow.json .\n"
+            "\tuntil [ $$(sed -n 's/^rchar: //p' /proc/%d/io) -gt 5000000 ]; do :; done\n\tmv ../b.json .\n",
+            daemon_pid()));
+    shell("timeout 20 make -C build");
+    ck_assert_str_eq(json_lines(ask("-C build log"), "rows", "compiles"), "2\n");
+}
+END_TEST
+
 SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
       a_commit_made_after_the_build_names_it, runs_that_follow_at_once_are_apart,
       a_commit_that_recompiles_nothing_means_the_same_state,
@@ -441,4 +463,5 @@ SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
       gc_gives_space_back_and_keeps_what_it_keeps_whole, a_branch_made_just_after_a_build_is_not_its_branch,
       a_source_root_that_cannot_be_right_is_refused_and_forgotten,
       the_inputs_of_generators_tell_commits_apart, a_worktree_inside_the_checkout_answers_for_itself,
-      a_generators_input_counts_once_the_generator_has_run)
+      a_generators_input_counts_once_the_generator_has_run,
+      a_tool_that_exits_while_a_trace_is_read_made_one_build)
