@@ -8,6 +8,7 @@ enum { MOST_IDLE_CONNECTIONS = 2 };
 struct library {
     char *path;
     struct catalog *catalog;
+    pthread_rwlock_t door; /* Shared while a connection is opened or closed. */
     pthread_mutex_t lock;
     struct store *idle[MOST_IDLE_CONNECTIONS];
     size_t idle_count;
@@ -19,6 +20,7 @@ struct library *library_create(const char *path)
     text_replace(&library->path, path);
     library->catalog = catalog_create();
     pthread_mutex_init(&library->lock, NULL);
+    pthread_rwlock_init(&library->door, NULL);
     return library;
 }
 
@@ -26,6 +28,7 @@ void library_destroy(struct library *library)
 {
     library_drop_connections(library);
     pthread_mutex_destroy(&library->lock);
+    pthread_rwlock_destroy(&library->door);
     catalog_destroy(library->catalog);
     free(library->path);
     free(library);
@@ -44,13 +47,40 @@ static struct store *take_idle(struct library *library)
     return store;
 }
 
+void library_bar_readers(struct library *library)
+{
+    pthread_rwlock_wrlock(&library->door);
+}
+
+void library_admit_readers(struct library *library)
+{
+    pthread_rwlock_unlock(&library->door);
+}
+
+static struct store *open_reader(struct library *library, struct error *err)
+{
+    pthread_rwlock_rdlock(&library->door);
+    struct store *store = store_open(library->path, STORE_READER, err);
+    pthread_rwlock_unlock(&library->door);
+    return store;
+}
+
+static void close_reader(struct library *library, struct store *store)
+{
+    pthread_rwlock_rdlock(&library->door);
+    if (store_has_moved(store))
+        store_leave_untouched(store);
+    store_close(store);
+    pthread_rwlock_unlock(&library->door);
+}
+
 bool library_borrow(struct library *library, struct database *database, const atomic_bool *cancelled,
                     struct arena *arena, struct error *err)
 {
     struct store *store = NULL;
     while ((store = take_idle(library)) && store_has_moved(store))
-        store_close(store);
-    if (!store && !(store = store_open(library->path, STORE_READER, err)))
+        close_reader(library, store);
+    if (!store && !(store = open_reader(library, err)))
         return false;
     store_cancel_on(store, cancelled);
     store_begin(store);
@@ -70,7 +100,7 @@ bool library_return(struct library *library, struct database *database, bool is_
         library->idle[library->idle_count++] = store;
     pthread_mutex_unlock(&library->lock);
     if (!is_kept)
-        store_close(store);
+        close_reader(library, store);
     database->store = NULL;
     return ok;
 }
@@ -78,7 +108,7 @@ bool library_return(struct library *library, struct database *database, bool is_
 void library_drop_connections(struct library *library)
 {
     for (struct store *store = NULL; (store = take_idle(library));)
-        store_close(store);
+        close_reader(library, store);
 }
 
 void library_forget(struct library *library)

@@ -21,3 +21,8 @@ void library_drop_connections(struct library *library);
 void library_forget(struct library *library);
 /* The slow chores after a scan: folds the log into the database and learns the names. */
 bool library_tidy(struct library *library, const atomic_bool *cancelled, struct error *err);
+
+/* Around renaming or creating the database. SQLite opens and deletes its side files by name, so a reader that
+ * opened or closed the old database meanwhile would damage the new one. */
+void library_bar_readers(struct library *library);
+void library_admit_readers(struct library *library);

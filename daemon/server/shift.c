@@ -20,7 +20,9 @@ static bool set_aside(struct writer *writer, struct error *err)
     if (writer->ingest)
         store_leave_untouched(ingest_store(writer->ingest));
     writer_close(writer);
+    library_bar_readers(writer->library);
     const char *aside = store_set_aside(library_path(writer->library), &arena, err);
+    library_admit_readers(writer->library);
     if (aside) {
         text_replace(
             &writer->notice,
@@ -48,7 +50,9 @@ static bool catch_up(struct shift *shift, struct error *err)
         writer_close(writer);
     }
     if (!writer->ingest) {
+        library_bar_readers(writer->library);
         writer->ingest = ingest_open(writer->path, library_path(writer->library), &writer->progress, err);
+        library_admit_readers(writer->library);
         if (!writer->ingest)
             return false;
         writer->watcher =

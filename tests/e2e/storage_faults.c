@@ -178,11 +178,11 @@ START_TEST(values_that_cannot_be_right_are_damage)
 }
 END_TEST
 
-/* Queries that began on the damaged one must not have its successor set aside too. */
-START_TEST(damage_that_many_queries_meet_is_set_aside_once)
+static void damage_and_ask_at_once(const char *database)
 {
-    const char *database = watch_two();
-    shell("buildtally stop && sqlite3 '%s' \"UPDATE _spans SET header = x'ff00'\"", database);
+    shell("db='%s'; buildtally stop && rm -f $db.damaged-* && sqlite3 $db \"UPDATE _spans SET header = "
+          "x'ff00'\"",
+          database);
     const char *request =
         arena_format(&scratch, "{\"command\":\"headers\",\"cwd\":\"%s/build\",\"options\":{\"in\":\"*\"}}\n",
                      test_directory());
@@ -194,9 +194,20 @@ START_TEST(damage_that_many_queries_meet_is_set_aside_once)
     ck_assert_int_eq(kill(pid, SIGCONT), 0);
     for (size_t i = 0; i < COUNT_OF(connections); i++) {
         const char *reply = daemon_receive(connections[i]);
+        ck_assert_msg(reply, "the daemon hung up");
         ck_assert_msg(strstr(reply, "ask once more") || strstr(reply, "plain.h"), "%s", reply);
+        ck_assert_int_eq(close(connections[i]), 0);
     }
-    assert_set_aside_once(database);
+}
+
+/* Queries that began on the damaged one must not harm its successor, or have it set aside too. */
+START_TEST(damage_that_many_queries_meet_is_set_aside_once)
+{
+    const char *database = watch_two();
+    for (int64_t round = 0; round < scaled(10, 500); round++) {
+        damage_and_ask_at_once(database);
+        assert_set_aside_once(database);
+    }
 }
 END_TEST
 
