@@ -50,14 +50,14 @@ static bool close_exported(struct query *query)
 
 bool query_with_snapshot(struct query *query, query_handler handler)
 {
-    struct library *library = query->directories[0].library;
+    struct readers *readers = query->directories[0].readers;
     struct database database;
-    if (!library_borrow(library, &database, query->cancelled, query->arena, query->err))
+    if (!readers_borrow(readers, &database, query->cancelled, query->arena, query->err))
         return false;
     query->database = &database;
     const bool ok = handler(query);
     query->database = NULL;
-    return library_return(library, &database, query->request->command != COMMAND_SQL, query->err) && ok;
+    return readers_return(readers, &database, query->request->command != COMMAND_SQL, query->err) && ok;
 }
 
 bool query_answer(struct query *query)

@@ -3,7 +3,7 @@
 
 #include "buildtally/reply.h"
 #include "buildtally/request.h"
-#include "query/library.h"
+#include "query/readers.h"
 
 #include <stdio.h>
 
@@ -12,7 +12,7 @@ struct ingest;
 /* What the server knows of a build directory. */
 struct watched {
     const char *path;
-    struct library *library;
+    struct readers *readers;
     const char *failure;  /* Why it could not be brought up to date, else NULL. */
     const char *handicap; /* Why each query has to walk it, else NULL. */
     bool is_asleep;

@@ -93,7 +93,7 @@ static void add_state(struct query *query, const struct watched *watched, cJSON 
     put(json, "source_root", cell_text(layout->roots.source));
     reply_say(query->reply, BLOCK_TEXT, "%s\nsource root: %s\ndatabase: %s",
               describe_contents(query, watched, &selection),
-              layout->roots.source ? layout->roots.source : "not known yet", library_path(watched->library));
+              layout->roots.source ? layout->roots.source : "not known yet", readers_path(watched->readers));
     add_standings(query, &coverage, json);
     add_rejected(query, &selection, cJSON_GetObjectItemCaseSensitive(json, "rejected"));
     if (watched->scan.total || watched->failure || coverage_explain_empty(query, &selection))
@@ -105,7 +105,7 @@ static cJSON *add_directory(struct query *query, const struct watched *watched)
 {
     cJSON *json = cJSON_CreateObject();
     put(json, "path", cell_text(watched->path));
-    put(json, "database", cell_text(library_path(watched->library)));
+    put(json, "database", cell_text(readers_path(watched->readers)));
     put(json, "units", cell_integer(0));
     cJSON_AddArrayToObject(json, "rejected");
     cJSON_AddBoolToObject(json, "scanning", watched->scan.total != 0);
@@ -115,13 +115,13 @@ static cJSON *add_directory(struct query *query, const struct watched *watched)
     /* One directory's trouble must not hide the others. */
     struct database database;
     struct error err = {0};
-    if (library_borrow(watched->library, &database, query->cancelled, query->arena, &err)) {
+    if (readers_borrow(watched->readers, &database, query->cancelled, query->arena, &err)) {
         query->database = &database;
         add_state(query, watched, json);
         query->database = NULL;
         if (watched->is_asleep)
-            library_forget(watched->library);
-        library_return(watched->library, &database, !watched->is_asleep, &err);
+            readers_forget(watched->readers);
+        readers_return(watched->readers, &database, !watched->is_asleep, &err);
     }
     const char *failure = watched->failure                   ? watched->failure
                           : err.code && !watched->scan.total ? err.message

@@ -56,7 +56,7 @@ struct directory *directory_create(struct server *server, const char *path, cons
     directory->writer.path = arena_string(&directory->arena, path);
     directory->writer.edition = 1;
     directory->writer.state_directory = server->home->state;
-    directory->writer.library = library_create(directory_database_path(server, path, &directory->arena));
+    directory->writer.readers = readers_create(directory_database_path(server, path, &directory->arena));
     text_replace(&directory->checkout, checkout);
     (void)uv_timer_init(&server->loop, &directory->timer); /* It only fills in the struct. */
     (void)uv_timer_init(&server->loop, &directory->push_timer);
@@ -107,7 +107,7 @@ void directory_shut_down(struct directory *directory)
 void directory_destroy(struct directory *directory)
 {
     writer_close(&directory->writer);
-    library_destroy(directory->writer.library);
+    readers_destroy(directory->writer.readers);
     free(directory->writer.notice);
     free(directory->writer.logged);
     free(directory->shift.clients.items);
@@ -121,7 +121,7 @@ static void tidy(uv_work_t *work)
 {
     struct directory *directory = work->data;
     struct error err = {0};
-    if (!library_tidy(directory->writer.library, &directory->is_tidying_cancelled, &err) &&
+    if (!readers_tidy(directory->writer.readers, &directory->is_tidying_cancelled, &err) &&
         err.code != ERROR_CANCELLED)
         log_line("%s", err.message);
 }
@@ -316,7 +316,7 @@ bool directory_is_scanning_for_others(const struct directory *directory)
 struct watched directory_glance(const struct directory *directory)
 {
     return (struct watched){
-        .path = directory->writer.path, .library = directory->writer.library, .scan = progress_of(directory)};
+        .path = directory->writer.path, .readers = directory->writer.readers, .scan = progress_of(directory)};
 }
 
 int32_t directory_edition(const struct directory *directory)

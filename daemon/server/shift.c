@@ -6,7 +6,7 @@
 
 void writer_close(struct writer *writer)
 {
-    library_drop_connections(writer->library);
+    readers_drop_connections(writer->readers);
     watcher_close(writer->watcher);
     ingest_close(writer->ingest);
     writer->watcher = NULL;
@@ -20,9 +20,9 @@ static bool set_aside(struct writer *writer, struct error *err)
     if (writer->ingest)
         store_leave_untouched(ingest_store(writer->ingest));
     writer_close(writer);
-    library_bar_readers(writer->library);
-    const char *aside = store_set_aside(library_path(writer->library), &arena, err);
-    library_admit_readers(writer->library);
+    readers_bar(writer->readers);
+    const char *aside = store_set_aside(readers_path(writer->readers), &arena, err);
+    readers_admit(writer->readers);
     if (aside) {
         text_replace(
             &writer->notice,
@@ -50,9 +50,9 @@ static bool catch_up(struct shift *shift, struct error *err)
         writer_close(writer);
     }
     if (!writer->ingest) {
-        library_bar_readers(writer->library);
-        writer->ingest = ingest_open(writer->path, library_path(writer->library), &writer->progress, err);
-        library_admit_readers(writer->library);
+        readers_bar(writer->readers);
+        writer->ingest = ingest_open(writer->path, readers_path(writer->readers), &writer->progress, err);
+        readers_admit(writer->readers);
         if (!writer->ingest)
             return false;
         writer->watcher =
@@ -89,7 +89,7 @@ static void serve(struct shift *shift, struct client *client)
     }
     VECTOR_PUSH(&client->synced,
                 (struct watched){.path = writer->path,
-                                 .library = writer->library,
+                                 .readers = writer->readers,
                                  .failure = shift->failure.code
                                                 ? arena_string(&client->arena, shift->failure.message)
                                                 : NULL,
@@ -136,7 +136,7 @@ static void leave(struct shift *shift)
     shift->signature = build_tree_signature(writer->path, (const char *const[]){".", NINJA_LOG, NULL}) | 1;
     writer_close(writer);
     if (was_open)
-        library_forget(writer->library);
+        readers_forget(writer->readers);
 }
 
 void shift_run(struct shift *shift)

@@ -7,7 +7,7 @@
 /* What lasts from shift to shift. While one runs, the loop touches only `progress` and `edition`. */
 struct writer {
     const char *path, *state_directory;
-    struct library *library;
+    struct readers *readers;
     struct ingest_progress progress;
     struct ingest *ingest; /* NULL while closed, as after a failure. */
     struct watcher *watcher;

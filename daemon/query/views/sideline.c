@@ -14,7 +14,7 @@ struct sideline {
     struct arena arena;
     struct error err;
     bool has_worked;
-    struct library *library; /* NULL unless `database` is borrowed from it. */
+    struct readers *readers; /* NULL unless `database` is borrowed from it. */
     struct database database;
     pthread_t thread;
     bool has_thread;
@@ -32,10 +32,10 @@ static void *run(void *argument)
 static bool borrow_twin(struct sideline *sideline, const struct query *query, const struct database *database)
 {
     struct error not_borrowed = {0};
-    if (database->exported_path || !library_borrow(query->directories[0].library, &sideline->database,
+    if (database->exported_path || !readers_borrow(query->directories[0].readers, &sideline->database,
                                                    query->cancelled, &sideline->arena, &not_borrowed))
         return false;
-    sideline->library = query->directories[0].library;
+    sideline->readers = query->directories[0].readers;
     return store_names_epoch(sideline->database.store) == store_names_epoch(database->store);
 }
 
@@ -65,7 +65,7 @@ bool sideline_finish(struct sideline *sideline, struct error *err)
     if (!sideline->has_worked)
         *err = sideline->err;
     const bool ok =
-        (!sideline->library || library_return(sideline->library, &sideline->database, true, err)) &&
+        (!sideline->readers || readers_return(sideline->readers, &sideline->database, true, err)) &&
         sideline->has_worked;
     arena_release(&sideline->arena);
     free(sideline);
