@@ -34,6 +34,12 @@ static inline struct digest digest_text(const char *text)
     return digest_of(text, strlen(text), 0);
 }
 
+/* NULL counts as the empty text. */
+static inline struct digest digest_optional_text(const char *text)
+{
+    return digest_text(text ? text : "");
+}
+
 static inline struct digest digest_pair(uint64_t a, uint64_t b)
 {
     const uint64_t pair[] = {a, b};

@@ -9,8 +9,7 @@ static struct digest configuration_key(const struct unit *unit)
 
 static struct digest target_key(const struct unit *unit)
 {
-    return digest_pair(unit->plan->configuration,
-                       unit->stored.target ? digest_text(unit->stored.target).low : 1);
+    return digest_pair(unit->plan->configuration, digest_optional_text(unit->stored.target).low);
 }
 
 static void find_begun(const struct ingest *ingest, struct map *begun)

@@ -27,7 +27,7 @@ static struct digest source_key(const struct member *member)
 
 static struct digest target_key(const struct member *member)
 {
-    return digest_pair(member->source_id, member->target ? digest_text(member->target).low : 1);
+    return digest_pair(member->source_id, digest_optional_text(member->target).low);
 }
 
 /* A unit goes by its source; by its target too where two share that; and by its trace where all else fails.

@@ -24,8 +24,7 @@ static bool uses_pch(const struct database *database, uint32_t flags)
 static struct target *target_of(struct targets *targets, const struct member *unit)
 {
     const uint32_t next = (uint32_t)targets->count + 1;
-    const uint32_t position =
-        map_intern(&targets->by_name, digest_text(unit->target ? unit->target : ""), next);
+    const uint32_t position = map_intern(&targets->by_name, digest_optional_text(unit->target), next);
     if (position == next)
         VECTOR_PUSH(targets, (struct target){.name = unit->target,
                                              .is_cmake = unit->target && strstr(unit->trace, "CMakeFiles/")});

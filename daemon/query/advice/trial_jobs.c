@@ -60,7 +60,7 @@ static void take_command(void *context, const struct compile_command *command)
     struct arena scratch = {0};
     const char *trace = path_below(
         list->roots->origin, path_resolve(&scratch, path_join(&scratch, command->directory, command->trace)));
-    const struct digest key = digest_text(trace ? trace : "");
+    const struct digest key = digest_optional_text(trace);
     const uint32_t position = map_get(&list->sampled_by_trace, key);
     arena_release(&scratch);
     if (map_get(&list->spoilt_traces, key))

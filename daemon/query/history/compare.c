@@ -13,7 +13,7 @@ uint32_t comparison_add(struct comparison *comparison, struct cause cause)
     if (!cause.price.clear_us && !cause.price.plausible_us)
         return 0;
     const struct digest key =
-        digest_pair(digest_text(cause.name).low + cause.kind, cause.via ? digest_text(cause.via).low : 0);
+        digest_pair(digest_text(cause.name).low + cause.kind, digest_optional_text(cause.via).low);
     const uint32_t position =
         map_intern(&comparison->causes_by_key, key, (uint32_t)comparison->causes.count + 1);
     if (position > comparison->causes.count) {
@@ -98,18 +98,13 @@ static void find_missing(struct comparison *comparison, const struct selection *
     }
 }
 
-static struct digest target_key(const struct member *member)
-{
-    return digest_text(member->target ? member->target : "");
-}
-
 /* For each target, an old unit that a new one can be held against; best is one that it may have replaced. */
 static struct map index_neighbours(const struct selection *old, const bool *is_matched)
 {
     struct map neighbours = {0};
     for (uint32_t i = 0; i < old->units.count; i++)
-        if (!is_matched[i] || !map_get(&neighbours, target_key(&old->units.items[i])))
-            map_put(&neighbours, target_key(&old->units.items[i]), i + 1);
+        if (!is_matched[i] || !map_get(&neighbours, digest_optional_text(old->units.items[i].target)))
+            map_put(&neighbours, digest_optional_text(old->units.items[i].target), i + 1);
     return neighbours;
 }
 
@@ -154,7 +149,7 @@ static void compare_units(struct comparison *comparison, const struct selection 
         }
         if (!neighbours.count)
             neighbours = index_neighbours(old, is_matched);
-        const uint32_t position = map_get(&neighbours, target_key(unit));
+        const uint32_t position = map_get(&neighbours, digest_optional_text(unit->target));
         const struct member *neighbour =
             old->units.count ? &old->units.items[position ? position - 1 : 0] : NULL;
         add_lone_unit(comparison, unit, NEW, scale_of_new_unit(comparison, neighbour, unit, clocks_us));

@@ -72,7 +72,7 @@ static void add_leftover(struct leftovers *list, const struct selection *state, 
     const struct member *member = &state->units.items[position];
     if (member->compile.inputs)
         VECTOR_PUSH(list,
-                    (struct leftover){digest_text(member->target ? member->target : "").low,
+                    (struct leftover){digest_optional_text(member->target).low,
                                       work_of(state->database->store, &member->compile).events, position});
 }
 

@@ -103,7 +103,7 @@ static struct lineage order_by_git(struct points *points, const char *checkout, 
 static uint32_t find_ancestor(const struct build *build, const struct lineage *lineage,
                               const struct map *positions)
 {
-    struct digest commit = digest_text(build->commit ? build->commit : "");
+    struct digest commit = digest_optional_text(build->commit);
     uint32_t found = build->is_dirty ? map_get(positions, commit) : 0;
     for (size_t steps = 0; !found && steps < lineage->lines.count; steps++) {
         const uint32_t line = map_get(&lineage->by_commit, commit);
