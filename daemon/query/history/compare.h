@@ -73,8 +73,11 @@ struct comparison {
 void compare(struct comparison *comparison, const struct selection *old, const struct selection *new);
 void comparison_release(struct comparison *comparison);
 
-/* The name of a CAUSE_FLAGS that only lost some. */
+/* Names for causes that have none of their own. The first is that of a CAUSE_FLAGS that only lost some. */
 #define NO_NEW_FLAG "(none)"
+#define REORDERED_FLAGS "(flags in another order)"
+#define MANY_TEMPLATES "(many small templates)"
+#define MANY_FUNCTIONS "(many small functions)"
 /* New work may cost this many times as much, event for event, as the unit's old work did. */
 enum { COSTLIER = 4 };
 

@@ -216,7 +216,7 @@ static struct cause price_front(struct pricing *pricing, uint32_t within, const 
     const bool is_instances = !is_edited || 3 * llabs(instances_us) > llabs(change_us) ||
                               llabs(by_instantiating_us) > llabs(by_parsing_us);
     const struct cause cause =
-        is_instances ? (struct cause){CAUSE_INSTANTIATION, "(many small templates)",
+        is_instances ? (struct cause){CAUSE_INSTANTIATION, MANY_TEMPLATES,
                                       within ? file_name(pricing, within) : pricing->edited, .price = price}
                      : (struct cause){
                            within ? CAUSE_HEADER : CAUSE_SOURCE, file_name(pricing, within), NULL,
@@ -267,8 +267,8 @@ static void price_back_end(struct pricing *pricing, const struct cause *front)
         front->kind == CAUSE_INSTANTIATION
             ? instantiations[OLD] != instantiations[NEW] && (!has_leader || sure.largest_us < front_us)
             : !has_leader && 3 * front_us > llabs(change_us);
-    const char *name = has_leader ? pair_name(pair, FAMILY_FUNCTION, sure.leader, &pricing->arena)
-                                  : "(many small functions)";
+    const char *name =
+        has_leader ? pair_name(pair, FAMILY_FUNCTION, sure.leader, &pricing->arena) : MANY_FUNCTIONS;
     comparison_add(pricing->comparison,
                    follows_front
                        ? (struct cause){front->kind, front->name, front->via, front->detail, .price = price}

@@ -26,11 +26,7 @@ static struct cause name_change(const struct pair *pair, const struct evidence *
     const char *new_flags = evidence_text(pair, NEW, new->flags, arena);
     const char *gained = flags_not_in(new_flags, old_flags, arena);
     const char *lost = flags_not_in(old_flags, new_flags, arena);
-    return (struct cause){CAUSE_FLAGS,
-                          gained ? gained
-                          : lost ? NO_NEW_FLAG
-                                 : "(flags in another order)",
-                          .via = lost};
+    return (struct cause){CAUSE_FLAGS, gained ? gained : lost ? NO_NEW_FLAG : REORDERED_FLAGS, .via = lost};
 }
 
 void price_toolchain(struct comparison *comparison, const struct evidence *evidence)

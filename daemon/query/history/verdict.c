@@ -35,11 +35,18 @@ enum verdict verdict_of(int64_t delta_us, int64_t threshold_us)
                                       : VERDICT_UNCHANGED;
 }
 
+/* A placeholder is prose and loses its parentheses. Any other name is code. */
+static const char *name_in_text(const char *name, struct arena *arena)
+{
+    static const char *const placeholders[] = {REORDERED_FLAGS, MANY_TEMPLATES, MANY_FUNCTIONS, NULL};
+    return text_is_any(name, placeholders) ? arena_copy(arena, name + 1, strlen(name) - 2)
+                                           : arena_format(arena, "`%s`", name);
+}
+
 const char *verdict_describe(const struct cause *cause, struct arena *arena)
 {
     const bool is_gain = cause->delta_us > 0;
-    const char *name = cause->name[0] == '(' ? arena_copy(arena, cause->name + 1, strlen(cause->name) - 2)
-                                             : arena_format(arena, "`%s`", cause->name);
+    const char *name = name_in_text(cause->name, arena);
     const char *lines = cause->detail ? arena_format(arena, " (%s)", cause->detail) : "";
     switch (cause->kind) {
     case CAUSE_INCLUDE_ADDED:
