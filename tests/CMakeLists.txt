@@ -12,7 +12,8 @@ target_link_libraries(test_support PUBLIC common PkgConfig::CHECK)
 # Check's macros convert between integer types and pass spare arguments to their formats.
 target_compile_options(test_support PUBLIC -Wno-conversion -Wno-pedantic -Wno-format-extra-args)
 
-# Each file is one program and one CTest test, labelled with its folder.
+# Each file is one program. CTest asks it for its tests, and runs each by itself so that it can report a skip.
+set(registrations "include(\"${CMAKE_CURRENT_SOURCE_DIR}/Register.cmake\")\n")
 foreach(kind unit e2e)
   file(GLOB test_sources CONFIGURE_DEPENDS ${kind}/*.c)
   foreach(source IN LISTS test_sources)
@@ -29,10 +30,11 @@ foreach(kind unit e2e)
       add_dependencies(${kind}_${name} buildtally buildtallyd)
     endif()
     set_target_properties(${kind}_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-    add_test(NAME ${kind}_${name} COMMAND ${kind}_${name})
-    set_tests_properties(${kind}_${name} PROPERTIES LABELS ${kind} TIMEOUT 600)
+    string(APPEND registrations "register_tests(\"${CMAKE_CURRENT_BINARY_DIR}/${kind}_${name}\" ${kind})\n")
   endforeach()
 endforeach()
+file(GENERATE OUTPUT registrations.cmake CONTENT "${registrations}")
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/registrations.cmake")
 
 add_subdirectory(fuzz)
 

@@ -150,7 +150,7 @@ START_TEST(a_client_of_another_user_is_refused)
     shell("chmod a+x .. \"$BUILDTALLY_HOME\" && chmod a+rw \"$BUILDTALLY_HOME/socket\"");
     const struct outcome outcome = attempt("setpriv --reuid=%d true", NOBODY);
     if (geteuid() != 0 || outcome.status != 0) {
-        remark("skipped, because only root can be another user");
+        test_skip("only root can be another user");
         return;
     }
     write_text("request", request("stop", NULL));

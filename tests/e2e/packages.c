@@ -42,25 +42,23 @@ static void assert_depends_are_complete(void)
         ck_assert_contains(depends, package);
 }
 
-static void assert_unit_is_valid(void)
+START_TEST(the_systemd_unit_is_valid)
 {
-    const char *unit = "root/usr/share/systemd/user/buildtally.service";
-    ck_assert_contains(read_text(unit), "ExecStart=\"/usr/bin/buildtallyd\" --foreground");
     if (attempt("command -v systemd-analyze").status != 0) {
-        remark("the unit is not verified, because there is no systemd-analyze");
+        test_skip("there is no systemd-analyze");
         return;
     }
+    shell("mkdir run && sed 's|@bindir@|" BIN_DIR "|' '" SOURCE_DIR
+          "/packaging/buildtally.service.in' >a.service");
     ck_assert_str_eq(
-        shell("sed \"s|/usr/bin|$PWD/root&|\" %s >buildtally.service && mkdir run && "
-              "XDG_RUNTIME_DIR=$PWD/run systemd-analyze --user --man=no verify ./buildtally.service 2>&1",
-              unit),
-        "");
+        shell("XDG_RUNTIME_DIR=$PWD/run systemd-analyze --user --man=no verify ./a.service 2>&1"), "");
 }
+END_TEST
 
 START_TEST(the_debian_package_works)
 {
     if (daemon_is_sanitized(daemon_pid())) {
-        remark("skipped, because a sanitized build is not packaged");
+        test_skip("a sanitized build is not packaged");
         return;
     }
     shell("cpack --config " BUILD_TREE "/CPackConfig.cmake -B . && rm -r _CPack_Packages");
@@ -73,7 +71,8 @@ START_TEST(the_debian_package_works)
     shell("cd root/usr/share/doc/buildtally && for page in *.md docs/*.md; do "
           "grep -oP '\\]\\(\\K[^:#)]+(?=[#)])' $page | (cd $(dirname $page) && xargs -r ls) || exit; done");
     assert_depends_are_complete();
-    assert_unit_is_valid();
+    ck_assert_contains(read_text("root/usr/share/systemd/user/buildtally.service"),
+                       "ExecStart=\"/usr/bin/buildtallyd\" --foreground");
     use_installed("root/usr");
 }
 END_TEST
@@ -81,7 +80,7 @@ END_TEST
 START_TEST(an_install_from_a_clone_outlives_the_clone)
 {
     if (!scaled(false, true) || daemon_is_sanitized(daemon_pid())) {
-        remark("skipped, because it builds all again; scripts/stress runs it");
+        test_skip("it builds all again; scripts/stress runs it");
         return;
     }
     write_text("gitconfig", "[safe]\ndirectory = *\n");
@@ -92,4 +91,5 @@ START_TEST(an_install_from_a_clone_outlives_the_clone)
 }
 END_TEST
 
-SUITE("packages", the_debian_package_works, an_install_from_a_clone_outlives_the_clone)
+SUITE("packages", the_debian_package_works, the_systemd_unit_is_valid,
+      an_install_from_a_clone_outlives_the_clone)

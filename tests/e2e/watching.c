@@ -215,7 +215,7 @@ START_TEST(more_directories_than_the_queue_holds_come_to_rest)
 {
     const int64_t count = kernel_queue_length() + 100;
     if (count > 100000) {
-        remark("skipped, because the queue holds too many events here");
+        test_skip("the queue holds too many events here");
         return;
     }
     if (!enter_private_namespaces())

@@ -135,7 +135,7 @@ bool enter_private_namespaces(void)
     const char *users = arena_format(&scratch, "%d %d 1", geteuid(), geteuid());
     const char *groups = arena_format(&scratch, "%d %d 1", getegid(), getegid());
     if (unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0) {
-        remark("skipped, because this process cannot have a user namespace: %s", strerror(errno));
+        test_skip(arena_format(&scratch, "this process cannot have a user namespace: %s", strerror(errno)));
         return false;
     }
     write_text("/proc/self/setgroups", "deny");

@@ -7,7 +7,7 @@
 
 /* `brief` in an ordinary run, and `thorough` where BUILDTALLY_STRESS is set. */
 int64_t scaled(int64_t brief, int64_t thorough);
-/* Prints a measured figure, or why a test does nothing here. */
+/* Prints a measured figure. */
 __attribute__((format(printf, 1, 2))) void remark(const char *format, ...);
 
 /* Starts the daemon if none runs. */
@@ -36,5 +36,6 @@ void database_await(const char *database, const char *sql, const char *expected)
 
 /* From now on file permissions bind the programs that the test starts, even under root. */
 void obey_permissions(void);
-/* Gives the test its own mounts and limits. False, with a remark, where the system does not allow it. */
+/* Gives the test its own mounts and limits. Where the system does not allow it, skips the test and returns
+ * false. */
 bool enter_private_namespaces(void);

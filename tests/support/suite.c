@@ -5,13 +5,15 @@
 
 #include <ftw.h>
 #include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { TEST_TIMEOUT_SECONDS = 300, OPEN_DIRECTORIES = 32 };
+enum { TEST_TIMEOUT_SECONDS = 300, OPEN_DIRECTORIES = 32, EXIT_SKIPPED = 77 };
 
 struct arena scratch;
 static const char *suite_directory;
 static const char *directory;
+static const char skip_mark[] = "skipped"; /* In the suite's directory, once a test has skipped. */
 
 static void enter_test(void)
 {
@@ -34,7 +36,31 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
-int suite_run(const char *name, const TTest *const *tests)
+void test_skip(const char *reason)
+{
+    (void)printf("  %s: skipped, because %s\n", tcase_name(), reason);
+    (void)fflush(stdout);
+    write_text(path_join(&scratch, suite_directory, skip_mark), "");
+}
+
+static int list_tests(const TTest *const *tests)
+{
+    for (; *tests; tests++)
+        if (puts((*tests)->name) < 0)
+            return EXIT_FAILURE;
+    return EXIT_SUCCESS;
+}
+
+static int exit_status(SRunner *runner)
+{
+    if (srunner_ntests_failed(runner) || !srunner_ntests_run(runner))
+        return EXIT_FAILURE;
+    const bool has_skipped = file_exists(path_join(&scratch, suite_directory, skip_mark));
+    arena_release(&scratch);
+    return has_skipped ? EXIT_SKIPPED : EXIT_SUCCESS;
+}
+
+static int run_tests(const char *name, const TTest *const *tests)
 {
     static char pattern[] = "/tmp/buildtally-test-XXXXXX";
     suite_directory = mkdtemp(pattern);
@@ -51,10 +77,22 @@ int suite_run(const char *name, const TTest *const *tests)
     }
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);
-    const int failed = srunner_ntests_failed(runner);
+    const int status = exit_status(runner);
     srunner_free(runner);
     (void)nftw(suite_directory, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return status;
+}
+
+int suite_run(const char *name, const TTest *const *tests, const char *option)
+{
+    return text_same(option, "--list") ? list_tests(tests) : run_tests(name, tests);
+}
+
+int64_t cpu_time_us(void)
+{
+    struct timespec used;
+    ck_assert_int_eq(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used), 0);
+    return (int64_t)used.tv_sec * 1000000 + used.tv_nsec / 1000;
 }
 
 const char *test_directory(void)

@@ -9,13 +9,19 @@
 extern struct arena scratch;
 
 /* Runs each test in its own process and its own empty working directory, which is removed afterwards.
- * `tests` ends with NULL. Returns main()'s exit status. */
-int suite_run(const char *name, const TTest *const *tests);
+ * `tests` ends with NULL. Returns main()'s exit status, which is 77 if none failed and one was skipped. With
+ * the option --list it only prints the tests' names. */
+int suite_run(const char *name, const TTest *const *tests, const char *option);
 #define SUITE(name, ...)                                                                                     \
-    int main(void)                                                                                           \
+    int main(int count, char **arguments)                                                                    \
     {                                                                                                        \
-        return suite_run(name, (const TTest *const[]){__VA_ARGS__, NULL});                                   \
+        return suite_run(name, (const TTest *const[]){__VA_ARGS__, NULL}, count > 1 ? arguments[1] : NULL);  \
     }
+
+/* Reports the test as skipped instead of passed. It should then return. */
+void test_skip(const char *reason);
+/* Of the test's own process. Unlike wall time, it does not grow with the machine's load. */
+int64_t cpu_time_us(void);
 
 /* The test's working directory, as an absolute path. */
 const char *test_directory(void);

@@ -75,7 +75,7 @@ END_TEST
 START_TEST(megabyte_names_are_quick)
 {
     static const char *const shapes[][2] = {{"A<", ">"}, {"<", ")"}, {"f(", ">"}, {"a/", "A<int, int>"}};
-    const int64_t start_us = clock_steady_us();
+    const int64_t start_us = cpu_time_us();
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         struct buffer name = {0};
         for (int piece = 0; piece < 1000000; piece++)
@@ -84,7 +84,7 @@ START_TEST(megabyte_names_are_quick)
         free(name.items);
     }
     /* Quadratic work would take many minutes. */
-    ck_assert_int_lt(clock_steady_us() - start_us, 20000000);
+    ck_assert_int_lt(cpu_time_us() - start_us, 20000000);
 }
 END_TEST
 
