@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "buildtally/file.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 enum { FLAG_NEXT = 1, FLAG_CONDITIONAL = 2 };
@@ -22,9 +23,11 @@ int64_t source_hash(struct buffer *content)
 
 struct scan {
     struct buffer *out;
-    int64_t line;
+    int64_t line, code_lines;
     int32_t open_conditions; /* Not counting the guard. */
-    bool has_directive;
+    bool may_find_guard;     /* Until the first directive that is no #pragma. */
+    struct slice guard;      /* The macro that the file's first directive tests for being undefined. */
+    bool is_in_guard, defines_guard;
 };
 
 static const char *skip_blanks(const char *at)
@@ -44,20 +47,60 @@ static void read_include(struct scan *scan, const char *at, bool is_next)
         buffer_format(scan->out, "%" PRId64 " %d %.*s\n", scan->line, flags, (int)length + 1, at);
 }
 
-static void read_directive(struct scan *scan, const char *at)
+static struct slice word_at(const char *at)
 {
     struct slice word = {at, 0};
-    while ((at[word.length] >= 'a' && at[word.length] <= 'z') || at[word.length] == '_')
+    while (isalnum((unsigned char)at[word.length]) || at[word.length] == '_')
         word.length++;
-    const char *rest = skip_blanks(at + word.length);
-    const bool is_guard = !scan->has_directive && (slice_is(word, "ifndef") || text_starts(rest, "!defined"));
-    if (slice_starts(word, "include") || slice_is(word, "import"))
-        read_include(scan, rest, slice_is(word, "include_next"));
-    else if (slice_starts(word, "if") && !is_guard)
+    return word;
+}
+
+/* The X of `#ifndef X` or of `#if !defined(X)` with no other term; else an empty slice. */
+static struct slice undefined_macro(struct slice directive, const char *at)
+{
+    if (slice_is(directive, "ifndef"))
+        return word_at(at);
+    if (!slice_is(directive, "if") || *at != '!' || !slice_is(word_at(skip_blanks(at + 1)), "defined"))
+        return (struct slice){at, 0};
+    at = skip_blanks(at + 1) + strlen("defined");
+    const struct slice macro = word_at(at + strspn(at, " \t("));
+    at = macro.bytes + macro.length;
+    return strchr("/\r\n", at[strspn(at, " \t)")]) ? macro : (struct slice){at, 0};
+}
+
+static void read_condition(struct scan *scan, struct slice word, const char *rest)
+{
+    if (scan->may_find_guard)
+        scan->guard = undefined_macro(word, rest);
+    if (scan->may_find_guard && scan->guard.length)
+        scan->is_in_guard = true;
+    else
         scan->open_conditions++;
-    else if (slice_is(word, "endif") && scan->open_conditions > 0)
+}
+
+static bool is_guard_macro(const struct scan *scan, struct slice macro)
+{
+    return macro.length == scan->guard.length && memcmp(macro.bytes, scan->guard.bytes, macro.length) == 0;
+}
+
+static void read_directive(struct scan *scan, const char *at)
+{
+    const struct slice word = word_at(at);
+    const char *rest = skip_blanks(at + word.length);
+    if (slice_starts(word, "include") || slice_is(word, "import")) {
+        read_include(scan, rest, slice_is(word, "include_next"));
+    } else if (slice_starts(word, "if")) {
+        read_condition(scan, word, rest);
+    } else if (slice_is(word, "define")) {
+        scan->defines_guard |= scan->is_in_guard && is_guard_macro(scan, word_at(rest));
+    } else if (slice_is(word, "endif") && scan->open_conditions > 0) {
         scan->open_conditions--;
-    scan->has_directive |= !slice_is(word, "pragma");
+    } else if (scan->is_in_guard && !scan->open_conditions &&
+               (slice_is(word, "endif") || slice_starts(word, "el"))) {
+        scan->is_in_guard = false;
+        scan->open_conditions = slice_starts(word, "el"); /* A guard's #else is a condition like any other. */
+    }
+    scan->may_find_guard &= slice_is(word, "pragma");
 }
 
 /* Whether a block comment is open at the end of the line, given whether one is at its start. */
@@ -76,19 +119,18 @@ static bool ends_in_comment(const char *line, const char *end, bool is_in_commen
     return is_in_comment;
 }
 
-int64_t source_list_includes(const char *text, struct buffer *out)
+static struct scan scan_lines(const char *text, struct buffer *out, bool may_find_guard)
 {
-    struct scan scan = {.out = out};
+    struct scan scan = {.out = out, .may_find_guard = may_find_guard};
     bool is_in_comment = false;
-    int64_t code_lines = 0;
     const char *slash =
         strchrnul(text, '/'); /* The next one. Most lines have none, and so end as they began. */
     for (const char *line = text_skip_bom(text); *line;) {
         const char *end = strchrnul(line, '\n');
         scan.line++;
         line = skip_blanks(line);
-        code_lines += !is_in_comment && line < end && *line != '\r' &&
-                      !(line == slash && (line[1] == '/' || line[1] == '*'));
+        scan.code_lines += !is_in_comment && line < end && *line != '\r' &&
+                           !(line == slash && (line[1] == '/' || line[1] == '*'));
         if (*line == '#' && !is_in_comment)
             read_directive(&scan, skip_blanks(line + 1));
         if (slash < end) {
@@ -97,7 +139,18 @@ int64_t source_list_includes(const char *text, struct buffer *out)
         }
         line = *end ? end + 1 : end;
     }
-    return code_lines;
+    return scan;
+}
+
+/* A leading #ifndef is a guard only if it defines its own macro, which may be as late as its last line. */
+int64_t source_list_includes(const char *text, struct buffer *out)
+{
+    const size_t start = out->count;
+    const struct scan scan = scan_lines(text, out, true);
+    if (!scan.guard.length || scan.defines_guard)
+        return scan.code_lines;
+    out->count = start;
+    return scan_lines(text, out, false).code_lines;
 }
 
 bool source_next_include(const char **list, struct include_line *include)
