@@ -1,5 +1,5 @@
 -- name: build_identities
-SELECT identity FROM _merged_build WHERE build = ?;
+SELECT identity FROM _merged_build WHERE build = ? ORDER BY identity;
 -- name: put_build_identity
 INSERT OR IGNORE INTO _merged_build VALUES (?, ?);
 -- name: compile_machine

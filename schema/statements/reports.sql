@@ -1,5 +1,5 @@
 -- name: reports
-SELECT id, path, hash FROM _report WHERE first_build <= ?1 AND end_build > ?1;
+SELECT id, path, hash FROM _report WHERE first_build <= ?1 AND end_build > ?1 ORDER BY id;
 -- name: add_report
 INSERT INTO _report VALUES (NULL, ?, ?, ?, 2147483647) RETURNING id;
 -- name: end_report
@@ -13,7 +13,8 @@ INSERT INTO _timer VALUES (?, ?, ?, ?, ?, ?, ?, ?);
 -- name: prune_timers
 DELETE FROM _timer WHERE report NOT IN (SELECT id FROM _report);
 -- name: report_timers
-SELECT kind, section, name, wall_us, cpu_us, net_allocated_bytes, gc_allocated_bytes FROM _timer WHERE report = ?;
+SELECT kind, section, name, wall_us, cpu_us, net_allocated_bytes, gc_allocated_bytes FROM _timer WHERE report = ?
+ORDER BY kind, section, name;
 -- name: reported_passes
 SELECT max(kind), '', name, sum(wall_us), sum(cpu_us), sum(net_allocated_bytes), sum(gc_allocated_bytes)
 FROM _report r JOIN _timer ON report = r.id

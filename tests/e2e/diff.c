@@ -1,3 +1,4 @@
+#include "buildtally/file.h"
 #include "support/tiny_trace.h"
 #include "support/user.h"
 
@@ -211,6 +212,42 @@ START_TEST(a_new_unit_is_priced_on_the_old_clock)
 }
 END_TEST
 
+/* Its one instantiation takes `instance_us`, and an interruption adds `jump_us` to a short header. A slow
+ * one also has a function, so that its counts differ. */
+static void write_interrupted_unit(const char *unit, int64_t instance_us, int64_t jump_us)
+{
+    const char *source = arena_format(&scratch, "%s.cpp", unit);
+    write_text(source, arena_format(&scratch, "int a%lld;\n", (long long)instance_us));
+    write_text(arena_format(&scratch, "out/%s.d", unit),
+               arena_format(&scratch, "out/%s.o: %s long.h short.h\n", unit, source));
+    const int64_t front_us = 2000000 + instance_us + jump_us;
+    struct tiny_span spans[] = {
+        PHASES(front_us, 1000),
+        {"Source", 0, 1000000, path_join(&scratch, test_directory(), "long.h")},
+        {"Source", 1000000, 1000 + jump_us, path_join(&scratch, test_directory(), "short.h")},
+        {"InstantiateFunction", 1500000, instance_us, "f<int>"},
+        {instance_us > 1000 ? "OptFunction" : NULL, front_us, 600, "g"},
+        {0}};
+    write_text(arena_format(&scratch, "out/%s.json", unit), tiny_trace(spans, clock_epoch_us()));
+}
+
+/* An interruption in one unit raises the bar for those that are compared after it. */
+START_TEST(a_past_diff_does_not_change_with_later_builds)
+{
+    shell("echo 'int l;' >long.h && echo 'int s;' >short.h");
+    write_interrupted_unit("a", 1000, 0);
+    write_interrupted_unit("b", 1000, 0);
+    shell("buildtally -C out log");
+    write_interrupted_unit("a", 30000, 45000);
+    write_interrupted_unit("b", 30000, 0);
+    const char *first = shell("buildtally -C out --json diff @1 @2 --max-time 1us");
+    for (const char *const *unit = (const char *const[]){"b", "a", NULL}; *unit; unit++) {
+        write_interrupted_unit(*unit, 2000, 0);
+        ck_assert_str_eq(shell("buildtally -C out --json diff @1 @2 --max-time 1us"), first);
+    }
+}
+END_TEST
+
 START_TEST(check_passes_no_edit_that_it_has_not_seen)
 {
     build_project();
@@ -297,7 +334,7 @@ SUITE("diff", a_new_include_is_blamed_on_its_line, each_kind_of_cause_is_named,
       load_and_harmless_edits_raise_no_alarm, a_broken_unit_is_no_improvement,
       without_dependencies_the_evidence_is_called_weaker, the_documented_workflow_gates_a_pull_request,
       a_renamed_unit_is_the_same_unit_under_any_load, a_new_unit_is_priced_on_the_old_clock,
-      check_passes_no_edit_that_it_has_not_seen, a_unit_that_moved_to_an_unbuilt_target_was_not_removed,
-      a_commit_is_not_blamed_for_another_branch, a_new_unit_counts_though_its_first_compile_failed,
-      check_sees_an_edit_that_came_before_anyone_watched,
+      a_past_diff_does_not_change_with_later_builds, check_passes_no_edit_that_it_has_not_seen,
+      a_unit_that_moved_to_an_unbuilt_target_was_not_removed, a_commit_is_not_blamed_for_another_branch,
+      a_new_unit_counts_though_its_first_compile_failed, check_sees_an_edit_that_came_before_anyone_watched,
       a_commit_whose_renamed_unit_breaks_is_no_gain_in_the_trend)
