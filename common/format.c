@@ -78,6 +78,14 @@ struct figure_text format_date(int64_t epoch_us)
     return result;
 }
 
+double percent_of(int64_t part, int64_t whole)
+{
+    const double hundredths = whole ? 100.0 * (double)part / (double)whole * 100 : 0;
+    if (hundredths > 1e15 || hundredths < -1e15)
+        return hundredths / 100;
+    return (double)(int64_t)(hundredths + (hundredths < 0 ? -0.5 : 0.5)) / 100;
+}
+
 /* Reads a plain decimal number and returns what follows it, or NULL. */
 static const char *parse_decimal(const char *text, double *value)
 {

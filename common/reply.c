@@ -6,10 +6,7 @@
 
 struct cell cell_percent(int64_t part, int64_t whole)
 {
-    const double hundredths = percent_of(part, whole) * 100;
-    if (hundredths > 1e15 || hundredths < -1e15)
-        return cell_real(hundredths / 100);
-    return cell_real((double)(int64_t)(hundredths + (hundredths < 0 ? -0.5 : 0.5)) / 100);
+    return cell_real(percent_of(part, whole));
 }
 
 cJSON *cell_to_json(struct cell cell, enum column_type type)

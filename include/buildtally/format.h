@@ -33,7 +33,6 @@ bool parse_percent(const char *text, double *percent);
 int64_t clock_epoch_us(void);
 int64_t clock_steady_us(void);
 
-static inline double percent_of(int64_t part, int64_t whole)
-{
-    return whole ? 100.0 * (double)part / (double)whole : 0;
-}
+/* To two decimals, as JSON has it. Every text rounds this value further, so that all show the same tenth. The
+ * report's page does the same in formatShare(). */
+double percent_of(int64_t part, int64_t whole);

@@ -27,11 +27,12 @@ function formatPercent(percent) {
 }
 
 /**
+ * As percent_of() does it: first to two decimals, which is all that a table's cells hold.
  * @param {number} part
  * @param {number} whole
  */
 function formatShare(part, whole) {
-  return formatPercent(whole ? (100 * part) / whole : 0);
+  return formatPercent(whole ? Math.round(((100 * part) / whole) * 100) / 100 : 0);
 }
 
 const countFormat = new Intl.NumberFormat('en-US');

@@ -52,6 +52,32 @@ async function namesStayText(page) {
   assert.equal(await page.locator('.inspector code').textContent(), HOSTILE);
 }
 
+/** 80.446% and 80.354% round to other tenths than their two decimals, 80.45% and 80.35%, do. */
+async function sharesAgree() {
+  const event = (name, dur, tid, args) => ({ pid: 9, tid, ph: 'X', ts: 0, dur, name, args });
+  for (const [folder, us] of [
+    ['high', 80446],
+    ['low', 80354],
+  ]) {
+    const spans = { Source: us, Frontend: us, ExecuteCompiler: 100000 };
+    const traceEvents = Object.entries(spans).flatMap(([name, dur]) => [
+      event(name, dur, 1, { detail: '/a.h' }),
+      event(`Total ${name}`, dur, 2, { count: 1 }),
+    ]);
+    traceEvents.push(event('Total Backend', 0, 2, { count: 1 }));
+    workshop.write(`${folder}/a.json`, JSON.stringify({ traceEvents, beginningOfTime: 1.7e15 }));
+    workshop.shell(`buildtally -C ${folder} report -o shares.html`);
+    const [, share] = workshop.shell(`buildtally -C ${folder} summary`).match(/(\S+%).*parsing headers/);
+    assert.ok(workshop.shell(`buildtally -C ${folder} show /a.h`).includes(`${share} of all`));
+    await withPage(browser, workshop.path('shares.html'), async (page) => {
+      assert.ok((await page.locator('.tiles').textContent()).includes(share));
+      await visit(page, 'flame');
+      await page.fill('#search', 'parsing headers');
+      assert.ok((await page.locator('#found').textContent()).endsWith(share));
+    });
+  }
+}
+
 async function lacksAreExplained(page) {
   await visit(page, 'timeline');
   assert.match(await page.locator('.empty').textContent(), /needs ninja's log.*build with ninja/);
@@ -105,6 +131,7 @@ await test('written traces', async (t) => {
       const totals = await totalsInSpeedscope('build.trace.json');
       assert.deepEqual([totals['b.json'], totals[`/${HOSTILE}`]], ['3.00s (100%)', '1.00s (33%)']);
     });
+    await t.test('a share is the same in tables, in sentences and on the page', sharesAgree);
     await t.test('speedscope opens the folded stacks too', async () => {
       workshop.shell('buildtally -C build export folded -o build.folded');
       assert.equal((await totalsInSpeedscope('build.folded'))['parsing headers'], '2,000,000 (33%)');
