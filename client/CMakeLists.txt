@@ -3,7 +3,7 @@ file(GLOB_RECURSE client_sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM client_sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c")
 add_library(client STATIC ${client_sources})
 target_include_directories(client PUBLIC .)
-target_link_libraries(client PUBLIC common)
+target_link_libraries(client PUBLIC common Threads::Threads)
 
 add_executable(buildtally main.c)
 target_link_libraries(buildtally PRIVATE client)

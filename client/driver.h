@@ -10,7 +10,8 @@ typedef bool driver(const struct request *request, int *exit_status, struct erro
 driver drive_question;
 driver drive_stop;
 driver drive_run;
-driver drive_includes;
+/* A question whose rows --verify has compiled. */
+driver drive_verifiable;
 driver drive_try;
 driver drive_live;
 driver drive_help;

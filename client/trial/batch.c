@@ -2,8 +2,8 @@
 
 #include "buildtally/file.h"
 #include "buildtally/format.h"
-#include "buildtally/spawn.h"
 #include "draw/progress.h"
+#include "trial/sandbox.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,96 +16,108 @@
  * for each core. */
 enum { SURE_PAIRS = 8 };
 
-/* A place for one compiler; each two share a core. Its files are reused, so that the disk does not fill. */
+/* A core, and the group that runs on it. Its file names are reused, so that the disk does not fill. */
 struct slot {
-    pid_t pid; /* 0 while it is free. */
     cpu_set_t core;
-    struct compile_job *job;
-    const char *object, *depfile, *messages;
+    size_t group, running;
+    pid_t pids[BATCH_WIDEST]; /* 0 for one that is not running. */
+    const char *messages[BATCH_WIDEST];
+    struct compile_result results[BATCH_WIDEST];
 };
 
-struct running {
-    struct workshop *workshop;
-    struct batch *batch;
+struct runner {
+    struct scratch *scratch;
+    const struct batch *batch;
     struct slot *slots;
     size_t slot_count, started, ended;
+    bool is_cut_short;
 };
 
-static bool make_slots(struct running *running, struct error *err)
+static void name_files(struct scratch *scratch, struct slot *slot, size_t number)
 {
-    struct arena *arena = &running->workshop->arena;
-    const char *directory = running->workshop->directory;
+    for (size_t i = 0; i < BATCH_WIDEST; i++) {
+        const char *stem = arena_format(&scratch->arena, "%s/%zu-%zu", scratch->directory, number, i);
+        slot->messages[i] = arena_format(&scratch->arena, "%s.txt", stem);
+        slot->results[i].output = arena_format(&scratch->arena, "%s.o", stem);
+        slot->results[i].depfile = arena_format(&scratch->arena, "%s.d", stem);
+    }
+}
+
+static bool make_slots(struct runner *runner, struct error *err)
+{
     cpu_set_t cores;
     if (sched_getaffinity(0, sizeof cores, &cores) != 0)
         return error_system(err, "cannot count the cores");
     const int64_t count = CPU_COUNT(&cores);
-    running->slot_count = 2 * (size_t)min_i64(count, max_i64(SURE_PAIRS, count / 2));
-    running->slots = arena_alloc(arena, running->slot_count, sizeof *running->slots);
-    for (size_t i = 0, core = 0; i < running->slot_count; core += i++ % 2) {
+    runner->slot_count = (size_t)min_i64(count, max_i64(SURE_PAIRS, count / 2));
+    runner->slots = arena_alloc(&runner->scratch->arena, runner->slot_count, sizeof *runner->slots);
+    for (size_t i = 0, core = 0; i < runner->slot_count; i++, core++) {
         while (!CPU_ISSET(core, &cores))
             core++;
-        running->slots[i] = (struct slot){.object = arena_format(arena, "%s/%zu.o", directory, i),
-                                          .depfile = arena_format(arena, "%s/%zu.d", directory, i),
-                                          .messages = arena_format(arena, "%s/%zu.txt", directory, i)};
-        CPU_SET(core, &running->slots[i].core);
+        CPU_SET(core, &runner->slots[i].core);
+        name_files(runner->scratch, &runner->slots[i], i);
     }
     return true;
 }
 
-static const char *const *full_command(struct workshop *workshop, const struct slot *slot)
+static const char *const *full_command(const struct compile_job *job, const struct compile_result *result,
+                                       struct arena *arena)
 {
     const char *const outputs[] = {
-        "-o",
-        slot->object,
-        "-MD",
-        "-MF",
-        slot->depfile,
-        "-fno-color-diagnostics",
-        "-fno-crash-diagnostics",
-        arena_format(&workshop->arena, "-fmodules-cache-path=%s/modules", workshop->directory),
-        "-Qunused-arguments",
-        NULL};
-    const struct strings *given = &slot->job->arguments;
-    const char **words = arena_alloc(&workshop->arena, given->count + COUNT_OF(outputs), sizeof *words);
+        "-o", result->output, "-MD", "-MF", result->depfile, "-fdiagnostics-color=never", NULL};
+    const struct strings *given = &job->arguments;
+    const char **words = arena_alloc(arena, given->count + COUNT_OF(outputs), sizeof *words);
     memcpy(mempcpy((void *)words, (const void *)given->items, given->count * sizeof *words),
            (const void *)outputs, sizeof outputs);
     return words;
 }
 
-static bool start(struct running *running, struct slot *slot, struct error *err)
+/* Or a compile that writes nothing would seem to have made what the slot's last one did. */
+static bool remove_old(const char *path, struct error *err)
 {
-    const int messages = open(slot->messages, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    return unlink(path) == 0 || errno == ENOENT || error_system(err, "cannot remove '%s'", path);
+}
+
+static bool start(struct runner *runner, struct slot *slot, size_t place, struct error *err)
+{
+    const char *writable = runner->scratch->directory;
+    const struct compile_job *job = &runner->batch->jobs[slot->group * runner->batch->width + place];
+    const struct compile_result *result = &slot->results[place];
+    if (!remove_old(result->output, err) || !remove_old(result->depfile, err))
+        return false;
+    const int messages =
+        open(slot->messages[place], O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (messages < 0)
-        return error_system(err, "cannot write '%s'", slot->messages);
-    slot->job = &running->batch->jobs[running->started++];
-    const struct child_spec compiler = {full_command(running->workshop, slot),
-                                        {STREAM_NOTHING, messages, messages},
-                                        slot->job->directory,
-                                        running->workshop->environment,
-                                        true};
-    const bool ok = spawn(&compiler, &slot->pid) ||
-                    error_system(err, "cannot run '%s' in '%s'", compiler.words[0], compiler.directory);
-    if (ok)
-        (void)sched_setaffinity(slot->pid, sizeof slot->core, &slot->core); /* It may have ended already. */
+        return error_system(err, "cannot write '%s'", slot->messages[place]);
+    struct arena arena = {0};
+    const struct child_spec compiler = {.words = full_command(job, result, &arena),
+                                        .streams = {STREAM_NOTHING, messages, messages},
+                                        .directory = job->directory,
+                                        .environment =
+                                            sandbox_environment(&job->environment, writable, &arena),
+                                        .stands_apart = true};
+    const bool ok = sandbox_spawn(&compiler, writable, &slot->pids[place], err);
+    if (ok) /* It may have ended already. */
+        (void)sched_setaffinity(slot->pids[place], sizeof slot->core, &slot->core);
+    slot->running += ok;
     (void)close(messages);
+    arena_release(&arena);
     return ok;
 }
 
-static char *read_output(struct workshop *workshop, const char *path, struct buffer *text)
+static const char *first_error(const char *path, struct arena *arena)
 {
+    struct buffer text = {0};
     struct error err = {0};
-    return file_read(path, 0, text, &err) ? buffer_text(text) : arena_string(&workshop->arena, err.message);
-}
-
-static const char *first_error(struct workshop *workshop, char *messages)
-{
-    const char *first = NULL;
-    for (const char *line = NULL; (line = text_next_line(&messages));) {
+    const bool is_read = file_read(path, 0, &text, &err);
+    char *rest = arena_adopt(arena, buffer_text(&text));
+    const char *first = is_read ? NULL : arena_string(arena, err.message);
+    for (const char *line = NULL; (line = text_next_line(&rest));) {
         if (strstr(line, "error: "))
-            return arena_string(&workshop->arena, line);
+            return line;
         first = first ? first : line;
     }
-    return arena_string(&workshop->arena, first ? first : "the compiler failed without a word");
+    return first ? first : "the compiler failed with no message";
 }
 
 static int64_t microseconds(struct timeval time)
@@ -113,71 +125,74 @@ static int64_t microseconds(struct timeval time)
     return (int64_t)time.tv_sec * SECOND_US + time.tv_usec;
 }
 
-static void finish(struct running *running, struct slot *slot, int status, const struct rusage *usage)
+static void reap(struct runner *runner, struct slot *slot, size_t place)
 {
-    struct compile_job *job = slot->job;
-    struct buffer text = {0};
-    job->cpu_us = microseconds(usage->ru_utime) + microseconds(usage->ru_stime);
-    if (status == 0) {
-        job->has_read_marker =
-            strstr(read_output(running->workshop, slot->depfile, &text), running->batch->marker) != NULL;
-    } else if (!running->batch->failed) {
-        job->failure = first_error(running->workshop, read_output(running->workshop, slot->messages, &text));
-        running->batch->failed = job;
-    }
-    free(text.items);
-    slot->pid = 0;
-    running->ended++;
+    int status = 0;
+    struct rusage usage;
+    if (!slot->pids[place] || wait4(slot->pids[place], &status, WNOHANG, &usage) != slot->pids[place])
+        return;
+    slot->pids[place] = 0;
+    slot->results[place].cpu_us = microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
+    slot->results[place].failure =
+        status ? first_error(slot->messages[place], &runner->scratch->arena) : NULL;
+    if (--slot->running || runner->is_cut_short)
+        return;
+    runner->ended++;
+    runner->is_cut_short = !runner->batch->visit(runner->batch->context, slot->group, slot->results);
 }
 
-static bool await_any(struct running *running, struct error *err)
+static bool await_any(struct runner *runner, struct error *err)
 {
-    const int signal = (int)TEMP_FAILURE_RETRY(sigwaitinfo(&running->workshop->held, NULL));
+    const int signal = (int)TEMP_FAILURE_RETRY(sigwaitinfo(&runner->scratch->held, NULL));
     if (signal < 0)
         return error_system(err, "cannot wait for the compiler");
     if (signal != SIGCHLD) {
-        running->workshop->signal = signal;
+        runner->scratch->signal = signal;
         return error_set(err, ERROR_CANCELLED, "stopped by a signal");
     }
-    for (struct slot *slot = running->slots; slot < running->slots + running->slot_count; slot++) {
-        int status = 0;
-        struct rusage usage;
-        if (slot->pid && wait4(slot->pid, &status, WNOHANG, &usage) == slot->pid)
-            finish(running, slot, status, &usage);
-    }
+    for (size_t i = 0; i < runner->slot_count; i++)
+        for (size_t place = 0; place < BATCH_WIDEST; place++)
+            reap(runner, &runner->slots[i], place);
     return true;
 }
 
-static bool fill_slots(struct running *running, struct error *err)
+static bool fill_slots(struct runner *runner, struct error *err)
 {
-    for (struct slot *pair = running->slots; pair < running->slots + running->slot_count; pair += 2) {
-        const bool is_free = !pair[0].pid && !pair[1].pid;
-        for (size_t i = 0; is_free && i < 2 && running->started < running->batch->count; i++)
-            if (!start(running, &pair[i], err))
+    for (size_t i = 0; i < runner->slot_count && runner->started < runner->batch->groups; i++) {
+        struct slot *slot = &runner->slots[i];
+        if (slot->running)
+            continue;
+        slot->group = runner->started++;
+        for (size_t place = 0; place < runner->batch->width; place++)
+            if (!start(runner, slot, place, err))
                 return false;
     }
     return true;
 }
 
-static void stop_all(const struct running *running)
+static void stop_all(const struct runner *runner)
 {
-    for (const struct slot *slot = running->slots; slot < running->slots + running->slot_count; slot++)
-        if (slot->pid > 0 && kill(-slot->pid, SIGKILL) == 0)
-            (void)TEMP_FAILURE_RETRY(waitpid(slot->pid, NULL, 0));
+    for (size_t i = 0; i < runner->slot_count; i++) {
+        for (size_t place = 0; place < BATCH_WIDEST; place++) {
+            const pid_t pid = runner->slots[i].pids[place];
+            if (pid > 0 && kill(-pid, SIGKILL) == 0)
+                (void)TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+        }
+    }
 }
 
-bool batch_run(struct workshop *workshop, struct batch *batch, struct error *err)
+bool batch_run(struct scratch *scratch, const struct batch *batch, struct error *err)
 {
     const struct canvas canvas = canvas_of(stderr);
-    struct running running = {.workshop = workshop, .batch = batch};
-    bool ok = make_slots(&running, err);
-    while (ok && !batch->failed && running.ended < batch->count) {
+    struct runner runner = {.scratch = scratch, .batch = batch};
+    bool ok = make_slots(&runner, err);
+    while (ok && !runner.is_cut_short && runner.ended < batch->groups) {
         if (batch->activity)
             progress_draw(&canvas, batch->activity,
-                          (struct progress){(int64_t)running.ended, (int64_t)batch->count});
-        ok = fill_slots(&running, err) && await_any(&running, err);
+                          (struct progress){(int64_t)runner.ended, (int64_t)batch->groups});
+        ok = fill_slots(&runner, err) && await_any(&runner, err);
     }
-    stop_all(&running);
+    stop_all(&runner);
     if (batch->activity)
         progress_erase(&canvas);
     return ok;

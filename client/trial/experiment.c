@@ -1,119 +1,249 @@
 #include "trial/experiment.h"
 
-#include "draw/visible.h"
+#include "buildtally/file.h"
 
-#include <inttypes.h>
+enum side { SIDE_BEFORE, SIDE_AFTER, SIDE_COUNT };
 
-enum side { SIDE_WITHOUT, SIDE_WITH, SIDE_COUNT };
+/* What is to be done next for a unit, in this order. */
+enum stage { STAGE_SCAN, STAGE_OBJECT, STAGE_IR, STAGE_DONE };
 
-struct experiment {
-    struct workshop workshop;
-    struct reply *plan;
-    const cJSON *units;
-    struct batch batch; /* By unit, then side. */
+struct run {
+    const struct experiment *experiment;
+    struct outcome *outcome;
+    struct arena *arena; /* The outcome's. */
+    struct scratch scratch;
+    const char *overlays[SIDE_COUNT];
+    enum stage *stages;     /* By unit. */
+    size_t *batch_units;    /* The unit of each group in the running batch. */
+    enum overlay_use *uses; /* By edit, of the compile in hand. */
+    bool *is_reached;       /* By edit. */
+    const char *doubt, *difference;
+    struct error failure; /* Of a visitor. */
 };
 
-/* Clang warns when a precompiled header was made without the overlay. */
-static struct compile_job make_job(const cJSON *unit, const char *overlay, struct arena *arena)
+static void add_words(struct strings *words, const char *const *more)
 {
-    const char *const added[] = {"-ivfsoverlay", overlay, "-Wno-unknown-warning-option", "-Wno-pch-vfs-diff"};
-    struct compile_job job = {.directory = json_text_of(unit, "directory")};
-    const cJSON *word = NULL;
-    cJSON_ArrayForEach (word, cJSON_GetObjectItemCaseSensitive(unit, "arguments"))
-        VECTOR_PUSH(&job.arguments, word->valuestring);
-    for (size_t i = 0; i < COUNT_OF(added); i++)
-        VECTOR_PUSH(&job.arguments, added[i]);
+    for (; *more; more++)
+        VECTOR_PUSH(words, *more);
+}
+
+static bool has_word(const struct strings *words, const char *word)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (text_same(words->items[i], word))
+            return true;
+    return false;
+}
+
+/* A scan has no overlay and no option of clang's own, as the unit may be one of GCC's. */
+static struct compile_job make_job(struct run *run, const struct compile_job *command, enum stage stage,
+                                   enum side side)
+{
+    struct arena *arena = &run->scratch.arena;
+    struct compile_job job = {.directory = command->directory, .environment = command->environment};
+    for (size_t i = 0; i < command->arguments.count; i++)
+        VECTOR_PUSH(&job.arguments, command->arguments.items[i]);
+    if (stage != STAGE_SCAN || has_word(&command->arguments, "-fmodules"))
+        VECTOR_PUSH(&job.arguments,
+                    arena_format(arena, "-fmodules-cache-path=%s/modules-%d", run->scratch.directory, side));
+    if (stage == STAGE_SCAN)
+        add_words(&job.arguments, ANY_OF("-E", "-w"));
+    else /* Clang warns when a precompiled header was made without the overlay. */
+        add_words(&job.arguments,
+                  ANY_OF("-c", "-ivfsoverlay", run->overlays[side], "-Wno-unknown-warning-option",
+                         "-Wno-pch-vfs-diff", "-fno-crash-diagnostics", "-Qunused-arguments"));
+    /* The optimiser would mix <iostream>'s initialiser with others, and it adds nothing to the comparison. */
+    if (stage == STAGE_IR)
+        add_words(&job.arguments, ANY_OF("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-g0", "-w",
+                                         "-fdiscard-value-names", "-fno-coverage-mapping"));
     arena_adopt(arena, (void *)job.arguments.items);
     return job;
 }
 
-static bool prepare(struct experiment *experiment, const struct cut_lines *cuts, struct error *err)
+/* Returns true, as the batch goes on. */
+static bool add_doubt(struct run *run, const struct experiment_unit *unit, const char *what,
+                      const char *detail)
 {
-    struct workshop *workshop = &experiment->workshop;
-    const char *without = overlay_write(workshop, "without", cuts, false, err);
-    const char *with = without ? overlay_write(workshop, "with", cuts, true, err) : NULL;
-    if (!with)
-        return false;
-    struct compile_job *job = experiment->batch.jobs =
-        arena_alloc(&workshop->arena, experiment->batch.count, sizeof *job);
-    const cJSON *unit = NULL;
-    cJSON_ArrayForEach (unit, experiment->units) {
-        job[SIDE_WITHOUT] = make_job(unit, without, &workshop->arena);
-        job[SIDE_WITH] = make_job(unit, with, &workshop->arena);
-        job += SIDE_COUNT;
-    }
+    if (!run->doubt)
+        run->doubt =
+            arena_format(run->arena, "%s %s%s%s", unit->name, what, detail ? ": " : "", detail ? detail : "");
     return true;
 }
 
-/* An error is the line's doing only if the unit compiles with it. */
-static bool blame(struct experiment *experiment, struct verdict *verdict, struct error *err)
+/* Returns the highest use of an edit that is being tried. */
+static enum overlay_use find_uses(struct run *run, const struct experiment_unit *unit, const char *depfile)
 {
-    const size_t position = (size_t)(experiment->batch.failed - experiment->batch.jobs);
-    const size_t unit = position / SIDE_COUNT;
-    struct batch control = {.jobs = &experiment->batch.jobs[unit * SIDE_COUNT + SIDE_WITH],
-                            .count = 1,
-                            .activity = experiment->batch.activity,
-                            .marker = OVERLAY_MARKER};
-    verdict->is_reached = true;
-    verdict->failed_unit = json_text_of(cJSON_GetArrayItem(experiment->units, (int)unit), "unit");
-    verdict->error = arena_string(&experiment->plan->arena, experiment->batch.failed->failure);
-    if (position % SIDE_COUNT == SIDE_WITHOUT && !batch_run(&experiment->workshop, &control, err))
-        return false;
-    const struct compile_job *broken =
-        position % SIDE_COUNT == SIDE_WITH ? experiment->batch.failed : control.failed;
-    if (!broken)
+    const struct edits *edits = &run->experiment->edits;
+    struct error err = {0};
+    enum overlay_use highest = OVERLAY_FILE_UNREAD;
+    if (!overlay_find_uses(edits, unit->command.directory, depfile, run->uses, &err))
+        add_doubt(run, unit, "left no list of the files that it read", err.message);
+    for (size_t i = run->experiment->settled; i < edits->count; i++) {
+        run->is_reached[i] |= run->uses[i] == OVERLAY_LINE_REACHED;
+        highest = run->uses[i] > highest ? run->uses[i] : highest;
+    }
+    return highest;
+}
+
+static bool take_scan(void *context, size_t group, const struct compile_result *results)
+{
+    struct run *run = context;
+    const size_t position = run->batch_units[group];
+    const struct experiment_unit *unit = &run->experiment->units[position];
+    const bool is_affected =
+        !results->failure && find_uses(run, unit, results->depfile) != OVERLAY_FILE_UNREAD;
+    run->stages[position] = is_affected ? STAGE_OBJECT : STAGE_DONE;
+    run->outcome->found_units += is_affected;
+    return !results->failure ||
+           add_doubt(run, unit, "may be affected, and cannot be preprocessed", results->failure);
+}
+
+/* Reads both sides' outputs. Free the buffers even on failure, which counts as a doubt. */
+static bool read_outputs(struct run *run, const struct experiment_unit *unit,
+                         const struct compile_result *results, struct buffer *outputs)
+{
+    struct error err = {0};
+    if (file_read(results[SIDE_BEFORE].output, 0, &outputs[SIDE_BEFORE], &err) &&
+        file_read(results[SIDE_AFTER].output, 0, &outputs[SIDE_AFTER], &err))
         return true;
-    error_set(err, ERROR_BAD_INPUT, "'%s' does not compile even with the line: %s", verdict->failed_unit,
-              broken->failure);
-    return error_hint(err,
+    add_doubt(run, unit, "left no output to compare", err.message);
+    return false;
+}
+
+static bool objects_differ(struct run *run, const struct experiment_unit *unit,
+                           const struct compile_result *results)
+{
+    struct buffer objects[SIDE_COUNT] = {0};
+    const bool differ =
+        read_outputs(run, unit, results, objects) &&
+        (!objects[SIDE_BEFORE].count || objects[SIDE_BEFORE].count != objects[SIDE_AFTER].count ||
+         memcmp(objects[SIDE_BEFORE].items, objects[SIDE_AFTER].items, objects[SIDE_AFTER].count) != 0);
+    free(objects[SIDE_BEFORE].items);
+    free(objects[SIDE_AFTER].items);
+    return differ;
+}
+
+static bool take_broken_unit(struct run *run, const struct experiment_unit *unit, const char *failure)
+{
+    if (unit->may_be_unaffected)
+        return add_doubt(run, unit, "is affected, and cannot be compiled", failure);
+    error_set(&run->failure, ERROR_BAD_INPUT, "'%s' does not compile even with the line: %s", unit->name,
+              failure);
+    return error_hint(&run->failure,
                       "build the project first, so that generated and precompiled headers are up to date");
 }
 
-static void measure(const struct experiment *experiment, struct verdict *verdict)
+static bool take_objects(void *context, size_t group, const struct compile_result *results)
 {
-    const struct compile_job *job = experiment->batch.jobs;
-    const cJSON *unit = NULL;
-    cJSON_ArrayForEach (unit, experiment->units) {
-        const double weight = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(unit, "weight"));
-        verdict->saving_us += (int64_t)(weight * (double)(job[SIDE_WITH].cpu_us - job[SIDE_WITHOUT].cpu_us));
-        verdict->is_reached |= job[SIDE_WITHOUT].has_read_marker;
-        job += SIDE_COUNT;
+    struct run *run = context;
+    struct outcome *outcome = run->outcome;
+    const size_t position = run->batch_units[group];
+    const struct experiment_unit *unit = &run->experiment->units[position];
+    run->stages[position] = STAGE_DONE;
+    if (results[SIDE_BEFORE].failure)
+        return take_broken_unit(run, unit, results[SIDE_BEFORE].failure);
+    if (results[SIDE_AFTER].failure) {
+        outcome->failed_unit = unit->name;
+        outcome->error = arena_string(run->arena, results[SIDE_AFTER].failure);
+        return false;
     }
+    outcome->saving_us +=
+        (int64_t)(unit->weight * (double)(results[SIDE_BEFORE].cpu_us - results[SIDE_AFTER].cpu_us));
+    if (find_uses(run, unit, results[SIDE_AFTER].depfile) == OVERLAY_BYPASSED)
+        add_doubt(run, unit, "reads the file through a link, where it did not see the edit", NULL);
+    if (!unit->makes_pch && objects_differ(run, unit, results))
+        run->stages[position] = STAGE_IR;
+    return true;
 }
 
-static struct verdict read_plan(struct reply *plan, size_t tried)
+static bool take_ir(void *context, size_t group, const struct compile_result *results)
 {
-    struct verdict verdict = {.file = json_text_of(plan->facts, "file"),
-                              .include = json_text_of(plan->facts, "include"),
-                              .line = json_integer_of(plan->facts, "line"),
-                              .units = json_integer_of(plan->facts, "units"),
-                              .tried = (int64_t)tried,
-                              .predicted_us = json_integer_of(plan->facts, "predicted_us"),
-                              .total_us = json_integer_of(plan->facts, "total_us")};
-    verdict.place = arena_format(&plan->arena, "%s:%" PRId64, verdict.file, verdict.line);
-    return verdict;
+    struct run *run = context;
+    const struct experiment_unit *unit = &run->experiment->units[run->batch_units[group]];
+    const char *failure =
+        results[SIDE_BEFORE].failure ? results[SIDE_BEFORE].failure : results[SIDE_AFTER].failure;
+    if (failure)
+        return add_doubt(run, unit, "cannot be compiled to LLVM IR", failure);
+    struct buffer texts[SIDE_COUNT] = {0};
+    const char *difference = NULL;
+    if (read_outputs(run, unit, results, texts) &&
+        ir_compare(buffer_text(&texts[SIDE_BEFORE]), buffer_text(&texts[SIDE_AFTER]), &difference,
+                   run->arena) == CODE_UNDECIDED)
+        add_doubt(run, unit, "gives no LLVM IR to compare", NULL);
+    free(texts[SIDE_BEFORE].items);
+    free(texts[SIDE_AFTER].items);
+    run->difference = difference ? arena_format(run->arena, "in %s, %s", unit->name, difference) : NULL;
+    return !difference;
 }
 
-bool experiment_run(struct reply *plan, struct cut_lines *gone, bool shows_progress, struct verdict *verdict,
+static bool run_stage(struct run *run, enum stage stage, struct error *err)
+{
+    static batch_visitor *const visitors[] = {take_scan, take_objects, take_ir};
+    static const char *const verbs[] = {"scan", "compile", "compare"};
+    const struct experiment *experiment = run->experiment;
+    struct arena *arena = &run->scratch.arena;
+    struct compile_job *jobs = arena_alloc(arena, experiment->unit_count * SIDE_COUNT, sizeof *jobs);
+    struct batch batch = {.jobs = jobs,
+                          .width = stage == STAGE_SCAN ? 1 : SIDE_COUNT,
+                          .visit = visitors[stage],
+                          .context = run};
+    batch.activity =
+        experiment->activity ? arena_format(arena, "%s: %s", experiment->activity, verbs[stage]) : NULL;
+    for (size_t i = 0; i < experiment->unit_count; i++) {
+        if (run->stages[i] != stage)
+            continue;
+        for (enum side side = 0; side < batch.width; side++)
+            *jobs++ = make_job(run, &experiment->units[i].command, stage, side);
+        run->batch_units[batch.groups++] = i;
+    }
+    if (!batch_run(&run->scratch, &batch, err))
+        return false;
+    if (run->failure.code)
+        *err = run->failure;
+    return !run->failure.code;
+}
+
+static bool prepare(struct run *run, struct error *err)
+{
+    const struct experiment *experiment = run->experiment;
+    const struct edits *edits = &experiment->edits;
+    struct arena *arena = &run->scratch.arena;
+    run->stages = arena_alloc(arena, experiment->unit_count, sizeof *run->stages);
+    run->batch_units = arena_alloc(arena, experiment->unit_count, sizeof *run->batch_units);
+    run->uses = arena_alloc(arena, edits->count, sizeof *run->uses);
+    run->is_reached = arena_alloc(arena, edits->count, sizeof *run->is_reached);
+    for (size_t i = 0; i < experiment->unit_count; i++)
+        run->stages[i] = experiment->units[i].may_be_unaffected ? STAGE_SCAN : STAGE_OBJECT;
+    run->overlays[SIDE_BEFORE] = overlay_write(&run->scratch, "before", edits, experiment->settled, err);
+    if (run->overlays[SIDE_BEFORE])
+        run->overlays[SIDE_AFTER] = overlay_write(&run->scratch, "after", edits, edits->count, err);
+    return run->overlays[SIDE_AFTER] != NULL;
+}
+
+static void conclude(const struct run *run)
+{
+    struct outcome *outcome = run->outcome;
+    bool is_each_reached = true;
+    for (size_t i = run->experiment->settled; i < run->experiment->edits.count; i++)
+        is_each_reached &= run->is_reached[i];
+    outcome->is_reached = is_each_reached || outcome->error || run->difference;
+    outcome->reason = outcome->error ? NULL : run->difference ? run->difference : run->doubt;
+    if (run->difference)
+        outcome->code = CODE_DIFFERENT;
+    else if (is_each_reached && !outcome->error && !run->doubt)
+        outcome->code = CODE_SAME;
+}
+
+bool experiment_run(const struct experiment *experiment, struct outcome *outcome, struct arena *arena,
                     struct error *err)
 {
-    const cJSON *units = cJSON_GetObjectItemCaseSensitive(plan->facts, "jobs");
-    const size_t count = (size_t)cJSON_GetArraySize(units);
-    struct experiment experiment = {
-        .plan = plan, .units = units, .batch = {.count = count * SIDE_COUNT, .marker = OVERLAY_MARKER}};
-    *verdict = read_plan(plan, count);
-    experiment.batch.activity = shows_progress ? arena_format(&plan->arena, "trying %s: compile",
-                                                              visible_line(&plan->arena, verdict->place))
-                                               : NULL;
-    VECTOR_PUSH(gone,
-                (struct cut_line){json_text_of(plan->facts, "path"),
-                                  cJSON_GetObjectItemCaseSensitive(plan->facts, "aliases"), verdict->line});
-    const bool ok = workshop_open(&experiment.workshop, err) && prepare(&experiment, gone, err) &&
-                    batch_run(&experiment.workshop, &experiment.batch, err) &&
-                    (!experiment.batch.failed || blame(&experiment, verdict, err));
-    if (ok && !experiment.batch.failed)
-        measure(&experiment, verdict);
-    gone->count -= !ok || !verdict_is_good(verdict);
-    workshop_close(&experiment.workshop);
+    struct run run = {.experiment = experiment, .outcome = outcome, .arena = arena};
+    *outcome = (struct outcome){.code = CODE_UNDECIDED};
+    bool ok = scratch_open(&run.scratch, err) && prepare(&run, err);
+    for (enum stage stage = 0; ok && !outcome->error && stage < STAGE_DONE; stage++)
+        ok = run_stage(&run, stage, err);
+    if (ok)
+        conclude(&run);
+    scratch_close(&run.scratch);
     return ok;
 }

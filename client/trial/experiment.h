@@ -1,24 +1,37 @@
-/* Compiling units with and without one #include line. */
+/* Compiling units with and without some edits, and comparing what the compiler made. */
 #pragma once
 
-#include "buildtally/reply.h"
+#include "trial/batch.h"
+#include "trial/ir_compare.h"
 #include "trial/overlay.h"
 
-/* What the daemon said of the line, and what the compiler did. The texts last as long as the plan. */
-struct verdict {
-    const char *file, *include, *place;
-    int64_t line, units, tried, predicted_us, total_us;
-    bool is_reached;                 /* False where no compiler got to the line, which proves nothing. */
-    const char *failed_unit, *error; /* NULL where all compile. */
-    int64_t saving_us;               /* Of CPU time, scaled up from the units that were tried. */
+struct experiment_unit {
+    const char *name;
+    struct compile_job command;
+    double weight;          /* How many times its saving counts in the whole. */
+    bool makes_pch;         /* Its code is compared in the units that use it. */
+    bool may_be_unaffected; /* It is compiled only if the preprocessor finds that it reads an edited file. */
 };
 
-/* `plan` is the daemon's reply to `try`. `gone` are lines to leave out on both sides; the line joins them if
- * it can go. */
-bool experiment_run(struct reply *plan, struct cut_lines *gone, bool shows_progress, struct verdict *verdict,
-                    struct error *err);
+struct experiment {
+    const struct experiment_unit *units;
+    size_t unit_count;
+    struct edits edits;
+    size_t settled;       /* So many of the first edits are made on both sides. */
+    const char *activity; /* For the progress line; NULL for none. */
+};
 
-static inline bool verdict_is_good(const struct verdict *verdict)
-{
-    return verdict->is_reached && !verdict->error;
-}
+/* It speaks only of the experiment's units. */
+struct outcome {
+    bool is_reached;                 /* The compiler got to every edited line, in some unit. */
+    const char *failed_unit, *error; /* NULL where all compile. */
+    enum sameness code;              /* Undecided where one does not compile. */
+    const char *reason;              /* What differs, or why that is undecided; else NULL. */
+    int64_t saving_us;               /* Of CPU time, by the units' weights. */
+    int64_t found_units;             /* How many that might have been unaffected were not. */
+};
+
+/* Runs only the units' compilers, and writes only to a temporary directory. Fails where a unit does not
+ * compile even without the edits. The outcome's texts belong to `arena` or to the experiment. */
+bool experiment_run(const struct experiment *experiment, struct outcome *outcome, struct arena *arena,
+                    struct error *err);

@@ -1,41 +1,60 @@
 #include "trial/overlay.h"
 
 #include "buildtally/file.h"
-#include "buildtally/reply.h"
+#include "buildtally/json.h"
+
+#include <inttypes.h>
+
+/* An edited line includes a stub, which holds the replacement and seems to lie beside the edited file. So
+ * any replacement takes one line, and the depfile shows whether the compiler got there. */
+#define STUB_NAME "buildtally-edit-%zu.h"
 
 struct overlay {
-    const struct cut_lines *cuts;
-    bool spares_last;
-    const char *marker;
+    struct scratch *scratch;
+    const char *name;
+    const struct edit *edits;
+    size_t count;
+    cJSON *roots;
 };
 
-static const struct cut_line *find_cut(const struct overlay *overlay, const char *path, int64_t line)
+/* Returns `count` where the line has no edit. */
+static size_t find_edit(const struct overlay *overlay, const char *path, int64_t line)
 {
-    for (size_t i = 0; i < overlay->cuts->count - overlay->spares_last; i++)
-        if (overlay->cuts->items[i].line == line && text_same(overlay->cuts->items[i].path, path))
-            return &overlay->cuts->items[i];
-    return NULL;
+    size_t i = 0;
+    while (i < overlay->count && (overlay->edits[i].line != line || !text_same(overlay->edits[i].path, path)))
+        i++;
+    return i;
 }
 
-/* Only the directive goes: lines keep their numbers, and a comment that starts on it still starts. */
-static void cut_lines(const struct overlay *overlay, const char *path, struct slice text, struct buffer *out)
+/* Only the header's name changes, so a comment that starts or ends on the line still does. */
+static void add_edited_line(struct slice line, size_t number, struct buffer *out)
 {
-    const struct cut_line *last = &overlay->cuts->items[overlay->cuts->count - 1];
+    const char *end = line.bytes + line.length;
+    const char *hash = memchr(line.bytes, '#', line.length);
+    const char *opening = hash ? hash + strcspn(hash, "<\"\n") : end;
+    const char *closing =
+        opening < end ? memchr(opening + 1, *opening == '<' ? '>' : '"', (size_t)(end - opening - 1)) : NULL;
+    if (closing) {
+        buffer_add(out, line.bytes, (size_t)(hash - line.bytes));
+        buffer_format(out, "#include \"" STUB_NAME "\"", number);
+    }
+    const char *rest = closing ? closing + 1 : line.bytes;
+    buffer_add(out, rest, (size_t)(end - rest));
+}
+
+static void edit_text(const struct overlay *overlay, const char *path, struct slice text, struct buffer *out)
+{
     const char *end = text.bytes + text.length;
-    int64_t number = 1;
-    for (const char *line = text.bytes; line < end; number++) {
+    int64_t line_number = 1;
+    for (const char *line = text.bytes; line < end; line_number++) {
         const char *newline = memchr(line, '\n', (size_t)(end - line));
-        const char *next = newline ? newline + 1 : end;
-        const struct cut_line *cut = find_cut(overlay, path, number);
-        const char *opening = cut ? line + strcspn(line, "<\"\n") : NULL;
-        const char *closing = opening && opening < next ? memchr(opening + 1, *opening == '<' ? '>' : '"',
-                                                                 (size_t)(next - opening - 1))
-                                                        : NULL;
-        if (closing && cut == last)
-            buffer_format(out, "#include \"%s\"", overlay->marker);
-        line = closing ? closing + 1 : line;
-        buffer_add(out, line, (size_t)(next - line));
-        line = next;
+        const size_t length = (size_t)((newline ? newline + 1 : end) - line);
+        const size_t number = find_edit(overlay, path, line_number);
+        if (number < overlay->count)
+            add_edited_line((struct slice){line, length}, number, out);
+        else
+            buffer_add(out, line, length);
+        line += length;
     }
 }
 
@@ -48,53 +67,134 @@ static void add_root(cJSON *roots, const char *path, const char *copy)
     cJSON_AddItemToArray(roots, root);
 }
 
-static bool add_file(const struct overlay *overlay, const struct cut_line *cut, const char *copy,
-                     cJSON *roots, struct error *err)
+/* The edit's path at position 0, and then its aliases. */
+static const char *path_of(const struct edit *edit, size_t position)
+{
+    return position ? edit->aliases.items[position - 1] : edit->path;
+}
+
+static bool write_copy(const struct overlay *overlay, const char *path, const char *copy, struct error *err)
 {
     struct buffer text = {0};
-    struct buffer shorter = {0};
-    bool ok = file_read(cut->path, 0, &text, err);
+    struct buffer edited = {0};
+    bool ok = file_read(path, 0, &text, err);
     if (ok) {
-        cut_lines(overlay, cut->path, buffer_slice(&text), &shorter);
-        ok = file_replace(copy, buffer_slice(&shorter), err);
+        edit_text(overlay, path, buffer_slice(&text), &edited);
+        ok = file_replace(copy, buffer_slice(&edited), err);
     }
-    add_root(roots, cut->path, copy);
-    const cJSON *alias = NULL;
-    cJSON_ArrayForEach (alias, cut->aliases)
-        if (cJSON_IsString(alias))
-            add_root(roots, alias->valuestring, copy);
     free(text.items);
-    free(shorter.items);
+    free(edited.items);
+    return ok;
+}
+
+/* #line makes an error in the replacement name the edited file. */
+static bool write_stub(const struct edit *edit, const char *stub, struct error *err)
+{
+    struct buffer text = {0};
+    if (edit->replacement) {
+        buffer_format(&text, "#line %" PRId64 " \"", edit->line);
+        for (const char *at = edit->path; *at; at++)
+            buffer_format(&text, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
+        buffer_format(&text, "\"\n%s\n", edit->replacement);
+    }
+    const bool ok = file_replace(stub, buffer_slice(&text), err);
+    free(text.items);
     return ok;
 }
 
 /* One file must have one copy, as `#pragma once` tells files apart by their inodes. */
-static size_t first_of_file(const struct cut_lines *cuts, size_t position)
+static size_t first_of_file(const struct overlay *overlay, const char *path)
 {
     size_t first = 0;
-    while (!text_same(cuts->items[first].path, cuts->items[position].path))
+    while (!text_same(overlay->edits[first].path, path))
         first++;
     return first;
 }
 
-const char *overlay_write(struct workshop *workshop, const char *name, const struct cut_lines *cuts,
-                          bool spares_last, struct error *err)
+static bool add_edit(const struct overlay *overlay, size_t number, struct error *err)
 {
-    struct arena *arena = &workshop->arena;
-    const struct overlay overlay = {cuts, spares_last, path_join(arena, workshop->directory, OVERLAY_MARKER)};
-    const char *path = arena_format(arena, "%s/%s.json", workshop->directory, name);
+    struct arena *arena = &overlay->scratch->arena;
+    const struct edit *edit = &overlay->edits[number];
+    const size_t first = first_of_file(overlay, edit->path);
+    const char *copy = arena_format(arena, "%s/%s-%zu", overlay->scratch->directory, overlay->name, first);
+    const char *stub_name = arena_format(arena, STUB_NAME, number);
+    const char *stub = path_join(arena, overlay->scratch->directory, stub_name);
+    for (size_t i = 0; i <= edit->aliases.count; i++)
+        add_root(overlay->roots, path_of(edit, i), copy);
+    /* The stub must be found from every name that any edit gives the file. */
+    for (const struct edit *other = overlay->edits; other < overlay->edits + overlay->count; other++)
+        for (size_t i = 0; text_same(other->path, edit->path) && i <= other->aliases.count; i++)
+            add_root(overlay->roots, path_join(arena, path_parent(arena, path_of(other, i)), stub_name),
+                     stub);
+    return write_stub(edit, stub, err) && (first < number || write_copy(overlay, edit->path, copy, err));
+}
+
+const char *overlay_write(struct scratch *scratch, const char *name, const struct edits *edits, size_t count,
+                          struct error *err)
+{
+    const char *path = arena_format(&scratch->arena, "%s/%s.json", scratch->directory, name);
     cJSON *json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "version", 0);
     cJSON_AddFalseToObject(json, "use-external-names");
-    cJSON *roots = cJSON_AddArrayToObject(json, "roots");
-    bool ok = file_replace(overlay.marker, slice_of(""), err);
-    for (size_t i = 0; ok && i < cuts->count - spares_last; i++)
-        ok = add_file(&overlay, &cuts->items[i],
-                      arena_format(arena, "%s/%s-%zu", workshop->directory, name, first_of_file(cuts, i)),
-                      roots, err);
+    const struct overlay overlay = {scratch, name, edits->items, count,
+                                    cJSON_AddArrayToObject(json, "roots")};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = add_edit(&overlay, i, err);
     struct buffer text = {0};
     json_append(&text, json);
     ok = ok && file_replace(path, buffer_slice(&text), err);
     free(text.items);
     return ok ? path : NULL;
+}
+
+/* Ends the depfile's next path in place, without its escapes. NULL after the last. */
+static const char *next_dependency(char **rest)
+{
+    char *at = *rest;
+    while (*at == ' ' || *at == '\n' || text_starts(at, "\\\n"))
+        at++;
+    char *const path = at;
+    char *out = at;
+    for (; *at && *at != ' ' && *at != '\n'; at++) {
+        at += text_starts(at, "\\ ") || text_starts(at, "\\#") || text_starts(at, "$$");
+        *out++ = *at;
+    }
+    *rest = at + (*at != '\0');
+    *out = '\0';
+    return *path ? path : NULL;
+}
+
+static enum overlay_use use_of(const struct edit *edit, size_t number, const char *path, const char *real,
+                               struct arena *arena)
+{
+    if (text_same(path_base(path), arena_format(arena, STUB_NAME, number)))
+        return OVERLAY_LINE_REACHED;
+    for (size_t i = 0; i <= edit->aliases.count; i++)
+        if (text_same(path, path_of(edit, i)))
+            return OVERLAY_LINE_SKIPPED;
+    return text_same(real, edit->path) ? OVERLAY_BYPASSED : OVERLAY_FILE_UNREAD;
+}
+
+bool overlay_find_uses(const struct edits *edits, const char *directory, const char *depfile,
+                       enum overlay_use *uses, struct error *err)
+{
+    struct arena arena = {0};
+    struct buffer text = {0};
+    const bool ok = file_read(depfile, 0, &text, err);
+    const char *start = path_resolve(&arena, directory);
+    char *rest = buffer_text(&text);
+    memset(uses, 0, edits->count * sizeof *uses);
+    for (const char *dependency = NULL; (dependency = next_dependency(&rest));) {
+        const char *path = path_join(&arena, start, dependency);
+        const char *tidy = path_tidy(&arena, path);
+        const char *real = path_resolve(&arena, path);
+        for (size_t i = 0; i < edits->count; i++) {
+            const enum overlay_use use = use_of(&edits->items[i], i, tidy, real, &arena);
+            uses[i] = use > uses[i] ? use : uses[i];
+        }
+    }
+    free(text.items);
+    arena_release(&arena);
+    return ok;
 }

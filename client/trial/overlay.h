@@ -1,25 +1,33 @@
-/* A clang VFS overlay, through which the compiler sees files without some of their lines. */
+/* A clang VFS overlay, through which the compiler sees files with some #include lines edited. */
 #pragma once
 
-#include "trial/batch.h"
+#include "trial/scratch.h"
 
-#include <cJSON.h>
-
-struct cut_line {
-    const char *path;
-    const cJSON *aliases; /* Other paths of the same file. */
+struct edit {
+    const char *path;       /* With symbolic links resolved. */
+    struct strings aliases; /* Other paths of the same file. */
     int64_t line;
+    const char *replacement; /* NULL to delete the directive. */
 };
 
-struct cut_lines {
-    struct cut_line *items;
+struct edits {
+    struct edit *items;
     size_t count, capacity;
 };
 
-/* A compiler that passes the last cut line's place reads this file, which proves that the overlay worked. */
-#define OVERLAY_MARKER "buildtally-cut-here.h"
+/* Writes an overlay with the first `count` edits under `name` in the scratch directory, and returns its path;
+ * NULL on failure. All lines keep their numbers. */
+const char *overlay_write(struct scratch *scratch, const char *name, const struct edits *edits, size_t count,
+                          struct error *err);
 
-/* Writes the overlay and its files under `name` in the workshop, and returns its path; NULL on failure. With
- * `spares_last`, the last line stays, for the other side of the comparison. */
-const char *overlay_write(struct workshop *workshop, const char *name, const struct cut_lines *cuts,
-                          bool spares_last, struct error *err);
+/* What a compile's depfile shows of an edit. Later ones outrank earlier ones. */
+enum overlay_use {
+    OVERLAY_FILE_UNREAD,
+    OVERLAY_LINE_SKIPPED,
+    OVERLAY_LINE_REACHED,
+    OVERLAY_BYPASSED /* The compiler read the file by a path that the overlay does not have. */
+};
+
+/* Fills one of `uses` for each edit. Fails where the depfile cannot be read. */
+bool overlay_find_uses(const struct edits *edits, const char *directory, const char *depfile,
+                       enum overlay_use *uses, struct error *err);

@@ -1,67 +1,11 @@
 #include "project/command_line.h"
 
 #include "buildtally/file.h"
-
-#define ANY_OF(...) ((const char *const[]){__VA_ARGS__, NULL})
+#include "project/compiler_call.h"
+#include "project/compiler_options.h"
+#include "project/response_file.h"
 
 #define CCACHE_SKIP "--ccache-skip"
-
-static const char blanks[] = " \t\r\n";
-
-/* These copy one word to `*out` and return its end. No word grows by being unquoted. */
-
-static const char *take_posix_word(const char *at, char **out)
-{
-    for (char quote = 0;; at++) {
-        const size_t plain = strcspn(at, quote ? "\"'\\" : "\"'\\ \t\r\n");
-        *out = mempcpy(*out, at, plain);
-        at += plain;
-        if (!*at || strchr(blanks, *at))
-            return at;
-        if (*at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\$`", at[1]))))
-            *(*out)++ = *++at;
-        else if (*at == quote)
-            quote = 0;
-        else if (!quote && *at != '\\')
-            quote = *at;
-        else
-            *(*out)++ = *at;
-    }
-}
-
-/* Backslashes are plain except before a quote, where each pair is one and an odd one escapes the quote. */
-static const char *take_windows_word(const char *at, char **out)
-{
-    for (bool is_quoted = false; *at && (is_quoted || !strchr(blanks, *at));) {
-        const size_t backslashes = strspn(at, "\\");
-        if (at[backslashes] == '"') {
-            *out = mempcpy(*out, at, backslashes / 2);
-            *out = mempcpy(*out, "\"", backslashes % 2);
-            is_quoted ^= backslashes % 2 == 0;
-            at += backslashes + 1;
-        } else {
-            const size_t plain = backslashes ? backslashes : 1 + strcspn(at + 1, "\"\\ \t\r\n");
-            *out = mempcpy(*out, at, plain);
-            at += plain;
-        }
-    }
-    return at;
-}
-
-void command_line_split(const char *line, bool is_windows, struct arena *arena, struct strings *words)
-{
-    char *out = arena_alloc(arena, strlen(line) + 1, 1);
-    while (*(line += strspn(line, blanks))) {
-        VECTOR_PUSH(words, out);
-        line = is_windows ? take_windows_word(line, &out) : take_posix_word(line, &out);
-        *out++ = '\0';
-    }
-}
-
-const char *command_line_find_cache(const char *line)
-{
-    return strstr(line, "sccache") ? "sccache" : strstr(line, "ccache") ? "ccache" : NULL;
-}
 
 struct reading {
     struct compile_command *command;
@@ -76,12 +20,6 @@ struct reading {
 static const char *as_path(const struct reading *reading, const char *text)
 {
     return text && reading->is_windows ? path_with_slashes(reading->arena, text) : text;
-}
-
-static const char *program_name(const struct reading *reading, const char *path)
-{
-    const char *base = path_base(as_path(reading, path));
-    return text_ends(base, ".exe") ? arena_copy(reading->arena, base, path_stem(base).length) : base;
 }
 
 static const char *in_directory(const struct reading *reading, const char *path)
@@ -133,9 +71,7 @@ static size_t read_option(struct reading *reading, const char *option, const cha
 {
     switch (option[1]) {
     case 'o':
-        return text_starts(option, "-objc") || text_starts(option, "-openmp")
-                   ? 0
-                   : read_output_option(reading, option + 2, next);
+        return compiler_option_is_output(option) ? read_output_option(reading, option + 2, next) : 0;
     case 'M':
         return read_dependency_option(reading, option);
     case 'W':
@@ -148,6 +84,8 @@ static size_t read_option(struct reading *reading, const char *option, const cha
     case 'I':
         return 0;
     default:
+        if (text_same(option, "--output") || text_starts(option, "--output="))
+            return read_output_option(reading, strchr(option, '=') ? strchr(option, '=') + 1 : "", next);
         if (text_starts(option, "-fproc-stat-report="))
             reading->command->stat_report = as_path(reading, strchr(option, '=') + 1);
         reading->is_cl |= text_same(option, "--driver-mode=cl");
@@ -180,44 +118,38 @@ static size_t read_word(struct reading *reading, const char *word, const char *n
     return *word == '-' ? read_option(reading, word, next) : 0;
 }
 
-/* Returns the position of the compiler. */
-static size_t read_programs(struct reading *reading)
+/* Returns the flags. */
+static const char *read_words(struct reading *reading, const struct strings *words)
 {
-    const struct strings *words = &reading->command->arguments;
-    for (size_t i = 0; i < words->count; i++) {
-        const char *name = program_name(reading, words->items[i]);
-        if (!text_is_any(name, ANY_OF("ccache", "sccache", "buildcache", "distcc", "icecc"))) {
-            /* A link in such a folder runs the cache under the compiler's name. */
-            if (!reading->command->launcher && strstr(words->items[i], "ccache/"))
-                reading->command->launcher = command_line_find_cache(words->items[i]);
-            reading->is_cl = text_same(name, "cl") || text_starts(name, "clang-cl");
-            reading->makes_no_object = text_starts(name, "clang-scan-deps");
-            return i;
-        }
-        if (!reading->command->launcher)
-            reading->command->launcher = name;
-    }
-    return words->count;
-}
-
-static void read_words(struct reading *reading)
-{
-    const struct strings *words = &reading->command->arguments;
     struct buffer flags = {0};
-    for (size_t i = read_programs(reading); i < words->count;) {
-        reading->command->has_bare_flag |= text_same(words->items[i], "-ftime-trace") && i > 0 &&
-                                           !text_is_any(words->items[i - 1], ANY_OF("-Xclang", CCACHE_SKIP));
+    buffer_add_text(&flags, words->items[0]);
+    for (size_t i = 1; i < words->count;) {
+        reading->command->has_bare_flag |=
+            text_same(words->items[i], "-ftime-trace") && !text_same(words->items[i - 1], CCACHE_SKIP);
         const size_t left_out =
             read_word(reading, words->items[i], i + 1 < words->count ? words->items[i + 1] : NULL);
-        if (!left_out) {
-            buffer_add(&flags, " ", flags.count ? 1 : 0);
-            buffer_add_text(&flags, words->items[i]);
-            VECTOR_PUSH(&reading->command->flag_words, words->items[i]);
+        const size_t kept = left_out ? 0 : reading->is_cl ? 1 : compiler_option_length(words, i);
+        for (size_t j = 0; j < kept; j++) {
+            buffer_add(&flags, " ", 1);
+            buffer_add_text(&flags, words->items[i + j]);
         }
-        i += left_out ? left_out : 1;
+        i += left_out + kept;
     }
-    arena_adopt(reading->arena, (void *)reading->command->flag_words.items);
-    reading->command->flags = arena_adopt(reading->arena, buffer_text(&flags));
+    return arena_adopt(reading->arena, buffer_text(&flags));
+}
+
+/* A response file may name the output or the trace. Its words stay out of the flags, which would otherwise
+ * change whenever ninja deletes it. */
+static void read_response_files(struct reading *reading)
+{
+    struct strings words = reading->command->arguments;
+    struct error ignored;
+    bool names_file = false;
+    for (size_t i = 1; i < words.count; i++)
+        names_file |= response_file_is_named(words.items[i]);
+    if (names_file && !reading->is_windows &&
+        response_files_expand(&words, reading->command->directory, reading->arena, &ignored))
+        (void)read_words(reading, &words);
 }
 
 static const char *with_extension(struct arena *arena, const char *path, const char *extension)
@@ -239,7 +171,7 @@ static const char *find_trace(const struct reading *reading)
     return arena_format(arena, "%s-%s", output, with_extension(arena, reading->source_base, ".json"));
 }
 
-static bool is_c_family(const char *path)
+bool command_line_is_c_family(const char *path)
 {
     return text_ends_any(path, ANY_OF(".cpp", ".cc", ".c", ".cxx", ".c++", ".cp", ".C", ".CC", ".CPP", ".m",
                                       ".mm", ".M", ".cu", ".hip", ".cppm", ".ccm", ".cxxm", ".c++m", ".ixx",
@@ -249,11 +181,16 @@ static bool is_c_family(const char *path)
 bool command_line_interpret(struct compile_command *command, bool is_windows, struct arena *arena)
 {
     struct reading reading = {.command = command, .arena = arena, .is_windows = is_windows};
+    if (!command->arguments.count ||
+        text_starts(program_name(command->arguments.items[0], arena), "clang-scan-deps"))
+        return false;
+    reading.is_cl = compiler_kind_of(command->arguments.items[0], arena) == COMPILER_CL;
     command->directory = as_path(&reading, command->directory);
     command->source = as_path(&reading, command->source);
     command->output = as_path(&reading, command->output);
     reading.source_base = path_base(command->source);
-    read_words(&reading);
+    command->flags = read_words(&reading, &command->arguments);
+    read_response_files(&reading);
 
     if (reading.stops_at_object && (!command->output || text_ends(command->output, "/")))
         command->output =
@@ -263,7 +200,8 @@ bool command_line_interpret(struct compile_command *command, bool is_windows, st
         return false;
     reading.stops_at_object |= text_ends_any(command->output, ANY_OF(".o", ".obj"));
     command->trace = find_trace(&reading);
-    return (is_c_family(command->source) || (reading.names_language && reading.stops_at_object)) &&
+    return (command_line_is_c_family(command->source) ||
+            (reading.names_language && reading.stops_at_object)) &&
            (reading.stops_at_object || command->has_time_trace ||
             text_ends_any(command->output, ANY_OF(".pch", ".gch")));
 }

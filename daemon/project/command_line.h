@@ -3,10 +3,8 @@
 
 #include "project/compile_db.h"
 
-/* Appends the words of `line`, quoted as for a POSIX shell or for Windows. */
-void command_line_split(const char *line, bool is_windows, struct arena *arena, struct strings *words);
 /* Fills in the rest of a command that has its directory, source, arguments and perhaps output. False if it
  * is no compile. */
 bool command_line_interpret(struct compile_command *command, bool is_windows, struct arena *arena);
-/* "ccache" or "sccache" where a launcher's command line runs one, else NULL. */
-const char *command_line_find_cache(const char *line);
+/* Whether the extension is that of a source or header in C, C++ or a language built on them. */
+bool command_line_is_c_family(const char *path);

@@ -1,8 +1,11 @@
 #include "project/compile_db.h"
 
+#include "buildtally/file.h"
 #include "buildtally/json.h"
 #include "project/command_line.h"
+#include "project/compiler_call.h"
 #include "project/resolver.h"
+#include "project/response_file.h"
 
 #include <cJSON.h>
 #include <ctype.h>
@@ -35,21 +38,44 @@ static bool take(struct parser *parser, char mark)
     return is_next;
 }
 
-static bool read_arguments(const cJSON *entry, bool is_windows, struct arena *arena, struct strings *words)
+static bool read_arguments(const cJSON *arguments, struct arena *arena, struct strings *words)
 {
-    const cJSON *arguments = cJSON_GetObjectItemCaseSensitive(entry, "arguments");
-    if (!cJSON_IsArray(arguments)) {
-        const char *line = json_text_of(entry, "command");
-        if (line)
-            command_line_split(line, is_windows, arena, words);
-        return line != NULL;
-    }
     const cJSON *argument = NULL;
+    words->items = arena_alloc(arena, (size_t)cJSON_GetArraySize(arguments), sizeof *words->items);
     cJSON_ArrayForEach (argument, arguments) {
         if (!cJSON_IsString(argument))
             return false;
-        VECTOR_PUSH(words, argument->valuestring);
+        words->items[words->count++] = argument->valuestring;
     }
+    return true;
+}
+
+static void take_call(struct compile_command *command, struct invocation call, struct arena *arena)
+{
+    /* The entry's own paths start from the directory that the step starts in. */
+    if (!text_same(call.directory, command->directory)) {
+        command->source = path_join(arena, command->directory, command->source);
+        command->output = command->output ? path_join(arena, command->directory, command->output) : NULL;
+    }
+    command->directory = call.directory;
+    command->arguments = call.words;
+    command->environment = call.environment;
+    command->launcher = call.cache;
+    command->problem = call.problem;
+}
+
+static bool read_call(const cJSON *entry, bool is_windows, struct compile_command *command,
+                      struct arena *arena)
+{
+    const cJSON *arguments = cJSON_GetObjectItemCaseSensitive(entry, "arguments");
+    const char *line = cJSON_IsArray(arguments) ? NULL : json_text_of(entry, "command");
+    struct strings words = line && is_windows ? response_file_split(line, true, arena) : (struct strings){0};
+    if (!line && !(cJSON_IsArray(arguments) && read_arguments(arguments, arena, &words)))
+        return false;
+    take_call(command,
+              line && !is_windows ? compiler_call_in_line(line, command->directory, command->source, arena)
+                                  : compiler_call_in_words(words, command->directory, command->source, arena),
+              arena);
     return true;
 }
 
@@ -63,11 +89,10 @@ static bool visit_entry(const struct parser *parser, const cJSON *entry, struct 
     struct arena arena = {0};
     const bool is_windows = path_is_windows(command.directory) || text_starts(command.directory, "\\\\");
     const bool ok =
-        read_arguments(entry, is_windows, &arena, &command.arguments) ||
+        read_call(entry, is_windows, &command, &arena) ||
         fail(parser, "an entry has neither a 'command' nor a list of strings as 'arguments'", err);
     if (ok && command_line_interpret(&command, is_windows, &arena))
         parser->visit(parser->context, &command);
-    free((void *)command.arguments.items);
     arena_release(&arena);
     return ok;
 }

@@ -2,8 +2,8 @@
 
 #include "buildtally/file.h"
 #include "project/build_tree.h"
-#include "project/command_line.h"
 #include "project/ninja_tool.h"
+#include "project/response_file.h"
 
 #include <ctype.h>
 
@@ -58,14 +58,12 @@ void link_list_parse_ninja(struct link_list *list, char *text)
 void link_list_parse_script(struct link_list *list, const char *folder, const char *text)
 {
     struct arena arena = {0};
-    struct strings words = {0};
     const char *working_directory = path_parent(&arena, path_parent(&arena, folder));
     const char *target = build_tree_target(arena_format(&arena, "%s/", folder), &list->arena);
-    command_line_split(text, false, &arena, &words);
+    const struct strings words = response_file_split(text, false, &arena);
     for (size_t i = 1; i < words.count; i++)
         if (strcmp(words.items[i - 1], "-o") == 0)
             add(list, path_tidy(&arena, path_join(&arena, working_directory, words.items[i])), target);
-    free(words.items);
     arena_release(&arena);
 }
 

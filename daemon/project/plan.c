@@ -2,7 +2,7 @@
 
 #include "buildtally/file.h"
 #include "project/build_tree.h"
-#include "project/command_line.h"
+#include "project/launchers.h"
 #include "project/ninja_tool.h"
 
 #include <ctype.h>
@@ -24,6 +24,13 @@ static bool parse_commands(void *context, struct buffer *json, struct error *err
            error_wrap(err, COMPILE_DB);
 }
 
+bool plan_visit_ninja_commands(const char *directory, compile_db_visitor visit, void *context,
+                               int64_t *written_us, struct error *err)
+{
+    struct command_reader reader = {visit, context};
+    return ninja_tool_run(directory, "compdb", "-x", parse_commands, &reader, written_us, err);
+}
+
 bool plan_visit_commands(const char *directory, compile_db_visitor visit, void *context, int64_t *written_us,
                          struct error *err)
 {
@@ -37,7 +44,7 @@ bool plan_visit_commands(const char *directory, compile_db_visitor visit, void *
         *written_us = file_mtime_ns(&status) / 1000;
         ok = file_read(path, 0, &json, err) && parse_commands(&reader, &json, err);
     } else if (file_exists(path_join(&arena, directory, NINJA_MANIFEST))) {
-        ok = ninja_tool_run(directory, "compdb", NULL, parse_commands, &reader, written_us, err);
+        ok = plan_visit_ninja_commands(directory, visit, context, written_us, err);
     } else {
         error_set(err, ERROR_MISSING, "'%s' has no " COMPILE_DB, directory);
         error_hint(err, "configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or make one with Bear");
@@ -75,7 +82,7 @@ static void read_cmake_cache(struct plan *plan, const char *directory)
             plan->compiler = value;
         else if ((value = cache_value(line, "CMAKE_CXX_COMPILER_LAUNCHER", arena)) ||
                  (value = cache_value(line, "CMAKE_C_COMPILER_LAUNCHER", arena)))
-            plan->launcher = command_line_find_cache(value);
+            plan->launcher = launchers_find_cache(value);
     }
     free(cache.items);
 }
@@ -193,7 +200,7 @@ static const char *find_cache_in_rules(const struct plan *plan, const char *dire
                          : NULL;
         for (const char *line = NULL; rest && !cache && (line = text_next_line(&rest));)
             if (text_starts(line, places[i][1]) && (strstr(line, "ccache /") || text_ends(line, "ccache ")))
-                cache = command_line_find_cache(line);
+                cache = launchers_find_cache(line);
     }
     free(text.items);
     return cache;

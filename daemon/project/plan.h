@@ -37,3 +37,6 @@ void plan_release(struct plan *plan);
 /* From compile_commands.json, or else from ninja. Fails with ERROR_MISSING when there is neither. */
 bool plan_visit_commands(const char *directory, compile_db_visitor visit, void *context, int64_t *written_us,
                          struct error *err);
+/* From ninja alone, which also knows what was in the response files that it has deleted. */
+bool plan_visit_ninja_commands(const char *directory, compile_db_visitor visit, void *context,
+                               int64_t *written_us, struct error *err);

@@ -40,6 +40,9 @@ static inline bool text_starts(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* A list for text_ends_any() and text_is_any(). */
+#define ANY_OF(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 bool text_ends(const char *text, const char *suffix);
 /* `suffixes` and `choices` end with NULL. */
 bool text_ends_any(const char *text, const char *const *suffixes);

@@ -57,6 +57,26 @@ START_TEST(lines_are_those_that_were_compiled_and_need_no_sources_afterwards)
 }
 END_TEST
 
+/* The unit has three files called x.h, and only the order of the -I options says which `<x.h>` means. */
+START_TEST(an_include_directory_may_have_spaces_in_its_name)
+{
+    static const char *const options[] = {"-I'../my - own inc'", "-isystem '../my - own inc'"};
+    write_text("p/a.cpp", "#include <x.h>\n#include \"my/x.h\"\n#include \"b/x.h\"\n");
+    shell("cd p && mkdir build b my 'my - own inc' && touch b/x.h my/x.h 'my - own inc/x.h'");
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        write_text(
+            "p/build/build.ninja",
+            arena_format(&scratch,
+                         "rule cxx\n  command = clang++-19 -ftime-trace %s -isystem ../b -MD -c $in -o $out\n"
+                         "build a.o: cxx ../a.cpp\n",
+                         options[i]));
+        shell("ninja -C p/build");
+        ck_assert_str_eq(json_lines(ask("-C p/build --source-root p includes a.cpp:1"), "rows", "header"),
+                         "my - own inc/x.h\n");
+    }
+}
+END_TEST
+
 /* b.cpp waited 20 ms for its core while it was in <x>. */
 START_TEST(a_stall_in_one_unit_is_not_billed_to_the_system_header_that_was_open)
 {
@@ -269,6 +289,7 @@ START_TEST(counting_edits_fetches_nothing_into_a_partial_clone)
 END_TEST
 
 SUITE("includes and impact", a_line_saves_only_what_no_other_path_keeps_in,
+      an_include_directory_may_have_spaces_in_its_name,
       lines_are_those_that_were_compiled_and_need_no_sources_afterwards,
       a_stall_in_one_unit_is_not_billed_to_the_system_header_that_was_open,
       a_late_template_goes_with_the_header_that_it_always_comes_with, each_command_says_what_it_lacks,

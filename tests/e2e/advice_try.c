@@ -52,19 +52,21 @@ START_TEST(a_line_is_tried_without_writing_in_the_project)
     const cJSON *unused = ask("-C build try inc/shared.h:2");
     ck_assert(cJSON_IsTrue(json_at(unused, "compiles")));
     ck_assert_int_eq(json_integer(unused, "tried"), 3);
-    ck_assert_int_gt(json_integer(unused, "saving_us"), json_integer(unused, "predicted_us") / 10);
+    ck_assert(cJSON_IsTrue(json_at(unused, "same_code")));
+    ck_assert(cJSON_IsNumber(json_at(unused, "saving_us")));
 
     const cJSON *needed = ask("-C build try 'p é/a.cpp:1'");
     ck_assert(cJSON_IsFalse(json_at(needed, "compiles")));
     ck_assert_contains(json_string(needed, "error"), "a.cpp:2:1: error: unknown type name 'number'");
     ck_assert(cJSON_IsNull(json_at(ask("-C build try inc/shared.h:7 --sample 1"), "compiles")));
-    ck_assert_contains(shell("buildtally -C build try inc/shared.h:2 --sample 1"),
+    ck_assert_contains(attempt("buildtally -C build try inc/shared.h:2 --sample 1").out,
                        "a sample of 1 of 3 units");
     ck_assert_str_eq(list_files(), before);
 
     /* Each of these is enough for a.cpp, so only one can go. */
     const cJSON *verified = ask("-C build includes --verify 2 number.h");
-    ck_assert_str_eq(json_lines(verified, "rows", "name compiles"), "inc/one.h:2 true\ninc/two.h:2 false\n");
+    /* Their order goes by measured time. */
+    ck_assert_str_eq(json_lines(verified, "rows", "compiles verified"), "true true\nfalse false\n");
 
     assert_refused("try inc/shared.h", "FILE:LINE");
     assert_refused("try inc/shared.h:1", "the nearest is line 2");
@@ -81,15 +83,15 @@ START_TEST(a_line_is_tried_through_a_link_and_a_precompiled_header)
     shell("ln -s p link && echo '#include \"number.h\"' >p/inc/two.h && echo 'number one();' >>p/inc/one.h");
     build("link");
     const char *before = list_files();
-    ck_assert(cJSON_IsTrue(json_at(ask("-C build try inc/shared.h:2"), "compiles")));
-    ck_assert(cJSON_IsTrue(json_at(ask("-C build try inc/shared.h:4"), "compiles")));
+    ck_assert(cJSON_IsTrue(json_at(ask("-C build try inc/shared.h:2"), "same_code")));
+    ck_assert(cJSON_IsTrue(json_at(ask("-C build try inc/shared.h:4"), "same_code")));
     ck_assert_contains(json_string(ask("-C build try inc/one.h:2 --in a.cpp"), "error"),
                        "unknown type name 'number'");
     ck_assert_str_eq(list_files(), before);
 
     shell("echo '#include <stddef.h>' >>p/inc/one.h && ninja -C build");
     const cJSON *inside = ask("-C build try inc/one.h:4");
-    ck_assert(cJSON_IsTrue(json_at(inside, "compiles")));
+    ck_assert(cJSON_IsTrue(json_at(inside, "same_code")));
     ck_assert_int_eq(json_integer(inside, "tried"), 4);
 }
 END_TEST

@@ -1,10 +1,15 @@
 #include "fuzz.h"
 
-#include "project/compile_db.h"
+#include "project/replay.h"
 
 static void check_command(void *context, const struct compile_command *command)
 {
+    struct arena arena = {0};
+    struct strings words = {0};
+    struct error err = {0};
     (void)context;
+    require(replay_arguments(command, &words, &arena, &err) ? words.count > 1 : *err.message != '\0');
+    arena_release(&arena);
     require(command->directory && command->source && command->output && *command->trace && *command->flags);
 }
 

@@ -94,6 +94,27 @@ START_TEST(trace_is_where_clang_writes_it)
 }
 END_TEST
 
+START_TEST(a_shell_line_is_read_for_its_compile)
+{
+    ck_assert(
+        is_visited("/b", "../a.cpp",
+                   "rm -f a.o && cd sub && env A=1 ccache clang++ -mllvm -opt -c ../../a.cpp -o a.o >log"));
+    ck_assert_str_eq(last.flags, "clang++ -mllvm -opt -c");
+    ck_assert_str_eq(last.directory, "/b/sub");
+    ck_assert_str_eq(last.output, "a.o");
+    ck_assert_str_eq(last.launcher, "ccache");
+}
+END_TEST
+
+START_TEST(a_response_file_names_the_trace_and_stays_out_of_the_flags)
+{
+    write_text("options", "-DA -ftime-trace=t.out");
+    ck_assert_str_eq(trace_of("@options -c"), "t.out");
+    ck_assert_str_eq(last.flags, "clang++ @options -c");
+    ck_assert_str_eq(trace_of("@gone -c"), "a.json");
+}
+END_TEST
+
 START_TEST(posix_quoting_is_undone)
 {
     ck_assert(
@@ -161,5 +182,7 @@ START_TEST(errors_name_the_line)
 END_TEST
 
 SUITE("compile database", every_producer_gives_the_trace_beside_the_output, flags_are_what_units_share,
-      trace_is_where_clang_writes_it, posix_quoting_is_undone, windows_commands_keep_their_backslashes,
-      other_steps_are_left_out, arguments_bom_and_crlf_are_read_and_any_cut_fails, errors_name_the_line)
+      trace_is_where_clang_writes_it, a_shell_line_is_read_for_its_compile,
+      a_response_file_names_the_trace_and_stays_out_of_the_flags, posix_quoting_is_undone,
+      windows_commands_keep_their_backslashes, other_steps_are_left_out,
+      arguments_bom_and_crlf_are_read_and_any_cut_fails, errors_name_the_line)

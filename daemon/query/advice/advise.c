@@ -114,7 +114,8 @@ static void add_table(struct query *query, const struct advice_list *list, int64
                                             {"target_percent", NULL, COLUMN_PERCENT},
                                             {"units", NULL, COLUMN_COUNT},
                                             {"how", NULL, COLUMN_TEXT},
-                                            {"apply", NULL, COLUMN_TEXT}};
+                                            {"apply", NULL, COLUMN_TEXT},
+                                            {"verified", NULL, COLUMN_FLAG}};
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
     for (const struct advice *advice = list->items; advice < VECTOR_END(list); advice++)
         table_row(table,
@@ -124,7 +125,8 @@ static void add_table(struct query *query, const struct advice_list *list, int64
                       cell_percent(advice->saving_us, whole_us), cell_known(advice->most_us),
                       advice->most_us < 0 ? cell_null() : cell_percent(advice->most_us, whole_us),
                       advice->scope_us ? cell_percent(advice->saving_us, advice->scope_us) : cell_null(),
-                      cell_integer(advice->units), cell_text(advice->how), cell_text(advice->apply)});
+                      cell_integer(advice->units), cell_text(advice->how), cell_text(advice->apply),
+                      cell_null()});
 }
 
 static void describe(struct query *query, const struct advice *advice, size_t number, int64_t whole_us)

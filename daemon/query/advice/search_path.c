@@ -68,13 +68,32 @@ static const char *folder_key(const struct roots *roots, const char *spelling, s
     return roots_key(roots, path_tidy(arena, path_join(arena, roots->origin, spelling)), arena);
 }
 
-/* The folder that the option at `word` names, or NULL. */
-static const char *listed_folder(const char *word, char **rest)
+/* Flags are stored without quotes, and without the source. So a word that is no option, response file or
+ * absolute path is more of the option before it, as the second of `-I my headers` is. */
+static char *take_option(char **rest)
+{
+    char *option = *rest;
+    char *end = strchr(option, ' ');
+    while (end && !(end[1] && strchr("-@/", end[1]) && end[2] != ' '))
+        end = strchr(end + 1, ' ');
+    *rest = end ? end + 1 : NULL;
+    if (end)
+        *end = '\0';
+    return option;
+}
+
+/* The folder that `option` names, or NULL. */
+static const char *listed_folder(const char *option, char **rest)
 {
     static const char *const names[] = {"-I", "-isystem", "-iquote"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_starts(word, names[i]))
-            return word[strlen(names[i])] ? word + strlen(names[i]) : strsep(rest, " ");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (!text_starts(option, names[i]))
+            continue;
+        const char *folder = option + strlen(names[i]);
+        if (*folder)
+            return folder + (*folder == ' ');
+        return *rest ? take_option(rest) : NULL;
+    }
     return NULL;
 }
 
@@ -86,8 +105,7 @@ void search_path_use(struct search_path *search, const struct database *database
     char *rest = arena_string(&arena, store_name(database->store, FAMILY_OTHER, flags, &arena));
     search->flags = flags;
     for (uint32_t rank = RANK_BESIDE + 1; rest; rank++) {
-        const char *word = strsep(&rest, " ");
-        const char *spelling = listed_folder(word, &rest);
+        const char *spelling = listed_folder(take_option(&rest), &rest);
         if (!spelling)
             continue;
         const uint32_t number =

@@ -1,4 +1,4 @@
-/* Which line `try` is about, and which units stand for all that read it. */
+/* Which lines `try` is about, and which units stand for all that read them. */
 #include "query/advice/trial.h"
 
 #include "buildtally/file.h"
@@ -11,18 +11,32 @@
 
 enum { DEFAULT_SAMPLE = 12, SHADOWED_PART = 4 };
 
-static bool parse_place(struct trial *trial, const char **name)
+/* The colon of FILE:LINE or FILE:LINE=TEXT, where both FILE and TEXT may hold others; or NULL. */
+static const char *find_colon(const char *place)
+{
+    for (const char *colon = strchr(place, ':'); colon; colon = strchr(colon + 1, ':')) {
+        const size_t digits = strspn(colon + 1, "0123456789");
+        if (colon > place && digits && (!colon[1 + digits] || colon[1 + digits] == '='))
+            return colon;
+    }
+    return NULL;
+}
+
+static bool parse_edit(struct trial *trial, const char *place)
 {
     struct query *query = trial->query;
-    const char *place = request_argument(query->request, 0);
-    const char *colon = strrchr(place, ':');
+    const char *colon = find_colon(place);
+    const char *equals = colon ? strchr(colon, '=') : NULL;
     int64_t line = 0;
-    if (!colon || colon == place || !parse_count(colon + 1, &line) || line < 1 || line > INT32_MAX) {
-        error_set(query->err, ERROR_USAGE, "'%s' is not FILE:LINE", place);
+    if (!colon || !parse_count(arena_copy(query->arena, colon + 1, strcspn(colon + 1, "=")), &line) ||
+        line < 1 || line > INT32_MAX) {
+        error_set(query->err, ERROR_USAGE, "'%s' is not FILE:LINE or FILE:LINE=TEXT", place);
         return error_hint(query->err, "'buildtally includes' lists such lines");
     }
-    trial->line = (uint32_t)line;
-    *name = arena_copy(query->arena, place, (size_t)(colon - place));
+    VECTOR_PUSH(&trial->edits,
+                (struct trial_edit){.name = arena_copy(query->arena, place, (size_t)(colon - place)),
+                                    .line = (uint32_t)line,
+                                    .replacement = equals ? equals + 1 : NULL});
     return true;
 }
 
@@ -35,22 +49,22 @@ static uint32_t file_with_key(const struct directives *directives, const char *k
 }
 
 /* As `includes` shows it, or else as a path from the working directory. */
-static bool find_file(struct trial *trial, const struct directives *directives, const char *name)
+static bool find_file(struct query *query, struct trial_edit *edit, const struct directives *directives)
 {
-    struct query *query = trial->query;
+    const char *name = edit->name;
     const struct roots *roots = &directives->database->layout.roots;
     const struct roots now = {.origin = roots->build, .source = roots->checkout};
-    trial->file = file_with_key(directives, name);
-    if (!trial->file)
-        trial->file = file_with_key(
+    edit->file = file_with_key(directives, name);
+    if (!edit->file)
+        edit->file = file_with_key(
             directives, roots_key(&now, request_path(query->request, name, query->arena), query->arena));
-    if (!trial->file) {
+    if (!edit->file) {
         error_set(query->err, ERROR_MISSING, "no unit depends on '%s'", name);
         return error_hint(query->err, "give its path from the source root or from here");
     }
-    trial->key = directives->files.items[trial->file].key;
-    trial->path = roots_locate(roots, trial->key, query->arena);
-    if (trial->path)
+    edit->key = directives->files.items[edit->file].key;
+    edit->path = roots_locate(roots, edit->key, query->arena);
+    if (edit->path)
         return true;
     error_set(query->err, ERROR_MISSING, "trying a line needs the sources, which were in '%s'",
               roots->source ? roots->source : "?");
@@ -58,36 +72,50 @@ static bool find_file(struct trial *trial, const struct directives *directives, 
 }
 
 /* In the file as it is now, which is what will be compiled. */
-static bool find_line(struct trial *trial, struct directives *directives)
+static bool find_line(struct trial_edit *edit, struct directives *directives, struct error *err)
 {
-    struct error *err = trial->query->err;
-    const struct directive_list lines = directives_on_disk(directives, trial->file);
+    const struct directive_list lines = directives_on_disk(directives, edit->file);
     const struct directive *nearest = NULL;
     for (uint32_t i = 0; i < lines.count; i++) {
         const struct directive *directive = &directives->all.items[directives->lists.items[lines.first + i]];
         if (!nearest ||
-            llabs((int64_t)directive->line - trial->line) < llabs((int64_t)nearest->line - trial->line))
+            llabs((int64_t)directive->line - edit->line) < llabs((int64_t)nearest->line - edit->line))
             nearest = directive;
     }
     if (!lines.is_known)
-        return error_set(err, ERROR_MISSING, "cannot read '%s'", trial->path);
-    if (nearest && nearest->line == trial->line) {
-        trial->spelling = nearest->spelling;
+        return error_set(err, ERROR_MISSING, "cannot read '%s'", edit->path);
+    if (nearest && nearest->line == edit->line) {
+        edit->spelling = nearest->spelling;
         return true;
     }
-    error_set(err, ERROR_USAGE, "line %" PRIu32 " of '%s' is not an #include", trial->line, trial->key);
+    error_set(err, ERROR_USAGE, "line %" PRIu32 " of '%s' is not an #include", edit->line, edit->key);
     return nearest &&
            error_hint(err, "the nearest is line %" PRIu32 ": #include %s", nearest->line, nearest->spelling);
 }
 
+static bool find_edits(struct trial *trial, struct directives *directives)
+{
+    struct error *err = trial->query->err;
+    for (struct trial_edit *edit = trial->edits.items; edit < VECTOR_END(&trial->edits); edit++) {
+        if (!find_file(trial->query, edit, directives) || !find_line(edit, directives, err))
+            return false;
+        for (const struct trial_edit *earlier = trial->edits.items; earlier < edit; earlier++)
+            if (earlier->file == edit->file && earlier->line == edit->line)
+                return error_set(err, ERROR_USAGE, "line %" PRIu32 " of '%s' is given twice", edit->line,
+                                 edit->key);
+    }
+    return true;
+}
+
 /* The file may have been edited since it was compiled, so a line that only moved is still the line. */
-static const struct arc *find_arc(const struct trial *trial, const struct include_graph *graph, uint32_t node)
+static const struct arc *find_arc(const struct trial_edit *edit, const struct include_graph *graph,
+                                  uint32_t node)
 {
     const struct arc *found = NULL;
     for (const struct arc *arc = graph->arcs.items; arc < VECTOR_END(&graph->arcs); arc++) {
         const struct directive *directive = &graph->directives.all.items[arc->label];
-        if (arc->from == node && text_same(directive->spelling, trial->spelling) &&
-            (!found || directive->line == trial->line))
+        if (arc->from == node && text_same(directive->spelling, edit->spelling) &&
+            (!found || directive->line == edit->line))
             found = arc;
     }
     return found;
@@ -98,13 +126,16 @@ static void find_units(struct trial *trial, struct include_graph *graph)
     const struct members *members = &trial->selection->units;
     for (const struct member *member = members->items; member < VECTOR_END(members); member++) {
         include_graph_load(graph, member);
-        const uint32_t node = include_graph_find(graph, trial->file);
-        const struct arc *arc = node ? find_arc(trial, graph, node - 1) : NULL;
-        if (node)
-            VECTOR_PUSH(&trial->units,
-                        (struct trial_unit){.member = member,
-                                            .saving_us = arc ? include_graph_saving_us(graph, arc) : 0,
-                                            .loses_header = arc && dominators_need(&graph->dominators, arc)});
+        struct trial_unit unit = {0};
+        for (const struct trial_edit *edit = trial->edits.items; edit < VECTOR_END(&trial->edits); edit++) {
+            const uint32_t node = include_graph_find(graph, edit->file);
+            const struct arc *arc = node ? find_arc(edit, graph, node - 1) : NULL;
+            unit.member = node ? member : unit.member;
+            unit.saving_us += arc ? include_graph_saving_us(graph, arc) : 0;
+            unit.loses_header |= arc && dominators_need(&graph->dominators, arc);
+        }
+        if (unit.member)
+            VECTOR_PUSH(&trial->units, unit);
     }
 }
 
@@ -140,6 +171,7 @@ static void choose_sample(struct trial *trial)
     const int64_t asked = request_count(trial->query->request, OPTION_SAMPLE, DEFAULT_SAMPLE);
     const int64_t wanted = asked ? min_i64(asked, count) : count;
     int64_t losers = 0;
+    trial->most_units = asked ? (size_t)asked : SIZE_MAX;
     VECTOR_SORT(&trial->units, compare_units);
     while (losers < count && trial->units.items[losers].loses_header)
         losers++;
@@ -154,40 +186,41 @@ static void add_facts(const struct trial *trial)
     int64_t saving_us = 0;
     for (size_t i = 0; i < trial->units.count; i++)
         saving_us += trial->units.items[i].saving_us;
-    reply_fact(
-        reply, "file",
-        cell_text(key_shown(trial->key, trial->selection->database->layout.build_prefix, &reply->arena)));
-    reply_fact(reply, "path", cell_text(trial->path));
-    reply_fact(reply, "line", cell_integer(trial->line));
-    reply_fact(reply, "include", cell_text(trial->spelling));
     reply_fact(reply, "units", cell_integer((int64_t)trial->units.count));
     reply_fact(reply, "predicted_us", cell_integer(saving_us));
     reply_fact(reply, "total_us", cell_integer(trial->selection->total_us));
 }
 
-bool query_try(struct query *query)
+static bool plan_trial(struct trial *trial, struct selection *selection)
 {
-    struct selection selection;
+    struct query *query = trial->query;
     struct include_graph graph;
-    struct trial trial = {.query = query, .selection = &selection};
-    const char *name = NULL;
-    if (!parse_place(&trial, &name) || !selection_make(query, &selection))
-        return false;
-    if (!selection.units.count) {
+    if (!selection->units.count) {
         error_set(query->err, ERROR_MISSING, "there is no compiled unit to try the line on");
         return error_hint(query->err, "'buildtally units' with the same options says why");
     }
-    include_graph_open(&graph, query, &selection, GRAPH_COSTS);
-    bool ok = dependencies_check(query, &selection, query->err) &&
-              find_file(&trial, &graph.directives, name) && find_line(&trial, &graph.directives);
+    include_graph_open(&graph, query, selection, GRAPH_COSTS);
+    bool ok = dependencies_check(query, selection, query->err) && find_edits(trial, &graph.directives);
     if (ok) {
-        find_units(&trial, &graph);
-        choose_sample(&trial);
-        add_facts(&trial);
-        edits_add_note(query, &selection);
-        ok = trial_add_jobs(&trial);
+        find_units(trial, &graph);
+        choose_sample(trial);
+        add_facts(trial);
+        edits_add_note(query, selection);
+        ok = trial_add_jobs(trial);
     }
-    free(trial.units.items);
     include_graph_close(&graph);
+    return ok;
+}
+
+bool query_try(struct query *query)
+{
+    struct selection selection;
+    struct trial trial = {.query = query, .selection = &selection};
+    bool ok = true;
+    for (size_t i = 0; ok && i < query->request->argument_count; i++)
+        ok = parse_edit(&trial, query->request->arguments[i]);
+    ok = ok && selection_make(query, &selection) && plan_trial(&trial, &selection);
+    free(trial.edits.items);
+    free(trial.units.items);
     return ok;
 }

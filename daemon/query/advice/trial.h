@@ -3,7 +3,16 @@
 
 #include "query/advice/include_graph.h"
 
-/* A unit that reads the line. */
+/* An #include line to delete or replace. */
+struct trial_edit {
+    const char *name;       /* Of the file, as the user gave it. */
+    const char *key, *path; /* Of the file. */
+    uint32_t file, line;
+    const char *spelling;
+    const char *replacement; /* NULL to delete the line. */
+};
+
+/* A selected unit that reads an edited file. */
 struct trial_unit {
     const struct member *member;
     int64_t saving_us; /* As predicted. */
@@ -14,11 +23,11 @@ struct trial_unit {
 struct trial {
     struct query *query;
     const struct selection *selection;
-    const char *key, *path; /* Of the file. */
-    uint32_t file, line;
-    const char *spelling;
+    VECTOR(struct trial_edit) edits;
     VECTOR(struct trial_unit) units;
+    size_t most_units; /* How many may be compiled. */
 };
 
-/* Sets the fact `jobs`: a command for each sampled unit, with no option that names an output. */
+/* Sets the facts `edits` and `jobs`, which has a command without outputs for each unit to compile. Sets
+ * `doubt` too, where those compiles cannot show that all code stays the same. */
 bool trial_add_jobs(const struct trial *trial);

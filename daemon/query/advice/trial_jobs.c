@@ -1,234 +1,211 @@
-/* The commands that `try` runs: those of the compile database, made to write nothing in the project. */
+/* The reply to `try`: the edits, and the compiles that test them. */
 #include "buildtally/file.h"
-#include "project/command_line.h"
-#include "project/plan.h"
-#include "query/advice/dependencies.h"
-#include "query/advice/trial.h"
-
-/* A precompiled header that holds the file, and so cannot be used once the line is gone. */
-struct spoilt_pch {
-    const char *output, *source;
-};
-
-struct kept_command {
-    const char *directory, *source;
-    struct strings words;
-};
+#include "buildtally/format.h"
+#include "query/advice/trial_commands.h"
 
 struct job_list {
     const struct trial *trial;
-    const struct roots *roots;
+    struct trial_commands commands;
     struct arena *arena;
-    struct map sampled_by_trace; /* Positions in the trial's units, from 1. */
-    struct map spoilt_traces;
-    struct kept_command *kept; /* By that position. */
-    VECTOR(struct spoilt_pch) spoilt;
+    cJSON *jobs;
+    struct strings folders; /* Those that the commands name, and all above them. */
+    struct map seen_folders;
+    const char *doubt;
+    bool edits_pch;
 };
 
-/* For a directory that was moved. The build directory mostly lies in the sources, so it is tried first. */
-static const char *moved(const struct job_list *list, const char *word)
-{
-    const struct roots *roots = list->roots;
-    const char *const olds[] = {roots->origin, roots->source};
-    const char *const news[] = {roots->build, roots->checkout};
-    const char *path = strchrnul(word, '/');
-    for (size_t i = 0; i < COUNT_OF(olds); i++) {
-        const char *rest = olds[i] && news[i] ? path_below(olds[i], path) : NULL;
-        if (rest)
-            return arena_format(list->arena, "%.*s%s%s%s", (int)(path - word), word, news[i],
-                                *rest ? "/" : "", rest);
-    }
-    return arena_string(list->arena, word);
-}
-
-/* A response file may name outputs too, so its words take its place. */
-static void keep_word(const struct job_list *list, struct kept_command *kept, const char *word)
-{
-    struct buffer text = {0};
-    struct error ignored; /* The compiler will say so. */
-    if (*word == '@' &&
-        file_read(path_join(list->arena, kept->directory, moved(list, word + 1)), 0, &text, &ignored))
-        command_line_split(buffer_text(&text), false, list->arena, &kept->words);
-    else
-        VECTOR_PUSH(&kept->words, moved(list, word));
-    free(text.items);
-}
-
-static void take_command(void *context, const struct compile_command *command)
-{
-    struct job_list *list = context;
-    struct arena scratch = {0};
-    const char *trace = path_below(
-        list->roots->origin, path_resolve(&scratch, path_join(&scratch, command->directory, command->trace)));
-    const struct digest key = digest_optional_text(trace);
-    const uint32_t position = map_get(&list->sampled_by_trace, key);
-    arena_release(&scratch);
-    if (map_get(&list->spoilt_traces, key))
-        VECTOR_PUSH(&list->spoilt, (struct spoilt_pch){arena_string(list->arena, command->output),
-                                                       moved(list, command->source)});
-    if (!position || list->kept[position - 1].source)
-        return;
-    struct kept_command *kept = &list->kept[position - 1];
-    *kept = (struct kept_command){.directory = moved(list, command->directory),
-                                  .source = moved(list, command->source)};
-    for (size_t i = 0; i < command->flag_words.count; i++)
-        keep_word(list, kept, command->flag_words.items[i]);
-    arena_adopt(list->arena, (void *)kept->words.items);
-}
-
-/* Among all units, as --in may have selected a precompiled header's users without it. */
-static void find_spoilt_traces(struct job_list *list)
-{
-    const struct selection *selection = list->trial->selection;
-    struct store *store = selection->database->store;
-    const struct members all = store_members(store, selection->source, selection->when, list->arena);
-    const struct members users = dependencies_users(store, &all, list->trial->file, list->arena);
-    for (size_t i = 0; i < users.count; i++)
-        if (users.items[i].compile.kind == COMPILE_FRONT_ONLY)
-            map_put(&list->spoilt_traces, digest_text(users.items[i].trace), 1);
-}
-
-static const struct spoilt_pch *find_spoilt(const struct job_list *list, const char *path)
-{
-    for (size_t i = 0; path && i < list->spoilt.count; i++)
-        if (text_ends(path, list->spoilt.items[i].output) || text_ends(list->spoilt.items[i].output, path))
-            return &list->spoilt.items[i];
-    return NULL;
-}
-
-/* How many words belong to an option that writes a file anywhere but beside the object. */
-static size_t writing_words(const char *word)
-{
-    static const char *const joined[] = {"-fproc-stat-report",
-                                         "-save-temps",
-                                         "--save-temps",
-                                         "-save-stats",
-                                         "-fmodule-output",
-                                         "-foptimization-record-file",
-                                         "-fmodules-cache-path",
-                                         "-fcrash-diagnostics",
-                                         "-fthin-link-bitcode",
-                                         "-stats-file",
-                                         "-fcodegen-data-generate",
-                                         "-dumpdir="};
-    static const char *const separate[] = {"--serialize-diagnostics",
-                                           "-serialize-diagnostics",
-                                           "-dependency-file",
-                                           "-header-include-file",
-                                           "-gen-cdb-fragment-path",
-                                           "-dumpdir",
-                                           "-o",
-                                           "-MF",
-                                           "-MJ",
-                                           NULL};
-    for (size_t i = 0; i < COUNT_OF(joined); i++)
-        if (text_starts(word, joined[i]))
-            return 1;
-    return text_is_any(word, separate) ? 2 : 0;
-}
+/* Which precompiled headers give way to their text. */
+enum as_text { TEXT_OF_EDITED, TEXT_OF_ALL };
 
 static void add_text(cJSON *array, const char *text)
 {
     cJSON_AddItemToArray(array, cJSON_CreateString(text));
 }
 
-/* Adds the option at `at`, which may come after -Xclang, and returns how many words it took. CMake includes
- * a precompiled header's source as well as naming the header, and Meson does not. */
-static size_t add_option(const struct job_list *list, const struct strings *words, size_t at,
-                         cJSON *arguments, bool *parses_pch)
+static const struct precompiled_header *find_header(const struct job_list *list, const char *path,
+                                                    enum as_text which)
 {
-    const size_t stride = text_same(words->items[at], "-Xclang") && at + 1 < words->count ? 2 : 1;
-    const char *option = words->items[at + stride - 1];
-    const char *value = at + 2 * stride <= words->count ? words->items[at + 2 * stride - 1] : NULL;
-    const struct spoilt_pch *spoilt = text_same(option, "-include-pch") ? find_spoilt(list, value) : NULL;
-    *parses_pch |= spoilt != NULL;
-    if (spoilt && stride == 1) {
-        add_text(arguments, "-include");
-        add_text(arguments, spoilt->source);
+    for (size_t i = 0; i < list->commands.headers.count; i++) {
+        const struct precompiled_header *header = &list->commands.headers.items[i];
+        if ((header->is_edited || which == TEXT_OF_ALL) &&
+            (text_ends(path, header->output) || text_ends(header->output, path)))
+            return header;
     }
-    const size_t dropped = spoilt ? 2 : writing_words(option);
-    for (size_t i = 0; !dropped && i < stride; i++)
-        add_text(arguments, words->items[at + i]);
-    return stride * (dropped ? dropped : 1);
+    return NULL;
 }
 
-/* An overlay matches paths as text, and a symbolic link above an -I directory gives the file another. */
-static void add_aliases(const struct job_list *list, const struct kept_command *kept, const char *word,
-                        struct map *seen, cJSON *aliases)
+/* If the words at `at` bring in a precompiled header that must give way, adds what reads its text instead,
+ * and returns how many they are. */
+static size_t replace_header(const struct job_list *list, const struct strings *words, size_t at,
+                             enum as_text which, cJSON *arguments)
+{
+    const size_t stride = text_same(words->items[at], "-Xclang") ? 2 : 1;
+    if (at + 2 * stride > words->count)
+        return 0;
+    const char *option = words->items[at + stride - 1];
+    const char *value = words->items[at + 2 * stride - 1];
+    const struct precompiled_header *header = NULL;
+    if (text_same(option, "-include-pch")) {
+        header = find_header(list, value, which);
+    } else if (text_same(option, "-include") && stride == 1) {
+        /* The driver takes FILE.pch or FILE.gch for FILE, which -Xclang avoids. */
+        header = find_header(list, arena_format(list->arena, "%s.pch", value), which);
+        header = header ? header : find_header(list, arena_format(list->arena, "%s.gch", value), which);
+    }
+    /* CMake, which uses -Xclang, includes the header's source as well. */
+    if (header && stride == 1)
+        for (const char *const *word = ANY_OF("-Xclang", "-include", "-Xclang", header->source); *word;
+             word++)
+            add_text(arguments, *word);
+    return header ? 2 * stride : 0;
+}
+
+/* Returns whether a precompiled header gave way. */
+static bool add_arguments(const struct job_list *list, const struct strings *words, enum as_text which,
+                          cJSON *arguments)
+{
+    bool has_replaced = false;
+    for (size_t at = 0; at < words->count;) {
+        const size_t replaced = replace_header(list, words, at, which, arguments);
+        if (!replaced)
+            add_text(arguments, words->items[at]);
+        has_replaced |= replaced > 0;
+        at += replaced ? replaced : 1;
+    }
+    return has_replaced;
+}
+
+static void add_folders(struct job_list *list, const char *directory, const char *word)
 {
     struct arena *arena = list->arena;
     const char *spelled = *word != '-'              ? word
                           : text_starts(word, "-I") ? word + strlen("-I")
                                                     : strchrnul(word, '/');
-    for (const char *folder = path_tidy(arena, path_join(arena, kept->directory, spelled));
-         strlen(folder) > 1 && !map_get(seen, digest_text(folder)); folder = path_parent(arena, folder)) {
-        map_put(seen, digest_text(folder), 1);
-        const char *real = path_resolve(arena, folder);
-        const char *rest = text_same(real, folder) ? NULL : path_below(real, list->trial->path);
-        if (rest)
-            add_text(aliases, *rest ? path_join(arena, folder, rest) : folder);
+    for (const char *folder = path_tidy(arena, path_join(arena, directory, spelled));
+         strlen(folder) > 1 && !map_get(&list->seen_folders, digest_text(folder));
+         folder = path_parent(arena, folder)) {
+        map_put(&list->seen_folders, digest_text(folder), 1);
+        VECTOR_PUSH(&list->folders, folder);
     }
 }
 
 /* A unit that has to parse its precompiled header's text shows whether it compiles, but not what it saves. */
-static cJSON *make_job(const struct job_list *list, const struct trial_unit *unit,
-                       const struct kept_command *kept)
+static cJSON *add_job(struct job_list *list, const struct trial_command *command, const char *name,
+                      double weight)
 {
     cJSON *job = cJSON_CreateObject();
-    cJSON *arguments = cJSON_AddArrayToObject(job, "arguments");
-    bool parses_pch = false;
-    for (size_t at = 0; at < kept->words.count;)
-        at += add_option(list, &kept->words, at, arguments, &parses_pch);
-    add_text(arguments, kept->source);
-    cJSON_AddStringToObject(job, "unit", unit->member->name);
-    cJSON_AddStringToObject(job, "directory", kept->directory);
-    cJSON_AddNumberToObject(job, "weight", parses_pch ? 0 : unit->weight);
+    cJSON *environment = cJSON_AddArrayToObject(job, "environment");
+    const bool parses_pch =
+        add_arguments(list, &command->arguments, TEXT_OF_EDITED, cJSON_AddArrayToObject(job, "arguments"));
+    if (!add_arguments(list, &command->arguments, TEXT_OF_ALL,
+                       cJSON_AddArrayToObject(job, "arguments_without_pch")))
+        cJSON_DeleteItemFromObjectCaseSensitive(job, "arguments_without_pch");
+    for (size_t i = 0; i < command->environment.count; i++)
+        add_text(environment, command->environment.items[i]);
+    list->edits_pch |= parses_pch;
+    cJSON_AddStringToObject(job, "unit", name);
+    cJSON_AddStringToObject(job, "directory", command->directory);
+    cJSON_AddNumberToObject(job, "weight", parses_pch ? 0 : weight);
+    cJSON_AddBoolToObject(job, "makes_pch", command->makes_pch);
+    cJSON_AddItemToArray(list->jobs, job);
+    for (size_t i = 1; i < command->arguments.count; i++)
+        add_folders(list, command->directory, command->arguments.items[i]);
+    if (command->makes_module && list->commands.has_importers)
+        list->doubt =
+            arena_format(list->arena, "%s is a module interface, and its importers were not compiled", name);
     return job;
 }
 
-static bool add_jobs(const struct job_list *list)
+static bool add_sampled_jobs(struct job_list *list)
 {
     const struct trial *trial = list->trial;
-    cJSON *jobs = cJSON_CreateArray();
-    cJSON *aliases = cJSON_CreateArray();
-    struct map seen = {0};
-    const char *missing = NULL;
+    struct error *err = trial->query->err;
     for (size_t i = 0; i < trial->units.count; i++) {
-        const struct kept_command *kept = &list->kept[i];
-        missing =
-            trial->units.items[i].is_sampled && !kept->source ? trial->units.items[i].member->name : missing;
-        if (!kept->source)
+        const struct trial_unit *unit = &trial->units.items[i];
+        const struct trial_command *command = &list->commands.sampled[i];
+        if (!unit->is_sampled)
             continue;
-        cJSON_AddItemToArray(jobs, make_job(list, &trial->units.items[i], kept));
-        add_aliases(list, kept, kept->source, &seen, aliases);
-        for (size_t j = 1; j < kept->words.count; j++)
-            add_aliases(list, kept, kept->words.items[j], &seen, aliases);
+        if (!command->source)
+            return error_set(err, ERROR_MISSING, "the compile database has no command for '%s'",
+                             unit->member->name);
+        if (command->problem)
+            return error_set(err, ERROR_BAD_INPUT, "will not run the command for '%s': %s",
+                             unit->member->name, command->problem);
+        add_job(list, command, unit->member->name, unit->weight);
     }
-    map_release(&seen);
-    reply_fact_json(trial->query->reply, "jobs", jobs);
-    reply_fact_json(trial->query->reply, "aliases", aliases);
-    return !missing || error_set(trial->query->err, ERROR_MISSING,
-                                 "the compile database has no command for '%s'", missing);
+    return true;
+}
+
+static void add_unknown_jobs(struct job_list *list)
+{
+    const struct trial_commands *found = &list->commands;
+    if (found->unknown_count && found->unknown_count + list->trial->units.count > list->trial->most_units) {
+        list->doubt = arena_format(list->arena,
+                                   "%s with no known dependencies may be affected; --sample 0 compiles all",
+                                   format_plural((int64_t)found->unknown_count, "unit").text);
+        return;
+    }
+    for (size_t i = 0; i < found->unknown.count; i++) {
+        const struct trial_command *command = &found->unknown.items[i];
+        if (command->problem)
+            list->doubt = arena_format(list->arena, "%s may be affected, and its command was not run: %s",
+                                       command->source, command->problem);
+        else
+            cJSON_AddTrueToObject(add_job(list, command, command->source, 0), "may_be_unaffected");
+    }
+}
+
+/* An overlay matches paths as text, and a symbolic link above an -I directory gives the file another. */
+static void add_aliases(const struct job_list *list, const char *path, cJSON *aliases)
+{
+    for (size_t i = 0; i < list->folders.count; i++) {
+        const char *folder = list->folders.items[i];
+        const char *real = path_resolve(list->arena, folder);
+        const char *rest = text_same(real, folder) ? NULL : path_below(real, path);
+        if (rest)
+            add_text(aliases, *rest ? path_join(list->arena, folder, rest) : folder);
+    }
+}
+
+static cJSON *describe_edits(const struct job_list *list)
+{
+    const struct trial *trial = list->trial;
+    cJSON *edits = cJSON_CreateArray();
+    for (const struct trial_edit *edit = trial->edits.items; edit < VECTOR_END(&trial->edits); edit++) {
+        cJSON *item = cJSON_CreateObject();
+        cJSON_AddStringToObject(
+            item, "file", key_shown(edit->key, trial->selection->database->layout.build_prefix, list->arena));
+        cJSON_AddStringToObject(item, "path", edit->path);
+        cJSON_AddNumberToObject(item, "line", edit->line);
+        cJSON_AddStringToObject(item, "include", edit->spelling);
+        if (edit->replacement)
+            cJSON_AddStringToObject(item, "replacement", edit->replacement);
+        add_aliases(list, edit->path, cJSON_AddArrayToObject(item, "aliases"));
+        cJSON_AddItemToArray(edits, item);
+    }
+    return edits;
 }
 
 bool trial_add_jobs(const struct trial *trial)
 {
-    struct query *query = trial->query;
-    struct job_list list = {.trial = trial,
-                            .roots = &trial->selection->database->layout.roots,
-                            .arena = query->arena,
-                            .kept = arena_alloc(query->arena, trial->units.count, sizeof *list.kept)};
-    int64_t written_us = 0;
-    for (size_t i = 0; i < trial->units.count; i++)
-        if (trial->units.items[i].is_sampled)
-            map_put(&list.sampled_by_trace, digest_text(trial->units.items[i].member->trace),
-                    (uint32_t)i + 1);
-    find_spoilt_traces(&list);
-    const bool ok = (plan_visit_commands(list.roots->build, take_command, &list, &written_us, query->err) ||
-                     error_wrap(query->err, "trying a line needs the compile commands")) &&
-                    add_jobs(&list);
-    free(list.spoilt.items);
-    map_release(&list.sampled_by_trace);
-    map_release(&list.spoilt_traces);
+    struct reply *reply = trial->query->reply;
+    struct job_list list = {.trial = trial, .arena = trial->query->arena};
+    if (!trial_commands_find(trial, &list.commands))
+        return false;
+    list.jobs = cJSON_CreateArray();
+    const bool ok = add_sampled_jobs(&list);
+    if (list.commands.unselected_count)
+        list.doubt = arena_format(list.arena, "the selection leaves out %s that would be affected",
+                                  format_plural((int64_t)list.commands.unselected_count, "unit").text);
+    else if (trial->units.count > trial->most_units)
+        list.doubt = "only a sample was compiled; --sample 0 compiles all";
+    else
+        add_unknown_jobs(&list);
+    reply_fact_json(reply, "jobs", list.jobs);
+    reply_fact_json(reply, "edits", describe_edits(&list));
+    reply_fact(reply, "doubt", cell_text(list.doubt));
+    reply_fact_json(reply, "edits_pch", cJSON_CreateBool(list.edits_pch));
+    free((void *)list.folders.items);
+    map_release(&list.seen_folders);
     return ok;
 }
