@@ -111,11 +111,18 @@ bool compiler_option_forwards(const char *option)
            text_starts(option, "-Xarch_");
 }
 
+/* Spares most words of a long command the search of the lists. */
+static bool is_plainly_whole(const char *option)
+{
+    if (option[1] == 'f')
+        return !text_same(option, "-framework");
+    return (option[1] && strchr("DIOW", option[1]) && option[2]) || strchr(option, '=');
+}
+
 size_t compiler_option_length(const struct strings *words, size_t at)
 {
     const char *option = words->items[at];
-    /* Most of a long command is -I and -D with the value joined on, which need no search. */
-    if (*option != '-' || at + 1 == words->count || ((option[1] == 'I' || option[1] == 'D') && option[2]))
+    if (*option != '-' || at + 1 == words->count || is_plainly_whole(option))
         return 1;
     return compiler_option_forwards(option) || text_is_any(option, reading_options) ||
                    text_is_any(option, writing_options)

@@ -99,7 +99,6 @@ static bool keeps_option(struct filter *filter, const char *option, const char *
 
 static void filter_words(struct filter *filter, const struct strings *words)
 {
-    VECTOR_PUSH(&filter->kept, words->items[0]);
     for (size_t i = 1, length = 0; i < words->count; i += length) {
         const char *option = words->items[i];
         length = compiler_option_length(words, i);
@@ -120,6 +119,7 @@ bool replay_arguments(const struct compile_command *command, struct strings *arg
         !response_files_expand(&words, command->directory, arena, err) ||
         !add_overrides(command, &words, arena, err))
         return false;
+    VECTOR_PUSH(&filter.kept, command->arguments.items[0]);
     filter_words(&filter, &words);
     arena_adopt(arena, (void *)filter.kept.items);
     *arguments = filter.kept;

@@ -43,6 +43,7 @@ START_TEST(what_may_differ_does_not_count_under_any_flags)
                                             "clang++-19 -O1 -g -fsanitize=address,undefined",
                                             "clang++-14 -O0 -g"};
     write_text("config.h", "#define LIMIT 2\n");
+    write_text("b.cpp", "#include <iostream>\nint b() { return 1; }\n");
     write_text(
         "a.cpp",
         "#include <iostream>\n#include \"config.h\"\n#include <cassert>\n"
@@ -50,7 +51,8 @@ START_TEST(what_may_differ_does_not_count_under_any_flags)
         "int start();\nstatic int first = start();\nstatic const int limits[] = {0, LIMIT};\n"
         "int a(int x) { assert(x); asm(\"\"); return [&] { return first + limits[x] + __LINE__; }(); }\n");
     for (size_t i = 0; i < COUNT_OF(compilers); i++) {
-        build(compilers[i], "build a.o: cxx ../a.cpp\n");
+        build(compilers[i], "build a.o: cxx ../a.cpp\nbuild b.o: cxx ../b.cpp\n");
+        ck_assert_str_eq(verdict("b.cpp:1"), "true true");
         ck_assert_str_eq(verdict("a.cpp:1"), "true true");
         ck_assert_str_eq(verdict("a.cpp:2"), "true false");
     }
@@ -116,6 +118,17 @@ START_TEST(untraced_units_are_compared_too)
 }
 END_TEST
 
+START_TEST(a_unit_that_came_to_read_the_file_after_the_build_is_compared)
+{
+    write_feature();
+    shell("mv b.cpp later.cpp && echo 'int b;' >b.cpp");
+    build("clang++-19", "build a.o: cxx ../a.cpp\nbuild b.o: cxx ../b.cpp\n");
+    ck_assert_str_eq(verdict("h.h:2"), "true true");
+    shell("cat later.cpp >b.cpp");
+    ck_assert_str_eq(verdict("h.h:2"), "true false");
+}
+END_TEST
+
 START_TEST(a_unit_that_did_not_see_the_edit_proves_nothing)
 {
     write_feature();
@@ -173,5 +186,6 @@ END_TEST
 
 SUITE("same code", what_may_differ_does_not_count_under_any_flags, whatever_changes_or_vanishes_counts,
       some_of_the_units_prove_nothing, untraced_units_are_compared_too,
+      a_unit_that_came_to_read_the_file_after_the_build_is_compared,
       a_unit_that_did_not_see_the_edit_proves_nothing, a_precompiled_header_is_judged_by_its_users,
       lines_are_replaced_and_deleted_together, advice_is_verified_on_request)

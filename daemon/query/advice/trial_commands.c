@@ -6,6 +6,7 @@
 #include "project/replay.h"
 #include "project/response_file.h"
 #include "query/advice/dependencies.h"
+#include "query/edits.h"
 
 /* What the stored dependencies say of a unit. */
 enum reach { REACH_UNKNOWN, REACH_NONE, REACH_EDITED };
@@ -17,6 +18,7 @@ struct search {
     struct map sampled_by_trace; /* Positions in the trial's units, from 1. */
     struct map reach_by_trace;
     struct trial_commands found;
+    bool has_old_dependencies; /* Files changed since the build, so any unit may read an edited one by now. */
     bool lacks_response_file;
 };
 
@@ -106,7 +108,8 @@ static void take_command(void *context, const struct compile_command *command)
                                                 moved(search, command->source), reach != REACH_NONE});
     if (position && !found->sampled[position - 1].source)
         found->sampled[position - 1] = keep_command(search, command);
-    else if (!position && reach == REACH_UNKNOWN && found->unknown_count++ < search->trial->most_units)
+    else if (!position && (reach == REACH_UNKNOWN || (reach == REACH_NONE && search->has_old_dependencies)) &&
+             found->unknown_count++ < search->trial->most_units)
         VECTOR_PUSH(&found->unknown, keep_command(search, command));
 }
 
@@ -154,6 +157,7 @@ bool trial_commands_find(const struct trial *trial, struct trial_commands *found
         if (trial->units.items[i].is_sampled)
             map_put(&search.sampled_by_trace, digest_text(trial->units.items[i].member->trace),
                     (uint32_t)i + 1);
+    search.has_old_dependencies = edits_find(trial->query, trial->selection).count > 0;
     const size_t reached = find_reach(&search);
     bool ok = read_commands(&search, false);
     if (ok && search.lacks_response_file &&

@@ -18,7 +18,7 @@ struct precompiled_header {
 
 struct trial_commands {
     struct trial_command *sampled; /* By position among the trial's units. */
-    /* Those of units with no known dependencies, such as untraced ones, which may read an edited file too.
+    /* Those of units whose dependencies are unknown or out of date, which may read an edited file too.
      * Only as many are kept as may be compiled. */
     VECTOR(struct trial_command) unknown;
     size_t unknown_count;

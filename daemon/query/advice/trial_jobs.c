@@ -140,9 +140,9 @@ static void add_unknown_jobs(struct job_list *list)
 {
     const struct trial_commands *found = &list->commands;
     if (found->unknown_count && found->unknown_count + list->trial->units.count > list->trial->most_units) {
-        list->doubt = arena_format(list->arena,
-                                   "%s with no known dependencies may be affected; --sample 0 compiles all",
-                                   format_plural((int64_t)found->unknown_count, "unit").text);
+        list->doubt = arena_format(
+            list->arena, "%s with unknown or outdated dependencies may be affected; --sample 0 compiles all",
+            format_plural((int64_t)found->unknown_count, "unit").text);
         return;
     }
     for (size_t i = 0; i < found->unknown.count; i++) {
