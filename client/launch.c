@@ -1,5 +1,6 @@
 #include "launch.h"
 
+#include "buildtally/environment.h"
 #include "buildtally/file.h"
 #include "buildtally/spawn.h"
 
@@ -14,7 +15,10 @@ static const char *find_program(struct arena *arena)
 {
     const char *directory = path_parent(arena, path_resolve(arena, "/proc/self/exe"));
     const char *beside = path_join(arena, directory, daemon_name);
-    return access(beside, X_OK) == 0 ? beside : daemon_name;
+    const char *on_path = access(beside, X_OK) == 0
+                              ? NULL
+                              : environment_find_program(environment_of_process(arena), daemon_name, arena);
+    return on_path ? on_path : beside;
 }
 
 /* Turns what the daemon printed, a message and perhaps a hint, into an error. */
@@ -39,7 +43,7 @@ static bool run_program(const char *program, int complaints, struct error *err)
                                       {STREAM_NOTHING, STREAM_NOTHING, complaints},
                                       .stands_apart = true};
     if (!spawn(&daemon, &pid)) {
-        error_system(err, "cannot run '%s'", program);
+        error_system(err, "cannot run '%s'", daemon_name);
         return error_hint(err, "install it beside buildtally, or in a directory of PATH");
     }
     int status = 0;

@@ -22,6 +22,8 @@ static bool drive(struct request *request, int *exit_status, struct arena *arena
     if (!request->cwd)
         return error_system(err, "cannot find the working directory");
     request->wants_progress = canvas_is_capable(stderr);
+    request->environment = environment_of_process(arena);
+    request->time_zone = time_zone_of_process(arena);
     driver *const chosen = drivers[request->command] ? drivers[request->command] : drive_question;
     return chosen(request, exit_status, err);
 }

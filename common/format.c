@@ -67,13 +67,11 @@ struct figure_text format_bytes(int64_t bytes)
     return figure("%.*f %s", unit && value < 100 && value > -100 ? 1 : 0, value, units[unit]);
 }
 
-struct figure_text format_date(int64_t epoch_us)
+static struct figure_text format_wall_clock(time_t seconds)
 {
-    const time_t seconds = epoch_us / SECOND_US;
-    struct tm local;
+    struct tm fields;
     struct figure_text result;
-    if (!localtime_r(&seconds, &local) ||
-        !strftime(result.text, sizeof result.text, "%Y-%m-%d %H:%M", &local))
+    if (!gmtime_r(&seconds, &fields) || !strftime(result.text, sizeof result.text, "%Y-%m-%d %H:%M", &fields))
         return figure("?");
     return result;
 }
@@ -84,6 +82,16 @@ double percent_of(int64_t part, int64_t whole)
     if (hundredths > 1e15 || hundredths < -1e15)
         return hundredths / 100;
     return (double)(int64_t)(hundredths + (hundredths < 0 ? -0.5 : 0.5)) / 100;
+}
+
+struct figure_text format_date(int64_t epoch_us)
+{
+    return format_wall_clock(epoch_us / SECOND_US + time_zone_local_offset_s(epoch_us / SECOND_US));
+}
+
+struct figure_text format_date_in(struct time_zone zone, int64_t epoch_us)
+{
+    return format_wall_clock(epoch_us / SECOND_US + time_zone_offset_s(zone, epoch_us / SECOND_US));
 }
 
 /* Reads a plain decimal number and returns what follows it, or NULL. */
@@ -112,7 +120,7 @@ bool parse_duration(const char *text, int64_t *us)
     return false;
 }
 
-bool parse_moment(const char *text, int64_t *epoch_us)
+bool parse_moment(const char *text, struct time_zone zone, int64_t *epoch_us)
 {
     static const char *const layouts[] = {"%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M:%S",
                                           "%Y-%m-%dT%H:%M:%S"};
@@ -122,10 +130,13 @@ bool parse_moment(const char *text, int64_t *epoch_us)
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-        struct tm local = {.tm_isdst = -1};
+        struct tm local = {0};
         const char *end = strptime(text, layouts[i], &local);
         if (end && !*end && local.tm_year >= 70) {
-            *epoch_us = (int64_t)mktime(&local) * SECOND_US;
+            /* The offset depends on the moment, so the first result only picks the offset. */
+            const int64_t wall_clock_s = timegm(&local);
+            const int64_t estimate_s = wall_clock_s - time_zone_offset_s(zone, wall_clock_s);
+            *epoch_us = (wall_clock_s - time_zone_offset_s(zone, estimate_s)) * SECOND_US;
             return true;
         }
     }

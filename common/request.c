@@ -91,7 +91,9 @@ static const char *expected_instead(enum value_kind kind, const char *value)
     case VALUE_DURATION:
         return parse_duration(value, &number) ? NULL : "a time with its unit, such as 500ms or 2s";
     case VALUE_MOMENT:
-        return parse_moment(value, &number) ? NULL : "a date such as 2026-03-01, or a time such as 8h or 30d";
+        return parse_moment(value, (struct time_zone){0}, &number)
+                   ? NULL
+                   : "a date such as 2026-03-01, or a time such as 8h or 30d";
     case VALUE_PATH:
         return *value ? NULL : "a path";
     default:
@@ -160,7 +162,9 @@ int64_t request_count(const struct request *request, enum option_id id, int64_t 
 int64_t request_moment(const struct request *request, enum option_id id, int64_t otherwise)
 {
     int64_t epoch_us = 0;
-    return request->options[id] && parse_moment(request->options[id], &epoch_us) ? epoch_us : otherwise;
+    return request->options[id] && parse_moment(request->options[id], request->time_zone, &epoch_us)
+               ? epoch_us
+               : otherwise;
 }
 
 const char *request_path(const struct request *request, const char *path, struct arena *arena)

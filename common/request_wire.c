@@ -1,6 +1,20 @@
 #include "buildtally/reply.h"
 #include "buildtally/request.h"
 
+static void encode_asker(const struct request *request, cJSON *json)
+{
+    cJSON *variables = cJSON_AddArrayToObject(json, "environment");
+    for (const char *const *variable = request->environment.variables; variable && *variable; variable++)
+        cJSON_AddItemToArray(variables, cJSON_CreateString(*variable));
+    cJSON *periods = cJSON_AddArrayToObject(json, "time_zone");
+    for (size_t i = 0; i < request->time_zone.count; i++) {
+        cJSON *period = cJSON_CreateObject();
+        cJSON_AddItemToObject(period, "since_s", json_of_integer(request->time_zone.periods[i].since_s));
+        cJSON_AddItemToObject(period, "offset_s", json_of_integer(request->time_zone.periods[i].offset_s));
+        cJSON_AddItemToArray(periods, period);
+    }
+}
+
 void request_encode(const struct request *request, struct buffer *out)
 {
     cJSON *json = cJSON_CreateObject();
@@ -16,22 +30,61 @@ void request_encode(const struct request *request, struct buffer *out)
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         if (request->options[id])
             cJSON_AddStringToObject(given, options[id].name, request->options[id]);
+    encode_asker(request, json);
     json_append(out, json);
     buffer_add_text(out, "\n");
 }
 
-static bool decode_arguments(struct request *request, const cJSON *list, struct arena *arena,
-                             struct error *err)
+/* The result ends with NULL; it is NULL itself on failure. */
+static const char **decode_strings(const cJSON *json, const char *key, struct arena *arena, struct error *err)
 {
-    if (list && !cJSON_IsArray(list))
-        return error_set(err, ERROR_USAGE, "'arguments' is not an array");
-    request->arguments = arena_alloc(arena, (size_t)cJSON_GetArraySize(list), sizeof(const char *));
+    const cJSON *list = cJSON_GetObjectItemCaseSensitive(json, key);
+    const char **texts = arena_alloc(arena, (size_t)cJSON_GetArraySize(list) + 1, sizeof(const char *));
+    bool ok = !list || cJSON_IsArray(list);
+    size_t count = 0;
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, list) {
-        if (!cJSON_IsString(item))
-            return error_set(err, ERROR_USAGE, "an argument is not a string");
-        request->arguments[request->argument_count++] = arena_string(arena, item->valuestring);
+        ok = ok && cJSON_IsString(item);
+        texts[count++] = arena_string(arena, cJSON_GetStringValue(item));
     }
+    if (!ok)
+        error_set(err, ERROR_USAGE, "'%s' is not an array of strings", key);
+    return ok ? texts : NULL;
+}
+
+static bool decode_arguments(struct request *request, const cJSON *json, struct arena *arena,
+                             struct error *err)
+{
+    request->arguments = decode_strings(json, "arguments", arena, err);
+    while (request->arguments && request->arguments[request->argument_count])
+        request->argument_count++;
+    return request->arguments != NULL;
+}
+
+static bool decode_environment(struct request *request, const cJSON *json, struct arena *arena,
+                               struct error *err)
+{
+    const char *const *variables = decode_strings(json, "environment", arena, err);
+    if (variables)
+        request->environment =
+            *variables ? environment_copy(variables, arena) : environment_of_process(arena);
+    return variables != NULL;
+}
+
+static bool decode_time_zone(struct request *request, const cJSON *list, struct arena *arena,
+                             struct error *err)
+{
+    enum { LARGEST_OFFSET_S = 86400 };
+    struct zone_period *periods = arena_alloc(arena, (size_t)cJSON_GetArraySize(list), sizeof *periods);
+    size_t count = 0;
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, list) {
+        const int64_t offset_s = json_integer_of(item, "offset_s");
+        if (offset_s < -LARGEST_OFFSET_S || offset_s > LARGEST_OFFSET_S)
+            return error_set(err, ERROR_USAGE, "'time_zone' has an offset of more than a day");
+        periods[count++] = (struct zone_period){json_integer_of(item, "since_s"), offset_s};
+    }
+    request->time_zone = count ? (struct time_zone){periods, count} : time_zone_of_process(arena);
     return true;
 }
 
@@ -78,8 +131,9 @@ static bool decode(struct request *request, const cJSON *json, struct arena *are
     if (request->cwd[0] != '/')
         return error_set(err, ERROR_USAGE, "'cwd' is not an absolute path");
     request->wants_progress = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "progress"));
-    return request_set_command(request, command, err) &&
-           decode_arguments(request, cJSON_GetObjectItemCaseSensitive(json, "arguments"), arena, err) &&
+    return request_set_command(request, command, err) && decode_arguments(request, json, arena, err) &&
+           decode_environment(request, json, arena, err) &&
+           decode_time_zone(request, cJSON_GetObjectItemCaseSensitive(json, "time_zone"), arena, err) &&
            decode_options(request, cJSON_GetObjectItemCaseSensitive(json, "options"), arena, err) &&
            request_check(request, err);
 }

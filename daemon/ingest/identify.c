@@ -25,7 +25,7 @@ static bool open_match(struct search *search, const char *commit)
         return true;
     struct error err = {0};
     match_close(&search->match);
-    const bool ok = match_open(&search->match, search->ingest->store, search->ingest->layout.roots.checkout,
+    const bool ok = match_open(&search->match, search->ingest->store, setup_repository(search->ingest),
                                commit, true, &err);
     search->matched_commit = ok ? commit : NULL;
     if (!ok)
@@ -107,8 +107,8 @@ static void identify_new_builds(struct search *search)
     struct git_files files = {0};
     struct error err = {0};
     const bool has_files =
-        search->moves.count && git_list_files(ingest->layout.roots.checkout, search->moves.items[0].id,
-                                              &files, &search->arena, &err);
+        search->moves.count &&
+        git_list_files(setup_repository(ingest), search->moves.items[0].id, &files, &search->arena, &err);
     for (size_t i = 0; i < search->builds.count && has_files; i++)
         if (search->builds.items[i].stage == BUILD_RECORDED)
             setup_complete(ingest, &search->builds.items[i], &files);
@@ -148,7 +148,7 @@ static void follow_move(struct search *search, size_t move)
     struct strings ancestors = {0};
     struct error ignored; /* The builds then keep the commits that they have. */
     const bool rewrites = may_rewrite(&search->moves, move) &&
-                          git_list_commits(search->ingest->layout.roots.checkout, commit->id, MOST_ANCESTORS,
+                          git_list_commits(setup_repository(search->ingest), commit->id, MOST_ANCESTORS,
                                            &ancestors, &search->arena, &ignored);
     for (struct build *build = search->builds.items; build < VECTOR_END(&search->builds); build++) {
         if (build->stage != BUILD_IDENTIFIED || build->ended_us >= commit->moved_us + SECOND_US)
@@ -180,16 +180,19 @@ void identify_builds(struct ingest *ingest)
 {
     struct search search = {.ingest = ingest};
     struct error err = {0};
-    if (setup_has_repository(ingest) &&
-        !git_read_moves(ingest->layout.roots.checkout, &search.moves, &search.branch, &search.arena, &err) &&
-        ingest->has_unidentified_builds)
-        log_line("builds in '%s' get no commit: %s", ingest->layout.roots.build, err.message);
-    if (search.moves.count || ingest->has_unidentified_builds) {
+    const bool has_new_builds = ingest->has_unidentified_builds || ingest->awaits_git;
+    ingest->awaits_git =
+        setup_has_repository(ingest) &&
+        !git_read_moves(setup_repository(ingest), &search.moves, &search.branch, &search.arena, &err) &&
+        err.code != ERROR_MISSING;
+    if (ingest->awaits_git && ingest->has_unidentified_builds)
+        log_line("builds in '%s' get no commit yet: %s", ingest->layout.roots.build, err.message);
+    if (search.moves.count || has_new_builds) {
         store_begin(ingest->store);
         setup_record_content(ingest);
         search.builds = store_builds(ingest->store, BUILD_NOW, RECENT_BUILDS, &search.arena);
     }
-    if (ingest->has_unidentified_builds)
+    if (has_new_builds && !ingest->awaits_git)
         identify_new_builds(&search);
     if (search.moves.count)
         follow_new_moves(&search);

@@ -87,6 +87,7 @@ bool ingest_reload(struct ingest *ingest, struct error *err)
     struct ingest old = *ingest;
     *ingest = (struct ingest){.store = old.store,
                               .progress = old.progress,
+                              .environment = old.environment,
                               .generation = old.generation + 1,
                               .runs = old.runs,
                               .tool = old.tool};
@@ -94,6 +95,12 @@ bool ingest_reload(struct ingest *ingest, struct error *err)
     ingest->is_scanning = false;
     unload(&old);
     return ok;
+}
+
+void ingest_set_environment(struct ingest *ingest, struct environment environment)
+{
+    ingest->environment = environment;
+    surroundings_retry_ninja(ingest);
 }
 
 struct store *ingest_store(const struct ingest *ingest)

@@ -3,6 +3,7 @@
  * committed, and a scan finds the rest. */
 #pragma once
 
+#include "buildtally/environment.h"
 #include "store/store.h"
 #include "watch/watcher.h"
 
@@ -19,6 +20,8 @@ struct ingest *ingest_open(const char *directory, const char *database, struct i
                            struct error *err);
 /* Accepts NULL. */
 void ingest_close(struct ingest *ingest);
+/* What git and ninja run with. Set it before the first update, and keep it valid until it is set again. */
+void ingest_set_environment(struct ingest *ingest, struct environment environment);
 struct store *ingest_store(const struct ingest *ingest);
 /* NULL until it is known. */
 const char *ingest_checkout(const struct ingest *ingest);

@@ -27,7 +27,10 @@ void links_look(struct ingest *ingest, struct unit *unit, struct arena *arena)
         return;
     if (!unit->output)
         unit->output = arena_copy(&ingest->arena, stored->trace, path_stem(stored->trace).length);
-    link_list_update(&ingest->link_list, ingest->layout.roots.build, ingest->layout.roots.origin);
+    struct error err = {0};
+    if (!link_list_update(&ingest->link_list, ingest->layout.roots.build, ingest->layout.roots.origin,
+                          ingest->environment, &err))
+        surroundings_note_problem(ingest, &err);
     if (!link_list_find(&ingest->link_list, unit->output, &target))
         unit->is_dropped = has_left(ingest, unit, arena);
     if (target && !text_same(target, stored->target)) {

@@ -45,7 +45,7 @@ static struct ids recall_hashes(struct match *match, int64_t *hashes)
 }
 
 /* The hash of each of the commit's files that some version has to be compared with. */
-static bool hash_files(struct match *match, const char *checkout, int64_t *hashes, bool keeps_hashes,
+static bool hash_files(struct match *match, struct repository repository, int64_t *hashes, bool keeps_hashes,
                        struct error *err)
 {
     struct ids positions = recall_hashes(match, hashes);
@@ -53,7 +53,7 @@ static bool hash_files(struct match *match, const char *checkout, int64_t *hashe
     for (size_t i = 0; i < positions.count; i++)
         VECTOR_PUSH(&files, match->files.items[positions.items[i] - 1]);
     int64_t *read = arena_alloc(&match->arena, files.count, sizeof *read);
-    const bool ok = git_hash_files(checkout, &files, read, err);
+    const bool ok = git_hash_files(repository, &files, read, err);
     for (size_t i = 0; ok && i < files.count; i++) {
         hashes[positions.items[i]] = read[i];
         if (keeps_hashes && read[i])
@@ -77,7 +77,7 @@ static bool is_in_unread_submodule(struct match *match, const char *key)
 /* A header that the commit lacks is a local one, or else a file that includes it differs too. A source that
  * it lacks was not committed, unless it is generated, which git's ignoring it shows. Nothing vouches for
  * the files of a submodule that cannot be read. */
-static bool judge_absent_files(struct match *match, const char *checkout, struct error *err)
+static bool judge_absent_files(struct match *match, struct repository repository, struct error *err)
 {
     struct strings absent = {0};
     struct map ignored = {0};
@@ -90,7 +90,7 @@ static bool judge_absent_files(struct match *match, const char *checkout, struct
             VECTOR_PUSH(&absent, version->key);
         }
     }
-    const bool ok = git_keep_ignored(checkout, &absent, &match->arena, err);
+    const bool ok = git_keep_ignored(repository, &absent, &match->arena, err);
     for (size_t i = 0; i < absent.count; i++)
         map_put(&ignored, digest_text(absent.items[i]), 1);
     for (struct matched_version *version = match->versions.items; version < VECTOR_END(&match->versions);
@@ -102,18 +102,19 @@ static bool judge_absent_files(struct match *match, const char *checkout, struct
     return ok;
 }
 
-bool match_open(struct match *match, struct store *store, const char *checkout, const char *commit,
+bool match_open(struct match *match, struct store *store, struct repository repository, const char *commit,
                 bool keeps_hashes, struct error *err)
 {
     *match = (struct match){.store = store};
-    if (!git_list_files(checkout, commit, &match->files, &match->arena, err))
+    if (!git_list_files(repository, commit, &match->files, &match->arena, err))
         return false;
     for (uint32_t i = 0; i < match->files.count; i++)
         map_put(&match->files_by_path, digest_text(match->files.items[i].path), i + 1);
     VECTOR_EXTEND(&match->versions, 1);
     store_visit_source_versions(store, take_version, match);
     int64_t *hashes = arena_alloc(&match->arena, match->files.count + 1, sizeof *hashes);
-    if (!hash_files(match, checkout, hashes, keeps_hashes, err) || !judge_absent_files(match, checkout, err))
+    if (!hash_files(match, repository, hashes, keeps_hashes, err) ||
+        !judge_absent_files(match, repository, err))
         return false;
     for (struct matched_version *version = match->versions.items; version < VECTOR_END(&match->versions);
          version++)

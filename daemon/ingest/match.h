@@ -21,7 +21,7 @@ struct match {
 };
 
 /* `keeps_hashes` stores what was read from git for next time, which only the writer can do. */
-bool match_open(struct match *match, struct store *store, const char *checkout, const char *commit,
+bool match_open(struct match *match, struct store *store, struct repository repository, const char *commit,
                 bool keeps_hashes, struct error *err);
 bool match_fits(struct match *match, const struct build *build);
 void match_close(struct match *match);

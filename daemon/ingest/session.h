@@ -5,6 +5,7 @@
 #include "ingest/totals.h"
 #include "ingest/usage.h"
 #include "ingest/versions.h"
+#include "project/git.h"
 #include "project/link_list.h"
 #include "project/ninja_deps.h"
 #include "project/ninja_log.h"
@@ -46,7 +47,9 @@ struct ingest {
     struct arena arena; /* The texts of units and of the layout. */
     struct store *store;
     struct ingest_progress *progress;
-    struct error failure; /* From a step that the watcher set off. */
+    struct environment environment; /* For git and ninja. It belongs to the caller. */
+    const char *ninja;              /* The one that the build files were last read with; NULL for none. */
+    struct error failure;           /* From a step that the watcher set off. */
 
     struct layout layout;
     struct names names;
@@ -92,6 +95,7 @@ struct ingest {
     int32_t runs;
     struct build ended; /* One whose content is still to be recorded, which must precede any other change. */
     bool has_unidentified_builds, knows_steering_files;
+    bool awaits_git; /* git failed, so builds are left unidentified until a question tries it again. */
     struct ids steering_files;
     uint64_t head_position; /* Tells whether HEAD has moved since it was last followed. */
 };
@@ -117,6 +121,8 @@ void reading_run(struct ingest *ingest);
 
 /* surroundings.c: the build system's files, and the roots. */
 void surroundings_refresh(struct ingest *ingest);
+/* Has the build files read again if that failed, and the environment now has another ninja. */
+void surroundings_retry_ninja(struct ingest *ingest);
 /* Says whether .ninja_deps had more to tell. */
 bool surroundings_refresh_deps(struct ingest *ingest);
 void surroundings_settle_roots(struct ingest *ingest);
@@ -162,8 +168,8 @@ bool builds_should_end(const struct ingest *ingest, enum ingest_need need);
 void builds_end(struct ingest *ingest);
 
 /* setup.c: what a state was built from. */
-struct git_files;
 bool setup_has_repository(const struct ingest *ingest);
+struct repository setup_repository(const struct ingest *ingest);
 /* Hashes the files that steer the open build now, as a checkout may follow the moment that it ends. */
 void setup_capture(struct ingest *ingest);
 /* For the build that has just ended. */

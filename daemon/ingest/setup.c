@@ -18,6 +18,11 @@ bool setup_has_repository(const struct ingest *ingest)
     return has_repository;
 }
 
+struct repository setup_repository(const struct ingest *ingest)
+{
+    return (struct repository){ingest->layout.roots.checkout, ingest->environment};
+}
+
 static void learn_steering_files(struct ingest *ingest, const struct git_files *files)
 {
     struct map generator_keys = generators_input_keys(ingest);
@@ -37,7 +42,7 @@ void setup_capture(struct ingest *ingest)
     struct git_files files;
     struct error ignored; /* A repository with no commit yet has nothing to be compared with. */
     if (!ingest->knows_steering_files && setup_has_repository(ingest) &&
-        git_list_files(ingest->layout.roots.checkout, "HEAD", &files, &arena, &ignored))
+        git_list_files(setup_repository(ingest), "HEAD", &files, &arena, &ignored))
         learn_steering_files(ingest, &files);
     ingest->knows_steering_files = true;
     ingest->inputs.count = 0;

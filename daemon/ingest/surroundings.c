@@ -71,10 +71,10 @@ static void refresh_plan(struct ingest *ingest)
     const int64_t signature = plan_signature(layout->roots.build);
     if (plan->origin && signature == ingest->plan_signature)
         return;
-    ingest->is_reconfigured = !ingest->is_scanning;
+    ingest->is_reconfigured = !ingest->is_scanning && signature != ingest->plan_signature;
     ingest->plan_signature = signature;
     ingest->last_flags = NULL;
-    plan_read(&ingest->plan, layout->roots.build);
+    plan_read(&ingest->plan, layout->roots.build, ingest->environment);
     ninja_needs_release(&ingest->needs);
     units_take_plan(ingest);
     for (size_t i = 0; i < plan->stat_reports.count; i++)
@@ -86,6 +86,19 @@ static void refresh_plan(struct ingest *ingest)
     layout->planned_with_flag = plan->with_flag;
     layout->planned_with_bare_flag = plan->with_bare_flag;
     surroundings_settle_roots(ingest);
+}
+
+void surroundings_retry_ninja(struct ingest *ingest)
+{
+    struct arena arena = {0};
+    const char *ninja = environment_find_program(ingest->environment, "ninja", &arena);
+    if (ingest->layout.problem && !text_same(ninja, ingest->ninja)) {
+        ingest->plan.origin = NULL;
+        ingest->link_list.signature = 0;
+        ingest->is_stirred = true;
+    }
+    keep(ingest, &ingest->ninja, ninja);
+    arena_release(&arena);
 }
 
 void surroundings_note_problem(struct ingest *ingest, const struct error *err)

@@ -88,32 +88,38 @@ static bool take_targets(void *context, struct buffer *output, struct error *err
     return true;
 }
 
-static void read_list(struct link_list *list, const char *directory, const char *origin, struct arena *arena)
+static void read_cmake_list(struct link_list *list, const char *directory, const char *origin,
+                            struct arena *arena)
 {
     struct buffer text = {0};
     struct stat status;
     struct error ignored;
     const char *folders = path_join(arena, directory, CMAKE_TARGET_FOLDERS);
-    if (file_exists(path_join(arena, directory, NINJA_MANIFEST))) {
-        (void)ninja_tool_run(directory, "targets", "all", take_targets, list, &list->written_us, &ignored);
-    } else if (stat(folders, &status) == 0 && file_read(folders, 0, &text, &ignored)) {
+    if (stat(folders, &status) == 0 && file_read(folders, 0, &text, &ignored)) {
         read_cmake_scripts(list, directory, origin, buffer_text(&text), arena);
         list->written_us = file_mtime_ns(&status) / 1000;
     }
     free(text.items);
 }
 
-void link_list_update(struct link_list *list, const char *directory, const char *origin)
+bool link_list_update(struct link_list *list, const char *directory, const char *origin,
+                      struct environment environment, struct error *err)
 {
     static const char *const sources[] = {"CMakeFiles/rules.ninja", CMAKE_TARGET_FOLDERS, NULL};
     const int64_t signature = build_tree_signature(directory, sources);
     if (signature == list->signature)
-        return;
+        return true;
     struct arena arena = {0};
     link_list_release(list);
     list->signature = signature;
-    read_list(list, directory, origin, &arena);
+    bool ok = true;
+    if (file_exists(path_join(&arena, directory, NINJA_MANIFEST)))
+        ok = ninja_tool_run(directory, environment, "targets", "all", take_targets, list, &list->written_us,
+                            err);
+    else
+        read_cmake_list(list, directory, origin, &arena);
     arena_release(&arena);
+    return ok || error_wrap(err, "the targets of links are not known");
 }
 
 bool link_list_find(const struct link_list *list, const char *output, const char **target)

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "base/map.h"
+#include "buildtally/environment.h"
+#include "buildtally/error.h"
 
 /* A zeroed list is empty, as is that of any other build system. */
 struct link_list {
@@ -13,8 +15,10 @@ struct link_list {
     int64_t written_us;
 };
 
-/* Reads the list anew if the build files have changed. Files that are missing or damaged leave it empty. */
-void link_list_update(struct link_list *list, const char *directory, const char *origin);
+/* Reads the list anew if the build files have changed. Files that are missing or damaged leave it empty,
+ * as does the one failure: that ninja gave no answer. */
+bool link_list_update(struct link_list *list, const char *directory, const char *origin,
+                      struct environment environment, struct error *err);
 /* Whether anything makes `output`, a path in the build directory. `target` may become NULL. */
 bool link_list_find(const struct link_list *list, const char *output, const char **target);
 void link_list_release(struct link_list *list);

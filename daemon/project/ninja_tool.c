@@ -4,8 +4,9 @@
 #include "project/build_tree.h"
 #include "project/process.h"
 
-bool ninja_tool_run(const char *directory, const char *tool, const char *option, ninja_output_visitor visit,
-                    void *context, int64_t *written_us, struct error *err)
+bool ninja_tool_run(const char *directory, struct environment environment, const char *tool,
+                    const char *option, ninja_output_visitor visit, void *context, int64_t *written_us,
+                    struct error *err)
 {
     struct arena arena = {0};
     struct buffer output = {0};
@@ -16,11 +17,12 @@ bool ninja_tool_run(const char *directory, const char *tool, const char *option,
     *written_us = 0;
     error_set(&failure, ERROR_MISSING, "'%s' has no " NINJA_MANIFEST, directory);
     for (size_t i = 0; ok && i < manifests.count; i++, output.count = 0) {
-        const char *const command[] = {"ninja", "-f", manifests.items[i], "-t", tool, option, NULL};
+        const char *const command[] = {"ninja", "-C", directory, "-f", manifests.items[i],
+                                       "-t",    tool, option,    NULL};
         struct stat status;
         /* The manifest of a configuration that was given up stays behind, and no longer loads. */
         if (stat(path_join(&arena, directory, manifests.items[i]), &status) != 0 ||
-            !process_capture(command, directory, &output, &failure))
+            !process_capture(command, environment, &output, &failure))
             continue;
         answers++;
         *written_us = max_i64(*written_us, file_mtime_ns(&status) / 1000);

@@ -24,15 +24,16 @@ static bool parse_commands(void *context, struct buffer *json, struct error *err
            error_wrap(err, COMPILE_DB);
 }
 
-bool plan_visit_ninja_commands(const char *directory, compile_db_visitor visit, void *context,
-                               int64_t *written_us, struct error *err)
+bool plan_visit_ninja_commands(const char *directory, struct environment environment,
+                               compile_db_visitor visit, void *context, int64_t *written_us,
+                               struct error *err)
 {
     struct command_reader reader = {visit, context};
-    return ninja_tool_run(directory, "compdb", "-x", parse_commands, &reader, written_us, err);
+    return ninja_tool_run(directory, environment, "compdb", "-x", parse_commands, &reader, written_us, err);
 }
 
-bool plan_visit_commands(const char *directory, compile_db_visitor visit, void *context, int64_t *written_us,
-                         struct error *err)
+bool plan_visit_commands(const char *directory, struct environment environment, compile_db_visitor visit,
+                         void *context, int64_t *written_us, struct error *err)
 {
     struct arena arena = {0};
     struct buffer json = {0};
@@ -44,7 +45,8 @@ bool plan_visit_commands(const char *directory, compile_db_visitor visit, void *
         *written_us = file_mtime_ns(&status) / 1000;
         ok = file_read(path, 0, &json, err) && parse_commands(&reader, &json, err);
     } else if (file_exists(path_join(&arena, directory, NINJA_MANIFEST))) {
-        ok = plan_visit_ninja_commands(directory, visit, context, written_us, err);
+        ok = plan_visit_ninja_commands(directory, environment, visit, context, written_us, err) ||
+             error_wrap(err, "there is no " COMPILE_DB ", so the units must come from ninja");
     } else {
         error_set(err, ERROR_MISSING, "'%s' has no " COMPILE_DB, directory);
         error_hint(err, "configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or make one with Bear");
@@ -206,13 +208,13 @@ static const char *find_cache_in_rules(const struct plan *plan, const char *dire
     return cache;
 }
 
-void plan_read(struct plan *plan, const char *directory)
+void plan_read(struct plan *plan, const char *directory, struct environment environment)
 {
     plan_release(plan);
     read_cmake_cache(plan, directory);
     struct reading reading = {.plan = plan};
     struct error err = {0};
-    if (!plan_visit_commands(directory, take_command, &reading, &plan->written_us, &err)) {
+    if (!plan_visit_commands(directory, environment, take_command, &reading, &plan->written_us, &err)) {
         /* Half a list would make the other half seem to have left the build. */
         plan->units.count = 0;
         plan->problem = err.code == ERROR_MISSING ? NULL : arena_string(&plan->arena, err.message);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "buildtally/environment.h"
 #include "buildtally/error.h"
 #include "project/compile_db.h"
 
@@ -31,12 +32,13 @@ struct plan {
 /* Changes whenever one of the files that a plan is read from does. */
 int64_t plan_signature(const char *directory);
 /* Replaces `plan`. Files that are missing or damaged only leave it poorer. */
-void plan_read(struct plan *plan, const char *directory);
+void plan_read(struct plan *plan, const char *directory, struct environment environment);
 void plan_release(struct plan *plan);
 
 /* From compile_commands.json, or else from ninja. Fails with ERROR_MISSING when there is neither. */
-bool plan_visit_commands(const char *directory, compile_db_visitor visit, void *context, int64_t *written_us,
-                         struct error *err);
+bool plan_visit_commands(const char *directory, struct environment environment, compile_db_visitor visit,
+                         void *context, int64_t *written_us, struct error *err);
 /* From ninja alone, which also knows what was in the response files that it has deleted. */
-bool plan_visit_ninja_commands(const char *directory, compile_db_visitor visit, void *context,
-                               int64_t *written_us, struct error *err);
+bool plan_visit_ninja_commands(const char *directory, struct environment environment,
+                               compile_db_visitor visit, void *context, int64_t *written_us,
+                               struct error *err);

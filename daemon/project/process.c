@@ -1,4 +1,3 @@
-
 #include "project/process.h"
 
 #include "buildtally/file.h"
@@ -44,28 +43,26 @@ static bool open_streams(struct child *child, struct slice input)
            lseek(in, 0, SEEK_SET) == 0;
 }
 
-/* An inherited GIT_DIR or the like would override the working directory. */
-static char **filtered_environment(void)
+static bool start(struct child *child, const char *const *argv, struct environment environment,
+                  struct error *err)
 {
-    VECTOR(char *) kept = {0};
-    for (char **variable = environ; *variable; variable++)
-        if (!text_starts(*variable, "GIT_"))
-            VECTOR_PUSH(&kept, *variable);
-    VECTOR_PUSH(&kept, NULL);
-    return kept.items;
-}
-
-static bool start(struct child *child, const char *const *argv, const char *directory)
-{
+    struct arena arena = {0};
+    struct strings words = {0};
+    VECTOR_PUSH(&words, environment_find_program(environment, child->name, &arena));
+    for (size_t i = 1; argv[i - 1]; i++)
+        VECTOR_PUSH(&words, argv[i]);
     const int *streams = child->streams;
-    char **environment = filtered_environment();
-    const bool ok =
-        spawn(&(struct child_spec){argv, {streams[0], streams[1], streams[2]}, directory, environment, true},
-              &child->pid);
-    const int cause = errno;
-    free((void *)environment);
+    const struct child_spec spec = {words.items,
+                                    {streams[0], streams[1], streams[2]},
+                                    .directory = "/",
+                                    .environment = (char *const *)environment.variables,
+                                    .stands_apart = true};
+    const bool ok = words.items[0]
+                        ? spawn(&spec, &child->pid) || error_system(err, "cannot run '%s'", words.items[0])
+                        : error_set(err, ERROR_SYSTEM, "cannot run '%s': it is not on PATH", child->name);
     close_stream(&child->streams[STDOUT_FILENO]);
-    errno = cause;
+    free((void *)words.items);
+    arena_release(&arena);
     return ok;
 }
 
@@ -131,13 +128,13 @@ static void release_child(struct child *child)
         close_stream(&child->streams[i]);
 }
 
-bool process_stream(const char *const *argv, const char *directory, struct slice input, int worst_status,
-                    process_sink sink, void *context, struct error *err)
+bool process_stream(const char *const *argv, struct environment environment, struct slice input,
+                    int worst_status, process_sink sink, void *context, struct error *err)
 {
     struct child child = {argv[0], 0, {-1, -1, -1}, -1, clock_steady_us() + TIME_LIMIT_US};
     int status = 0;
-    const bool started = (open_streams(&child, input) && start(&child, argv, directory)) ||
-                         error_system(err, "cannot run '%s'", child.name);
+    const bool started = open_streams(&child, input) ? start(&child, argv, environment, err)
+                                                     : error_system(err, "cannot run '%s'", child.name);
     const bool ok = started && drain(&child, sink, context, err) && await_exit(&child, &status, err) &&
                     check_status(&child, status, worst_status, err);
     release_child(&child);
@@ -149,7 +146,8 @@ void process_append(void *buffer, struct slice piece)
     buffer_add(buffer, piece.bytes, piece.length);
 }
 
-bool process_capture(const char *const *argv, const char *directory, struct buffer *output, struct error *err)
+bool process_capture(const char *const *argv, struct environment environment, struct buffer *output,
+                     struct error *err)
 {
-    return process_stream(argv, directory, slice_of(""), 0, process_append, output, err);
+    return process_stream(argv, environment, slice_of(""), 0, process_append, output, err);
 }

@@ -1,6 +1,7 @@
 /* Other processes: the few that the daemon starts, and the build tools that it only looks for. */
 #pragma once
 
+#include "buildtally/environment.h"
 #include "buildtally/error.h"
 #include "buildtally/text.h"
 
@@ -11,13 +12,14 @@ typedef void (*process_sink)(void *context, struct slice piece);
 /* The sink for a struct buffer. */
 void process_append(void *buffer, struct slice piece);
 
-/* Runs `argv`, found on PATH, in `directory` with `input` as its stdin, and blocks until it ends or a minute
- * has passed. GIT_* variables are not passed on. An exit status above `worst_status` fails with the first
- * line of its stderr. Safe on any thread. */
-bool process_stream(const char *const *argv, const char *directory, struct slice input, int worst_status,
-                    process_sink sink, void *context, struct error *err);
+/* Runs `argv`, found on the environment's PATH, with `input` as its stdin, and blocks until it ends or a
+ * minute has passed. It starts in `/`, so that neither it nor a wrapper script can load code from a directory
+ * that it is asked about. An exit status above `worst_status` fails with the first line of its stderr. Safe
+ * on any thread. */
+bool process_stream(const char *const *argv, struct environment environment, struct slice input,
+                    int worst_status, process_sink sink, void *context, struct error *err);
 /* Appends the output of a child that exits with 0. */
-bool process_capture(const char *const *argv, const char *directory, struct buffer *output,
+bool process_capture(const char *const *argv, struct environment environment, struct buffer *output,
                      struct error *err);
 
 /* The oldest ninja, samu or make that works in `build_directory` or below it, else the oldest make that works

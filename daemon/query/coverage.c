@@ -26,7 +26,7 @@ struct coverage coverage_of(const struct selection *selection)
     count_members(&coverage, &selection->units);
     count_members(&coverage, &selection->left_out);
     coverage.without_trace = coverage.counts[STANDING_UNBUILT] + coverage.counts[STANDING_UNTRACED] +
-                             coverage.counts[STANDING_OPTIONAL];
+                             coverage.counts[STANDING_OPTIONAL] + coverage.counts[STANDING_VANISHED];
     return coverage;
 }
 
@@ -69,6 +69,7 @@ void coverage_add_notes(struct query *query, const struct selection *selection,
     note_standing(query, coverage, STANDING_UNTRACED, "with an object but no trace");
     note_standing(query, coverage, STANDING_FAILED, "left out because the compile failed");
     note_standing(query, coverage, STANDING_DAMAGED, "left out because the trace is damaged");
+    note_standing(query, coverage, STANDING_VANISHED, "left out because the trace was deleted");
     note_standing(query, coverage, STANDING_STALE, "with a trace older than the object");
     coverage_add_warnings(query, selection, coverage);
 }
@@ -161,6 +162,8 @@ bool coverage_explain_empty(struct query *query, struct selection *selection)
         reply_say(query->reply, BLOCK_NOTE, "nothing was compiled%s", selection->description);
     } else {
         reply_say(query->reply, BLOCK_NOTE, "no traces found under '%s'", database->layout.roots.build);
+        if (database->layout.problem)
+            reply_say(query->reply, BLOCK_NOTE, "%s", database->layout.problem);
         hint_at_cause(query, &database->layout, &coverage);
     }
     return true;

@@ -2,6 +2,8 @@
 
 #include "buildtally/file.h"
 #include "query/handlers.h"
+#include "query/revision.h"
+#include "store/builds.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -48,6 +50,19 @@ static bool close_exported(struct query *query)
     return ok;
 }
 
+/* Such a command has waited for builds to find their commits, so one that has not looked means that git
+ * failed. */
+static void note_unidentified_builds(struct query *query)
+{
+    if (!(commands[query->request->command].flags & COMMAND_HISTORY) &&
+        query->request->command != COMMAND_RUN)
+        return;
+    const struct build latest = store_latest_build(query->database->store, BUILD_NOW, query->arena);
+    const char *problem = latest.stage == BUILD_RECORDED ? revision_git_problem(query) : NULL;
+    if (problem)
+        reply_say(query->reply, BLOCK_NOTE, "builds have no commit yet: %s", problem);
+}
+
 bool query_with_snapshot(struct query *query, query_handler handler)
 {
     struct readers *readers = query->directories[0].readers;
@@ -55,6 +70,7 @@ bool query_with_snapshot(struct query *query, query_handler handler)
     if (!readers_borrow(readers, &database, query->cancelled, query->arena, query->err))
         return false;
     query->database = &database;
+    note_unidentified_builds(query);
     const bool ok = handler(query);
     query->database = NULL;
     return readers_return(readers, &database, query->request->command != COMMAND_SQL, query->err) && ok;

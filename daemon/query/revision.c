@@ -1,6 +1,7 @@
 #include "query/revision.h"
 
 #include "ingest/match.h"
+#include "project/source_root.h"
 #include "store/compiles.h"
 
 #include <inttypes.h>
@@ -36,8 +37,8 @@ static bool find_by_content(struct query *query, const struct builds *builds, co
 {
     struct match match;
     bool is_whole = false;
-    const bool ok = match_open(&match, query->database->store, query->database->layout.roots.checkout, commit,
-                               false, query->err);
+    const bool ok = match_open(&match, query->database->store, revision_repository(query, query->database),
+                               commit, false, query->err);
     for (const struct build *build = builds->items; ok && !is_whole && build < VECTOR_END(builds); build++)
         if ((!build->is_dirty && text_same(build->commit, commit)) || match_fits(&match, build))
             *chosen = better(*chosen, build, &is_whole);
@@ -49,7 +50,7 @@ static bool name_nearest(struct query *query, const struct builds *builds, const
 {
     struct strings ancestors = {0};
     struct error ignored;
-    (void)git_list_commits(query->database->layout.roots.checkout, revision, MOST_ANCESTORS, &ancestors,
+    (void)git_list_commits(revision_repository(query, query->database), revision, MOST_ANCESTORS, &ancestors,
                            query->arena, &ignored);
     error_set(query->err, ERROR_MISSING, "no state is known to have been built from '%s'", revision);
     for (size_t i = 0; i < ancestors.count; i++) {
@@ -67,21 +68,37 @@ static bool name_nearest(struct query *query, const struct builds *builds, const
     return error_hint(query->err, BUILD_IT "; 'buildtally log' lists the builds");
 }
 
-/* NULL if git knows none. An export may come from a checkout that is not the one at that path here. */
-static const char *find_commit(struct query *query, const char *revision)
+struct repository revision_repository(const struct query *query, const struct database *database)
 {
-    const char *checkout = query->database->layout.roots.checkout;
-    struct strings commit;
-    struct error not_in_git;
-    return checkout && !query->database->exported_path &&
-                   git_list_commits(checkout, revision, 1, &commit, query->arena, &not_in_git)
-               ? commit.items[0]
-               : NULL;
+    const char *checkout = database->exported_path ? NULL : database->layout.roots.checkout;
+    return (struct repository){checkout && source_root_repository(checkout, query->arena) ? checkout : NULL,
+                               query->request->environment};
+}
+
+/* NULL if git knows none. `problem` becomes the reason if git could not tell, and else NULL. */
+static const char *find_commit(struct query *query, const char *revision, const char **problem)
+{
+    const struct repository repository = revision_repository(query, query->database);
+    const char *commit = NULL;
+    struct error err = {0};
+    const bool has_failed = repository.checkout &&
+                            !git_resolve(repository, revision, &commit, query->arena, &err) &&
+                            err.code != ERROR_MISSING;
+    *problem = has_failed ? arena_string(query->arena, err.message) : NULL;
+    return commit;
+}
+
+const char *revision_git_problem(struct query *query)
+{
+    const char *problem = NULL;
+    (void)find_commit(query, "HEAD", &problem);
+    return problem;
 }
 
 bool revision_exists(struct query *query, const char *revision)
 {
-    return find_commit(query, revision) != NULL;
+    const char *ignored = NULL;
+    return find_commit(query, revision, &ignored) != NULL;
 }
 
 bool revision_resolve(struct query *query, const char *revision, int64_t *build)
@@ -92,14 +109,20 @@ bool revision_resolve(struct query *query, const char *revision, int64_t *build)
         return error_hint(query->err, "give 'diff' the two ends apart, as in 'buildtally diff main HEAD'");
     }
     const struct builds builds = store_builds(query->database->store, BUILD_NOW, -1, query->arena);
-    const char *commit = find_commit(query, revision);
+    const char *problem = NULL;
+    const char *commit = find_commit(query, revision, &problem);
     *build = 0;
     if (commit)
         return find_by_content(query, &builds, commit, build) &&
                (*build || name_nearest(query, &builds, revision));
     *build = find_recorded(&builds, revision);
+    if (*build && problem)
+        reply_say(query->reply, BLOCK_NOTE, "'%s' is taken as it was when it was last built: %s", revision,
+                  problem);
     if (*build)
         return true;
+    if (problem)
+        return error_set(query->err, ERROR_SYSTEM, "cannot look up '%s': %s", revision, problem);
     error_set(query->err, ERROR_MISSING,
               query->database->exported_path
                   ? "'%s' is not a build, a label, a commit id or a branch that the exported database records"

@@ -158,9 +158,10 @@ bool selection_find(struct query *query, struct selection *selection)
         *selection = selection_of_state(query, &ref);
     } else if (build) {
         *selection = selection_of_build(query, &ref);
-    } else if (since && parse_moment(since, &selection->when)) {
+    } else if (since && parse_moment(since, query->request->time_zone, &selection->when)) {
         selection->source = MEMBERS_SINCE;
-        selection->description = arena_format(query->arena, " since %s", format_date(selection->when).text);
+        selection->description = arena_format(
+            query->arena, " since %s", format_date_in(query->request->time_zone, selection->when).text);
     } else {
         select_current(query, selection);
     }

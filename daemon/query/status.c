@@ -4,6 +4,7 @@
 #include "project/build_tree.h"
 #include "query/coverage.h"
 #include "query/handlers.h"
+#include "query/revision.h"
 
 #include <unistd.h>
 
@@ -21,6 +22,7 @@ static const struct {
     [STANDING_PROBE] = {"configure_probes", "left out: configure probe"},
     [STANDING_PREPROCESSED] = {"preprocess_only", "left out: only preprocessed"},
     [STANDING_COPY] = {"copies", "left out: second copy of a trace"},
+    [STANDING_VANISHED] = {"vanished", "left out: its trace was deleted"},
     [STANDING_OPTIONAL] = {"optional", "no trace: optional, and not built"},
 };
 
@@ -94,8 +96,13 @@ static void add_state(struct query *query, const struct watched *watched, cJSON 
     reply_say(query->reply, BLOCK_TEXT, "%s\nsource root: %s\ndatabase: %s",
               describe_contents(query, watched, &selection),
               layout->roots.source ? layout->roots.source : "not known yet", readers_path(watched->readers));
+    const char *git_problem = watched->is_asleep ? NULL : revision_git_problem(query);
+    put(json, "git_error", cell_text(git_problem));
+    if (git_problem)
+        reply_say(query->reply, BLOCK_TEXT, "builds get no commit: %s", git_problem);
     add_standings(query, &coverage, json);
     add_rejected(query, &selection, cJSON_GetObjectItemCaseSensitive(json, "rejected"));
+    put(json, "build_files_error", cell_text(layout->problem));
     if (watched->scan.total || watched->failure || coverage_explain_empty(query, &selection))
         return;
     coverage_add_warnings(query, &selection, &coverage);

@@ -55,6 +55,7 @@ struct directory *directory_create(struct server *server, const char *path, cons
     directory->server = server;
     directory->writer.path = arena_string(&directory->arena, path);
     directory->writer.edition = 1;
+    directory->writer.environment = environment_of_process(&directory->writer.environment_arena);
     directory->writer.state_directory = server->home->state;
     directory->writer.readers = readers_create(directory_database_path(server, path, &directory->arena));
     text_replace(&directory->checkout, checkout);
@@ -108,6 +109,7 @@ void directory_destroy(struct directory *directory)
 {
     writer_close(&directory->writer);
     readers_destroy(directory->writer.readers);
+    arena_release(&directory->writer.environment_arena);
     free(directory->writer.notice);
     free(directory->writer.logged);
     free(directory->shift.clients.items);

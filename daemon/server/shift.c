@@ -42,6 +42,18 @@ static enum ingest_need need_of(const struct client *client)
     return names_state || (commands[request->command].flags & COMMAND_HISTORY) ? NEED_HISTORY : NEED_STATE;
 }
 
+static void take_environment(struct shift *shift)
+{
+    struct writer *writer = shift->writer;
+    if (shift->clients.count) {
+        const struct request *last = &shift->clients.items[shift->clients.count - 1]->request;
+        arena_release(&writer->environment_arena);
+        writer->environment = environment_copy(last->environment.variables, &writer->environment_arena);
+    }
+    if (shift->clients.count || shift->has_scanned)
+        ingest_set_environment(writer->ingest, writer->environment);
+}
+
 static bool catch_up(struct shift *shift, struct error *err)
 {
     struct writer *writer = shift->writer;
@@ -59,6 +71,7 @@ static bool catch_up(struct shift *shift, struct error *err)
             watcher_open(writer->path, writer->state_directory, ingest_listener(writer->ingest));
         shift->has_scanned = true;
     }
+    take_environment(shift);
     enum ingest_need need = shift->should_close ? NEED_STATE : NEED_NOTHING;
     for (size_t i = 0; i < shift->clients.count; i++) {
         struct client *client = shift->clients.items[i];

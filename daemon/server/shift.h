@@ -11,6 +11,9 @@ struct writer {
     struct ingest_progress progress;
     struct ingest *ingest; /* NULL while closed, as after a failure. */
     struct watcher *watcher;
+    /* That of the last client, which also serves for the builds that follow. */
+    struct environment environment;
+    struct arena environment_arena;
     atomic_int edition; /* Counts the databases that have stood at its path, from 1. */
     char *notice;       /* For the next client to be told. */
     char *logged;       /* The failure that it is in, which the log gets only once. */

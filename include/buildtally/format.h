@@ -1,8 +1,7 @@
 /* Figures as people read and type them. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "buildtally/time_zone.h"
 
 enum { SECOND_US = 1000000 };
 
@@ -18,13 +17,14 @@ struct figure_text format_count(int64_t count);
 /* "1 unit", "2,000 units". */
 struct figure_text format_plural(int64_t count, const char *noun);
 struct figure_text format_bytes(int64_t bytes);
-/* Local time, to the minute. */
+/* To the minute, in this process's time zone or in another. */
 struct figure_text format_date(int64_t epoch_us);
+struct figure_text format_date_in(struct time_zone zone, int64_t epoch_us);
 
 /* Reads a length of time such as 500ms, 1.5s, 8h or 30d. */
 bool parse_duration(const char *text, int64_t *us);
-/* Reads a date with an optional local time, or a length of time before now. */
-bool parse_moment(const char *text, int64_t *epoch_us);
+/* Reads a date with an optional time of day in `zone`, or a length of time before now. */
+bool parse_moment(const char *text, struct time_zone zone, int64_t *epoch_us);
 /* Reads a whole number that is not negative. */
 bool parse_count(const char *text, int64_t *count);
 /* Reads 3, 2.5 or 3%. */

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "buildtally/command.h"
+#include "buildtally/environment.h"
 #include "buildtally/error.h"
 #include "buildtally/text.h"
+#include "buildtally/time_zone.h"
 
 enum { PROTOCOL_VERSION = 1, REQUEST_MAX_BYTES = 16 << 20 };
 
@@ -15,6 +17,9 @@ struct request {
     const char *cwd;                   /* What relative paths start from. */
     const char *version;               /* The client's, so that a newer one can replace the daemon. */
     bool wants_progress;
+    /* The asker's. A request that comes without them gets the daemon's. */
+    struct environment environment;
+    struct time_zone time_zone;
 };
 
 /* Both fail with a spelling suggestion. */

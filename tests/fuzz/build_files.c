@@ -40,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                              i ? (struct slice){(const char *)data, size} : slice_of(compile_db), &err));
 
     check_graph(directory);
-    plan_read(&plan, directory);
+    plan_read(&plan, directory, environment_of_process(&arena));
     require(path_is_absolute(plan.origin));
     plan_release(&plan);
 

@@ -30,8 +30,9 @@ static const char *inputs_of(const char *output)
 static void ninja(const char *first, const char *second)
 {
     struct buffer output = {0};
-    ck_assert_msg(process_capture((const char *[]){"ninja", first, second, NULL}, ".", &output, &err), "%s",
-                  err.message);
+    ck_assert_msg(process_capture((const char *[]){"ninja", "-C", test_directory(), first, second, NULL},
+                                  environment_of_process(&scratch), &output, &err),
+                  "%s", err.message);
     free(output.items);
     update();
 }

@@ -12,10 +12,11 @@
 static struct error err;
 
 /* NULL on failure. */
-static const char *shell(const char *directory, const char *script)
+static const char *shell(const char *script)
 {
     struct buffer output = {0};
-    const bool ok = process_capture((const char *[]){"sh", "-c", script, NULL}, directory, &output, &err);
+    const bool ok = process_capture((const char *[]){"sh", "-c", script, NULL},
+                                    environment_of_process(&scratch), &output, &err);
     const char *text = arena_adopt(&scratch, buffer_text(&output));
     return ok ? text : NULL;
 }
@@ -25,11 +26,12 @@ static void count_bytes(void *context, struct slice piece)
     *(size_t *)context += piece.length;
 }
 
-START_TEST(child_runs_in_the_directory_without_git_variables)
+START_TEST(child_runs_in_the_root_with_only_the_settings_of_git)
 {
-    write_text("caf\u00E9 x/file", "here");
-    ck_assert(setenv("GIT_DIR", "elsewhere", 1) == 0 && setenv("KEPT", "kept", 1) == 0);
-    ck_assert_str_eq(shell("caf\u00E9 x", "cat file -; echo \"[$GIT_DIR][$KEPT]\""), "here[][kept]\n");
+    ck_assert(setenv("GIT_DIR", "elsewhere", 1) == 0 && setenv("GIT_CONFIG_COUNT", "0", 1) == 0);
+    ck_assert(setenv("KEPT", "kept", 1) == 0 && setenv("LD_LIBRARY_PATH", ":/a::.:lib:/b:", 1) == 0);
+    ck_assert_str_eq(shell("pwd; cat; echo \"[$GIT_DIR][$GIT_CONFIG_COUNT][$KEPT][$LD_LIBRARY_PATH]\""),
+                     "/\n[][0][kept][/a:/b]\n");
 }
 END_TEST
 
@@ -38,18 +40,19 @@ START_TEST(large_streams_do_not_deadlock)
     const struct slice input = {arena_alloc(&scratch, 4 << 20, 1), 4 << 20};
     const char *argv[] = {"sh", "-c", "head -c 1000000 /dev/zero >&2; cat; exit 1", NULL};
     size_t received = 0;
-    ck_assert(process_stream(argv, ".", input, 1, count_bytes, &received, &err));
+    ck_assert(process_stream(argv, environment_of_process(&scratch), input, 1, count_bytes, &received, &err));
     ck_assert_uint_eq(received, input.length);
 }
 END_TEST
 
 START_TEST(failures_name_their_cause)
 {
-    ck_assert(!shell(".", "echo first >&2; echo second >&2; exit 1"));
+    ck_assert(!shell("echo first >&2; echo second >&2; exit 1"));
     ck_assert_str_eq(err.message, "'sh' failed: first");
-    ck_assert(!shell(".", "exit 3"));
+    ck_assert(!shell("exit 3"));
     ck_assert_contains(err.message, "status 3");
-    ck_assert(!shell("absent", "true"));
+    ck_assert_int_eq(setenv("PATH", ":bin:usr/bin:/absent", 1), 0);
+    ck_assert(!shell("true"));
     ck_assert_contains(err.message, "cannot run 'sh'");
 }
 END_TEST
@@ -57,7 +60,7 @@ END_TEST
 START_TEST(child_gets_default_signals)
 {
     ck_assert(signal(SIGPIPE, SIG_IGN) != SIG_ERR);
-    ck_assert(!shell(".", "kill -PIPE $$"));
+    ck_assert(!shell("kill -PIPE $$"));
     ck_assert_contains(err.message, "signal 13");
 }
 END_TEST
@@ -101,5 +104,5 @@ START_TEST(build_tool_is_found_by_where_it_works)
 }
 END_TEST
 
-SUITE("process", child_runs_in_the_directory_without_git_variables, large_streams_do_not_deadlock,
+SUITE("process", child_runs_in_the_root_with_only_the_settings_of_git, large_streams_do_not_deadlock,
       failures_name_their_cause, child_gets_default_signals, build_tool_is_found_by_where_it_works)

@@ -86,7 +86,8 @@ static bool count_edits(struct impact *impact, const char *checkout, int64_t sin
     struct strings paths;
     if (!source_root_repository(checkout, arena))
         return error_set(lack, ERROR_MISSING, "'%s' is not in a git repository", checkout);
-    if (!git_list_edits(checkout, since_us, &paths, arena, lack))
+    if (!git_list_edits((struct repository){checkout, impact->query->request->environment}, since_us, &paths,
+                        arena, lack))
         return false;
     for (size_t i = 0; i < paths.count; i++) {
         const struct digest key = digest_text(paths.items[i]);
@@ -106,7 +107,7 @@ static void read_history(struct impact *impact)
     if (impact->has_history) {
         reply_fact(reply, "since_us", cell_integer(since_us));
         reply_say(reply, BLOCK_HINT, "edits are commits since %s; --sort cost ranks by what they cost",
-                  format_date(since_us).text);
+                  format_date_in(impact->query->request->time_zone, since_us).text);
     } else {
         reply_say(reply, BLOCK_NOTE, "edits are not counted, as that needs the sources' git history: %s",
                   checkout ? lack.message : "say where they are with --source-root DIR");

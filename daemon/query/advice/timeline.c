@@ -80,9 +80,9 @@ static void add_overview(const struct timeline *timeline)
     reply_say(reply, BLOCK_TEXT,
               "The run of %s took %s for %s, with %.1f cores busy on average. Links took %.0f%% of it, and "
               "the critical path %s.",
-              format_date(run->began_us).text, format_time(run->length_us).text,
-              format_plural((int64_t)run->step_count, "step").text, cores.real,
-              percent_of(link_wall_us, run->length_us), format_time(critical_us).text);
+              format_date_in(timeline->query->request->time_zone, run->began_us).text,
+              format_time(run->length_us).text, format_plural((int64_t)run->step_count, "step").text,
+              cores.real, percent_of(link_wall_us, run->length_us), format_time(critical_us).text);
 }
 
 static void add_load(const struct timeline *timeline)

@@ -143,7 +143,8 @@ static bool read_commands(struct search *search, bool asks_ninja)
     search->found = (struct trial_commands){
         .sampled = arena_alloc(search->arena, search->trial->units.count, sizeof *search->found.sampled)};
     const bool ok = (asks_ninja ? plan_visit_ninja_commands : plan_visit_commands)(
-        search->roots->build, take_command, search, &written_us, err);
+        search->roots->build, search->trial->query->request->environment, take_command, search, &written_us,
+        err);
     arena_adopt(search->arena, search->found.unknown.items);
     arena_adopt(search->arena, search->found.headers.items);
     return ok || error_wrap(err, "trying a line needs the compile commands");

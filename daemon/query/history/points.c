@@ -1,8 +1,8 @@
 #include "query/history/points.h"
 
 #include "base/map.h"
-#include "project/git.h"
 #include "query/listing.h"
+#include "query/revision.h"
 
 static bool is_commit(const struct build *build)
 {
@@ -81,17 +81,19 @@ static struct digest first_word(const char *line)
 
 /* An old commit that was built late, as a baseline or while bisecting, did not undo the later ones. Points
  * that git cannot date keep their places. */
-static struct lineage order_by_git(struct points *points, const char *checkout, struct arena *arena)
+static struct lineage order_by_git(struct points *points, struct repository repository, struct arena *arena)
 {
     struct lineage lineage = {0};
     struct strings commits = {0};
+    struct strings sorted = {0};
     struct error ignored; /* The order of the builds then has to serve. */
     for (size_t i = 0; i < points->count; i++)
         if (points->items[i].build->commit)
             VECTOR_PUSH(&commits, points->items[i].build->commit);
-    if (commits.count > 1 && git_sort_commits(checkout, &commits, arena, &ignored) && commits.count > 1) {
-        rearrange(points, &commits, arena);
-        (void)git_list_parents(checkout, &commits, &lineage.lines, arena, &ignored);
+    if (commits.count > 1 && git_sort_commits(repository, &commits, &sorted, arena, &ignored) &&
+        sorted.count > 1) {
+        rearrange(points, &sorted, arena);
+        (void)git_list_parents(repository, &sorted, &lineage.lines, arena, &ignored);
     }
     for (uint32_t i = 0; i < lineage.lines.count; i++)
         map_put(&lineage.by_commit, first_word(lineage.lines.items[i]), i + 1);
@@ -135,12 +137,14 @@ static void find_baselines(struct points *points, const struct lineage *lineage)
 
 struct points points_choose(struct query *query, const struct window *window)
 {
-    const char *checkout = window->database->exported_path ? NULL : window->database->layout.roots.checkout;
+    const struct repository repository = revision_repository(query, window->database);
     struct points points = list_points(query, &window->builds);
     VECTOR_SORT(&points, compare_first_builds);
-    struct lineage lineage = checkout ? order_by_git(&points, checkout, query->arena) : (struct lineage){0};
+    struct lineage lineage =
+        repository.checkout ? order_by_git(&points, repository, query->arena) : (struct lineage){0};
     find_baselines(&points, &lineage);
-    if (!checkout && points.count > 2 && points.items[0].build->commit)
+    if (points.count > 2 && points.items[0].build->commit &&
+        (!repository.checkout || (!lineage.lines.count && revision_git_problem(query))))
         reply_say(query->reply, BLOCK_NOTE,
                   "with no repository to ask, commits come in the order in which they were first built");
     map_release(&lineage.by_commit);

@@ -16,7 +16,8 @@ bool window_find(struct query *query, struct window *window)
         if (build_is_listed(&all.items[i]) && all.items[i].ended_us >= since_us)
             window->builds.items[window->builds.count++] = all.items[i];
     if (!window->builds.count && since_us != INT64_MIN)
-        reply_say(query->reply, BLOCK_NOTE, "nothing was built since %s", format_date(since_us).text);
+        reply_say(query->reply, BLOCK_NOTE, "nothing was built since %s",
+                  format_date_in(query->request->time_zone, since_us).text);
     else if (!window->builds.count)
         reply_say(query->reply, BLOCK_NOTE, "no build has been seen in '%s'; 'buildtally status' says why",
                   newest.database->layout.roots.build);

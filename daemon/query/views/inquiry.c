@@ -7,7 +7,9 @@ bool inquiry_ask(struct query *query, struct inquiry inquiry, struct reply *repl
     struct request request = {.command = inquiry.command,
                               .arguments = inquiry.arguments,
                               .argument_count = inquiry.arguments[1] ? 2 : inquiry.arguments[0] != NULL,
-                              .cwd = query->request->cwd};
+                              .cwd = query->request->cwd,
+                              .environment = query->request->environment,
+                              .time_zone = query->request->time_zone};
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         if (command_has(&commands[inquiry.command], id))
             request.options[id] = query_option(query, id);
