@@ -1,9 +1,65 @@
 /* `run`: the same request twice on one connection, before and after the user's command. Whatever happens
- * to the daemon, the command runs and its exit status is kept. */
+ * to the daemon, the command starts promptly and its exit status is kept. */
 #include "build_command.h"
 #include "draw/draw.h"
 #include "driver.h"
 #include "session.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* How long the daemon may take to answer before the build, and after it. */
+enum { BEGIN_SECONDS = 3, LATE_BEGIN_SECONDS = 10, END_SECONDS = 120 };
+
+/* One request, asked on a thread of its own so that the wait for it can be cut short. */
+struct exchange {
+    struct session *session;
+    struct request request;
+    struct reply reply;
+    struct error err;
+    bool is_answered;
+    pthread_t thread;
+    bool is_running; /* Until then, the fields above belong to the thread. */
+};
+
+static void *ask(void *argument)
+{
+    struct exchange *exchange = argument;
+    if (!exchange->session)
+        exchange->session = session_open(&exchange->err);
+    exchange->is_answered = exchange->session && session_ask(exchange->session, &exchange->request,
+                                                             &exchange->reply, &exchange->err);
+    return NULL;
+}
+
+/* Signals are for the main thread, which passes them on to the build. */
+static void exchange_start(struct exchange *exchange)
+{
+    sigset_t all;
+    sigset_t before;
+    (void)sigfillset(&all);
+    (void)pthread_sigmask(SIG_BLOCK, &all, &before);
+    reply_release(&exchange->reply);
+    exchange->is_answered = false;
+    exchange->is_running = pthread_create(&exchange->thread, NULL, ask, exchange) == 0;
+    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!exchange->is_running)
+        error_set(&exchange->err, ERROR_SYSTEM, "cannot start a thread");
+}
+
+/* Whether it has been answered within the time. */
+static bool exchange_wait(struct exchange *exchange, int seconds, struct error *err)
+{
+    struct timespec deadline = {0};
+    (void)timespec_get(&deadline, TIME_UTC);
+    deadline.tv_sec += seconds;
+    if (exchange->is_running && pthread_timedjoin_np(exchange->thread, NULL, &deadline) != 0)
+        return error_set(err, ERROR_SYSTEM, "the daemon has not answered for %d seconds", seconds);
+    exchange->is_running = false;
+    *err = exchange->err;
+    return exchange->is_answered;
+}
 
 static bool extend_environment(const struct reply *reply, struct error *err)
 {
@@ -16,45 +72,52 @@ static bool extend_environment(const struct reply *reply, struct error *err)
     return true;
 }
 
-/* NULL after a warning. */
-static struct session *begin_build(const struct request *request, struct error *err)
+/* False if the build will not be recorded. */
+static bool begin_build(struct exchange *exchange, struct error *err)
 {
-    struct reply reply = {0};
-    struct session *session = session_open(err);
-    if (session && session_ask(session, request, &reply, err) && extend_environment(&reply, err)) {
+    exchange_start(exchange);
+    if (exchange_wait(exchange, BEGIN_SECONDS, err) && extend_environment(&exchange->reply, err)) {
         const struct canvas remarks = canvas_of(stderr);
-        draw_remarks(&remarks, &reply);
-    } else {
-        draw_error("warning: this build is not recorded: ", err);
-        session_close(session);
-        session = NULL;
+        draw_remarks(&remarks, &exchange->reply);
+        return true;
     }
-    reply_release(&reply);
-    return session;
+    draw_error(exchange->is_running
+                   ? "warning: this build may be merged with the one before, and its memory is not measured: "
+                   : "warning: this build is not recorded: ",
+               err);
+    return exchange->is_running;
 }
 
-static void end_build(struct session *session, const struct request *request, struct error *err)
+static void end_build(struct exchange *exchange, const struct request *request, struct error *err)
 {
-    struct reply reply = {0};
-    if (session_ask(session, request, &reply, err))
-        draw_reply(stdout, &reply, format_of(request));
+    bool ok = exchange_wait(exchange, LATE_BEGIN_SECONDS, err);
+    if (ok) {
+        exchange->request.wants_progress = request->wants_progress;
+        exchange_start(exchange);
+        ok = exchange_wait(exchange, END_SECONDS, err);
+    }
+    if (ok)
+        draw_reply(stdout, &exchange->reply, format_of(request));
     else
         draw_error("warning: there is no summary: ", err);
-    reply_release(&reply);
 }
 
 bool drive_run(const struct request *request, int *exit_status, struct error *err)
 {
     struct arena arena = {0};
-    struct request placed = *request;
-    if (!placed.options[OPTION_DIRECTORY])
-        placed.options[OPTION_DIRECTORY] = build_command_directory(request->arguments, &arena);
-    struct session *session = begin_build(&placed, err);
+    struct exchange exchange = {.request = *request};
+    exchange.request.wants_progress = false; /* It could land amid the build's output. */
+    if (!request->options[OPTION_DIRECTORY])
+        exchange.request.options[OPTION_DIRECTORY] = build_command_directory(request->arguments, &arena);
+    const bool is_recorded = begin_build(&exchange, err);
     if (!build_command_run(request->arguments, format_of(request) != FORMAT_TABLE, exit_status, err))
         draw_error("", err);
-    else if (session)
-        end_build(session, &placed, err);
-    session_close(session);
+    else if (is_recorded)
+        end_build(&exchange, request, err);
+    if (exchange.is_running)
+        _exit(*exit_status); /* The thread still uses what returning would free. */
+    session_close(exchange.session);
+    reply_release(&exchange.reply);
     arena_release(&arena);
     return true;
 }

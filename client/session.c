@@ -48,7 +48,8 @@ static bool connect_to_daemon(struct session *session, struct error *err)
 static bool connect_or_launch(struct session *session, struct error *err)
 {
     for (int attempt = 1; !connect_to_daemon(session, err); attempt++)
-        if (err->code != ERROR_MISSING || attempt == ATTEMPTS || !launch_daemon(err))
+        if (err->code != ERROR_MISSING || attempt == ATTEMPTS || !launch_daemon(err) ||
+            !home_find(&session->home, &session->arena, err)) /* The daemon may have moved it. */
             return false;
     return true;
 }

@@ -42,6 +42,8 @@ const struct option_spec options[OPTION_COUNT] = {
     [OPTION_CONDENSED] = {"condensed", 0, VALUE_NONE, NULL,
                           "merge a template's instances, and the ways to a top header", NULL},
     [OPTION_FROM] = {"from", 0, VALUE_TEXT, "REF", "ndjson: only this build and later ones", NULL},
+    [OPTION_DELETE] = {"delete", 0, VALUE_NONE, NULL, "also delete the history", NULL},
+    [OPTION_MISSING] = {"missing", 0, VALUE_NONE, NULL, "all watched directories that do not exist", NULL},
 };
 
 #define OPTIONS_FORMAT (OPTION_BIT(OPTION_FORMAT) | OPTION_BIT(OPTION_JSON))
@@ -68,8 +70,10 @@ const struct command commands[COMMAND_COUNT] = {
     [COMMAND_UNWATCH] = {.name = "unwatch",
                          .arguments = "[DIR]",
                          .summary = "stop following a directory, and keep its history",
+                         .examples = "--missing --delete\tforget all build directories that were deleted\n",
                          .most_arguments = 1,
-                         .options = OPTION_BIT(OPTION_DIRECTORY) | OPTIONS_FORMAT,
+                         .options = OPTION_BIT(OPTION_DIRECTORY) | OPTIONS_FORMAT |
+                                    OPTION_BIT(OPTION_DELETE) | OPTION_BIT(OPTION_MISSING),
                          .flags = COMMAND_PATHS},
     [COMMAND_STATUS] = {.name = "status",
                         .summary = "say what is watched, what is left out, and why",

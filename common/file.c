@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdio.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 enum { WHOLE_FILE_MAX_BYTES = 1 << 30 };
@@ -16,6 +18,28 @@ bool file_is_directory(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool file_is_local(const char *path)
+{
+    enum {
+        ZFS_MAGIC = 0x2FC12FC1,
+        JFS_MAGIC = 0x3153464A,
+        NTFS3_MAGIC = 0x7366746E,
+        EXFAT_MAGIC = 0x2011BAB0
+    };
+    static const uint32_t bcachefs_magic = 0xCA451A4E;
+    const uint32_t kinds[] = {EXT4_SUPER_MAGIC,      XFS_SUPER_MAGIC,  BTRFS_SUPER_MAGIC, TMPFS_MAGIC,
+                              OVERLAYFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, RAMFS_MAGIC,       MSDOS_SUPER_MAGIC,
+                              ECRYPTFS_SUPER_MAGIC,  SQUASHFS_MAGIC,   ZFS_MAGIC,         JFS_MAGIC,
+                              NTFS3_MAGIC,           EXFAT_MAGIC,      bcachefs_magic};
+    struct statfs system;
+    if (statfs(path, &system) != 0)
+        return true; /* Nothing is there to be shared. */
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if ((uint32_t)system.f_type == kinds[i])
+            return true;
+    return false;
 }
 
 int64_t file_mtime_ns(const struct stat *status)

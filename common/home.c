@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 /* The XDG specification has relative values ignored. */
@@ -50,7 +51,15 @@ bool home_find(struct home *home, struct arena *arena, struct error *err)
     const char *state = find_state(chosen, arena, err);
     if (!state)
         return false;
-    home->state = path_resolve(arena, state);
+    struct utsname system;
+    if (uname(&system) != 0)
+        return error_system(err, "cannot find the name of this host");
+    state = path_resolve(arena, state);
+    home->host = arena_string(arena, system.nodename);
+    const char *own = arena_format(arena, "%s/host-%s", state, home->host);
+    home->state = file_is_directory(own) ? own : state;
+    home->state_of_host = home->state == own ? NULL : own;
+    home->may_be_shared = !chosen && !file_is_local(state);
     home->lock = path_join(arena, home->state, "daemon.lock");
     home->log = path_join(arena, home->state, "daemon.log");
     home->door = path_join(arena, home->state, "socket");

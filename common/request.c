@@ -145,6 +145,8 @@ bool request_check(const struct request *request, struct error *err)
         return error_set(err, ERROR_USAGE, "give only one of --at, --build and --since");
     if (given[OPTION_DB] && given[OPTION_DIRECTORY])
         return error_set(err, ERROR_USAGE, "give only one of -C and --db");
+    if (given[OPTION_MISSING] && (given[OPTION_DIRECTORY] || request->argument_count))
+        return error_set(err, ERROR_USAGE, "give only one of --missing and a directory");
     return check_arguments(request, err);
 }
 

@@ -11,6 +11,7 @@ set(schema "${PROJECT_SOURCE_DIR}/schema")
 file(GLOB statements CONFIGURE_DEPENDS "${schema}/statements/*.sql")
 embed_statements(engine ${statements})
 embed_files(engine schema_1 "${schema}/1.sql")
+embed_files(engine schema_2 "${schema}/2.sql")
 embed_files(engine views "${schema}/views.sql")
 embed_files(engine session "${schema}/session.sql")
 

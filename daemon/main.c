@@ -1,3 +1,4 @@
+#include "buildtally/file.h"
 #include "server/server.h"
 #include "server/startup.h"
 
@@ -42,7 +43,12 @@ static bool serve(bool is_foreground, struct arena *arena, struct error *err)
     prepare_process();
     if (!home_find(&home, arena, err) || !(is_foreground || startup_detach(&ready, err)))
         return false;
-    const enum lock_result lock = startup_lock(&home, err);
+    enum lock_result lock = startup_lock(&home, err);
+    /* Two hosts cannot share a socket or a database. From now on, clients here find this directory too. */
+    if (lock == LOCK_OF_OTHER_HOST)
+        lock = file_make_directories(home.state_of_host, err) && home_find(&home, arena, err)
+                   ? startup_lock(&home, err)
+                   : LOCK_FAILED;
     if (lock == LOCK_RIVAL_SERVES && is_foreground)
         return error_set(err, ERROR_USAGE, "a daemon is already running") ||
                error_hint(err, "end it with: buildtally stop");

@@ -63,8 +63,8 @@ void builds_store(struct ingest *ingest)
         const struct compile *compile = &unit->counted;
         build->gaps +=
             standing_is_missed(unit->stored.standing) && (unit->stored.compile.id || unit->is_owed);
-        build->outdated +=
-            compile->id && unit->flags_digest && unit->plan && unit->flags_digest != unit->plan->flags_digest;
+        build->outdated += compile->id && unit->stored.flags_digest && unit->plan &&
+                           unit->stored.flags_digest != unit->plan->flags_digest;
         build_count_in_state(build, compile);
     }
     store_put_build(ingest->store, build);

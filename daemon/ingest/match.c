@@ -5,6 +5,8 @@
 #include "project/source.h"
 #include "store/versions.h"
 
+enum { SHORTEST_ID = 4 };
+
 struct matched_version {
     const char *key;
     int64_t hash;
@@ -168,4 +170,39 @@ void match_close(struct match *match)
     map_release(&match->files_by_path);
     free(match->versions.items);
     free(match->set.items);
+}
+
+/* A build that left units unbuilt or broken stands for its commit only when no other does. */
+static int64_t better(int64_t chosen, const struct build *build, bool *is_whole)
+{
+    if (*is_whole || (chosen && build->gaps))
+        return chosen;
+    *is_whole = !build->gaps;
+    return build->id;
+}
+
+int64_t match_find_recorded(const struct builds *builds, const char *revision)
+{
+    int64_t chosen = 0;
+    bool is_whole = false;
+    for (const struct build *build = builds->items; build < VECTOR_END(builds); build++)
+        if (build->commit && !build->is_dirty &&
+            ((strlen(revision) >= SHORTEST_ID && text_starts(build->commit, revision)) ||
+             text_same(build->branch, revision)))
+            chosen = better(chosen, build, &is_whole);
+    return chosen;
+}
+
+bool match_find_build(struct store *store, struct repository repository, const char *commit,
+                      const struct builds *builds, int64_t *chosen, struct error *err)
+{
+    struct match match;
+    bool is_whole = false;
+    const bool ok = match_open(&match, store, repository, commit, false, err);
+    *chosen = 0;
+    for (const struct build *build = builds->items; ok && !is_whole && build < VECTOR_END(builds); build++)
+        if ((!build->is_dirty && text_same(build->commit, commit)) || match_fits(&match, build))
+            *chosen = better(*chosen, build, &is_whole);
+    match_close(&match);
+    return ok;
 }

@@ -25,3 +25,9 @@ bool match_open(struct match *match, struct store *store, struct repository repo
                 bool keeps_hashes, struct error *err);
 bool match_fits(struct match *match, const struct build *build);
 void match_close(struct match *match);
+
+/* Sets `chosen` to the build that stands for the commit, or to 0. `builds` come newest first. */
+bool match_find_build(struct store *store, struct repository repository, const char *commit,
+                      const struct builds *builds, int64_t *chosen, struct error *err);
+/* The same by the recorded commit ids and branches alone, which needs no repository. */
+int64_t match_find_recorded(const struct builds *builds, const char *revision);

@@ -136,7 +136,7 @@ static void store_draft(struct ingest *ingest, struct unit *unit, struct draft *
     attach_known(ingest, unit, compile);
     store_add_compile(ingest->store, compile, &draft->packed);
     unit->stored.compile = *compile;
-    unit->flags_digest = unit->plan ? unit->plan->flags_digest : 0;
+    unit->stored.flags_digest = unit->plan ? unit->plan->flags_digest : 0;
     unit_save(ingest, unit);
     if (compile->role == ROLE_GOOD) {
         builds_count_compile(ingest, compile);

@@ -23,12 +23,11 @@ struct unit {
     struct stored_unit stored; /* Its id is 0 until it is stored. */
     struct compile counted;    /* What the running totals hold of it; the id is 0 for nothing. */
     const struct planned_unit *plan;
-    const char *output;    /* In the build directory; NULL where it is neither planned nor found. */
-    int64_t output_ns;     /* When that was written; 0 when it is not there. */
-    uint64_t flags_digest; /* Of its plan's flags when it was last compiled here; 0 when not known. */
-    bool is_dropped;       /* The compile database would list it if it still belonged, and does not. */
-    bool is_optional;      /* It is not built, and nobody has asked for it. */
-    bool is_owed;          /* It is not built, though others of its target are. */
+    const char *output; /* In the build directory; NULL where it is neither planned nor found. */
+    int64_t output_ns;  /* When that was written; 0 when it is not there. */
+    bool is_dropped;    /* The compile database would list it if it still belonged, and does not. */
+    bool is_optional;   /* It is not built, and nobody has asked for it. */
+    bool is_owed;       /* It is not built, though others of its target are. */
     bool has_lost_source;
     int64_t hit_ns;   /* The `output_ns` for which `has_maker` was worked out. */
     bool has_maker;   /* Its compile had the very inputs of the object that a compiler cache restored. */

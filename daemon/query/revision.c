@@ -6,45 +6,9 @@
 
 #include <inttypes.h>
 
-enum { MOST_ANCESTORS = 1000, SHORTEST_ID = 4 };
+enum { MOST_ANCESTORS = 1000 };
 /* Under `run`, even a make that compiles nothing leaves a state. */
 #define BUILD_IT "check it out and build it with 'buildtally run'"
-
-/* A build that left units unbuilt or broken stands for its commit only when no other does. */
-static int64_t better(int64_t chosen, const struct build *build, bool *is_whole)
-{
-    if (*is_whole || (chosen && build->gaps))
-        return chosen;
-    *is_whole = !build->gaps;
-    return build->id;
-}
-
-/* By what was recorded, which needs no repository. */
-static int64_t find_recorded(const struct builds *builds, const char *revision)
-{
-    int64_t chosen = 0;
-    bool is_whole = false;
-    for (const struct build *build = builds->items; build < VECTOR_END(builds); build++)
-        if (build->commit && !build->is_dirty &&
-            ((strlen(revision) >= SHORTEST_ID && text_starts(build->commit, revision)) ||
-             text_same(build->branch, revision)))
-            chosen = better(chosen, build, &is_whole);
-    return chosen;
-}
-
-static bool find_by_content(struct query *query, const struct builds *builds, const char *commit,
-                            int64_t *chosen)
-{
-    struct match match;
-    bool is_whole = false;
-    const bool ok = match_open(&match, query->database->store, revision_repository(query, query->database),
-                               commit, false, query->err);
-    for (const struct build *build = builds->items; ok && !is_whole && build < VECTOR_END(builds); build++)
-        if ((!build->is_dirty && text_same(build->commit, commit)) || match_fits(&match, build))
-            *chosen = better(*chosen, build, &is_whole);
-    match_close(&match);
-    return ok;
-}
 
 static bool name_nearest(struct query *query, const struct builds *builds, const char *revision)
 {
@@ -54,7 +18,7 @@ static bool name_nearest(struct query *query, const struct builds *builds, const
                            query->arena, &ignored);
     error_set(query->err, ERROR_MISSING, "no state is known to have been built from '%s'", revision);
     for (size_t i = 0; i < ancestors.count; i++) {
-        const int64_t build = find_recorded(builds, ancestors.items[i]);
+        const int64_t build = match_find_recorded(builds, ancestors.items[i]);
         if (build)
             return error_hint(query->err,
                               "the nearest is its ancestor %.7s, built as @%" PRId64 "; or " BUILD_IT,
@@ -113,9 +77,10 @@ bool revision_resolve(struct query *query, const char *revision, int64_t *build)
     const char *commit = find_commit(query, revision, &problem);
     *build = 0;
     if (commit)
-        return find_by_content(query, &builds, commit, build) &&
+        return match_find_build(query->database->store, revision_repository(query, query->database), commit,
+                                &builds, build, query->err) &&
                (*build || name_nearest(query, &builds, revision));
-    *build = find_recorded(&builds, revision);
+    *build = match_find_recorded(&builds, revision);
     if (*build && problem)
         reply_say(query->reply, BLOCK_NOTE, "'%s' is taken as it was when it was last built: %s", revision,
                   problem);

@@ -145,16 +145,44 @@ static cJSON *add_directory(struct query *query, const struct watched *watched)
     return json;
 }
 
+/* Only in JSON, since there may be hundreds. */
+static cJSON *add_missing_directory(struct query *query, const struct watched *watched)
+{
+    struct reply *reply = query->reply;
+    struct reply unsaid = {0};
+    query->reply = &unsaid;
+    cJSON *json = add_directory(query, watched);
+    query->reply = reply;
+    reply_release(&unsaid);
+    return json;
+}
+
 bool query_status(struct query *query)
 {
     cJSON *directories = cJSON_CreateArray();
+    const char *first_missing = NULL;
+    int64_t missing = 0;
     reply_fact(query->reply, "pid", cell_integer(getpid()));
     reply_fact(query->reply, "version", cell_text(BUILDTALLY_VERSION));
     reply_say(query->reply, BLOCK_TEXT, "buildtallyd %s is running as process %d.", BUILDTALLY_VERSION,
               getpid());
-    for (size_t i = 0; i < query->directory_count; i++)
-        cJSON_AddItemToArray(directories, add_directory(query, &query->directories[i]));
+    for (size_t i = 0; i < query->directory_count; i++) {
+        const struct watched *watched = &query->directories[i];
+        const bool exists = file_is_directory(watched->path);
+        const bool is_folded = !exists && query->directory_count > 1;
+        cJSON *json = is_folded ? add_missing_directory(query, watched) : add_directory(query, watched);
+        cJSON_AddBoolToObject(json, "exists", exists);
+        cJSON_AddItemToArray(directories, json);
+        if (is_folded && missing++ == 0)
+            first_missing = watched->path;
+    }
     reply_fact_json(query->reply, "directories", directories);
+    if (missing)
+        reply_say(query->reply, BLOCK_TEXT,
+                  "Missing: %s%s. Forget %s with `buildtally unwatch --missing --delete`", first_missing,
+                  missing > 1 ? arena_format(query->arena, " and %s more", format_count(missing - 1).text)
+                              : "",
+                  missing > 1 ? "them" : "it");
     if (!query->directory_count)
         reply_say(query->reply, BLOCK_TEXT,
                   "It watches nothing yet. Start with `buildtally watch BUILD_DIR`");

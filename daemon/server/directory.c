@@ -30,7 +30,7 @@ struct directory {
     int64_t last_built_us, generation, retry_ms;
     int64_t woken_us;  /* When it was last asked about, or seen to change in its sleep. */
     int64_t signature; /* As it fell asleep; 0 until a shift has told. */
-    bool is_watched, is_asleep;
+    bool is_watched, is_asleep, is_missing;
 
     struct shift shift, next; /* The one that runs, and what the next one will be asked. */
     uv_work_t work, tidying;
@@ -261,7 +261,10 @@ static void on_worked(uv_work_t *work, int status)
         directory->is_tidying =
             uv_queue_work(&directory->server->loop, &directory->tidying, tidy, on_tidied) == 0;
     directory->is_working = false;
-    if (is_open && directory->shift.has_scanned)
+    const bool may_change_ranks = directory->shift.has_scanned || !directory->is_watched ||
+                                  directory->is_missing != directory->shift.is_missing;
+    directory->is_missing = directory->shift.is_missing;
+    if (may_change_ranks && !directory->server->is_stopping)
         watches_limit_awake(directory->server);
     if (directory->is_poked)
         directory_poke(directory);
@@ -379,4 +382,15 @@ void directory_put_to_sleep(struct directory *directory)
     directory->is_asleep = true;
     directory->signature = 0;
     directory_poke(directory);
+}
+
+void directory_wake(struct directory *directory)
+{
+    directory->is_asleep = false;
+    directory_poke(directory);
+}
+
+bool directory_is_missing(const struct directory *directory)
+{
+    return directory->is_missing;
 }

@@ -22,6 +22,9 @@ void directory_set_watched(struct directory *directory, bool is_watched);
 /* Asleep, it holds no descriptor and little memory. A question wakes it, and so does a change to its top or
  * to ninja's log, which it looks for now and then. */
 void directory_put_to_sleep(struct directory *directory);
+void directory_wake(struct directory *directory);
+/* As of its last shift. */
+bool directory_is_missing(const struct directory *directory);
 bool directory_is_asleep(const struct directory *directory);
 /* When it was last built in or asked about. */
 int64_t directory_last_used_us(const struct directory *directory);

@@ -116,7 +116,7 @@ static bool choose_directories(struct client *client)
     const struct request *request = &client->request;
     const struct server *server = client->server;
     if (request->command == COMMAND_UNWATCH)
-        return add_directory(client, watches_remove(client));
+        return watches_remove(client);
     if (request->command == COMMAND_RUN && client->running_in)
         return add_directory(client, client->running_in);
     if (request->command == COMMAND_STATUS && !request->options[OPTION_DIRECTORY]) {

@@ -1,6 +1,7 @@
 #include "server/shift.h"
 
 #include "base/log.h"
+#include "buildtally/file.h"
 #include "project/build_tree.h"
 #include "server/dispatch.h"
 
@@ -33,6 +34,16 @@ static bool set_aside(struct writer *writer, struct error *err)
     }
     arena_release(&arena);
     return aside != NULL;
+}
+
+static void delete_history(struct writer *writer, struct error *err)
+{
+    writer->edition++;
+    writer_close(writer);
+    readers_forget(writer->readers);
+    readers_bar(writer->readers);
+    (void)store_delete(readers_path(writer->readers), err);
+    readers_admit(writer->readers);
 }
 
 static enum ingest_need need_of(const struct client *client)
@@ -168,6 +179,10 @@ void shift_run(struct shift *shift)
     writer->progress.total = 0;
     for (size_t i = 0; i < shift->clients.count; i++)
         serve(shift, shift->clients.items[i]);
+    for (size_t i = 0; i < shift->clients.count; i++)
+        if (shift->clients.items[i]->request.options[OPTION_DELETE])
+            delete_history(writer, &shift->clients.items[i]->err);
+    shift->is_missing = !file_is_directory(writer->path);
     if (shift->should_close)
         leave(shift);
     else if (writer->ingest && ingest_wake_in_ms(writer->ingest) < 0)

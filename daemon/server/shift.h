@@ -26,6 +26,7 @@ struct shift {
     int32_t damaged_edition; /* As a query found; 0 for none. */
     int32_t abandoned_runs;
 
+    bool is_missing;  /* The directory does not exist. */
     bool has_scanned; /* It opened the database and a new watcher. */
     int64_t
         signature; /* After `should_close`: changes when the directory comes, goes or is built in by ninja. */

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <sys/file.h>
 #include <sys/wait.h>
@@ -13,6 +14,8 @@
 
 /* A daemon that is stopping may have a large log to fold into its database. */
 enum { LOCK_WAIT_SECONDS = 60, LOCK_RETRY_MS = 2, FAILURE_STATUS = 2 };
+/* A daemon of this host puts its name in the lock at once, but one of an older release never does. */
+enum { NAME_WAIT_US = SECOND_US };
 
 static int wait_until_ready(pid_t child, int ready)
 {
@@ -41,26 +44,52 @@ bool startup_detach(int *ready, struct error *err)
     return nothing <= STDERR_FILENO || close(nothing) == 0;
 }
 
+/* Whether the last daemon to hold the lock ran on another host; `if_unnamed` where it does not say. */
+static bool is_of_other_host(const struct home *home, int lock, bool if_unnamed)
+{
+    char name[HOST_NAME_MAX + 1] = "";
+    return home->state_of_host &&
+           (pread(lock, name, sizeof name - 1, 0) > 0 ? !text_same(name, home->host) : if_unnamed);
+}
+
+/* A host keeps a home on a network while its daemon is down, or its history would go to the next one. */
+static enum lock_result keep_lock(const struct home *home, int lock)
+{
+    if (home->may_be_shared && is_of_other_host(home, lock, false)) {
+        (void)close(lock);
+        return LOCK_OF_OTHER_HOST;
+    }
+    /* On a full disk the daemon must still start, to say so. */
+    (void)(file_write_all(lock, home->host, strlen(home->host)) &&
+           ftruncate(lock, (off_t)strlen(home->host)) == 0);
+    return LOCK_TAKEN;
+}
+
 enum lock_result startup_lock(const struct home *home, struct error *err)
 {
-    const int64_t deadline_us = clock_steady_us() + (int64_t)LOCK_WAIT_SECONDS * SECOND_US;
-    while (clock_steady_us() < deadline_us) {
+    const int64_t began_us = clock_steady_us();
+    while (clock_steady_us() < began_us + (int64_t)LOCK_WAIT_SECONDS * SECOND_US) {
         /* It is opened anew each time, in case the directory was removed meanwhile. */
         if (!file_make_directories(home->state, err))
             return LOCK_FAILED;
         const int lock = open(home->lock, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
         if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
-            return LOCK_TAKEN;
+            return keep_lock(home, lock);
         if (lock < 0 || errno != EWOULDBLOCK) {
             error_system(err, "cannot write in the state directory '%s'", home->state);
             return LOCK_FAILED;
         }
+        /* The name may still be that of the last holder. */
+        const bool is_foreign =
+            clock_steady_us() > began_us + NAME_WAIT_US && is_of_other_host(home, lock, true);
         (void)close(lock);
         const int connection = home_connect(home);
         if (connection >= 0) {
             (void)close(connection);
             return LOCK_RIVAL_SERVES;
         }
+        if (is_foreign)
+            return LOCK_OF_OTHER_HOST;
         (void)poll(NULL, 0, LOCK_RETRY_MS);
     }
     error_set(err, ERROR_SYSTEM, "another daemon holds '%s' and does not answer", home->lock);

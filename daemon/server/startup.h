@@ -3,7 +3,7 @@
 
 #include "buildtally/home.h"
 
-enum lock_result { LOCK_FAILED, LOCK_TAKEN, LOCK_RIVAL_SERVES };
+enum lock_result { LOCK_FAILED, LOCK_TAKEN, LOCK_RIVAL_SERVES, LOCK_OF_OTHER_HOST };
 
 /* Forks. The first process exits as soon as the second is ready or has failed, with its status. The second,
  * in a session of its own and with none of the caller's descriptors but stderr, returns. */

@@ -111,7 +111,8 @@ void store_put_unit(struct store *store, const struct stored_unit *unit)
     sql_run(store, SQL_PUT_UNIT, NO_FAMILY,
             VALUES(as_integer(unit->id), as_text(unit->trace), as_integer(unit->source),
                    as_text(unit->target), as_integer(unit->signature), as_integer(unit->written_ns),
-                   as_integer(unit->content), as_text(unit->problem), as_integer(unit->compile.id)));
+                   as_integer(unit->content), as_text(unit->problem), as_integer(unit->compile.id),
+                   as_integer((int64_t)unit->flags_digest)));
 }
 
 static enum standing read_standing(struct cursor *row)
@@ -132,6 +133,7 @@ void store_visit_units(struct store *store, unit_visitor visit, void *context)
         unit.content = cursor_id(&rows);
         unit.problem = cursor_text(&rows).bytes;
         rows.column++; /* The compile's id, which comes again. */
+        unit.flags_digest = (uint64_t)cursor_integer(&rows);
         unit.standing = read_standing(&rows);
         unit.counted_compile = cursor_integer(&rows);
         read_compile(&rows, &unit.compile);

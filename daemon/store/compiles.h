@@ -31,6 +31,7 @@ struct stored_unit {
     enum trace_content content;
     const char *problem;
     struct compile compile; /* Its latest; the id is 0 when it has had none. */
+    uint64_t flags_digest;  /* Of the flags that the build files gave it then; 0 when not known. */
     /* In the current state. store_set_standing() stores these. */
     enum standing standing;
     int64_t counted_compile;

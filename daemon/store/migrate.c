@@ -1,6 +1,7 @@
 #include "store/migrate.h"
 
 #include "embedded_schema_1.h"
+#include "embedded_schema_2.h"
 #include "embedded_views.h"
 #include "store/sql.h"
 
@@ -8,7 +9,7 @@
 
 enum { APPLICATION_ID = 0x62746C79 /* "btly" */ };
 
-const char *const store_migrations[] = {embedded_schema_1, NULL};
+const char *const store_migrations[] = {embedded_schema_1, embedded_schema_2, NULL};
 
 static int64_t latest_version(const char *const *migrations)
 {

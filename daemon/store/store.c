@@ -5,8 +5,8 @@
 #include "store/migrate.h"
 #include "store/sql.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -257,16 +257,35 @@ void store_leave_untouched(struct store *store)
 const char *store_set_aside(const char *path, struct arena *arena, struct error *err)
 {
     static const char *const parts[] = {"-wal", "-shm", ""};
-    const char *aside = arena_format(arena, "%s.damaged-%" PRId64, path, clock_epoch_us());
+    /* The name is new, so a plain rename() replaces nothing. NFS refuses RENAME_NOREPLACE. */
+    const char *aside = NULL;
+    for (int64_t number = clock_epoch_us(); !aside || file_exists(aside); number++)
+        aside = arena_format(arena, "%s.damaged-%" PRId64, path, number);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         const char *from = arena_format(arena, "%s%s", path, parts[i]);
-        const char *to = arena_format(arena, "%s%s", aside, parts[i]);
-        if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) != 0 && errno != ENOENT) {
+        if (rename(from, arena_format(arena, "%s%s", aside, parts[i])) != 0 && errno != ENOENT) {
             error_system(err, "cannot set the damaged database '%s' aside", from);
             return NULL;
         }
     }
     return aside;
+}
+
+bool store_delete(const char *path, struct error *err)
+{
+    struct arena arena = {0};
+    const char *folder = path_parent(&arena, path);
+    DIR *listing = opendir(folder);
+    bool ok = listing || error_system(err, "cannot list '%s'", folder);
+    for (const struct dirent *entry = NULL; ok && (entry = readdir(listing));) {
+        const char *file = path_join(&arena, folder, entry->d_name);
+        ok = !text_starts(file, path) || unlink(file) == 0 || errno == ENOENT ||
+             error_system(err, "cannot delete '%s'", file);
+    }
+    if (listing)
+        (void)closedir(listing);
+    arena_release(&arena);
+    return ok;
 }
 
 void sql_set_random(struct store *store, const char *key)

@@ -56,6 +56,8 @@ bool store_has_moved(struct store *store);
 void store_leave_untouched(struct store *store);
 /* Renames a closed database, with its log, so that a new one can start. Returns the new path, or NULL. */
 const char *store_set_aside(const char *path, struct arena *arena, struct error *err);
+/* Deletes a closed database, and each file beside it whose name starts with the database's. */
+bool store_delete(const char *path, struct error *err);
 
 /* Differs after each commit that changed anything, so that caches can tell. */
 int64_t store_stamp(struct store *store);

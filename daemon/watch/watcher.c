@@ -4,9 +4,7 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <linux/magic.h>
 #include <sys/inotify.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 enum { NO_WATCH = -1, EVENT_BUFFER_BYTES = 64 << 10 };
@@ -264,25 +262,12 @@ static void follow_top(struct watcher *watcher)
     watcher->top = top;
 }
 
-static bool is_on_network(const char *directory)
-{
-    static const uint32_t kinds[] = {NFS_SUPER_MAGIC, SMB_SUPER_MAGIC,  SMB2_SUPER_MAGIC, CIFS_SUPER_MAGIC,
-                                     V9FS_MAGIC,      FUSE_SUPER_MAGIC, CEPH_SUPER_MAGIC, AFS_FS_MAGIC};
-    struct statfs system;
-    if (statfs(directory, &system) != 0)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if ((uint32_t)system.f_type == kinds[i])
-            return true;
-    return false;
-}
-
 /* Removing a watch is itself an event, so only those that the walk does not find again are removed.
  * Otherwise a tree with more directories than the queue holds would overflow it for ever. */
 static void walk_all(struct watcher *watcher)
 {
     watcher->needs_walk = false;
-    watcher->handicap = is_on_network(watcher->directory) ? "it is on a network file system" : NULL;
+    watcher->handicap = file_is_local(watcher->directory) ? NULL : "it is not on a local file system";
     for (size_t i = 0; i < watcher->watches.count; i++)
         watcher->watches.items[i].is_found = false;
     watcher->listener.tree_changed(watcher->listener.context, "");

@@ -33,6 +33,8 @@ enum option_id {
     OPTION_BOTTOM_UP,
     OPTION_CONDENSED,
     OPTION_FROM,
+    OPTION_DELETE,
+    OPTION_MISSING,
     OPTION_COUNT
 };
 

@@ -31,6 +31,8 @@ const char *path_relative(struct arena *arena, const char *from, const char *to)
 
 bool file_exists(const char *path);
 bool file_is_directory(const char *path);
+/* Whether it is on a file system that only this machine can change. An unknown kind does not count as one. */
+bool file_is_local(const char *path);
 int64_t file_mtime_ns(const struct stat *status);
 /* Changes whenever the file does, as far as its status can tell; 0 when there is no such file. */
 int64_t file_signature(const char *path, struct stat *status);

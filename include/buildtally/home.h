@@ -6,7 +6,11 @@
 
 struct home {
     const char *state; /* The directory of databases. */
-    const char *lock;  /* Held by the running daemon. */
+    /* What `state` becomes once another host is found to use the first choice; NULL if it already has. */
+    const char *state_of_host;
+    const char *host;
+    bool may_be_shared; /* It is in the user's home, and not on a local disk. */
+    const char *lock;   /* Held by the running daemon, which writes the name of its host there. */
     const char *log;
     const char *door;   /* What clients connect to: the socket, or a link to it. */
     const char *socket; /* Under $XDG_RUNTIME_DIR where that is set. */
