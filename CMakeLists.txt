@@ -29,6 +29,7 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 file(GLOB common_sources CONFIGURE_DEPENDS common/*.c)
 add_library(common STATIC ${common_sources})
 target_include_directories(common PUBLIC include)
+target_include_directories(common SYSTEM PUBLIC ${XXHASH_INCLUDE_DIRS})
 target_compile_definitions(common PUBLIC _GNU_SOURCE BUILDTALLY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(common PUBLIC PkgConfig::CJSON)
 

@@ -79,6 +79,18 @@ const char *text_for_shell(const char *text, struct arena *arena)
     return arena_adopt(arena, buffer_text(&quoted));
 }
 
+const char *text_replace_all(const char *text, const char *old, const char *replacement, struct arena *arena)
+{
+    struct buffer out = {0};
+    const char *rest = text;
+    for (const char *found = NULL; (found = strstr(rest, old)); rest = found + strlen(old))
+        buffer_format(&out, "%.*s%s", (int)(found - rest), rest, replacement);
+    if (rest == text)
+        return text;
+    buffer_add_text(&out, rest);
+    return arena_adopt(arena, buffer_text(&out));
+}
+
 void text_replace(char **owned, const char *text)
 {
     char *copy = text ? memory_checked(strdup(text)) : NULL;

@@ -3,7 +3,6 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM engine_sources "${CMAKE_CURRENT_SOURCE_DIR}/main.c")
 add_library(engine STATIC ${engine_sources})
 target_include_directories(engine PUBLIC .)
-target_include_directories(engine SYSTEM PUBLIC ${XXHASH_INCLUDE_DIRS})
 # The static C++ runtime has the one demangler whose output can be capped.
 target_link_libraries(engine PUBLIC common PkgConfig::LIBUV PkgConfig::SQLITE PkgConfig::ZSTD Threads::Threads supc++ m)
 

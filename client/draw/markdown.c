@@ -1,4 +1,6 @@
-/* GitHub's Markdown, for a comment on a pull request. No text can become markup, a link or a mention. */
+/* GitHub's Markdown, for a comment on a pull request. No text can become markup, a link or a mention, and
+ * none holds the path of the user's home. */
+#include "buildtally/privacy.h"
 #include "draw/cell.h"
 #include "draw/draw.h"
 #include "draw/paragraph.h"
@@ -172,7 +174,32 @@ static void put_block(const struct canvas *canvas, const struct block *block, st
     }
 }
 
+static struct table *table_without_home(const struct table *table, struct user_home home, struct arena *arena)
+{
+    struct table *copy = memcpy(arena_alloc(arena, 1, sizeof *copy), table, sizeof *copy);
+    copy->title = table->title ? privacy_hide_home(table->title, home, arena) : NULL;
+    copy->cells.items = arena_alloc(arena, table->cells.count, sizeof *copy->cells.items);
+    for (size_t i = 0; i < table->cells.count; i++) {
+        const struct cell cell = table->cells.items[i];
+        copy->cells.items[i] =
+            cell.kind == CELL_TEXT ? cell_text(privacy_hide_home(cell.text, home, arena)) : cell;
+    }
+    return copy;
+}
+
+static void put_block_without_home(const struct canvas *canvas, const struct block *block,
+                                   struct arena *arena)
+{
+    const struct user_home home = privacy_find_home(environment_of_process(arena), arena);
+    struct block hidden = *block;
+    if (block->table)
+        hidden.table = table_without_home(block->table, home, arena);
+    else
+        hidden.text = privacy_hide_home(block->text, home, arena);
+    put_block(canvas, &hidden, arena);
+}
+
 void draw_markdown(const struct canvas *canvas, const struct reply *reply)
 {
-    draw_blocks(canvas, reply, put_block);
+    draw_blocks(canvas, reply, put_block_without_home);
 }

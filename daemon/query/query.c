@@ -3,7 +3,9 @@
 #include "buildtally/file.h"
 #include "query/handlers.h"
 #include "query/revision.h"
+#include "query/text_output.h"
 #include "store/builds.h"
+#include "store/export.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -26,6 +28,7 @@ struct database *query_open_exported(struct query *query, const char *path)
         return NULL;
     }
     store_cancel_on(store, query->cancelled);
+    store_read_home_as(store, query_home(query));
     store_begin(store);
     struct database *database = arena_alloc(query->arena, 1, sizeof *database);
     *database = (struct database){store, catalog_create(), store_layout(store, query->arena), path};
@@ -81,6 +84,8 @@ bool query_answer(struct query *query)
     const struct command *command = &commands[query->request->command];
     const query_handler handler = query_handlers[query->request->command];
     bool ok = false;
+    query->is_shared =
+        query->request->command == COMMAND_REPORT || text_same(query_option(query, OPTION_FORMAT), "md");
     if (!handler)
         error_set(query->err, ERROR_USAGE, "the daemon does not answer '%s'", command->name);
     else if (query_option(query, OPTION_DB))
@@ -108,7 +113,7 @@ const char *query_output_path(struct query *query)
 FILE *query_open_output(struct query *query)
 {
     const char *path = query_output_path(query);
-    FILE *output = path ? fopen(path, "we") : NULL;
+    FILE *output = path ? text_output_open(path, query_home(query)) : NULL;
     if (output)
         (void)setvbuf(output, arena_alloc(query->arena, OUTPUT_BUFFER_BYTES, 1), _IOFBF, OUTPUT_BUFFER_BYTES);
     else if (path)

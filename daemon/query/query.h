@@ -1,6 +1,7 @@
 /* One question being answered, on a worker. A handler fills `reply`, or fails with `err`. */
 #pragma once
 
+#include "buildtally/privacy.h"
 #include "buildtally/reply.h"
 #include "buildtally/request.h"
 #include "query/readers.h"
@@ -31,6 +32,7 @@ struct query {
     const struct watched *directories;
     size_t directory_count;
     struct ingest *ingest; /* Only for a command with COMMAND_WRITES. */
+    bool is_shared;        /* The answer is a report or Markdown, and so is meant to leave the machine. */
     bool ends_run;         /* This is the second `run` of its connection. */
 
     struct database *database;          /* The directory's or that of --db; NULL for neither. */
@@ -45,7 +47,8 @@ bool query_answer(struct query *query);
 bool query_with_snapshot(struct query *query, bool (*handler)(struct query *query));
 /* A database that a user names. It stays open until the query ends. NULL on failure. */
 struct database *query_open_exported(struct query *query, const char *path);
-/* The temporary file that the client's -o will receive: as a path, or opened for writing. NULL on failure. */
+/* The temporary file that the client's -o will receive: as a path, or opened for text, in which the user's
+ * home becomes `~`. NULL on failure. */
 const char *query_output_path(struct query *query);
 FILE *query_open_output(struct query *query);
 /* Fails if any write to it did. */
@@ -54,6 +57,11 @@ bool query_close_output(struct query *query, FILE *output);
 static inline const char *query_option(const struct query *query, enum option_id id)
 {
     return query->request->options[id];
+}
+
+static inline struct user_home query_home(const struct query *query)
+{
+    return privacy_find_home(query->request->environment, query->arena);
 }
 
 /* By --in or --target. */

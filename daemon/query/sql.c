@@ -1,7 +1,7 @@
 #include "query/handlers.h"
 #include "store/user_sql.h"
 
-static struct cell cell_of(const struct sql_field *field)
+static struct cell cell_of(const struct query *query, const struct sql_field *field)
 {
     switch (field->kind) {
     case FIELD_INTEGER:
@@ -9,7 +9,7 @@ static struct cell cell_of(const struct sql_field *field)
     case FIELD_REAL:
         return cell_real(field->real);
     case FIELD_TEXT:
-        return cell_text(field->text);
+        return cell_text(query->is_shared ? privacy_hide_values(field->text, query->arena) : field->text);
     default:
         return cell_null();
     }
@@ -38,7 +38,7 @@ bool query_sql(struct query *query)
             (struct column){unique_key(query, &result.columns, i), result.columns.items[i], COLUMN_NUMBER};
     struct table *table = reply_table(query->reply, "rows", NULL, columns, count);
     for (size_t i = 0; count && i < result.fields.count; i++) {
-        VECTOR_PUSH(&table->cells, cell_of(&result.fields.items[i]));
+        VECTOR_PUSH(&table->cells, cell_of(query, &result.fields.items[i]));
         if (result.fields.items[i].kind == FIELD_TEXT)
             table->columns[i % count].type = COLUMN_TEXT;
     }

@@ -54,10 +54,7 @@ bool store_migrate(struct store *store, const char *const *migrations, struct er
     sql_run(store, SQL_BEGIN_WRITE, NO_FAMILY, NO_VALUES);
     const int64_t version = checked_version(store, latest);
 
-    struct cursor row = sql_select(store, SQL_VIEWS, NO_FAMILY, NO_VALUES);
-    const char *drop_views = cursor_next(&row) ? cursor_copy(&row, &arena) : NULL;
-    cursor_close(&row);
-    sql_execute(store, drop_views ? drop_views : "");
+    sql_execute(store, sql_text(store, SQL_VIEWS, NO_FAMILY, NO_VALUES, &arena));
     for (int64_t next = version; next < latest; next++)
         sql_execute(store, migrations[next]);
     sql_execute(store, embedded_views);

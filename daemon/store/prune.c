@@ -27,7 +27,7 @@ static bool unpack_key(struct pack_reader *reader, bool is_set, uint32_t *key)
     return has_more;
 }
 
-/* Deletes each number up to `last` that none of the packed values mentions. */
+/* Deletes each number up to `last` that none of the packed values mentions, nor any compile. */
 static void drop_unmentioned(struct store *store, enum statement values, enum statement drop,
                              enum family family, uint32_t last)
 {
@@ -40,10 +40,21 @@ static void drop_unmentioned(struct store *store, enum statement values, enum st
         if (unpack_failed(&reader))
             store_report_damage(store);
     }
+    rows =
+        family == FAMILY_OTHER ? sql_select(store, SQL_OTHER_NAMES_OF_COMPILES, NO_FAMILY, NO_VALUES) : rows;
+    while (family == FAMILY_OTHER && cursor_next(&rows)) {
+        const uint32_t id = cursor_id(&rows);
+        is_used[id <= last ? id : 0] = true;
+    }
     for (uint32_t id = 1; id <= last; id++)
         if (!is_used[id])
             sql_run(store, drop, family, VALUES(as_integer(id)));
     free(is_used);
+}
+
+void store_prune_other_names(struct store *store)
+{
+    drop_unmentioned(store, SQL_ALL_SPANS, SQL_DROP_NAME, FAMILY_OTHER, store_last_name(store, FAMILY_OTHER));
 }
 
 struct pruned store_prune(struct store *store, const struct ids *builds)
@@ -60,7 +71,8 @@ struct pruned store_prune(struct store *store, const struct ids *builds)
     drop_unmentioned(store, SQL_ALL_SETS, SQL_DROP_VERSION, NO_FAMILY,
                      (uint32_t)sql_integer(store, SQL_LAST_VERSION, NO_FAMILY, NO_VALUES));
     sql_run(store, SQL_DROP_OBJECT_HASHES, NO_FAMILY, NO_VALUES);
-    /* The other families' names are few, and rows refer to them too. */
+    /* Files and passes are few, and many rows refer to them. */
+    store_prune_other_names(store);
     for (enum family family = FAMILY_TEMPLATE; family <= FAMILY_FUNCTION; family++)
         drop_unmentioned(store, SQL_ALL_SPANS, SQL_DROP_NAME, family, store_last_name(store, family));
     store_new_names_epoch(store);

@@ -4,6 +4,8 @@
 
 static const char *const family_names[FAMILY_COUNT] = {"header", "template", "function", "pass", "other"};
 
+const char *const sql_home_marks[HOME_SPELLING_COUNT] = {"$USER_HOME", "$USER_LINK"};
+
 static void record_failure(struct store *store, int result)
 {
     struct error *err = &store->failure;
@@ -130,6 +132,15 @@ int64_t sql_integer(struct store *store, enum statement statement, enum family f
     return integer;
 }
 
+const char *sql_text(struct store *store, enum statement statement, enum family family,
+                     const struct value *values, struct arena *arena)
+{
+    struct cursor cursor = sql_select(store, statement, family, values);
+    const char *text = cursor_next(&cursor) ? cursor_copy(&cursor, arena) : NULL;
+    cursor_close(&cursor);
+    return text;
+}
+
 void batch_add(struct batch *batch, const struct value *row)
 {
     for (batch->columns = 0; row[batch->columns].type;)
@@ -153,7 +164,7 @@ void batch_finish(struct batch *batch)
 
 void sql_execute(struct store *store, const char *script)
 {
-    if (!store_failed(store))
+    if (script && !store_failed(store))
         sql_check(store, sqlite3_exec(store->db, script, NULL, NULL, NULL));
 }
 
@@ -189,10 +200,19 @@ struct slice cursor_blob(struct cursor *cursor)
     return (struct slice){bytes, (size_t)sqlite3_column_bytes(cursor->statement, cursor->column++)};
 }
 
+static struct slice expand_home(struct store *store, const char *text)
+{
+    for (size_t i = 0; i < HOME_SPELLING_COUNT; i++)
+        text = text_replace_all(text, sql_home_marks[i], store->home.spellings[i], &store->texts);
+    return slice_of(text);
+}
+
 struct slice cursor_text(struct cursor *cursor)
 {
     const char *text = (const char *)sqlite3_column_text(cursor->statement, cursor->column);
-    return (struct slice){text, (size_t)sqlite3_column_bytes(cursor->statement, cursor->column++)};
+    const size_t length = (size_t)sqlite3_column_bytes(cursor->statement, cursor->column++);
+    return text && cursor->store->home.spellings[HOME_REAL] ? expand_home(cursor->store, text)
+                                                            : (struct slice){text, length};
 }
 
 char *cursor_copy(struct cursor *cursor, struct arena *arena)

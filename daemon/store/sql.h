@@ -1,6 +1,7 @@
 /* Running the statements of schema/statements/. For this folder only. */
 #pragma once
 
+#include "buildtally/privacy.h"
 #include "statement_names.h"
 #include "store/store.h"
 #include "tally/compile.h"
@@ -15,7 +16,15 @@ struct store {
     int64_t deadline_us; /* On the steady clock; 0 for none. */
     int64_t stamped_changes;
     struct error failure;
+    struct user_home home; /* What the marks below are read as; zeroed to leave them. */
+    struct arena texts;    /* Those that had a mark. */
 };
+
+/* What stands for the user's home in an export. */
+extern const char *const sql_home_marks[HOME_SPELLING_COUNT];
+
+/* A new database at `path` with the pages of the open snapshot. It may have failed. */
+struct store *sql_copy(struct store *store, const char *path);
 
 struct value {
     int type; /* SQLITE_INTEGER and the like; 0 ends a list. */
@@ -63,6 +72,9 @@ int64_t sql_run(struct store *store, enum statement statement, enum family famil
 /* The first column of the first row; 0 when there is none. */
 int64_t sql_integer(struct store *store, enum statement statement, enum family family,
                     const struct value *values);
+/* The same for a text; NULL when there is none. */
+const char *sql_text(struct store *store, enum statement statement, enum family family,
+                     const struct value *values, struct arena *arena);
 /* Rows for an INSERT that ends with its VALUES. They go in together, as starting a statement costs more than
  * a row does. Set the first three fields; texts must last until it is finished. */
 enum { BATCH_ROWS = 32, BATCH_MOST_COLUMNS = 6 };
@@ -75,7 +87,7 @@ struct batch {
 };
 void batch_add(struct batch *batch, const struct value *row);
 void batch_finish(struct batch *batch);
-/* For scripts and pragmas, which take no values. */
+/* For scripts and pragmas, which take no values. NULL does nothing. */
 void sql_execute(struct store *store, const char *script);
 /* Gives a key of _meta a new value; a random one, so that a database which replaces another differs too. */
 void sql_set_random(struct store *store, const char *key);

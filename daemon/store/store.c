@@ -128,6 +128,7 @@ void store_close(struct store *store)
         return;
     finalize_statements(store);
     sqlite3_close(store->db);
+    arena_release(&store->texts);
     free(store);
 }
 
@@ -223,7 +224,7 @@ void store_stand_alone(struct store *store)
     sql_execute(store, "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF");
 }
 
-bool store_copy(struct store *store, const char *path, struct error *err)
+struct store *sql_copy(struct store *store, const char *path)
 {
     struct store *copy = memory_zeroed(1, sizeof *copy);
     connect_to(copy, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
@@ -231,9 +232,8 @@ bool store_copy(struct store *store, const char *path, struct error *err)
     copy_pages(copy, store->db);
     /* The pages bring the original's mode with them, which would need a writable directory even to read. */
     sql_execute(copy, "PRAGMA user_version; PRAGMA journal_mode = DELETE");
-    const bool ok = store_ok(copy, err);
-    store_close(copy);
-    return ok;
+    store_stand_alone(copy);
+    return copy;
 }
 
 const char *store_path(const struct store *store)
@@ -302,10 +302,7 @@ int64_t store_stamp(struct store *store)
 
 const char *store_meta_text(struct store *store, const char *key, struct arena *arena)
 {
-    struct cursor row = sql_select(store, SQL_META, NO_FAMILY, VALUES(as_text(key)));
-    const char *value = cursor_next(&row) ? cursor_copy(&row, arena) : NULL;
-    cursor_close(&row);
-    return value;
+    return sql_text(store, SQL_META, NO_FAMILY, VALUES(as_text(key)), arena);
 }
 
 int64_t store_meta_integer(struct store *store, const char *key)

@@ -47,8 +47,6 @@ void store_shed_cache(struct store *store);
 /* For a new database that is thrown away unless it is finished: it stays one file, with no log or journal. */
 void store_stand_alone(struct store *store);
 
-/* Writes the open snapshot to `path` as one file that needs nothing beside it. */
-bool store_copy(struct store *store, const char *path, struct error *err);
 const char *store_path(const struct store *store);
 /* Whether the path no longer leads to the file that is open. */
 bool store_has_moved(struct store *store);

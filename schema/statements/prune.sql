@@ -22,6 +22,8 @@ SELECT max(id) FROM _version;
 DELETE FROM _version WHERE id = ?;
 -- name: all_spans
 SELECT {family} FROM _spans;
+-- name: other_names_of_compiles
+SELECT tool FROM _compile UNION SELECT flags FROM _compile;
 -- name: drop_name
 DELETE FROM _{family}_name WHERE id = ?;
 -- name: size

@@ -45,7 +45,10 @@ static void count_events(struct evidence *evidence, const struct pair *pair, str
 const char *evidence_text(const struct pair *pair, enum side side, uint32_t id, struct arena *arena)
 {
     const char *text = store_name(pair->lookups[side]->database->store, FAMILY_OTHER, id, arena);
-    return text ? text : "";
+    /* An export has its values hidden, so the other side's must be too. */
+    const bool has_export =
+        pair->lookups[OLD]->database->exported_path || pair->lookups[NEW]->database->exported_path;
+    return !text ? "" : has_export ? privacy_hide_values(text, arena) : text;
 }
 
 /* Flags begin with the compiler's path, which differs between machines; of a compiler's name, only the

@@ -15,8 +15,10 @@ static const char *flags_not_in(const char *text, const char *other, struct aren
     return flags.count ? (const char *)arena_adopt(arena, buffer_text(&flags)) + 1 : NULL;
 }
 
-static struct cause name_change(const struct pair *pair, const struct evidence *evidence, struct arena *arena)
+static struct cause name_change(const struct comparison *comparison, const struct evidence *evidence,
+                                struct arena *arena)
 {
+    const struct pair *pair = &comparison->pair;
     const struct compile *old = &pair->members[OLD]->compile;
     const struct compile *new = &pair->members[NEW]->compile;
     if (evidence->has_other_compiler)
@@ -24,6 +26,10 @@ static struct cause name_change(const struct pair *pair, const struct evidence *
                               .via = evidence_text(pair, OLD, old->tool, arena)};
     const char *old_flags = evidence_text(pair, OLD, old->flags, arena);
     const char *new_flags = evidence_text(pair, NEW, new->flags, arena);
+    if (comparison->query->is_shared) {
+        old_flags = privacy_hide_values(old_flags, arena);
+        new_flags = privacy_hide_values(new_flags, arena);
+    }
     const char *gained = flags_not_in(new_flags, old_flags, arena);
     const char *lost = flags_not_in(old_flags, new_flags, arena);
     return (struct cause){CAUSE_FLAGS, gained ? gained : lost ? NO_NEW_FLAG : REORDERED_FLAGS, .via = lost};
@@ -44,7 +50,7 @@ void price_toolchain(struct comparison *comparison, const struct evidence *evide
         evidence_change_beyond_us(evidence, total_us, GROSS_RATIO) || (double)llabs(change_us) < bound_us;
 
     struct arena arena = {0};
-    struct cause cause = name_change(pair, evidence, &arena);
+    struct cause cause = name_change(comparison, evidence, &arena);
     cause.price.clear_us = is_clear ? change_us : (int64_t)(change_us < 0 ? -bound_us : bound_us);
     comparison_add(comparison, cause);
     arena_release(&arena);

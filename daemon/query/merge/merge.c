@@ -3,6 +3,7 @@
 #include "buildtally/format.h"
 #include "query/handlers.h"
 #include "query/ref.h"
+#include "store/export.h"
 #include "store/names.h"
 
 #include <inttypes.h>
@@ -76,7 +77,11 @@ static bool write_output(struct merge *merge)
         store_totals(merge);
         store_newest_layout(merge);
     }
-    return store_end(merge->store, merge->query->err) && ok;
+    if (!store_end(merge->store, merge->query->err) || !ok)
+        return false;
+    /* An input may be a directory's own database, or the export of a release that kept its secrets. */
+    store_remove_secrets(merge->store, query_home(merge->query));
+    return store_ok(merge->store, merge->query->err);
 }
 
 static void describe(const struct merge *merge)

@@ -4,6 +4,7 @@
 #include "query/handlers.h"
 #include "query/ref.h"
 #include "store/compiles.h"
+#include "store/export.h"
 
 static bool export_db(struct query *query)
 {
@@ -12,7 +13,7 @@ static bool export_db(struct query *query)
         return error_set(query->err, ERROR_MISSING, "there is nothing to export: no traces found under '%s'",
                          query->database->layout.roots.build);
     const char *path = query_output_path(query);
-    if (!path || !store_copy(query->database->store, path, query->err))
+    if (!path || !store_export(query->database->store, path, query_home(query), query->err))
         return false;
     reply_fact(query->reply, "build", cell_integer(latest.build.id));
     reply_fact(query->reply, "units", cell_integer(latest.build.units));

@@ -1,5 +1,6 @@
 /* `report`: one HTML page that holds its style, its script, and the answers that it draws. Each answer is a
  * reply as the protocol spells it, in an element of its own, so that the page parses only what it shows. */
+#include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "embedded_page_markup.h"
 #include "embedded_page_script.h"
@@ -202,12 +203,16 @@ static bool write_report(struct query *query)
     const bool ok = put_page(&page, &selection);
     free(page.json.items);
     free(page.details.items);
-    const int64_t bytes = ftell(output);
+    struct stat status = {0};
+    if (!query_close_output(query, output) || !ok)
+        return false;
+    (void)file_signature(query->reply->file, &status);
+    const int64_t bytes = status.st_size;
     reply_fact(query->reply, "total_us", cell_integer(selection.total_us));
     reply_fact(query->reply, "bytes", cell_integer(bytes));
     reply_say(query->reply, BLOCK_TEXT, "Wrote a report of %s on %s.", format_bytes(bytes).text,
               format_plural(selection.count, selection.source == MEMBERS_OF_STATE ? "unit" : "compile").text);
-    return query_close_output(query, output) && ok;
+    return true;
 }
 
 /* A mistyped REF fails the command, where another lack only empties a view. The page describes NEW, unless an
