@@ -26,7 +26,7 @@ struct coverage coverage_of(const struct selection *selection)
     count_members(&coverage, &selection->units);
     count_members(&coverage, &selection->left_out);
     coverage.without_trace = coverage.counts[STANDING_UNBUILT] + coverage.counts[STANDING_UNTRACED] +
-                             coverage.counts[STANDING_OPTIONAL] + coverage.counts[STANDING_VANISHED];
+                             coverage.counts[STANDING_OPTIONAL];
     return coverage;
 }
 

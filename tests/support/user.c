@@ -177,9 +177,12 @@ const char *json_lines(const cJSON *json, const char *path, const char *keys)
 
 void assert_equals_fresh_scan(const char *directory)
 {
+    /* A fresh scan cannot know that a trace was once there, so that one note is left out. */
     shell(
-        "all() { for question in summary {units,headers,templates,functions,passes}' -n 0'; do "
-        "buildtally -C '%s' --json $question || return; done; }; "
+        "all() { set -o pipefail; for question in summary {units,headers,templates,functions,passes}' -n 0'; "
+        "do "
+        "buildtally -C '%s' --json $question || exit; done | "
+        "jq '.notes = [.notes[]? | select(contains(\"the trace was deleted\") | not)]'; }; "
         "all >'%s' && export BUILDTALLY_HOME=$(mktemp -d '%s') && all >'%s'; status=$?; buildtally stop >&2; "
         "rm -r \"$BUILDTALLY_HOME\"; ((status == 0)) && diff '%s' '%s'",
         directory, private_path("live"), private_path("XXXXXX"), private_path("fresh"), private_path("live"),
