@@ -17,8 +17,7 @@ static const char opening[] =
 static const char closing[] =
     ".TP\n.B \\-h, \\-\\-help\nexplain the command\n"
     ".TP\n.B \\-\\-version\nprint the version\n"
-    ".SH EXIT STATUS\n0 on success, 1 when\n.B check\nfinds a regression or\n.B try\ndoes not approve an "
-    "edit, and 2 on any error.\n"
+    ".SH EXIT STATUS\n0 on success, 1 when\n.B check\nfinds a regression, and 2 on any error.\n"
     ".B run\nexits as its command did.\n"
     ".SH ENVIRONMENT\n"
     ".TP\n.B BUILDTALLY_HOME\none directory for the databases, the log and the socket\n"

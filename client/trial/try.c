@@ -109,7 +109,7 @@ bool drive_try(const struct request *request, int *exit_status, struct error *er
         describe(&reply, &trial);
         trial_add_notes(&reply, &trial.plan);
         draw_reply(stdout, &reply, format_of(request));
-        *exit_status = trial.outcome.code == CODE_SAME ? 0 : 1;
+        *exit_status = trial.plan.exit_status;
     }
     free(approved.edits.items);
     reply_release(&reply);

@@ -19,7 +19,7 @@ static const char *verdict(const char *arguments)
     const struct outcome outcome = attempt("buildtally -C build --json try %s", arguments);
     cJSON *json = cJSON_Parse(outcome.out);
     ck_assert_msg(json, "%s", outcome.err);
-    ck_assert_int_eq(outcome.status, !cJSON_IsTrue(json_at(json, "same_code")));
+    ck_assert_int_eq(outcome.status, 0);
     const char *text =
         arena_format(&scratch, "%s %s", (char *)arena_adopt(&scratch, cJSON_Print(json_at(json, "compiles"))),
                      (char *)arena_adopt(&scratch, cJSON_Print(json_at(json, "same_code"))));

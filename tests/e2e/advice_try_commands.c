@@ -35,7 +35,7 @@ static struct outcome try_line(const char *variables)
 static void assert_can_go(const char *variables)
 {
     const struct outcome outcome = try_line(variables);
-    ck_assert_msg(outcome.status == 0, "%s%s", outcome.out, outcome.err);
+    ck_assert_msg(outcome.status == 0 && strstr(outcome.out, "can go"), "%s%s", outcome.out, outcome.err);
     ck_assert_contains(outcome.out, "can go");
 }
 
