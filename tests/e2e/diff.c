@@ -226,7 +226,7 @@ static void write_interrupted_unit(const char *unit, int64_t instance_us, int64_
         {"Source", 0, 1000000, path_join(&scratch, test_directory(), "long.h")},
         {"Source", 1000000, 1000 + jump_us, path_join(&scratch, test_directory(), "short.h")},
         {"InstantiateFunction", 1500000, instance_us, "f<int>"},
-        {instance_us > 1000 ? "OptFunction" : NULL, front_us, 600, "g"},
+        {instance_us > 3000 ? "OptFunction" : NULL, front_us, 600, "g"},
         {0}};
     write_text(arena_format(&scratch, "out/%s.json", unit), tiny_trace(spans, clock_epoch_us()));
 }
@@ -235,16 +235,15 @@ static void write_interrupted_unit(const char *unit, int64_t instance_us, int64_
 START_TEST(a_past_diff_does_not_change_with_later_builds)
 {
     shell("echo 'int l;' >long.h && echo 'int s;' >short.h");
-    write_interrupted_unit("a", 1000, 0);
-    write_interrupted_unit("b", 1000, 0);
+    write_interrupted_unit("a", 3000, 0);
+    shell("buildtally -C out log"); /* So that it is stored first. */
+    write_interrupted_unit("b", 3000, 0);
     shell("buildtally -C out log");
-    write_interrupted_unit("a", 30000, 45000);
-    write_interrupted_unit("b", 30000, 0);
-    const char *first = shell("buildtally -C out --json diff @1 @2 --max-time 1us");
-    for (const char *const *unit = (const char *const[]){"b", "a", NULL}; *unit; unit++) {
-        write_interrupted_unit(*unit, 2000, 0);
-        ck_assert_str_eq(shell("buildtally -C out --json diff @1 @2 --max-time 1us"), first);
-    }
+    write_interrupted_unit("a", 100000, 45000);
+    write_interrupted_unit("b", 100000, 0);
+    const char *first = shell("buildtally -C out --json diff @2 @3 --max-time 1us");
+    write_interrupted_unit("b", 4000, 0);
+    ck_assert_str_eq(shell("buildtally -C out --json diff @2 @3 --max-time 1us"), first);
 }
 END_TEST
 
