@@ -7,6 +7,7 @@
 
 static void write_project(const char *folder)
 {
+    use_steady_clang();
     shell("mkdir -p %s/inc && cd %s && for unit in a b c; do "
           "printf '#include \"inc/dll.h\"\\nint %%s() { return int(std::vector<int>(3).size()); }\\n' $unit "
           ">$unit.cpp; done",
@@ -80,11 +81,7 @@ START_TEST(each_kind_of_cause_is_named)
     row = change("echo \"inline int use() { return $(seq -f 'Box<%g, 150>().get() +' 30) 0; }\" >>b.cpp",
                  "regressed", "instantiation");
     ck_assert_contains(json_string(row, "name"), "Box<$>");
-    row = change("{ echo 'static inline __attribute__((always_inline)) void s0(volatile int *p) { if (p[1]) "
-                 "p[2] = 7; }'; for i in $(seq 10); do "
-                 "echo \"static inline __attribute__((always_inline)) void s$i(volatile int *p) { s$((i - "
-                 "1))(p); s$((i - 1))(p + $i); }\"; done; "
-                 "echo 'void slow(volatile int *p) { s10(p); s10(p + 1); }'; } >>c.cpp",
+    row = change("echo \"void slow(volatile int *p) { $(seq -f 'while (p[%g]) p[0] = 1;' 400) }\" >>c.cpp",
                  "regressed", "function");
     ck_assert_contains(json_string(row, "name"), "slow");
     row = change("echo '#include <regex>' >d.cpp", "regressed", "unit_added");
@@ -106,10 +103,7 @@ START_TEST(load_and_harmless_edits_raise_no_alarm)
         "echo 'target_compile_definitions(p PRIVATE UNUSED)' >>CMakeLists.txt"};
     build_project();
     for (size_t i = 0; i < COUNT_OF(edits); i++) {
-        shell("%s; ninja -C build -t clean; busy=(); for i in $(seq %zu); do timeout 60 sh -c 'while :; do "
-              ":; done' & busy+=($!); done; "
-              "ninja -C build; status=$?; ((${#busy[@]} == 0)) || kill \"${busy[@]}\"; exit $status",
-              edits[i], i % 2 ? 0 : (size_t)3);
+        shell("%s; ninja -C build -t clean && TRACE_LOAD=%d ninja -C build", edits[i], i % 2 ? 1 : 3);
         for (size_t old = 1; old <= i + 1; old++)
             ck_assert_msg(attempt("buildtally check @%zu", old).status == 0 &&
                               text_same(json_string(ask("diff @%zu", old), "verdict"), "unchanged"),
@@ -181,9 +175,7 @@ END_TEST
 START_TEST(a_renamed_unit_is_the_same_unit_under_any_load)
 {
     build_project();
-    shell("git mv a.cpp z.cpp; busy=(); for i in 1 2 3 4; do timeout 60 sh -c 'while :; do :; done' & "
-          "busy+=($!); "
-          "done; ninja -C build; status=$?; kill \"${busy[@]}\"; exit $status");
+    shell("git mv a.cpp z.cpp && TRACE_LOAD=4 ninja -C build");
     const cJSON *diff = ask("check");
     ck_assert_str_eq(json_string(diff, "verdict"), "unchanged");
     ck_assert_int_eq(json_length(diff, "rows"), 0);

@@ -107,6 +107,19 @@ void wait_until(const char *format, ...)
     run_well(line, 0);
 }
 
+void put_on_path(const char *name, const char *program)
+{
+    const char *folder = private_path("bin");
+    if (!file_exists(folder))
+        ck_assert_int_eq(setenv("PATH", arena_format(&scratch, "%s:%s", folder, getenv("PATH")), true), 0);
+    shell("mkdir -p '%s' && ln -sf '%s' '%s/%s'", folder, program, folder, name);
+}
+
+void use_steady_clang(void)
+{
+    put_on_path("clang++-19", SOURCE_DIR "/tests/support/steady_clang.py");
+}
+
 const cJSON *json_at(const cJSON *json, const char *path)
 {
     while (json && *path) {

@@ -30,6 +30,12 @@ __attribute__((format(printf, 1, 2))) const cJSON *ask_afresh(const char *format
 /* Repeats the command until it succeeds, and fails the test after a minute. */
 __attribute__((format(printf, 1, 2))) void wait_until(const char *format, ...);
 
+/* From now on the test's commands find `program` under `name`. */
+void put_on_path(const char *name, const char *program);
+/* From now on the times in the traces of clang++-19 depend only on its work, and on TRACE_LOAD=N, the number
+ * of processes that they pretend to share a core among. */
+void use_steady_clang(void);
+
 /* `path` is such as "directories.0.units". All but the first assert that there is such a value. */
 const cJSON *json_at(const cJSON *json, const char *path);
 int64_t json_integer(const cJSON *json, const char *path);
