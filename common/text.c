@@ -103,6 +103,14 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+bool strings_contain(const struct strings *strings, const char *text)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        if (text_same(strings->items[i], text))
+            return true;
+    return false;
+}
+
 void strings_sort(struct strings *strings)
 {
     VECTOR_SORT(strings, compare_texts);

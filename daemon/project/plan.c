@@ -89,6 +89,15 @@ static void read_cmake_cache(struct plan *plan, const char *directory)
     free(cache.items);
 }
 
+const char *plan_cmake_source(const char *directory, struct arena *arena)
+{
+    struct plan plan = {0};
+    read_cmake_cache(&plan, directory);
+    const char *source = arena_string(arena, plan.cmake_source);
+    plan_release(&plan);
+    return source;
+}
+
 struct reading {
     struct plan *plan;
     struct arena scratch;

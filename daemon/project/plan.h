@@ -34,6 +34,8 @@ int64_t plan_signature(const char *directory);
 /* Replaces `plan`. Files that are missing or damaged only leave it poorer. */
 void plan_read(struct plan *plan, const char *directory, struct environment environment);
 void plan_release(struct plan *plan);
+/* Only the directory of the top CMakeLists.txt, or NULL. */
+const char *plan_cmake_source(const char *directory, struct arena *arena);
 
 /* From compile_commands.json, or else from ninja. Fails with ERROR_MISSING when there is neither. */
 bool plan_visit_commands(const char *directory, struct environment environment, compile_db_visitor visit,

@@ -176,6 +176,13 @@ bool source_is_unit(const char *path)
     return text_is_any(path + path_stem(path).length, extensions);
 }
 
+bool source_is_other_language(const char *path)
+{
+    static const char *const extensions[] = {".c",   ".m", ".mm", ".M",   ".cu",
+                                             ".hip", ".S", ".s",  ".asm", NULL};
+    return text_is_any(path + path_stem(path).length, extensions);
+}
+
 bool source_is_header(const char *path)
 {
     static const char *const extensions[] = {".h",   ".hh",  ".hpp", ".hxx", ".h++", ".inc", ".inl",

@@ -62,6 +62,7 @@ const char *text_replace_all(const char *text, const char *old, const char *repl
 void text_replace(char **owned, const char *text);
 
 void strings_sort(struct strings *strings);
+bool strings_contain(const struct strings *strings, const char *text);
 
 void buffer_add(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_add_text(struct buffer *buffer, const char *text);

@@ -30,9 +30,11 @@ static void write_project(void)
 
 START_TEST(pasted_precompiled_headers_build_and_are_not_advised_again)
 {
+    use_steady_clang();
     write_project();
     shell(CMAKE_WITH_TRACES
           " -DCMAKE_C_COMPILER=clang-19 -DCMAKE_C_FLAGS=-ftime-trace -B build -G Ninja && ninja -C build");
+    shell("rm build/.ninja_log"); /* Its times depend on the load. */
     const cJSON *advice = ask("-C build advise");
     const cJSON *core = json_row(advice, "rows", "core");
     const cJSON *tests = json_row(advice, "rows", "t1 and 4 other programs");
@@ -70,7 +72,9 @@ START_TEST(savings_follow_the_documented_formulas)
     const cJSON *advice = ask("-C build advise");
     ck_assert_str_eq(json_lines(advice, "rows", "kind name units saving_us"),
                      "pch many 9 594000\nextern shop::Table<int> 10 45000\n");
-    ck_assert_str_eq(json_string(advice, "rows.0.apply"), "target_precompile_headers(many PRIVATE <regex>)");
+    ck_assert_str_eq(
+        json_string(advice, "rows.0.apply"),
+        "target_precompile_headers(many PRIVATE\n  \"$<$<COMPILE_LANGUAGE:CXX>:<regex$<ANGLE-R>>\")");
     ck_assert_int_eq(json_integer(advice, "rows.1.most_us"), 270000);
     ck_assert_contains(json_string(advice, "rows.1.apply"), "extern template class shop::Table<int>;");
     ck_assert_contains(json_string(advice, "notes.0"), ".ninja_deps");
@@ -124,8 +128,7 @@ START_TEST(a_header_of_the_windows_sdk_is_named_without_its_folder)
     for (int i = 0; i < 5; i++)
         WRITE_TRACE(arena_format(&scratch, "build/CMakeFiles/app.dir/%d.cpp.json", i), PHASES(190000, 9900),
                     {"Source", 0, 100000, "C:\\Kits\\10\\Include\\10.0.22621.0\\um\\windows.h"});
-    ck_assert_str_eq(json_string(ask("-C build advise"), "rows.0.apply"),
-                     "target_precompile_headers(app PRIVATE <windows.h>)");
+    ck_assert_contains(json_string(ask("-C build advise"), "rows.0.apply"), ":<windows.h$<ANGLE-R>");
 }
 END_TEST
 

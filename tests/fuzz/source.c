@@ -1,6 +1,7 @@
 #include "fuzz.h"
 
 #include "project/source.h"
+#include "project/tokens.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -18,6 +19,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* A list can also come from a damaged database. */
     for (list = text; source_next_include(&list, &include);)
         require(include.name.length <= include.spelling.length && list <= text + size);
+
+    struct tokens tokens = tokens_begin(text);
+    for (struct token token; tokens_next(&tokens, &token);)
+        require(token.text.length && token.text.bytes + token.text.length <= text + size &&
+                token.line <= size);
 
     includes.count = 0;
     buffer_add(&includes, data, size);

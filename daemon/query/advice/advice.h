@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/advice/includes.h"
+#include "query/advice/outlines.h"
 #include "query/advice/steps.h"
 
 enum advice_kind { ADVICE_PCH, ADVICE_INCLUDE, ADVICE_EXTERN, ADVICE_KIND_COUNT };
@@ -29,6 +30,7 @@ struct advisor {
     int64_t whole_us;        /* Their sum, which savings are shares of. */
     int64_t least_us;        /* A smaller saving is not worth a mention. */
     struct include_graph graph;
+    struct outlines outlines;
     struct line_savings lines;
     bool knows_lines;
     struct advice_list list;

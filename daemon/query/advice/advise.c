@@ -70,10 +70,12 @@ static void gather(struct advisor *advisor)
         advisor->whole_us += advisor->times_us[i];
     advisor->least_us = max_i64(advisor->whole_us * LEAST_SAVING_PER_MILLE / 1000, 1);
     include_graph_open(&advisor->graph, advisor->query, advisor->selection, GRAPH_COSTS);
+    advisor->outlines = outlines_read(&advisor->graph.directives);
     advise_precompiled_headers(advisor);
     advise_lines(advisor);
     advise_extern_templates(advisor);
     free(advisor->lines.items);
+    outlines_release(&advisor->outlines);
     include_graph_close(&advisor->graph);
     steps_release(&advisor->steps);
 }

@@ -79,16 +79,20 @@ static struct directive_list add_list(struct directives *directives, uint32_t fi
     return list;
 }
 
+bool directives_read_file(const struct directives *directives, const char *key, struct buffer *text)
+{
+    const char *path = roots_locate(&directives->database->layout.roots, key, directives->arena);
+    struct error ignored; /* Such files are counted, and answers say how many there are. */
+    return path && !text_ends_any(key, (const char *const[]){".pch", ".gch", ".pcm", NULL}) &&
+           file_read(path, 0, text, &ignored);
+}
+
 static struct directive_list read_list(struct directives *directives, uint32_t file)
 {
-    const char *key = directives_file(directives, file)->key;
-    const char *path = roots_locate(&directives->database->layout.roots, key, directives->arena);
     struct directive_list list = {.is_loaded = true};
     struct buffer content = {0};
     struct buffer lines = {0};
-    struct error ignored; /* Such files are counted, and answers say how many there are. */
-    if (path && !text_ends_any(key, (const char *const[]){".pch", ".gch", ".pcm", NULL}) &&
-        file_read(path, 0, &content, &ignored)) {
+    if (directives_read_file(directives, directives_file(directives, file)->key, &content)) {
         source_list_includes(buffer_text(&content), &lines);
         list = add_list(directives, file, buffer_text(&lines));
     }

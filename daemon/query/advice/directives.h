@@ -55,5 +55,7 @@ const struct included_file *directives_file(struct directives *directives, uint3
 /* The lines as they were compiled; where that was not recorded, as they are on disk. */
 const struct included_version *directives_of_version(struct directives *directives, uint32_t version);
 struct directive_list directives_on_disk(struct directives *directives, uint32_t file);
+/* Appends the text of the file with this key. False if it cannot be read or is no text. */
+bool directives_read_file(const struct directives *directives, const char *key, struct buffer *text);
 /* "FILE:LINE". */
 const char *directive_place(const struct directives *directives, const struct directive *directive);

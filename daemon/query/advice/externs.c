@@ -14,7 +14,7 @@ enum {
  * whole. Other names cannot be written in a header. */
 static bool can_be_declared(const char *name)
 {
-    static const char *const unspellable[] = {"(lambda", "(anonymous", "(unnamed", "()::", "::_", " at "};
+    static const char *const unspellable[] = {"(lambda", "(anonymous", "(unnamed", ")::", "::_", " at "};
     for (size_t i = 0; i < COUNT_OF(unspellable); i++)
         if (strstr(name, unspellable[i]))
             return false;
@@ -32,6 +32,28 @@ static struct digest class_key(const char *name)
     return key;
 }
 
+/* The Table of shop::Outer<int>::Table<a::Row>. */
+static struct slice unqualified_name(const char *name)
+{
+    struct slice last = {name, 0};
+    int64_t depth = 0;
+    for (const char *at = name; *at; at++) {
+        if (!depth && *at == ':')
+            last = (struct slice){at + 1, 0};
+        else if (!depth && *at == '<')
+            last.length = (size_t)(at - last.bytes);
+        depth += (*at == '<') - (*at == '>');
+    }
+    return last;
+}
+
+/* Another keyword than the definition's is an error for a union, and a warning under -Wall for a struct. NULL
+ * if the sources define class templates, and this is none of them. */
+static const char *keyword_of(const struct outlines *outlines, const char *name)
+{
+    return outlines->class_keys.count ? outlines_class_key(outlines, unqualified_name(name)) : "class";
+}
+
 static struct ranking rank_classes(struct query *query, struct selection *selection, enum family family)
 {
     const struct rank_spec spec = {.family = family, .grouping = GROUP_CLASS, .limit = RANKED_CLASSES};
@@ -39,7 +61,8 @@ static struct ranking rank_classes(struct query *query, struct selection *select
 }
 
 /* One unit still does the work. */
-static struct advice advise_class(struct query *query, const struct rank_row *row, int64_t backend_us)
+static struct advice advise_class(struct query *query, const struct rank_row *row, const char *keyword,
+                                  int64_t backend_us)
 {
     const int64_t spent_us = row->figures.total_us + backend_us;
     const int64_t most_us = spent_us - spent_us / row->figures.units;
@@ -50,12 +73,14 @@ static struct advice advise_class(struct query *query, const struct rank_row *ro
         .most_us = most_us,
         .units = row->figures.units,
         .title = arena_format(query->arena, "Instantiate %s once", row->name),
-        .how = "The high end needs its members to be defined outside the class.",
+        .how =
+            "Every member must compile for these arguments, even one that nothing uses. The high end needs "
+            "them to be defined outside the class.",
         .apply =
             arena_format(query->arena,
-                         "// In a header, after the template and its arguments:\nextern template class %s;\n"
-                         "// In one source file:\ntemplate class %s;",
-                         row->name, row->name)};
+                         "// In a header, after the template and its arguments:\nextern template %s %s;\n"
+                         "// In one source file:\ntemplate %s %s;",
+                         keyword, row->name, keyword, row->name)};
 }
 
 void advise_extern_templates(struct advisor *advisor)
@@ -68,12 +93,13 @@ void advise_extern_templates(struct advisor *advisor)
     for (size_t i = 0; i < emitted.rows.count; i++)
         map_put(&emitted_by_name, class_key(emitted.rows.items[i].name), (uint32_t)i + 1);
     for (const struct rank_row *row = classes.rows.items; row < VECTOR_END(&classes.rows); row++) {
-        if (row->figures.units < LEAST_UNITS || !can_be_declared(row->name))
+        const char *keyword = keyword_of(&advisor->outlines, row->name);
+        if (row->figures.units < LEAST_UNITS || !keyword || !can_be_declared(row->name))
             continue;
         const uint32_t position = map_get(&emitted_by_name, class_key(row->name));
-        VECTOR_PUSH(
-            &advisor->list,
-            advise_class(query, row, position ? emitted.rows.items[position - 1].figures.total_us : 0));
+        VECTOR_PUSH(&advisor->list,
+                    advise_class(query, row, keyword,
+                                 position ? emitted.rows.items[position - 1].figures.total_us : 0));
     }
     map_release(&emitted_by_name);
 }

@@ -17,8 +17,7 @@ bool pch_is_plain_name(const char *name)
            !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-")];
 }
 
-/* An edit of a precompiled header recompiles the whole target, so only other people's code goes in. */
-static bool is_stable(const char *key)
+bool pch_is_stable(const char *key)
 {
     static const char *const folders[] = {"third_party/", "third-party/", "thirdparty/", "3rdparty/",
                                           "vendor/",      "external/",    "extern/",     "subprojects/"};
@@ -44,17 +43,33 @@ static struct pch_file *file_of(struct pch_survey *survey, const struct include_
     return &survey->files.items[graph->nodes.items[node].file];
 }
 
-static void add_candidate(struct pch_survey *survey, struct include_graph *graph, const struct arc *arc)
+static bool is_enclosed(const struct outlines *outlines, const struct directive *directive)
+{
+    const struct ids *lines = &outlines->files.items[directive->file].enclosed_lines;
+    for (size_t i = 0; i < lines->count; i++)
+        if (lines->items[i] == directive->line)
+            return true;
+    return false;
+}
+
+static void add_candidate(struct pch_survey *survey, struct include_graph *graph,
+                          const struct outlines *outlines, const struct arc *arc)
 {
     struct pch_file *file = file_of(survey, graph, arc->to);
     const char *key = include_graph_file(graph, arc->to)->key;
-    if (!is_stable(key) || is_stable(include_graph_file(graph, arc->from)->key))
+    if (!pch_is_stable(key) || pch_is_stable(include_graph_file(graph, arc->from)->key))
         return;
     const struct directive *directive = &graph->directives.all.items[arc->label];
     const bool is_searched_for =
         arc->label && !text_same(directive->beside, key) && !strstr(directive->spelling, "../");
     const char *name = is_searched_for ? directive->name : search_path_name(&graph->search, key);
-    if (name && may_stand_alone(name))
+    /* The standard's headers, which have no extension, may all be included twice. */
+    const bool lacks_guard =
+        outlines->files.items[graph->nodes.items[arc->to].file].lacks_guard && strchr(path_base(key), '.');
+    file->is_enclosed |= arc->label && is_enclosed(outlines, directive);
+    if (file->is_enclosed)
+        file->name = NULL;
+    else if (name && may_stand_alone(name) && !lacks_guard)
         file->name = name;
 }
 
@@ -71,7 +86,26 @@ static bool is_new_arc(struct pch_survey *survey, const struct include_graph *gr
     return is_new;
 }
 
-void pch_survey_add(struct pch_survey *survey, struct include_graph *graph)
+static void add_order(struct pch_survey *survey, const struct inclusions *order)
+{
+    const uint32_t first = (uint32_t)survey->direct_files.count;
+    for (const struct inclusion *header = order->items; header < VECTOR_END(order); header++) {
+        struct pch_file *file = &survey->files.items[header->file];
+        const uint32_t count = (uint32_t)survey->direct_files.count - first;
+        file->is_configured |= file->users && header->configurer != CONFIGURER_NONE;
+        if (!header->is_direct)
+            continue;
+        if (!file->is_direct || count < file->predecessor_count) {
+            file->first_predecessor = first;
+            file->predecessor_count = count;
+        }
+        file->is_direct = true;
+        VECTOR_PUSH(&survey->direct_files, header->file);
+    }
+}
+
+void pch_survey_add(struct pch_survey *survey, struct include_graph *graph, const struct outlines *outlines,
+                    const struct inclusions *order)
 {
     VECTOR_EXTEND(&survey->files, graph->directives.files.count);
     VECTOR_EXTEND(&survey->last_groups, graph->directives.all.count);
@@ -90,7 +124,31 @@ void pch_survey_add(struct pch_survey *survey, struct include_graph *graph)
         VECTOR_PUSH(&survey->arcs, (struct pch_arc){graph->nodes.items[arc->to].file, from->first_arc,
                                                     directive->is_conditional && !directive->was_taken});
         from->first_arc = (uint32_t)survey->arcs.count;
-        add_candidate(survey, graph, arc);
+        add_candidate(survey, graph, outlines, arc);
+    }
+    add_order(survey, order);
+}
+
+static bool includes_configured(const struct pch_survey *survey, const struct pch_file *file)
+{
+    for (uint32_t number = file->first_arc; number; number = survey->arcs.items[number - 1].next)
+        if (survey->files.items[survey->arcs.items[number - 1].to].is_configured)
+            return true;
+    return false;
+}
+
+/* Precompiled, such a header would be read without the macro that the project sets for it. */
+static void drop_configured_candidates(struct pch_survey *survey)
+{
+    for (bool has_spread = true; has_spread;) {
+        has_spread = false;
+        for (size_t i = 0; i < survey->touched.count; i++) {
+            struct pch_file *file = &survey->files.items[survey->touched.items[i]];
+            if (!file->is_configured && includes_configured(survey, file))
+                file->is_configured = has_spread = true;
+            if (file->is_configured)
+                file->name = NULL;
+        }
     }
 }
 
@@ -139,15 +197,47 @@ static void end_group(struct pch_survey *survey)
 {
     for (size_t i = 0; i < survey->touched.count; i++)
         survey->files.items[survey->touched.items[i]] = (struct pch_file){0};
-    survey->touched.count = survey->arcs.count = 0;
+    survey->touched.count = survey->arcs.count = survey->direct_files.count = 0;
     survey->groups++;
     map_release(&survey->traced_arcs);
+}
+
+static void list_header(struct strings *headers, const char *name)
+{
+    if (name && !strings_contain(headers, name))
+        VECTOR_PUSH(headers, name);
+}
+
+/* A C header may need others before it, as jpeglib.h needs stdio.h. So it follows what it follows in some
+ * unit. The other headers come last, in alphabetical order. */
+static struct strings order_headers(const struct pch_survey *survey, const struct ids *chosen)
+{
+    struct strings headers = {0};
+    struct strings others = {0};
+    for (size_t i = 0; i < chosen->count; i++) {
+        const struct pch_file *file = &survey->files.items[chosen->items[i]];
+        if (!text_ends(file->name, ".h")) {
+            VECTOR_PUSH(&others, file->name);
+            continue;
+        }
+        for (uint32_t j = 0; j < file->predecessor_count; j++)
+            list_header(&headers,
+                        survey->files.items[survey->direct_files.items[file->first_predecessor + j]].name);
+        list_header(&headers, file->name);
+    }
+    strings_sort(&others);
+    for (size_t i = 0; i < others.count; i++)
+        list_header(&headers, others.items[i]);
+    free((void *)others.items);
+    return headers;
 }
 
 struct pch_choice pch_choose(struct pch_survey *survey, int64_t total_us, struct arena *arena)
 {
     struct pch_choice choice = {.saving_us = -BUILD_START_US};
     VECTOR(struct candidate) candidates = {0};
+    struct ids chosen = {0};
+    drop_configured_candidates(survey);
     for (size_t i = 0; i < survey->touched.count; i++) {
         const uint32_t file = survey->touched.items[i];
         if (survey->files.items[file].name)
@@ -161,12 +251,13 @@ struct pch_choice pch_choose(struct pch_survey *survey, int64_t total_us, struct
             continue;
         for (size_t j = 0; j < survey->walked.count; j++)
             survey->files.items[survey->walked.items[j]].is_covered = true;
-        VECTOR_PUSH(&choice.headers, candidates.items[i].name);
+        VECTOR_PUSH(&chosen, candidates.items[i].file);
         choice.saving_us += gain_us;
     }
-    strings_sort(&choice.headers);
+    choice.headers = order_headers(survey, &chosen);
     arena_adopt(arena, (void *)choice.headers.items);
     free(candidates.items);
+    free(chosen.items);
     end_group(survey);
     return choice;
 }
@@ -177,6 +268,7 @@ void pch_survey_release(struct pch_survey *survey)
     free(survey->touched.items);
     free(survey->walked.items);
     free(survey->arcs.items);
+    free(survey->direct_files.items);
     free(survey->last_groups.items);
     map_release(&survey->traced_arcs);
 }

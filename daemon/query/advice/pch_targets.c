@@ -1,70 +1,9 @@
-/* Which targets get a precompiled header, and the text that gives them one. */
+/* Which targets get a precompiled header, and which of their sources must do without it. */
 #include "buildtally/format.h"
-#include "query/advice/advice.h"
 #include "query/advice/pch.h"
-#include "query/advice/targets.h"
+#include "query/advice/pch_text.h"
 
-enum {
-    LEAST_SAVING_PERCENT = 5, /* Of the group's time; less is within the estimate's error. */
-    LINE_WIDTH = 76,
-};
-
-static void add_word(struct buffer *text, const char *word)
-{
-    const char *newline = strrchr(buffer_text(text), '\n');
-    const size_t column = strlen(newline ? newline + 1 : text->items);
-    buffer_format(text, "%s%s", column + strlen(word) < LINE_WIDTH ? " " : "\n  ", word);
-}
-
-static void write_cmake(struct buffer *text, const struct target *target, const struct strings *headers,
-                        struct arena *arena)
-{
-    buffer_format(text, "target_precompile_headers(%s PRIVATE", target->name);
-    for (size_t i = 0; i < headers->count; i++)
-        add_word(text,
-                 target->other_units.count
-                     ? arena_format(arena, "\"$<$<COMPILE_LANGUAGE:CXX>:<%s$<ANGLE-R>>\"", headers->items[i])
-                     : arena_format(arena, "<%s>", headers->items[i]));
-    buffer_add_text(text, ")");
-    if (!target->next)
-        return;
-    buffer_add_text(text, "\nforeach(program");
-    for (const struct target *other = target->next; other; other = other->next)
-        add_word(text, other->name);
-    buffer_format(text, ")\n  target_precompile_headers(${program} REUSE_FROM %s)\nendforeach()",
-                  target->name);
-}
-
-static bool takes_cmake_text(const struct target *target)
-{
-    return target->is_cmake && pch_is_plain_name(target->name);
-}
-
-static const char *text_to_paste(const struct target *target, const struct strings *headers,
-                                 struct arena *arena)
-{
-    struct buffer text = {0};
-    if (takes_cmake_text(target))
-        write_cmake(&text, target, headers, arena);
-    else
-        for (size_t i = 0; i < headers->count; i++)
-            buffer_format(&text, "%s#include <%s>", i ? "\n" : "", headers->items[i]);
-    return arena_adopt(arena, buffer_text(&text));
-}
-
-static const char *instructions(const struct target *target)
-{
-    if (takes_cmake_text(target))
-        return target->has_mixed_flags
-                   ? "Some have flags of their own; if clang objects, set SKIP_PRECOMPILE_HEADERS on those. "
-                     "Add this at the end of the top CMakeLists.txt:"
-                   : "Add this at the end of the top CMakeLists.txt:";
-    if (target->name && !target->is_cmake)
-        return "Save this as pch/pch.hpp, and give the target cpp_pch: 'pch/pch.hpp' and "
-               "-fpch-instantiate-templates:";
-    return "Save this as pch.hpp, compile it with the units' flags and -fpch-instantiate-templates to "
-           "pch.hpp.pch, and give the units -include-pch pch.hpp.pch:";
-}
+enum { LEAST_SAVING_PERCENT = 5 }; /* Of the group's time; less is within the estimate's error. */
 
 static const char *group_name(const struct target *first, struct arena *arena)
 {
@@ -82,40 +21,91 @@ static void load_unit(struct advisor *advisor, uint32_t position)
     line_savings_add(&advisor->lines, &advisor->graph);
 }
 
-static void survey_target(struct advisor *advisor, struct pch_survey *survey, const struct target *target,
+/* A precompiled header comes before the source's first line. */
+static bool must_come_first(const struct advisor *advisor, const struct inclusions *order)
+{
+    for (size_t i = 0; i < order->count; i++)
+        if (order->items[i].configurer == CONFIGURER_SOURCE)
+            return true;
+    return advisor->outlines.files.items[advisor->graph.nodes.items[0].file].is_module;
+}
+
+/* Whether the loaded unit depends on one, which shows it where the flags are not known. */
+static bool reads_pch(const struct include_graph *graph)
+{
+    for (uint32_t node = 0; node < graph->nodes.count; node++)
+        if (text_ends_any(include_graph_file(graph, node)->key,
+                          (const char *const[]){".pch", ".gch", "/cmake_pch.hxx", NULL}))
+            return true;
+    return false;
+}
+
+/* Moves each unit that cannot use a precompiled header to the exempt sources. Meson has no way to exempt one,
+ * so there the headers that it configures are left out instead. */
+static void survey_target(struct advisor *advisor, struct pch_survey *survey, struct target *target,
                           struct advice *advice)
 {
+    struct inclusions order = {0};
+    size_t kept = 0;
     for (size_t i = 0; i < target->other_units.count; i++)
         load_unit(advisor, target->other_units.items[i]);
     for (size_t i = 0; i < target->units.count; i++) {
-        load_unit(advisor, target->units.items[i]);
-        pch_survey_add(survey, &advisor->graph);
-        advice->scope_us += advisor->times_us[target->units.items[i]];
+        const uint32_t position = target->units.items[i];
+        const char *source = advisor->selection->units.items[position].source;
+        load_unit(advisor, position);
+        include_order_find(&advisor->graph, &advisor->outlines, &order);
+        target->has_pch |= reads_pch(&advisor->graph);
+        if (source && target->system != SYSTEM_MESON && must_come_first(advisor, &order)) {
+            if (!strings_contain(&target->exempt_sources, source))
+                VECTOR_PUSH(&target->exempt_sources, source);
+            continue;
+        }
+        pch_survey_add(survey, &advisor->graph, &advisor->outlines, &order);
+        advice->scope_us += advisor->times_us[position];
         advice->units++;
+        target->units.items[kept++] = position;
     }
+    target->units.count = kept;
+    free(order.items);
 }
 
-static void advise_group(struct advisor *advisor, struct pch_survey *survey, const struct target *first)
+/* Returns the first target that has a unit left, and unlinks the others that have none: CMake builds no
+ * precompiled header for such a target, so none could reuse it. */
+static struct target *survey_group(struct advisor *advisor, struct pch_survey *survey, struct target *first,
+                                   struct advice *advice)
+{
+    for (struct target **link = &first; *link;) {
+        struct target *target = *link;
+        survey_target(advisor, survey, target, advice);
+        if (target->units.count)
+            link = &target->next;
+        else
+            *link = target->next;
+    }
+    return first;
+}
+
+static void advise_group(struct advisor *advisor, struct pch_survey *survey, struct target *group)
 {
     struct arena *arena = advisor->query->arena;
-    struct advice advice = {.kind = ADVICE_PCH, .target = first->name, .most_us = FIGURE_UNKNOWN};
-    for (const struct target *target = first; target; target = target->next)
-        survey_target(advisor, survey, target, &advice);
+    struct advice advice = {.kind = ADVICE_PCH, .most_us = FIGURE_UNKNOWN};
+    const struct target *first = survey_group(advisor, survey, group, &advice);
     const struct pch_choice choice = pch_choose(survey, advice.scope_us, arena);
-    if (first->has_pch || choice.saving_us <= advice.scope_us * LEAST_SAVING_PERCENT / 100)
+    if (!first || first->has_pch || first->is_external ||
+        choice.saving_us <= advice.scope_us * LEAST_SAVING_PERCENT / 100)
         return;
+    advice.target = first->name;
     advice.saving_us = choice.saving_us;
     advice.name = group_name(first, arena);
     advice.title = arena_format(arena, "Precompile %s for %s",
                                 format_plural((int64_t)choice.headers.count, "header").text, advice.name);
-    advice.how = instructions(first);
-    advice.apply = text_to_paste(first, &choice.headers, arena);
+    pch_text_write(advisor, first, &choice.headers, &advice);
     VECTOR_PUSH(&advisor->list, advice);
 }
 
 void advise_precompiled_headers(struct advisor *advisor)
 {
-    struct targets targets = targets_find(&advisor->steps);
+    struct targets targets = targets_find(&advisor->steps, advisor->query->arena);
     struct pch_survey survey = {0};
     for (size_t i = 0; i < targets.count; i++)
         if (!targets.items[i].is_follower)

@@ -1,57 +1,170 @@
 #include "query/advice/targets.h"
 
+#include "buildtally/file.h"
+#include "project/build_tree.h"
+#include "project/source.h"
 #include "query/advice/pch.h"
 #include "store/names.h"
 
 /* A larger program earns a precompiled header of its own. */
 enum { MOST_UNITS_TO_SHARE = 4 };
 
-static bool is_cxx(const struct member *unit)
+struct search {
+    struct targets *targets;
+    const struct database *database;
+    struct arena *arena;
+    struct members state;     /* Its compiles, traced or not. */
+    struct strings flags;     /* Texts, by their numbers. */
+    struct map flag_users;    /* By target and flags. */
+    struct map known_sources; /* By target and source: it has the target's flags, or is exempt already. */
+};
+
+/* Where the source is not known, CMake and Meson have kept its extension in the object's name. */
+static bool is_cxx(const struct member *unit, struct arena *arena)
 {
-    return !unit->source ||
-           !text_ends_any(unit->source, (const char *const[]){".c", ".m", ".mm", ".cu", ".hip", ".S", NULL});
+    return !source_is_other_language(
+        unit->source ? unit->source : arena_copy(arena, unit->trace, path_stem(unit->trace).length));
 }
 
-static bool uses_pch(const struct database *database, uint32_t flags)
+static const char *flags_text(struct search *search, uint32_t flags)
 {
-    struct arena arena = {0};
-    const char *text = store_name(database->store, FAMILY_OTHER, flags, &arena);
-    const bool uses = text && (strstr(text, "-include-pch") || strstr(text, " /Yu"));
-    arena_release(&arena);
-    return uses;
+    VECTOR_EXTEND(&search->flags, (size_t)flags + 1);
+    const char **text = &search->flags.items[flags];
+    if (!*text)
+        *text = store_name(search->database->store, FAMILY_OTHER, flags, search->arena);
+    return *text ? *text : "";
+}
+
+/* A target whose name CMake would not read as one word gets no CMake text. */
+static enum build_system system_of(const struct member *unit)
+{
+    if (!unit->target)
+        return SYSTEM_OTHER;
+    if (!strstr(unit->trace, "CMakeFiles/"))
+        return SYSTEM_MESON;
+    return pch_is_plain_name(unit->target) ? SYSTEM_CMAKE : SYSTEM_OTHER;
+}
+
+static bool is_external(const struct search *search, const char *trace)
+{
+    struct arena *arena = search->arena;
+    const char *build = search->database->layout.roots.build;
+    bool is_nested = false;
+    for (const char *slash = trace; !is_nested && (slash = strchr(slash, '/')); slash++)
+        is_nested =
+            file_exists(arena_format(arena, "%s/%.*s/" CMAKE_CACHE, build, (int)(slash - trace), trace));
+    return is_nested && file_exists(path_join(arena, build, CMAKE_CACHE));
 }
 
 static struct target *target_of(struct targets *targets, const struct member *unit)
 {
-    const uint32_t next = (uint32_t)targets->count + 1;
-    const uint32_t position = map_intern(&targets->by_name, digest_optional_text(unit->target), next);
-    if (position == next)
-        VECTOR_PUSH(targets, (struct target){.name = unit->target,
-                                             .is_cmake = unit->target && strstr(unit->trace, "CMakeFiles/")});
-    return &targets->items[position - 1];
+    const uint32_t position = map_get(&targets->by_name, digest_optional_text(unit->target));
+    return position ? &targets->items[position - 1] : NULL;
 }
 
-static void add_unit(struct targets *targets, const struct selection *selection, uint32_t position)
+static void add_target(struct search *search, const struct member *unit)
 {
-    const struct member *unit = &selection->units.items[position];
-    struct target *target = target_of(targets, unit);
-    if (!is_cxx(unit)) {
-        VECTOR_PUSH(&target->other_units, position);
+    struct targets *targets = search->targets;
+    /* Without a list of the compile commands, a source that has no object yet cannot be seen. */
+    VECTOR_PUSH(targets, (struct target){.name = unit->target,
+                                         .system = system_of(unit),
+                                         .may_have_other_languages = !search->database->layout.planned,
+                                         .is_external = unit->target && is_external(search, unit->trace)});
+    map_put(&targets->by_name, digest_optional_text(unit->target), (uint32_t)targets->count);
+}
+
+static struct digest key_in(const struct target *target, uint32_t number)
+{
+    return digest_pair(digest_optional_text(target->name).low, number);
+}
+
+/* CMake builds a precompiled header with the target's flags, to which a source can only add. Elsewhere it
+ * takes those of most units. */
+static void choose_flags(struct search *search, struct target *target, uint32_t flags)
+{
+    const uint32_t users = map_get(&search->flag_users, key_in(target, flags)) + 1;
+    map_put(&search->flag_users, key_in(target, flags), users);
+    if (flags == target->flags)
         return;
+    target->has_mixed_flags |= target->flags != 0;
+    const bool is_better = target->system == SYSTEM_CMAKE
+                               ? strlen(flags_text(search, flags)) < strlen(flags_text(search, target->flags))
+                               : users > map_get(&search->flag_users, key_in(target, target->flags));
+    if (!target->flags || is_better)
+        target->flags = flags;
+}
+
+static void describe_target(struct search *search, struct target *target, const struct member *unit)
+{
+    const char *flags = flags_text(search, unit->compile.flags);
+    target->has_pch |=
+        strstr(unit->trace, "cmake_pch.") || strstr(flags, "-include-pch") || strstr(flags, " /Yu");
+    if (!is_cxx(unit, search->arena))
+        target->may_have_other_languages = true;
+    else if (unit->compile.flags)
+        choose_flags(search, target, unit->compile.flags);
+}
+
+/* With several configurations a source has a unit in each, and only one of those has the chosen flags. */
+static void exempt_sources_with_own_flags(struct search *search)
+{
+    const struct member *end = VECTOR_END(&search->state);
+    for (const struct member *unit = search->state.items; unit < end; unit++) {
+        const struct target *target = target_of(search->targets, unit);
+        if (unit->compile.flags == target->flags)
+            map_put(&search->known_sources, key_in(target, unit->source_id), 1);
     }
-    if (!target->units.count || unit->compile.flags != target->flags)
-        target->has_pch |= uses_pch(selection->database, unit->compile.flags);
-    target->has_pch |= strstr(unit->trace, "cmake_pch.h") != NULL;
-    target->flags = target->units.count ? target->flags : unit->compile.flags;
-    target->has_mixed_flags |= unit->compile.flags != target->flags;
-    VECTOR_PUSH(&target->units, position);
+    for (const struct member *unit = search->state.items; unit < end; unit++) {
+        struct target *target = target_of(search->targets, unit);
+        if (target->system != SYSTEM_CMAKE || !unit->source || !is_cxx(unit, search->arena) ||
+            map_get(&search->known_sources, key_in(target, unit->source_id)))
+            continue;
+        VECTOR_PUSH(&target->exempt_sources, unit->source);
+        map_put(&search->known_sources, key_in(target, unit->source_id), 1);
+    }
+}
+
+/* Keeps the compiles of the selected targets, whether the selection has them or not. */
+static void load_state(struct search *search, const struct selection *selection)
+{
+    const int64_t when = selection->source == MEMBERS_OF_STATE ? selection->when : BUILD_NOW;
+    const struct members all = database_members(search->database, MEMBERS_OF_STATE, when, search->arena);
+    for (const struct member *unit = all.items; unit < VECTOR_END(&all); unit++)
+        if ((standing_counts(unit->standing) || standing_is_gap(unit->standing)) &&
+            !text_ends(unit->trace, LINK_TRACE_EXTENSION) && target_of(search->targets, unit))
+            VECTOR_PUSH(&search->state, *unit);
+}
+
+static void add_units(struct targets *targets, const struct selection *selection, struct arena *arena)
+{
+    struct search search = {targets, selection->database, .arena = arena};
+    for (const struct member *unit = selection->units.items; unit < VECTOR_END(&selection->units); unit++)
+        if (!target_of(targets, unit))
+            add_target(&search, unit);
+    load_state(&search, selection);
+    for (const struct member *unit = search.state.items; unit < VECTOR_END(&search.state); unit++)
+        describe_target(&search, target_of(targets, unit), unit);
+    exempt_sources_with_own_flags(&search);
+    for (uint32_t position = 0; position < selection->units.count; position++) {
+        const struct member *unit = &selection->units.items[position];
+        struct target *target = target_of(targets, unit);
+        const bool has_flags = target->system == SYSTEM_CMAKE
+                                   ? !strings_contain(&target->exempt_sources, unit->source)
+                                   : unit->compile.flags == target->flags;
+        struct ids *list = has_flags && is_cxx(unit, arena) ? &target->units : &target->other_units;
+        VECTOR_PUSH(list, position);
+    }
+    free(search.state.items);
+    free((void *)search.flags.items);
+    map_release(&search.flag_users);
+    map_release(&search.known_sources);
 }
 
 static bool may_share(const struct target *target)
 {
-    return target->is_program && target->flags && !target->has_mixed_flags && !target->has_pch &&
-           !target->other_units.count && target->units.count <= MOST_UNITS_TO_SHARE &&
-           pch_is_plain_name(target->name);
+    return target->is_program && target->system == SYSTEM_CMAKE && target->flags &&
+           !target->has_mixed_flags && !target->has_pch && !target->is_external &&
+           !target->may_have_other_languages && target->units.count <= MOST_UNITS_TO_SHARE;
 }
 
 /* To reuse a precompiled header is to depend on its target, so only programs that nothing needs are safe
@@ -100,11 +213,10 @@ static int compare_names(const void *left, const void *right)
     return strcmp(a->name ? a->name : "", b->name ? b->name : "");
 }
 
-struct targets targets_find(const struct steps *steps)
+struct targets targets_find(const struct steps *steps, struct arena *arena)
 {
     struct targets targets = {0};
-    for (uint32_t position = 0; position < steps->selection->units.count; position++)
-        add_unit(&targets, steps->selection, position);
+    add_units(&targets, steps->selection, arena);
     if (steps->has_graph)
         find_programs(&targets, steps);
     map_release(&targets.by_name);
@@ -118,6 +230,7 @@ void targets_release(struct targets *targets)
     for (size_t i = 0; i < targets->count; i++) {
         free(targets->items[i].units.items);
         free(targets->items[i].other_units.items);
+        free((void *)targets->items[i].exempt_sources.items);
     }
     free(targets->items);
 }

@@ -3,12 +3,19 @@
 
 #include "query/advice/steps.h"
 
+enum build_system { SYSTEM_OTHER, SYSTEM_CMAKE, SYSTEM_MESON };
+
+/* Text that is pasted reaches all of a target, so all but `units` and `other_units` describe all of it: also
+ * what has no trace or is not selected. */
 struct target {
     const char *name; /* NULL for the units that have none. */
-    bool is_cmake;
-    struct ids units, other_units; /* Positions in the selection: those in C++, and the rest. */
-    uint32_t flags;                /* Of its first unit in C++. */
+    enum build_system system;
+    uint32_t flags; /* Those that a precompiled header would be built with; 0 where they are not known. */
+    struct ids units, other_units; /* Positions in the selection: those that could use it, and the rest. */
+    struct strings exempt_sources; /* The keys of C++ sources that must be compiled without it. */
     bool has_mixed_flags, has_pch;
+    bool may_have_other_languages;
+    bool is_external;    /* Another CMake project builds it, inside this one's build directory. */
     bool is_program;     /* One that no other step needs. */
     bool is_follower;    /* It is some other target's `next`. */
     struct target *next; /* One that would reuse its precompiled header. */
@@ -20,6 +27,6 @@ struct targets {
     struct map by_name; /* Positions from 1, until the targets are sorted. */
 };
 
-/* In alphabetical order. */
-struct targets targets_find(const struct steps *steps);
+/* In alphabetical order. Texts belong to `arena`. */
+struct targets targets_find(const struct steps *steps, struct arena *arena);
 void targets_release(struct targets *targets);
