@@ -2,6 +2,7 @@
 #include "support/daemon.h"
 #include "support/tiny_trace.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/socket.h>
@@ -59,15 +60,57 @@ static int64_t time_answer_us(const char *line)
     return clock_steady_us() - began_us;
 }
 
-/* The work varies in length, so the kill comes within twice the usual. Says whether it beat the answer. */
-static bool kill_during(struct victim victim, const char *line, int64_t length_us, uint64_t *seed)
+/* SQLite's writer locks one byte of the file beside the database. */
+static bool is_writing(void)
+{
+    enum { WRITE_LOCK_BYTE = 120 };
+    const int file = open(shell("echo \"$BUILDTALLY_HOME\"/*.db-shm"), O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    struct flock lock = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = WRITE_LOCK_BYTE, .l_len = 1};
+    ck_assert_int_eq(fcntl(file, F_GETLK, &lock), 0);
+    ck_assert_int_eq(close(file), 0);
+    return lock.l_type != F_UNLCK;
+}
+
+static bool has_unfinished_output(void)
+{
+    return *shell("find \"$BUILDTALLY_HOME\" -path '*.spool/*' -type f") != '\0';
+}
+
+struct kills {
+    uint64_t seed;
+    int64_t length_us;        /* About how long the work takes. */
+    bool (*is_at_work)(void); /* Asked while the daemon is stopped. */
+    int64_t count, in_mid_work;
+};
+
+/* Goes on past `least` kills until one has landed in mid-work, without which the test would show nothing. */
+static bool needs_another(const struct kills *kills, int64_t least)
+{
+    enum { MOST_EXTRA_KILLS = 100 };
+    if (kills->count >= least && kills->in_mid_work) {
+        remark("%" PRId64 " of %" PRId64 " kills landed in mid-work", kills->in_mid_work, kills->count);
+        return false;
+    }
+    ck_assert_msg(kills->count < least + MOST_EXTRA_KILLS, "no kill landed in mid-work");
+    return true;
+}
+
+/* The work varies in length, so the kill comes within twice the usual, and the next one's time follows it. */
+static void kill_during(struct kills *kills, struct victim victim, const char *line)
 {
     daemon_send(victim.connection, line);
-    (void)usleep((useconds_t)random_below(seed, 2 * (uint64_t)length_us));
+    (void)usleep((useconds_t)random_below(&kills->seed, 2 * (uint64_t)kills->length_us));
+    ck_assert_int_eq(kill(victim.pid, SIGSTOP), 0);
+    wait_until("! grep -s '^State:.[RSD]' /proc/%d/task/*/status | grep .", victim.pid);
+    const bool was_at_work = kills->is_at_work();
     daemon_signal(victim.pid, SIGKILL);
     const bool is_unanswered = !daemon_receive(victim.connection);
     ck_assert_int_eq(close(victim.connection), 0);
-    return is_unanswered;
+    kills->count++;
+    kills->in_mid_work += was_at_work && is_unanswered;
+    kills->length_us += is_unanswered ? kills->length_us / 16 : -kills->length_us / 5;
 }
 
 static void assert_sound(void)
@@ -87,27 +130,22 @@ static void assert_each_trace_is_stored_once(void)
 
 START_TEST(kills_while_traces_arrive)
 {
-    uint64_t seed = 1;
-    int early = 0;
     shell("buildtally watch build");
     recompile_all();
-    int64_t length_us = time_answer_us(request("log"));
-    for (int64_t round = 0; round < scaled(20, 200); round++) {
+    struct kills kills = {1, time_answer_us(request("log")), .is_at_work = is_writing};
+    while (needs_another(&kills, scaled(20, 200))) {
         const struct victim victim = start_victim();
         /* A trace that is overwritten before any daemon could store it is gone, so only stored ones are. */
-        if (round % 4 == 0) {
+        if (kills.count % 4 == 0) {
             assert_each_trace_is_stored_once();
             recompile_all();
         }
-        write_busy_trace(arena_format(&scratch, "build/new-%" PRId64 "/a.json", round));
-        const bool is_early = kill_during(victim, request("log"), length_us, &seed);
-        early += is_early;
-        length_us += is_early ? length_us / 16 : -length_us / 5; /* Recovery slows as the database grows. */
+        write_busy_trace(arena_format(&scratch, "build/new-%" PRId64 "/a.json", kills.count));
+        kill_during(&kills, victim, request("log"));
     }
     assert_each_trace_is_stored_once();
     assert_sound();
     assert_equals_fresh_scan("build");
-    remark("%d of %d kills came before the answer", early, (int)scaled(20, 200));
 }
 END_TEST
 
@@ -131,23 +169,19 @@ START_TEST(kills_during_gc)
 {
     static const char restore[] =
         "buildtally stop && rm -r \"$BUILDTALLY_HOME\" && cp -a saved \"$BUILDTALLY_HOME\"";
-    uint64_t seed = 2;
-    int undone = 0;
     write_history();
     const char *figures = kept_figures();
     shell("buildtally stop && cp -a \"$BUILDTALLY_HOME\" saved");
-    const int64_t length_us = time_answer_us(request("gc"));
-    for (int64_t round = 0; round < scaled(6, 200); round++) {
+    struct kills kills = {2, time_answer_us(request("gc")), .is_at_work = is_writing};
+    while (needs_another(&kills, scaled(6, 200))) {
         shell(restore);
-        kill_during(start_victim(), request("gc"), length_us, &seed);
+        kill_during(&kills, start_victim(), request("gc"));
         const char *left =
             database_query("build", "SELECT count(*), (SELECT count(*) FROM builds) FROM compiles");
         ck_assert_msg(text_same(left, "60|6") || text_same(left, "20|2"), "half of it was done: %s", left);
-        undone += text_same(left, "60|6");
         ck_assert_str_eq(kept_figures(), figures);
         assert_sound();
     }
-    remark("%d of %d kills came before the commit", undone, (int)scaled(6, 200));
 }
 END_TEST
 
@@ -156,8 +190,6 @@ START_TEST(kills_during_merge)
     static const char merged_figures[] =
         "buildtally merge -o all.db one.db two.db >&2 && "
         "sqlite3 all.db 'PRAGMA integrity_check; SELECT * FROM templates' | cksum";
-    uint64_t seed = 3;
-    int early = 0;
     write_history();
     shell("buildtally -C build export db -o one.db");
     recompile_all();
@@ -168,14 +200,13 @@ START_TEST(kills_during_merge)
                      "{\"command\":\"merge\",\"cwd\":\"%s\",\"arguments\":[\"one.db\",\"two.db\"],"
                      "\"options\":{\"output\":\"all.db\"}}\n",
                      test_directory());
-    const int64_t length_us = time_answer_us(line);
-    for (int64_t round = 0; round < scaled(6, 200); round++) {
-        early += kill_during(start_victim(), line, length_us, &seed);
+    struct kills kills = {3, time_answer_us(line), .is_at_work = has_unfinished_output};
+    while (needs_another(&kills, scaled(6, 200))) {
+        kill_during(&kills, start_victim(), line);
         ck_assert_str_eq(shell(merged_figures), figures);
     }
     ck_assert_str_eq(shell("cksum one.db two.db | cmp - sums && ls"), "all.db\nbuild\none.db\nsums\ntwo.db");
     wait_until("[[ -z $(ls \"$BUILDTALLY_HOME/daemon.spool\") ]]");
-    remark("%d of %d kills came before the answer", early, (int)scaled(6, 200));
 }
 END_TEST
 

@@ -105,7 +105,9 @@ START_TEST(a_migration_killed_at_any_moment_is_all_or_nothing)
     const int64_t length_us = clock_steady_us() - began_us;
     uint64_t seed = 1;
     int undone = 0;
-    for (int64_t round = 0; round < scaled(8, 200); round++) {
+    int64_t rounds = 0;
+    for (; rounds < scaled(8, 200) || !undone; rounds++) {
+        ck_assert_msg(rounds < scaled(8, 200) + 100, "no kill came before the commit");
         child = start_migration();
         (void)usleep((useconds_t)random_below(&seed, (uint64_t)length_us));
         ck_assert(kill(child, SIGKILL) == 0 && waitpid(child, NULL, 0) == child);
@@ -114,7 +116,7 @@ START_TEST(a_migration_killed_at_any_moment_is_all_or_nothing)
             ck_assert(migrate_with(SECOND_SCRIPT, &(struct error){0}) && is_migrated(version));
         }
     }
-    remark("%d of %d kills came before the commit", undone, (int)scaled(8, 200));
+    remark("%d of %d kills came before the commit", undone, (int)rounds);
 }
 END_TEST
 
