@@ -2,10 +2,10 @@
 
 # The man page and the completions come from the command table, by way of the client.
 function(install_from_client kind name destination)
-  set(file "${PROJECT_BINARY_DIR}/share/${name}")
+  set(file "${PROJECT_BINARY_DIR}/generated/${name}")
   add_custom_command(
     OUTPUT "${file}"
-    COMMAND "${CMAKE_COMMAND}" -E make_directory "${PROJECT_BINARY_DIR}/share"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${PROJECT_BINARY_DIR}/generated"
     COMMAND buildtally completions ${kind} > "${file}"
     DEPENDS buildtally
     VERBATIM)
@@ -19,13 +19,13 @@ install(CODE "
   get_filename_component(prefix \"\${CMAKE_INSTALL_PREFIX}\" ABSOLUTE)
   cmake_path(ABSOLUTE_PATH bindir BASE_DIRECTORY \"\${prefix}\")
   configure_file(\"${PROJECT_SOURCE_DIR}/packaging/buildtally.service.in\"
-                 \"${PROJECT_BINARY_DIR}/share/buildtally.service\" @ONLY)
+                 \"${PROJECT_BINARY_DIR}/generated/buildtally.service\" @ONLY)
   set(zsh_functions site-functions)
   if(prefix STREQUAL /usr AND EXISTS /etc/debian_version)
     set(zsh_functions vendor-completions)
   endif()")
 # Unlike lib/systemd/user, this is searched under ~/.local too.
-install(FILES "${PROJECT_BINARY_DIR}/share/buildtally.service" DESTINATION "${CMAKE_INSTALL_DATADIR}/systemd/user")
+install(FILES "${PROJECT_BINARY_DIR}/generated/buildtally.service" DESTINATION "${CMAKE_INSTALL_DATADIR}/systemd/user")
 
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   install_from_client(man buildtally.1 "${CMAKE_INSTALL_MANDIR}/man1")
@@ -34,6 +34,9 @@ if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   install_from_client(fish buildtally.fish "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d")
 endif()
 
+# Hints name the module by its place beside the programs, so the build tree has it there too.
+file(REMOVE "${PROJECT_BINARY_DIR}/share/buildtally") # An older build tree has a file of that name.
+configure_file(packaging/buildtally.cmake share/buildtally/buildtally.cmake COPYONLY)
 install(FILES packaging/buildtally.cmake schema/clickhouse.sql DESTINATION "${CMAKE_INSTALL_DATADIR}/buildtally"
         COMPONENT data)
 

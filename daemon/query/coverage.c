@@ -47,17 +47,23 @@ void coverage_hint_at_cache(struct query *query, const struct layout *layout)
         layout->launcher ? layout->launcher : "a compiler cache");
 }
 
+/* The installed module traces every language, and keeps ccache's hits. */
+static const char *cmake_module_option(struct arena *arena)
+{
+    const char *prefix = path_parent(arena, path_parent(arena, path_resolve(arena, "/proc/self/exe")));
+    return text_for_shell(
+        arena_format(arena, "-DCMAKE_PROJECT_INCLUDE=%s/share/buildtally/buildtally.cmake", prefix), arena);
+}
+
 static void warn_of_bare_flag(struct query *query, const struct layout *layout)
 {
-    const char *prefix =
-        path_parent(query->arena, path_parent(query->arena, path_resolve(query->arena, "/proc/self/exe")));
     reply_say(query->reply, BLOCK_NOTE, "ccache never hits for the %s with plain -ftime-trace",
               format_plural(layout->planned_with_bare_flag, "unit").text);
     reply_say(query->reply, BLOCK_HINT,
               "to keep the hits, name the file: -ftime-trace=OBJECT.json. With CMake, drop the flag and use "
-              "-DCMAKE_PROJECT_INCLUDE=%s/share/buildtally/buildtally.cmake. With one set of flags for all "
-              "units, use: --ccache-skip -ftime-trace",
-              prefix);
+              "%s. Elsewhere use --ccache-skip -ftime-trace, but only if configure checks run through ccache "
+              "too; Meson's do with CXX='env ccache clang++'",
+              cmake_module_option(query->arena));
 }
 
 void coverage_add_notes(struct query *query, const struct selection *selection,
@@ -101,8 +107,6 @@ static bool is_gcc(const char *compiler, struct arena *arena)
 
 static void hint_at_cause(struct query *query, const struct layout *layout, const struct coverage *coverage)
 {
-    static const char add_flag[] =
-        "add -ftime-trace to clang's flags and rebuild; with CMake: -DCMAKE_CXX_FLAGS=-ftime-trace";
     struct reply *reply = query->reply;
     const char *directory = layout->roots.build;
     if (!file_is_directory(directory))
@@ -114,7 +118,8 @@ static void hint_at_cause(struct query *query, const struct layout *layout, cons
     else if (is_gcc(layout->compiler, query->arena))
         reply_say(reply, BLOCK_HINT,
                   "it is built with GCC, which has no -ftime-trace; configure another build directory with "
-                  "-DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-ftime-trace");
+                  "-DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ %s",
+                  cmake_module_option(query->arena));
     else if (layout->planned_with_flag &&
              coverage->counts[STANDING_UNTRACED] + coverage->counts[STANDING_PREPROCESSED])
         coverage_hint_at_cache(query, layout);
@@ -125,7 +130,9 @@ static void hint_at_cause(struct query *query, const struct layout *layout, cons
             reply, BLOCK_HINT,
             "its -ftime-trace=PATH writes the traces elsewhere; use plain -ftime-trace, or watch that path");
     else if (layout->planned || layout->objects || layout->compiler)
-        reply_say(reply, BLOCK_HINT, "%s", add_flag);
+        reply_say(reply, BLOCK_HINT,
+                  "add -ftime-trace to clang's C and C++ flags and rebuild; with CMake: %s",
+                  cmake_module_option(query->arena));
     else
         reply_say(reply, BLOCK_HINT,
                   "it holds no objects and no build files. If it is the wrong directory, name the right one "

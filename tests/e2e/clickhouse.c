@@ -1,22 +1,8 @@
 /* The commands and queries are those of docs/fleet.md, run against a server of the test's own. */
+#include "support/manual.h"
 #include "support/user.h"
 
-#include <netinet/in.h>
-#include <unistd.h>
-
 #define HEADER "include/shop/money.h"
-
-static int find_free_port(void)
-{
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    socklen_t length = sizeof address;
-    const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    ck_assert_int_ge(fd, 0);
-    ck_assert_int_eq(bind(fd, (struct sockaddr *)&address, length), 0);
-    ck_assert_int_eq(getsockname(fd, (struct sockaddr *)&address, &length), 0);
-    ck_assert_int_eq(close(fd), 0);
-    return ntohs(address.sin_port);
-}
 
 /* If the test fails first, Check ends the server with the rest of the test's process group. */
 static void start_server(void)
@@ -53,16 +39,9 @@ static void stop_server(void)
     wait_until("! grep -qs '^State:.[^Z]' /proc/$(<server/pid)/status");
 }
 
-/* The documentation's block of that language, counted from 0. */
-static const char *documented(const char *language, int position)
+static const char *documented(const char *part)
 {
-    const char *fence = arena_format(&scratch, "```%s\n", language);
-    const char *at = read_text(SOURCE_DIR "/docs/fleet.md");
-    for (int i = 0; i <= position; i++) {
-        ck_assert_ptr_nonnull(at = strstr(at, fence));
-        at += strlen(fence);
-    }
-    return arena_copy(&scratch, at, (size_t)(strstr(at, "```") - at));
+    return manual_block("docs/fleet.md", part);
 }
 
 static const char *ask_server(const char *query)
@@ -111,7 +90,7 @@ static void assert_answers_equal_ours(void)
 {
     static const char *const kinds[][2] = {
         {"header", "headers"}, {"template", "templates"}, {"pass", "passes"}, {"function", "functions"}};
-    ck_assert_str_eq(ask_server(documented("sql", 0)),
+    ck_assert_str_eq(ask_server(documented("all_us")),
                      as_lines(ask("headers --since 30d"),
                               (const char *const[]){"name", "total_us", "self_us", "units", NULL}));
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -134,18 +113,18 @@ static void assert_answers_equal_ours(void)
                              as_lines(sums, (const char *const[]){"id", "n", "us", "peak", NULL}),
                              (long long)(json_integer(header, "total_us") / json_integer(header, "units")));
     }
-    assert_same_lines(ask_server(documented("sql", 1)), trend);
+    assert_same_lines(ask_server(documented("compiled_us")), trend);
 }
 
 START_TEST(the_servers_answers_equal_ours_however_often_rows_are_loaded)
 {
     build_two_commits();
     start_server();
-    shell("cp '" SOURCE_DIR "/schema/clickhouse.sql' . && %s", documented("sh", 0));
-    shell("set -o pipefail; %s", documented("sh", 1));
+    shell("cp '" SOURCE_DIR "/schema/clickhouse.sql' . && %s", documented("<clickhouse.sql"));
+    shell("set -o pipefail; %s", documented("INSERT INTO"));
     assert_answers_equal_ours();
 
-    shell("set -o pipefail; %s", documented("sh", 1));
+    shell("set -o pipefail; %s", documented("INSERT INTO"));
     shell("set -o pipefail; buildtally export db -o one.db && buildtally merge -o all.db one.db && "
           "buildtally --db all.db export ndjson -o - | clickhouse-client --query 'INSERT INTO buildtally "
           "FORMAT JSONEachRow'");

@@ -1,4 +1,5 @@
 #include "buildtally/file.h"
+#include "support/manual.h"
 #include "support/tiny_trace.h"
 #include "support/user.h"
 
@@ -147,10 +148,7 @@ END_TEST
 /* Runs a step of the documented workflow, with a daemon of its own as on another machine. */
 static int run_step(const char *folder, const char *step)
 {
-    const char *script =
-        shell("sed -n '/- name: %s$/,/^      - /s/^          //p' '%s/docs/history.md'", step, SOURCE_DIR);
-    ck_assert_contains(script, "buildtally");
-    write_text("step.sh", script);
+    write_text("step.sh", manual_workflow_step(step));
     return attempt("cd '%s' && export BUILDTALLY_HOME=$PWD.home && bash -e '%s/step.sh'; status=$?; "
                    "buildtally stop; exit $status",
                    folder, test_directory())
@@ -169,6 +167,11 @@ START_TEST(the_documented_workflow_gates_a_pull_request)
     ck_assert_int_eq(run_step("other/pull", "Build"), 0);
     ck_assert_int_eq(run_step("other/pull", "Check"), 1);
     ck_assert_contains(read_text("other/pull/comment.md"), "| `inc/dll.h:6` now includes `<regex>` |");
+
+    write_text("step.sh", manual_workflow_step("Comment"));
+    ck_assert_str_eq(shell("gh() { echo \"$1 $2 $3\" && test -s \"$5\"; }; cd other/pull && "
+                           "source <(sed 's/${{.*}}/7/' ../../step.sh)"),
+                     "pr comment 7");
 }
 END_TEST
 

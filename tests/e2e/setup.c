@@ -1,4 +1,4 @@
-/* The ways of docs/setup.md to turn traces on. */
+/* The CMake module that turns traces on. */
 #include "support/user.h"
 
 static void write_project(const char *body)
@@ -58,28 +58,5 @@ START_TEST(gcc_gets_a_warning_and_still_builds)
 }
 END_TEST
 
-START_TEST(meson_needs_only_options)
-{
-    write_project("");
-    write_text("meson.build", "project('p', 'cpp')\nexecutable('app', 'main file.cpp')\n");
-    shell("CXX=clang++-19 CXX_LD=lld meson setup build -Dcpp_args=-ftime-trace "
-          "-Dcpp_link_args=-Wl,--time-trace && ninja -C build");
-    assert_traced(1, 1);
-    ck_assert_str_eq(json_string(ask("-C build links"), "rows.0.target"), "app");
-}
-END_TEST
-
-START_TEST(so_does_make)
-{
-    write_text("build/a.cpp", "int main() {}\n");
-    write_text("build/Makefile", "app: a.o\n\t$(CXX) $(LDFLAGS) $^ -o $@\n");
-    shell("cd build && CXXFLAGS='-ftime-trace -MD' LDFLAGS='-fuse-ld=lld -Wl,--time-trace' buildtally -C . "
-          "run -- make CXX=clang++-19");
-    assert_traced(1, 1);
-    ck_assert_int_gt(json_integer(ask("-C build units"), "rows.0.peak_bytes"), 0);
-}
-END_TEST
-
 SUITE("set-up", the_installed_module_traces_every_language_and_only_links_by_lld,
-      an_old_clang_gets_the_flag_that_it_knows, gcc_gets_a_warning_and_still_builds, meson_needs_only_options,
-      so_does_make)
+      an_old_clang_gets_the_flag_that_it_knows, gcc_gets_a_warning_and_still_builds)

@@ -4,6 +4,7 @@
 #include "buildtally/format.h"
 
 #include <glob.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -105,6 +106,18 @@ void wait_until(const char *format, ...)
         (void)poll(NULL, 0, RETRY_MS);
     }
     run_well(line, 0);
+}
+
+int find_free_port(void)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t length = sizeof address;
+    const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    ck_assert_int_ge(fd, 0);
+    ck_assert_int_eq(bind(fd, (struct sockaddr *)&address, length), 0);
+    ck_assert_int_eq(getsockname(fd, (struct sockaddr *)&address, &length), 0);
+    ck_assert_int_eq(close(fd), 0);
+    return ntohs(address.sin_port);
 }
 
 void put_on_path(const char *name, const char *program)

@@ -30,6 +30,8 @@ __attribute__((format(printf, 1, 2))) const cJSON *ask_afresh(const char *format
 /* Repeats the command until it succeeds, and fails the test after a minute. */
 __attribute__((format(printf, 1, 2))) void wait_until(const char *format, ...);
 
+/* On the loopback interface, for a server of the test's own. */
+int find_free_port(void);
 /* From now on the test's commands find `program` under `name`. */
 void put_on_path(const char *name, const char *program);
 /* From now on the times in the traces of clang++-19 depend only on its work, and on TRACE_LOAD=N, the number
