@@ -13,7 +13,7 @@ function(embed_files target name)
        CONTENT "#include \"embedded_@name@.h\"\nconst char embedded_@name@[] = \"@bytes@\";\n" @ONLY)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   target_sources(${target} PRIVATE "${folder}/embedded_${name}.c")
-  target_include_directories(${target} PUBLIC "${folder}")
+  target_include_directories(${target} PRIVATE "${folder}")
 endfunction()
 
 # Each statement in the files follows a line `-- name: NAME`. "statement_names.h" gets SQL_NAME for each,

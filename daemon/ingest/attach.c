@@ -1,7 +1,7 @@
 #include "buildtally/file.h"
+#include "formats/depfile.h"
+#include "formats/source.h"
 #include "ingest/session.h"
-#include "project/depfile.h"
-#include "project/source.h"
 #include "store/versions.h"
 
 /* File times lag the clock by a tick, and ninja's log places a run only to some milliseconds. */
@@ -72,7 +72,7 @@ static const char *first_relative_spelling(const struct draft *draft)
     if (draft->main_file && !path_is_absolute(draft->main_file))
         return draft->main_file;
     for (size_t i = 0; i < draft->names.count; i++)
-        if (draft->names.items[i].family == FAMILY_HEADER &&
+        if (draft->names.items[i].span_kind == SPAN_HEADER &&
             !path_is_absolute(draft->names.items[i].text.bytes))
             return draft->names.items[i].text.bytes;
     return NULL;
@@ -184,8 +184,8 @@ static uint32_t number_flags(struct ingest *ingest, const char *flags)
                                    ? flags
                                    : replace_all(flags, roots->origin, "$BUILD", &arena);
         ingest->last_flags = flags;
-        ingest->last_flags_id = names_intern(&ingest->names, FAMILY_OTHER,
-                                             replace_all(portable, roots->source, "$SOURCE", &arena));
+        ingest->last_flags_id =
+            names_intern(&ingest->names, SPAN_OTHER, replace_all(portable, roots->source, "$SOURCE", &arena));
         arena_release(&arena);
     }
     return ingest->last_flags_id;

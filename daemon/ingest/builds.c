@@ -1,6 +1,6 @@
 #include "buildtally/format.h"
 #include "ingest/session.h"
-#include "project/process.h"
+#include "os/process.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -62,7 +62,7 @@ void builds_store(struct ingest *ingest)
         const struct unit *unit = ingest->units.items[i];
         const struct compile *compile = &unit->counted;
         build->gaps +=
-            standing_is_missed(unit->stored.standing) && (unit->stored.compile.id || unit->is_owed);
+            unit_status_is_missed(unit->stored.status) && (unit->stored.compile.id || unit->is_owed);
         build->outdated += compile->id && unit->stored.flags_digest && unit->plan &&
                            unit->stored.flags_digest != unit->plan->flags_digest;
         build_count_in_state(build, compile);

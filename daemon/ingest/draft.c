@@ -1,9 +1,9 @@
 #include "ingest/draft.h"
 
 #include "buildtally/file.h"
+#include "formats/resolver.h"
 #include "ingest/phases.h"
-#include "project/resolver.h"
-#include "trace/events.h"
+#include "model/events.h"
 
 /* The tables of a larger trace make room for the steps that follow, instead of waiting for the next trace. */
 enum { MOST_TEXTS_KEPT = 100000 };
@@ -13,18 +13,19 @@ static struct slice text_slice(const struct trace *trace, uint32_t text)
     return (struct slice){trace_text(trace, text), trace->texts.items[text].length};
 }
 
-static uint32_t add_name(struct draft *draft, enum family family, struct slice text, struct digest digest)
+static uint32_t add_name(struct draft *draft, enum span_kind span_kind, struct slice text,
+                         struct digest digest)
 {
-    VECTOR_PUSH(&draft->names, (struct draft_name){text, digest, family, 0});
+    VECTOR_PUSH(&draft->names, (struct draft_name){text, digest, span_kind, 0});
     return (uint32_t)draft->names.count;
 }
 
-static uint32_t name_text(struct draft *draft, enum family family, uint32_t text)
+static uint32_t name_text(struct draft *draft, enum span_kind span_kind, uint32_t text)
 {
-    uint32_t *name = &draft->texts.items[text].names[family];
-    if (!*name && (text || family != FAMILY_OTHER))
-        *name =
-            add_name(draft, family, text_slice(&draft->trace, text), draft->trace.texts.items[text].digest);
+    uint32_t *name = &draft->texts.items[text].names[span_kind];
+    if (!*name && (text || span_kind != SPAN_OTHER))
+        *name = add_name(draft, span_kind, text_slice(&draft->trace, text),
+                         draft->trace.texts.items[text].digest);
     return *name;
 }
 
@@ -43,7 +44,7 @@ static uint32_t name_function(struct draft *draft, struct slice symbol, const ch
     if (is_unit_helper)
         symbol = slice_of(arena_format(&draft->arena, "%.*s [%.*s]", (int)symbol.length, symbol.bytes,
                                        (int)path_stem(unit).length, unit));
-    return add_name(draft, FAMILY_FUNCTION, symbol, digest_of(symbol.bytes, symbol.length, 0));
+    return add_name(draft, SPAN_FUNCTION, symbol, digest_of(symbol.bytes, symbol.length, 0));
 }
 
 /* `list` is "f", "even, odd" or "f0, f1, ..., f13". */
@@ -70,7 +71,7 @@ static uint32_t name_component(struct draft *draft, struct slice list, const cha
 static uint32_t name_subject(struct draft *draft, uint32_t text, const char *unit)
 {
     static const char loop_of[] = " in function ";
-    uint32_t *name = &draft->texts.items[text].names[FAMILY_FUNCTION];
+    uint32_t *name = &draft->texts.items[text].names[SPAN_FUNCTION];
     if (*name || !text)
         return *name;
     const struct slice detail = text_slice(&draft->trace, text);
@@ -98,7 +99,7 @@ static void count_prose_pass(struct draft *draft, uint32_t text, int64_t duratio
 {
     if (!draft->texts.items[text].record) {
         const bool is_pass = !event_is_container(trace_text(&draft->trace, text));
-        const uint32_t name = name_text(draft, FAMILY_PASS, text);
+        const uint32_t name = name_text(draft, SPAN_PASS, text);
         VECTOR_PUSH(&draft->records,
                     (struct record){.event = name, .is_pass = is_pass, .is_from_spans = true});
         draft->texts.items[text].record = (uint32_t)draft->records.count;
@@ -108,16 +109,16 @@ static void count_prose_pass(struct draft *draft, uint32_t text, int64_t duratio
     record->count++;
 }
 
-/* Names the span's subject, and returns its family. `frame` starts as its parent's. */
-static enum family sort_span(struct draft *draft, struct trace_span *span, struct draft_frame *frame,
-                             const char *unit)
+/* Names the span's subject, and returns its span kind. `frame` starts as its parent's. */
+static enum span_kind sort_span(struct draft *draft, struct trace_span *span, struct draft_frame *frame,
+                                const char *unit)
 {
     const struct draft_frame parent = *frame;
     const enum event_kind kind = kind_of(draft, span->name);
     const uint32_t detail = span->detail;
     if (kind == EVENT_KIND_TEMPLATE) {
-        span->detail = name_text(draft, FAMILY_TEMPLATE, detail);
-        return FAMILY_TEMPLATE;
+        span->detail = name_text(draft, SPAN_TEMPLATE, detail);
+        return SPAN_TEMPLATE;
     }
     if (kind == EVENT_KIND_FUNCTION) {
         frame->is_in_pass = true;
@@ -138,10 +139,10 @@ static enum family sort_span(struct draft *draft, struct trace_span *span, struc
         frame->is_in_module |= kind == EVENT_KIND_MODULE;
         if (kind == EVENT_KIND_MODULE && !draft->main_file && detail)
             draft->main_file = trace_text(&draft->trace, detail);
-        span->detail = name_text(draft, FAMILY_OTHER, detail);
-        return FAMILY_OTHER;
+        span->detail = name_text(draft, SPAN_OTHER, detail);
+        return SPAN_OTHER;
     }
-    return FAMILY_FUNCTION;
+    return SPAN_FUNCTION;
 }
 
 static void sort_work(struct draft *draft, struct trace_tree *tree, const char *unit)
@@ -157,7 +158,7 @@ static void sort_work(struct draft *draft, struct trace_tree *tree, const char *
         *frame = *parent;
         draft_step(draft);
         span->scratch = sort_span(draft, span, frame, unit);
-        span->name = name_text(draft, FAMILY_PASS, span->name);
+        span->name = name_text(draft, SPAN_PASS, span->name);
         span->depth = frame->depths[span->scratch]++;
         if (is_link && !parent->is_in_pass && !parent->is_in_module &&
             (frame->is_in_pass || frame->is_in_module))
@@ -170,9 +171,9 @@ static void sort_sources(struct draft *draft, struct trace_tree *tree)
     for (size_t i = 0; i < tree->count; i++) {
         struct trace_span *span = &tree->items[i];
         draft->is_windows = draft->is_windows || path_is_windows(trace_text(&draft->trace, span->detail));
-        span->scratch = FAMILY_HEADER;
+        span->scratch = SPAN_HEADER;
         span->name = 0;
-        span->detail = name_text(draft, FAMILY_HEADER, span->detail);
+        span->detail = name_text(draft, SPAN_HEADER, span->detail);
     }
 }
 
@@ -183,7 +184,7 @@ static void sort_totals(struct draft *draft)
         const bool is_pass =
             (draft->texts.items[total->name].is_pass || kind_of(draft, total->name) == EVENT_KIND_PASS) &&
             !event_is_container(trace_text(&draft->trace, total->name));
-        const uint32_t name = name_text(draft, FAMILY_PASS, total->name);
+        const uint32_t name = name_text(draft, SPAN_PASS, total->name);
         VECTOR_PUSH(&draft->records, (struct record){name, is_pass, false, total->duration_us, total->count});
     }
 }
@@ -235,7 +236,7 @@ void draft_shed(struct draft *draft)
 void draft_release(struct draft *draft)
 {
     draft_shed(draft);
-    for (size_t family = 0; family < FAMILY_COUNT; family++)
-        free(draft->values[family].items);
+    for (size_t span_kind = 0; span_kind < SPAN_KIND_COUNT; span_kind++)
+        free(draft->values[span_kind].items);
     *draft = (struct draft){0};
 }

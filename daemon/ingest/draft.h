@@ -1,27 +1,27 @@
-/* A trace on its way to being a compile: sorted into families, with the names that it needs, then packed.
+/* A trace on its way to being a compile: sorted into span kinds, with the names that it needs, then packed.
  * Only numbering the names needs the database, so the steps before and after it run in parallel. */
 #pragma once
 
+#include "formats/trace/trace.h"
 #include "store/compiles.h"
-#include "trace/trace.h"
 
 struct draft_name {
     struct slice text; /* It points into the trace or the draft, and need not end with a NUL. */
     struct digest digest;
-    enum family family;
+    enum span_kind span_kind;
     uint32_t id; /* For the caller to fill in. */
 };
 
 struct draft_frame {
     uint32_t module; /* The detail that stands for the whole module, below the outermost pass. */
-    uint32_t depths[FAMILY_COUNT];
+    uint32_t depths[SPAN_KIND_COUNT];
     bool is_in_backend, is_in_pass, is_in_loop, is_in_module;
 };
 
 struct draft_text {
-    uint32_t names[FAMILY_COUNT]; /* Its position in `names` for each use, counted from 1. */
-    uint32_t record;              /* The same in `records`. */
-    uint32_t kind;                /* enum event_kind; 0 until it is needed. */
+    uint32_t names[SPAN_KIND_COUNT]; /* Its position in `names` for each use, counted from 1. */
+    uint32_t record;                 /* The same in `records`. */
+    uint32_t kind;                   /* enum event_kind; 0 until it is needed. */
     bool is_pass;
 };
 
@@ -42,11 +42,11 @@ struct draft {
     VECTOR(struct draft_frame) frames;
     VECTOR(struct record) records;
     struct ids members; /* For each call-graph component of several functions: how many, then their names. */
-    struct buffer values[FAMILY_COUNT];
+    struct buffer values[SPAN_KIND_COUNT];
 };
 
-/* In a sorted span, `scratch` is the family, `name` and `detail` are positions in `names`, and `depth` counts
- * only its family. A detail with this bit is a position in `members`. */
+/* In a sorted span, `scratch` is the span kind, `name` and `detail` are positions in `names`, and `depth`
+ * counts only its span kind. A detail with this bit is a position in `members`. */
 #define DRAFT_COMPONENT UINT32_C(0x80000000)
 
 /* Sorts `draft->trace`, changing its spans. `unit` keeps each unit's helper functions apart. */

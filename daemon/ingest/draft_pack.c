@@ -36,26 +36,26 @@ static void pack_records(struct draft *draft, struct pack_writer *writer)
 
 void draft_pack(struct draft *draft)
 {
-    struct pack_writer writers[FAMILY_COUNT];
-    size_t current_threads[FAMILY_COUNT] = {0};
-    for (enum family family = 0; family < FAMILY_COUNT; family++)
-        writers[family] = pack_begin(family, &draft->values[family]);
+    struct pack_writer writers[SPAN_KIND_COUNT];
+    size_t current_threads[SPAN_KIND_COUNT] = {0};
+    for (enum span_kind kind = 0; kind < SPAN_KIND_COUNT; kind++)
+        writers[kind] = pack_begin(kind, &draft->values[kind]);
 
     for (size_t thread = 0; thread < draft->trace.threads.count; thread++) {
         const struct trace_tree trees[] = {draft->trace.threads.items[thread].sources,
                                            draft->trace.threads.items[thread].work};
         for (const struct trace_tree *tree = trees; tree < trees + COUNT_OF(trees); tree++) {
             for (size_t i = 0; i < tree->count; i++) {
-                const enum family family = tree->items[i].scratch;
-                if (current_threads[family] != thread)
-                    pack_span(&writers[family],
+                const enum span_kind kind = tree->items[i].scratch;
+                if (current_threads[kind] != thread)
+                    pack_span(&writers[kind],
                               &(struct span){.start_us = (int64_t)thread, .event = EVENT_THREAD});
-                current_threads[family] = thread;
-                pack_sorted_span(draft, &writers[family], &tree->items[i]);
+                current_threads[kind] = thread;
+                pack_sorted_span(draft, &writers[kind], &tree->items[i]);
             }
         }
     }
-    pack_records(draft, &writers[FAMILY_PASS]);
-    for (enum family family = 0; family < FAMILY_COUNT; family++)
-        draft->packed.families[family] = pack_end(&writers[family]);
+    pack_records(draft, &writers[SPAN_PASS]);
+    for (enum span_kind kind = 0; kind < SPAN_KIND_COUNT; kind++)
+        draft->packed.by_kind[kind] = pack_end(&writers[kind]);
 }

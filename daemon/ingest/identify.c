@@ -2,8 +2,8 @@
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "ingest/match.h"
+#include "ingest/project/source_root.h"
 #include "ingest/session.h"
-#include "project/source_root.h"
 
 enum { RECENT_BUILDS = 100, MOST_CANDIDATES = 8, MOST_ANCESTORS = 1000 };
 #define MOVES_SEEN "moves_seen_us"

@@ -1,7 +1,7 @@
 #include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "formats/build_tree.h"
 #include "ingest/session.h"
-#include "project/build_tree.h"
 
 /* While nobody asks, compiles share a commit for this long, since they change mostly the same rows. */
 enum { COMMIT_DELAY_US = 3000000, WAKE_MS = 1000 };
@@ -136,7 +136,7 @@ static void settle(struct ingest *ingest)
     if (!ingest->unsettled_since_us)
         return;
     surroundings_refresh(ingest);
-    standing_settle(ingest);
+    unit_status_settle(ingest);
     builds_store(ingest);
     store_put_layout(ingest->store, &ingest->layout);
 }

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "buildtally/environment.h"
+#include "os/watcher.h"
 #include "store/store.h"
-#include "watch/watcher.h"
 
 /* Shared with other threads. */
 struct ingest_progress {

@@ -6,7 +6,7 @@
 /* opt and llc are run by hand, so only a linker's output has left when no rule makes it. */
 static bool is_by_linker(struct ingest *ingest, const struct unit *unit, struct arena *arena)
 {
-    const char *tool = store_name(ingest->store, FAMILY_OTHER, unit->stored.compile.tool, arena);
+    const char *tool = store_name(ingest->store, SPAN_OTHER, unit->stored.compile.tool, arena);
     return tool && strstr(tool, "lld");
 }
 

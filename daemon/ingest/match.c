@@ -2,7 +2,7 @@
 
 #include "base/roots.h"
 #include "buildtally/file.h"
-#include "project/source.h"
+#include "formats/source.h"
 #include "store/versions.h"
 
 enum { SHORTEST_ID = 4 };

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "project/git.h"
+#include "ingest/project/git.h"
 #include "store/builds.h"
 
 /* The hash of a file of which a build knew only that it was there. No content hashes to an even number. */

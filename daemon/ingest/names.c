@@ -1,22 +1,22 @@
 #include "ingest/names.h"
 
 #include "buildtally/file.h"
+#include "model/symbol/symbol.h"
 #include "store/names.h"
-#include "symbol/symbol.h"
 
 enum { PREFETCH_DISTANCE = 16 };
 
 struct loading {
     struct names *names;
-    enum family family;
+    enum span_kind span_kind;
 };
 
-static void remember(struct names *names, enum family family, uint32_t id, struct slice name,
+static void remember(struct names *names, enum span_kind kind, uint32_t id, struct slice name,
                      struct digest digest)
 {
-    map_put(&names->ids[family], digest, id);
-    names->last_ids[family] = id;
-    if (family == FAMILY_HEADER) {
+    map_put(&names->ids[kind], digest, id);
+    names->last_ids[kind] = id;
+    if (kind == SPAN_HEADER) {
         VECTOR_EXTEND(&names->file_keys, (size_t)id + 1);
         names->file_keys.items[id] = arena_copy(&names->arena, name.bytes, name.length);
     }
@@ -25,40 +25,40 @@ static void remember(struct names *names, enum family family, uint32_t id, struc
 static void load_name(void *context, uint32_t id, struct slice name)
 {
     const struct loading *loading = context;
-    remember(loading->names, loading->family, id, name, digest_of(name.bytes, name.length, 0));
+    remember(loading->names, loading->span_kind, id, name, digest_of(name.bytes, name.length, 0));
 }
 
-static uint32_t add(struct names *names, enum family family, struct slice name, struct digest digest)
+static uint32_t add(struct names *names, enum span_kind kind, struct slice name, struct digest digest)
 {
-    const uint32_t id = names->last_ids[family] + 1;
-    store_put_name(names->store, family, id, name);
-    remember(names, family, id, name, digest);
+    const uint32_t id = names->last_ids[kind] + 1;
+    store_put_name(names->store, kind, id, name);
+    remember(names, kind, id, name, digest);
     return id;
 }
 
-static struct map *ids_of(struct names *names, enum family family)
+static struct map *ids_of(struct names *names, enum span_kind kind)
 {
-    if (!names->is_loaded[family]) {
-        names->is_loaded[family] = true;
-        store_visit_names(names->store, family, 0, load_name, &(struct loading){names, family});
-        while (family == FAMILY_PASS && names->last_ids[family] + 1 < EVENT_FIRST_FREE) {
-            const char *event = event_names[names->last_ids[family] + 1];
-            add(names, family, slice_of(event), digest_text(event));
+    if (!names->is_loaded[kind]) {
+        names->is_loaded[kind] = true;
+        store_visit_names(names->store, kind, 0, load_name, &(struct loading){names, kind});
+        while (kind == SPAN_PASS && names->last_ids[kind] + 1 < EVENT_FIRST_FREE) {
+            const char *event = event_names[names->last_ids[kind] + 1];
+            add(names, kind, slice_of(event), digest_text(event));
         }
     }
-    return &names->ids[family];
+    return &names->ids[kind];
 }
 
-uint32_t names_intern(struct names *names, enum family family, const char *name)
+uint32_t names_intern(struct names *names, enum span_kind kind, const char *name)
 {
     const struct digest digest = digest_text(name);
-    const uint32_t id = map_get(ids_of(names, family), digest);
-    return id ? id : add(names, family, slice_of(name), digest);
+    const uint32_t id = map_get(ids_of(names, kind), digest);
+    return id ? id : add(names, kind, slice_of(name), digest);
 }
 
 const char *names_file_key(struct names *names, uint32_t file)
 {
-    ids_of(names, FAMILY_HEADER);
+    ids_of(names, SPAN_HEADER);
     return file < names->file_keys.count && names->file_keys.items[file] ? names->file_keys.items[file] : "";
 }
 
@@ -74,7 +74,7 @@ static uint32_t find_file(struct names *names, struct place place, struct slice 
         const char *spelled =
             spelling.length ? arena_copy(&arena, spelling.bytes, spelling.length) : "(unnamed)";
         const char *path = resolver_path(&names->resolver, place, spelled, &arena);
-        id = names_intern(names, FAMILY_HEADER, roots_key(names->roots, path, &arena));
+        id = names_intern(names, SPAN_HEADER, roots_key(names->roots, path, &arena));
         map_put(&names->files_by_spelling, digest, id);
         arena_release(&arena);
     }
@@ -124,12 +124,12 @@ static uint32_t number_new_name(struct names *names, struct place place, const s
 {
     struct arena arena = {0};
     struct keying keying = {names, place, false};
-    const bool may_hold_path = name->family == FAMILY_TEMPLATE || name->family == FAMILY_OTHER;
+    const bool may_hold_path = name->span_kind == SPAN_TEMPLATE || name->span_kind == SPAN_OTHER;
     const char *keyed = may_hold_path ? rewrite_paths(name->text, key_of_spelling, &keying, &arena) : NULL;
-    const uint32_t id =
-        keyed ? names_intern(names, name->family, keyed) : add(names, name->family, name->text, name->digest);
+    const uint32_t id = keyed ? names_intern(names, name->span_kind, keyed)
+                              : add(names, name->span_kind, name->text, name->digest);
     if (keyed && !keying.depends_on_place)
-        map_put(&names->ids[name->family], name->digest, id);
+        map_put(&names->ids[name->span_kind], name->digest, id);
     arena_release(&arena);
     return id;
 }
@@ -139,11 +139,11 @@ void names_number_draft(struct names *names, struct place place, struct draft *d
     const struct draft_name *end = VECTOR_END(&draft->names);
     for (struct draft_name *name = draft->names.items; name < end; name++) {
         if (end - name > PREFETCH_DISTANCE)
-            map_prefetch(&names->ids[name[PREFETCH_DISTANCE].family], name[PREFETCH_DISTANCE].digest);
+            map_prefetch(&names->ids[name[PREFETCH_DISTANCE].span_kind], name[PREFETCH_DISTANCE].digest);
         draft_step(draft);
-        if (name->family == FAMILY_HEADER)
+        if (name->span_kind == SPAN_HEADER)
             name->id = find_file(names, place, name->text, name->digest);
-        else if (!(name->id = map_get(ids_of(names, name->family), name->digest)))
+        else if (!(name->id = map_get(ids_of(names, name->span_kind), name->digest)))
             name->id = number_new_name(names, place, name);
     }
 }
@@ -161,7 +161,7 @@ struct renaming {
 
 struct rerooting {
     const struct roots *old, *new;
-    enum family family;
+    enum span_kind span_kind;
     struct arena arena;
     VECTOR(struct renaming) renamings;
 };
@@ -177,7 +177,7 @@ static void reroot_name(void *context, uint32_t id, struct slice name)
 {
     struct rerooting *rerooting = context;
     struct arena scratch = {0};
-    const char *renamed = rerooting->family == FAMILY_HEADER
+    const char *renamed = rerooting->span_kind == SPAN_HEADER
                               ? key_of_old_key(rerooting, name, &scratch)
                               : rewrite_paths(name, key_of_old_key, rerooting, &scratch);
     if (renamed && !slice_is(name, renamed))
@@ -187,13 +187,13 @@ static void reroot_name(void *context, uint32_t id, struct slice name)
 
 void names_reroot(struct names *names, const struct roots *old)
 {
-    static const enum family families[] = {FAMILY_HEADER, FAMILY_TEMPLATE, FAMILY_OTHER};
+    static const enum span_kind by_kind[] = {SPAN_HEADER, SPAN_TEMPLATE, SPAN_OTHER};
     names_release(names);
-    for (size_t i = 0; i < COUNT_OF(families); i++) {
-        struct rerooting rerooting = {.old = old, .new = names->roots, .family = families[i]};
-        store_visit_names(names->store, families[i], 0, reroot_name, &rerooting);
+    for (size_t i = 0; i < COUNT_OF(by_kind); i++) {
+        struct rerooting rerooting = {.old = old, .new = names->roots, .span_kind = by_kind[i]};
+        store_visit_names(names->store, by_kind[i], 0, reroot_name, &rerooting);
         for (size_t j = 0; j < rerooting.renamings.count; j++)
-            store_put_name(names->store, families[i], rerooting.renamings.items[j].id,
+            store_put_name(names->store, by_kind[i], rerooting.renamings.items[j].id,
                            slice_of(rerooting.renamings.items[j].name));
         free(rerooting.renamings.items);
         arena_release(&rerooting.arena);
@@ -202,8 +202,8 @@ void names_reroot(struct names *names, const struct roots *old)
 
 void names_release(struct names *names)
 {
-    for (size_t family = 0; family < FAMILY_COUNT; family++)
-        map_release(&names->ids[family]);
+    for (size_t kind = 0; kind < SPAN_KIND_COUNT; kind++)
+        map_release(&names->ids[kind]);
     free(names->file_keys.items);
     arena_release(&names->arena);
     resolver_release(&names->resolver);

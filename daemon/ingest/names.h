@@ -2,17 +2,17 @@
 #pragma once
 
 #include "base/roots.h"
+#include "formats/resolver.h"
 #include "ingest/draft.h"
-#include "project/resolver.h"
 
-/* Zero it, then set the first two fields. A family is read from the database when it is first needed. */
+/* Zero it, then set the first two fields. A span kind is read from the database when it is first needed. */
 struct names {
     struct store *store;
     const struct roots *roots;
 
-    struct map ids[FAMILY_COUNT];
-    uint32_t last_ids[FAMILY_COUNT];
-    bool is_loaded[FAMILY_COUNT];
+    struct map ids[SPAN_KIND_COUNT];
+    uint32_t last_ids[SPAN_KIND_COUNT];
+    bool is_loaded[SPAN_KIND_COUNT];
     struct strings file_keys; /* By id. */
     struct arena arena;
 
@@ -21,7 +21,7 @@ struct names {
 };
 
 /* For a name that has no path to resolve. */
-uint32_t names_intern(struct names *names, enum family family, const char *name);
+uint32_t names_intern(struct names *names, enum span_kind kind, const char *name);
 uint32_t names_file(struct names *names, struct place place, struct slice spelling);
 /* "" for an id that names no file. */
 const char *names_file_key(struct names *names, uint32_t file);

@@ -57,12 +57,13 @@ bool phases_from_totals(const struct trace *trace, struct compile *compile)
     return true;
 }
 
-/* Moves `*position` to the next outermost span of the family, and returns it or NULL. */
-static const struct trace_span *next_root(const struct trace_tree *tree, enum family family, size_t *position)
+/* Moves `*position` to the next outermost span of the span kind, and returns it or NULL. */
+static const struct trace_span *next_root(const struct trace_tree *tree, enum span_kind kind,
+                                          size_t *position)
 {
     while (*position < tree->count) {
         const struct trace_span *span = &tree->items[(*position)++];
-        if (span->scratch == family && span->depth == 0)
+        if (span->scratch == kind && span->depth == 0)
             return span;
     }
     return NULL;
@@ -73,8 +74,8 @@ static void split_thread(const struct trace_thread *thread, struct compile *comp
 {
     size_t in_sources = 0;
     size_t in_work = 0;
-    const struct trace_span *header = next_root(&thread->sources, FAMILY_HEADER, &in_sources);
-    const struct trace_span *instance = next_root(&thread->work, FAMILY_TEMPLATE, &in_work);
+    const struct trace_span *header = next_root(&thread->sources, SPAN_HEADER, &in_sources);
+    const struct trace_span *instance = next_root(&thread->work, SPAN_TEMPLATE, &in_work);
     while (header || instance) {
         const int64_t header_end_us = header ? header->start_us + header->duration_us : INT64_MAX;
         const int64_t instance_end_us = instance ? instance->start_us + instance->duration_us : INT64_MAX;
@@ -83,10 +84,10 @@ static void split_thread(const struct trace_thread *thread, struct compile *comp
                                                   max_i64(header->start_us, instance->start_us));
         if (header && header_end_us <= instance_end_us) {
             compile->headers_us += header->duration_us;
-            header = next_root(&thread->sources, FAMILY_HEADER, &in_sources);
+            header = next_root(&thread->sources, SPAN_HEADER, &in_sources);
         } else if (instance) {
             compile->templates_us += instance->duration_us;
-            instance = next_root(&thread->work, FAMILY_TEMPLATE, &in_work);
+            instance = next_root(&thread->work, SPAN_TEMPLATE, &in_work);
         }
     }
 }

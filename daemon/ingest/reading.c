@@ -1,7 +1,7 @@
 #include "base/log.h"
 #include "buildtally/file.h"
+#include "formats/build_tree.h"
 #include "ingest/session.h"
-#include "project/build_tree.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -118,7 +118,7 @@ static bool name_compile(struct reading *reading, struct unit *unit)
     unit_look(ingest, unit);
     const struct place place = attach_find_place(ingest, unit, draft, &reading->arena);
     names_number_draft(&ingest->names, place, draft);
-    compile->tool = names_intern(&ingest->names, FAMILY_OTHER, draft->tool);
+    compile->tool = names_intern(&ingest->names, SPAN_OTHER, draft->tool);
     compile->main_file = draft->main_file ? names_file(&ingest->names, place, slice_of(draft->main_file)) : 0;
     return true;
 }

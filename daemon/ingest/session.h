@@ -1,16 +1,16 @@
 /* The insides of struct ingest, for this folder only. */
 #pragma once
 
+#include "formats/ninja/ninja_deps.h"
+#include "formats/ninja/ninja_log.h"
 #include "ingest/ingest.h"
+#include "ingest/project/git.h"
+#include "ingest/project/link_list.h"
+#include "ingest/project/ninja_needs.h"
+#include "ingest/project/plan.h"
 #include "ingest/totals.h"
 #include "ingest/usage.h"
 #include "ingest/versions.h"
-#include "project/git.h"
-#include "project/link_list.h"
-#include "project/ninja_deps.h"
-#include "project/ninja_log.h"
-#include "project/ninja_needs.h"
-#include "project/plan.h"
 #include "store/builds.h"
 #include "store/layout.h"
 
@@ -151,7 +151,7 @@ bool generators_missed_edit(struct ingest *ingest, const struct build *build);
 void optional_mark(struct ingest *ingest);
 
 /* standing.c: brings the stored state in line with the units. */
-void standing_settle(struct ingest *ingest);
+void unit_status_settle(struct ingest *ingest);
 
 /* builds.c: where one build ends and the next begins. */
 void builds_load(struct ingest *ingest);

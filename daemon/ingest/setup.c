@@ -1,10 +1,10 @@
 /* What a state was built from: the sources that its compiles read, and the files that steer the build. */
 #include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "formats/source.h"
 #include "ingest/match.h"
+#include "ingest/project/source_root.h"
 #include "ingest/session.h"
-#include "project/source.h"
-#include "project/source_root.h"
 #include "store/versions.h"
 
 #include <dirent.h>
@@ -30,7 +30,7 @@ static void learn_steering_files(struct ingest *ingest, const struct git_files *
     ingest->knows_steering_files = true;
     for (const struct git_file *file = files->items; file < VECTOR_END(files); file++)
         if (source_steers_build(file->path) || map_get(&generator_keys, digest_text(file->path)))
-            VECTOR_PUSH(&ingest->steering_files, names_intern(&ingest->names, FAMILY_HEADER, file->path));
+            VECTOR_PUSH(&ingest->steering_files, names_intern(&ingest->names, SPAN_HEADER, file->path));
     map_release(&generator_keys);
 }
 
@@ -60,7 +60,7 @@ void setup_record_content(struct ingest *ingest)
         return;
     bool has_stale_units = false;
     for (size_t i = 0; i < ingest->units.count; i++)
-        has_stale_units |= ingest->units.items[i]->stored.standing == STANDING_STALE;
+        has_stale_units |= ingest->units.items[i]->stored.status == UNIT_STALE;
     store_project_versions(ingest->store, &ingest->inputs);
     build->content = store_intern_set(ingest->store, &ingest->inputs);
     /* A cache hit leaves an older compile in the state, though its unit is up to date. */
@@ -84,7 +84,7 @@ struct completion {
 static void add_file(struct completion *completion, const char *key, int64_t hash)
 {
     struct ingest *ingest = completion->ingest;
-    const uint32_t file = names_intern(&ingest->names, FAMILY_HEADER, key);
+    const uint32_t file = names_intern(&ingest->names, SPAN_HEADER, key);
     if (map_get(&completion->files, digest_pair(file, 0)))
         return;
     map_put(&completion->files, digest_pair(file, 0), 1);

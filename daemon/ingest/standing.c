@@ -56,78 +56,78 @@ static void survey_unit(struct ingest *ingest, struct survey *survey, uint32_t p
     check_source(ingest, unit, survey);
 }
 
-static enum standing standing_of_compile(const struct ingest *ingest, const struct survey *survey,
-                                         const struct unit *unit)
+static enum unit_status unit_status_of_compile(const struct ingest *ingest, const struct survey *survey,
+                                               const struct unit *unit)
 {
     if (!unit->plan && ingest->units.items[map_get(&survey->keepers, fingerprint_of(unit)) - 1] != unit)
-        return STANDING_COPY;
+        return UNIT_COPY;
     if (unit->is_dropped || (unit->has_lost_source && survey->has_sources))
-        return STANDING_LEFT;
+        return UNIT_LEFT;
     if (unit->stored.compile.kind == COMPILE_FRONT_ONLY) {
         const bool owes_object =
             unit->plan && (text_ends(unit->output, ".o") || text_ends(unit->output, ".obj"));
         if (owes_object || (!unit->output_ns && survey->has_outputs))
-            return STANDING_FAILED;
+            return UNIT_FAILED;
     }
     if (compile_is_failed_link(&unit->stored.compile))
-        return STANDING_FAILED;
-    return unit_is_stale(ingest, unit) ? STANDING_STALE : STANDING_FRESH;
+        return UNIT_FAILED;
+    return unit_is_stale(ingest, unit) ? UNIT_STALE : UNIT_FRESH;
 }
 
-static enum standing standing_without_trace(const struct ingest *ingest, const struct survey *survey,
-                                            const struct unit *unit)
+static enum unit_status unit_status_without_trace(const struct ingest *ingest, const struct survey *survey,
+                                                  const struct unit *unit)
 {
     if (unit->plan)
-        return unit->output_ns ? STANDING_UNTRACED : unit->is_optional ? STANDING_OPTIONAL : STANDING_UNBUILT;
-    const enum standing before = unit->stored.standing;
+        return unit->output_ns ? UNIT_UNTRACED : unit->is_optional ? UNIT_OPTIONAL : UNIT_UNBUILT;
+    const enum unit_status before = unit->stored.status;
     const bool has_left = ingest->plan.units.count || (unit->has_lost_source && survey->has_sources);
-    const bool belonged = (standing_counts(before) || standing_is_gap(before)) && unit->stored.compile.id;
-    return belonged && !has_left && unit->stored.compile.kind != COMPILE_LINK ? STANDING_VANISHED
-                                                                              : STANDING_NONE;
+    const bool belonged =
+        (unit_status_counts(before) || unit_status_is_gap(before)) && unit->stored.compile.id;
+    return belonged && !has_left && unit->stored.compile.kind != COMPILE_LINK ? UNIT_VANISHED : UNIT_NONE;
 }
 
-static enum standing standing_of(const struct ingest *ingest, const struct survey *survey,
-                                 const struct unit *unit)
+static enum unit_status unit_status_of(const struct ingest *ingest, const struct survey *survey,
+                                       const struct unit *unit)
 {
     if (unit->is_restored && !(unit->has_lost_source && survey->has_sources))
-        return STANDING_STALE;
+        return UNIT_STALE;
     switch (unit->stored.content) {
     case CONTENT_COMPILE:
-        return standing_of_compile(ingest, survey, unit);
+        return unit_status_of_compile(ingest, survey, unit);
     case CONTENT_PREPROCESS:
-        return STANDING_PREPROCESSED;
+        return UNIT_PREPROCESSED;
     case CONTENT_DAMAGED:
-        return STANDING_DAMAGED;
+        return UNIT_DAMAGED;
     case CONTENT_PROBE:
-        return STANDING_PROBE;
+        return UNIT_PROBE;
     default:
-        return standing_without_trace(ingest, survey, unit);
+        return unit_status_without_trace(ingest, survey, unit);
     }
 }
 
-static void apply_standing(struct ingest *ingest, struct unit *unit, enum standing standing)
+static void apply_unit_status(struct ingest *ingest, struct unit *unit, enum unit_status status)
 {
     struct stored_unit *stored = &unit->stored;
-    if (standing_counts(standing) && stored->compile.role == ROLE_DOUBTFUL) {
+    if (unit_status_counts(status) && stored->compile.role == ROLE_DOUBTFUL) {
         stored->compile.role = ROLE_GOOD;
         stored->compile.build = builds_current(ingest)->id;
         store_update_compile(ingest->store, &stored->compile);
         builds_count_compile(ingest, &stored->compile);
     }
-    const struct compile wanted = standing_counts(standing) ? stored->compile : (struct compile){0};
+    const struct compile wanted = unit_status_counts(status) ? stored->compile : (struct compile){0};
     totals_replace(&ingest->totals, &unit->counted, &wanted, NULL);
     unit->counted = wanted;
-    if (stored->id ? unit->is_unsaved : standing != STANDING_NONE)
+    if (stored->id ? unit->is_unsaved : status != UNIT_NONE)
         unit_save(ingest, unit);
-    if (standing != stored->standing || wanted.id != stored->counted_compile) {
-        ingest->has_hits |= standing == STANDING_STALE && wanted.id != stored->counted_compile;
-        store_set_standing(ingest->store, stored->id, builds_current(ingest)->id, standing, wanted.id);
-        stored->standing = standing;
+    if (status != stored->status || wanted.id != stored->counted_compile) {
+        ingest->has_hits |= status == UNIT_STALE && wanted.id != stored->counted_compile;
+        store_set_unit_status(ingest->store, stored->id, builds_current(ingest)->id, status, wanted.id);
+        stored->status = status;
         stored->counted_compile = wanted.id;
     }
 }
 
-void standing_settle(struct ingest *ingest)
+void unit_status_settle(struct ingest *ingest)
 {
     struct survey survey = {0};
     const bool awaited_inputs = ingest->awaits_inputs;
@@ -141,7 +141,8 @@ void standing_settle(struct ingest *ingest)
     if (ingest->has_new_sources && !ingest->plan.units.count)
         surroundings_settle_roots(ingest);
     for (size_t i = 0; i < ingest->units.count; i++)
-        apply_standing(ingest, ingest->units.items[i], standing_of(ingest, &survey, ingest->units.items[i]));
+        apply_unit_status(ingest, ingest->units.items[i],
+                          unit_status_of(ingest, &survey, ingest->units.items[i]));
     map_release(&survey.keepers);
     totals_store(&ingest->totals);
 }

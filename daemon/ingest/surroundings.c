@@ -1,8 +1,8 @@
 #include "base/log.h"
 #include "buildtally/file.h"
+#include "formats/build_tree.h"
+#include "ingest/project/source_root.h"
 #include "ingest/session.h"
-#include "project/build_tree.h"
-#include "project/source_root.h"
 #include "store/names.h"
 
 /* Texts of the layout live as long as the ingest, so one is copied only when it changes. */

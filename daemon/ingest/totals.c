@@ -9,12 +9,12 @@ enum { MOST_ROWS_KEPT = 100000 };
 static void fold(struct totals *totals, const struct compile *compile, const struct packed *packed,
                  int32_t sign)
 {
-    for (enum family family = 0; family < (enum family)FAMILY_RANKED_COUNT && compile->id; family++) {
-        struct tally *tally = &totals->changes[family];
-        tally->family = family;
-        tally->last_key = packed ? UINT32_MAX : store_last_name(totals->store, family);
+    for (enum span_kind kind = 0; kind < (enum span_kind)RANKED_KIND_COUNT && compile->id; kind++) {
+        struct tally *tally = &totals->changes[kind];
+        tally->span_kind = kind;
+        tally->last_key = packed ? UINT32_MAX : store_last_name(totals->store, kind);
         if (packed)
-            tally_add(tally, compile, packed->families[family], sign);
+            tally_add(tally, compile, packed->by_kind[kind], sign);
         else
             store_fold(totals->store, tally, compile, sign);
     }
@@ -47,7 +47,7 @@ void totals_replace(struct totals *totals, const struct compile *counted, const 
 
 void totals_store(struct totals *totals)
 {
-    for (struct tally *tally = totals->changes; tally < totals->changes + FAMILY_RANKED_COUNT; tally++) {
+    for (struct tally *tally = totals->changes; tally < totals->changes + RANKED_KIND_COUNT; tally++) {
         store_add_totals(totals->store, tally);
         if (tally->touched.count > MOST_ROWS_KEPT)
             tally_release(tally);
@@ -64,8 +64,8 @@ void totals_store(struct totals *totals)
 
 void totals_release(struct totals *totals)
 {
-    for (size_t family = 0; family < FAMILY_RANKED_COUNT; family++)
-        tally_release(&totals->changes[family]);
+    for (size_t kind = 0; kind < RANKED_KIND_COUNT; kind++)
+        tally_release(&totals->changes[kind]);
     free(totals->user_changes.items);
     free(totals->changed_versions.items);
     free(totals->set.items);

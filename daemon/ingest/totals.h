@@ -6,7 +6,7 @@
 /* Zero it, then set `store`. */
 struct totals {
     struct store *store;
-    struct tally changes[FAMILY_RANKED_COUNT];
+    struct tally changes[RANKED_KIND_COUNT];
     VECTOR(int32_t) user_changes; /* By version. */
     struct ids changed_versions, set;
 };

@@ -1,6 +1,6 @@
 #include "buildtally/file.h"
+#include "formats/build_tree.h"
 #include "ingest/session.h"
-#include "project/build_tree.h"
 
 struct unit *units_find(const struct ingest *ingest, const char *trace)
 {
@@ -16,7 +16,7 @@ struct unit *units_add(struct ingest *ingest, const char *trace)
     unit = arena_alloc(&ingest->arena, 1, sizeof *unit);
     unit->stored = (struct stored_unit){.trace = arena_string(&ingest->arena, trace),
                                         .target = build_tree_target(trace, &ingest->arena),
-                                        .standing = STANDING_NONE};
+                                        .status = UNIT_NONE};
     unit->needs_look = true;
     VECTOR_PUSH(&ingest->units, unit);
     map_put(&ingest->units_by_trace, digest_text(trace), (uint32_t)ingest->units.count);

@@ -1,7 +1,7 @@
 /* Each compile's CPU time and peak memory, from the reports that clang appends them to. */
 #pragma once
 
-#include "project/stat_report.h"
+#include "formats/stat_report.h"
 
 struct ingest;
 

@@ -1,7 +1,7 @@
 #include "ingest/versions.h"
 
 #include "buildtally/file.h"
-#include "project/source.h"
+#include "formats/source.h"
 #include "store/versions.h"
 
 /* Anything larger is a precompiled header, a module or embedded data. */

@@ -1,7 +1,7 @@
 /* One connection: it reads a request, has it answered, writes the reply, and reads the next. */
 #pragma once
 
-#include "query/query.h"
+#include "commands/query.h"
 #include "server/server.h"
 
 enum client_phase {

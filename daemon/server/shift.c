@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "buildtally/file.h"
-#include "project/build_tree.h"
+#include "formats/build_tree.h"
 #include "server/dispatch.h"
 
 void writer_close(struct writer *writer)

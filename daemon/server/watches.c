@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "buildtally/file.h"
-#include "project/build_tree.h"
-#include "project/source_root.h"
+#include "formats/build_tree.h"
+#include "ingest/project/source_root.h"
 
 #include <limits.h>
 

@@ -4,7 +4,7 @@
 
 void store_put_build(struct store *store, struct build *build)
 {
-    sql_run(store, SQL_PUT_BUILD, NO_FAMILY,
+    sql_run(store, SQL_PUT_BUILD, NO_SPAN_KIND,
             VALUES(as_integer(build->id), as_integer(build->stage), as_integer(build->origin),
                    as_integer(build->began_us), as_integer(build->ended_us), as_text(build->machine),
                    as_integer(build->compiles), as_integer(build->compiled_us), as_integer(build->units),
@@ -46,7 +46,7 @@ struct builds store_builds(struct store *store, int64_t newest, int64_t limit, s
 {
     struct builds builds = {0};
     struct cursor rows =
-        sql_select(store, SQL_BUILDS_UP_TO, NO_FAMILY, VALUES(as_integer(newest), as_integer(limit)));
+        sql_select(store, SQL_BUILDS_UP_TO, NO_SPAN_KIND, VALUES(as_integer(newest), as_integer(limit)));
     while (cursor_next(&rows))
         VECTOR_PUSH(&builds, read_build(&rows, arena));
     arena_adopt(arena, builds.items);
@@ -61,13 +61,13 @@ struct build store_latest_build(struct store *store, int64_t newest, struct aren
 
 void store_put_label(struct store *store, const char *name, int64_t build)
 {
-    sql_run(store, SQL_PUT_LABEL, NO_FAMILY, VALUES(as_text(name), as_integer(build)));
+    sql_run(store, SQL_PUT_LABEL, NO_SPAN_KIND, VALUES(as_text(name), as_integer(build)));
 }
 
 struct labels store_labels(struct store *store, struct arena *arena)
 {
     struct labels labels = {0};
-    struct cursor rows = sql_select(store, SQL_LABELS, NO_FAMILY, NO_VALUES);
+    struct cursor rows = sql_select(store, SQL_LABELS, NO_SPAN_KIND, NO_VALUES);
     while (cursor_next(&rows)) {
         const char *name = cursor_required_copy(&rows, arena);
         VECTOR_PUSH(&labels, (struct label){name, cursor_integer(&rows)});

@@ -31,7 +31,7 @@ static void read_compile(struct cursor *row, struct compile *compile)
 
 void store_update_compile(struct store *store, const struct compile *compile)
 {
-    sql_run(store, SQL_PUT_COMPILE, NO_FAMILY,
+    sql_run(store, SQL_PUT_COMPILE, NO_SPAN_KIND,
             VALUES(as_integer(compile->id), as_integer(compile->unit), as_integer(compile->build),
                    as_integer(compile->kind), as_integer(compile->role), as_integer(compile->fingerprint),
                    as_integer(compile->began_us), as_integer(compile->total_us),
@@ -45,14 +45,13 @@ void store_update_compile(struct store *store, const struct compile *compile)
 
 void store_add_compile(struct store *store, struct compile *compile, const struct packed *packed)
 {
-    const struct slice *values = packed->families;
+    const struct slice *values = packed->by_kind;
     compile->id = 0;
     store_update_compile(store, compile);
     compile->id = sqlite3_last_insert_rowid(store->db);
-    sql_run(store, SQL_PUT_SPANS, NO_FAMILY,
-            VALUES(as_integer(compile->id), as_blob(values[FAMILY_HEADER]), as_blob(values[FAMILY_TEMPLATE]),
-                   as_blob(values[FAMILY_FUNCTION]), as_blob(values[FAMILY_PASS]),
-                   as_blob(values[FAMILY_OTHER])));
+    sql_run(store, SQL_PUT_SPANS, NO_SPAN_KIND,
+            VALUES(as_integer(compile->id), as_blob(values[SPAN_HEADER]), as_blob(values[SPAN_TEMPLATE]),
+                   as_blob(values[SPAN_FUNCTION]), as_blob(values[SPAN_PASS]), as_blob(values[SPAN_OTHER])));
 }
 
 static bool read_first_compile(struct cursor row, struct compile *compile)
@@ -66,12 +65,12 @@ static bool read_first_compile(struct cursor row, struct compile *compile)
 
 bool store_compile(struct store *store, int64_t id, struct compile *compile)
 {
-    return read_first_compile(sql_select(store, SQL_COMPILE, NO_FAMILY, VALUES(as_integer(id))), compile);
+    return read_first_compile(sql_select(store, SQL_COMPILE, NO_SPAN_KIND, VALUES(as_integer(id))), compile);
 }
 
 bool store_find_compile(struct store *store, int64_t fingerprint, int64_t unit, struct compile *compile)
 {
-    return read_first_compile(sql_select(store, SQL_COMPILE_BY_FINGERPRINT, NO_FAMILY,
+    return read_first_compile(sql_select(store, SQL_COMPILE_BY_FINGERPRINT, NO_SPAN_KIND,
                                          VALUES(as_integer(fingerprint), as_integer(unit))),
                               compile);
 }
@@ -79,21 +78,21 @@ bool store_find_compile(struct store *store, int64_t fingerprint, int64_t unit, 
 bool store_find_maker(struct store *store, int64_t unit, const struct compile *like, struct compile *compile)
 {
     return read_first_compile(
-        sql_select(store, SQL_COMPILE_BY_INPUTS, NO_FAMILY,
+        sql_select(store, SQL_COMPILE_BY_INPUTS, NO_SPAN_KIND,
                    VALUES(as_integer(unit), as_integer(like->inputs), as_integer(like->flags))),
         compile);
 }
 
 bool store_compile_before(struct store *store, const struct compile *compile, struct compile *previous)
 {
-    return read_first_compile(sql_select(store, SQL_COMPILE_BEFORE, NO_FAMILY,
+    return read_first_compile(sql_select(store, SQL_COMPILE_BEFORE, NO_SPAN_KIND,
                                          VALUES(as_integer(compile->unit), as_integer(compile->id))),
                               previous);
 }
 
-struct slice store_spans(struct store *store, int64_t compile, enum family family)
+struct slice store_spans(struct store *store, int64_t compile, enum span_kind kind)
 {
-    struct cursor row = sql_select(store, SQL_SPANS, family, VALUES(as_integer(compile)));
+    struct cursor row = sql_select(store, SQL_SPANS, kind, VALUES(as_integer(compile)));
     if (cursor_next(&row))
         return cursor_blob(&row);
     store_report_damage(store);
@@ -102,27 +101,27 @@ struct slice store_spans(struct store *store, int64_t compile, enum family famil
 
 void store_fold(struct store *store, struct tally *tally, const struct compile *compile, int32_t sign)
 {
-    if (!tally_add(tally, compile, store_spans(store, compile->id, tally->family), sign))
+    if (!tally_add(tally, compile, store_spans(store, compile->id, tally->span_kind), sign))
         store_report_damage(store);
 }
 
 void store_put_unit(struct store *store, const struct stored_unit *unit)
 {
-    sql_run(store, SQL_PUT_UNIT, NO_FAMILY,
+    sql_run(store, SQL_PUT_UNIT, NO_SPAN_KIND,
             VALUES(as_integer(unit->id), as_text(unit->trace), as_integer(unit->source),
                    as_text(unit->target), as_integer(unit->signature), as_integer(unit->written_ns),
                    as_integer(unit->content), as_text(unit->problem), as_integer(unit->compile.id),
                    as_integer((int64_t)unit->flags_digest)));
 }
 
-static enum standing read_standing(struct cursor *row)
+static enum unit_status read_unit_status(struct cursor *row)
 {
-    return (enum standing)min_i64(cursor_id(row), STANDING_NONE);
+    return (enum unit_status)min_i64(cursor_id(row), UNIT_NONE);
 }
 
 void store_visit_units(struct store *store, unit_visitor visit, void *context)
 {
-    struct cursor rows = sql_select(store, SQL_UNITS, NO_FAMILY, VALUES(as_integer(STANDING_NONE)));
+    struct cursor rows = sql_select(store, SQL_UNITS, NO_SPAN_KIND, VALUES(as_integer(UNIT_NONE)));
     while (cursor_next(&rows)) {
         struct stored_unit unit = {.id = cursor_integer(&rows)};
         unit.trace = cursor_required_text(&rows).bytes;
@@ -134,54 +133,54 @@ void store_visit_units(struct store *store, unit_visitor visit, void *context)
         unit.problem = cursor_text(&rows).bytes;
         rows.column++; /* The compile's id, which comes again. */
         unit.flags_digest = (uint64_t)cursor_integer(&rows);
-        unit.standing = read_standing(&rows);
+        unit.status = read_unit_status(&rows);
         unit.counted_compile = cursor_integer(&rows);
         read_compile(&rows, &unit.compile);
         visit(context, &unit);
     }
 }
 
-void store_set_standing(struct store *store, int64_t unit, int64_t build, enum standing standing,
-                        int64_t compile)
+void store_set_unit_status(struct store *store, int64_t unit, int64_t build, enum unit_status status,
+                           int64_t compile)
 {
-    if (!sql_run(store, SQL_DROP_STANDING, NO_FAMILY, VALUES(as_integer(unit), as_integer(build))))
-        sql_run(store, SQL_END_STANDING, NO_FAMILY, VALUES(as_integer(unit), as_integer(build)));
-    if (standing != STANDING_NONE)
-        sql_run(store, SQL_BEGIN_STANDING, NO_FAMILY,
-                VALUES(as_integer(unit), as_integer(build), as_integer(standing), as_integer(compile)));
+    if (!sql_run(store, SQL_DROP_STATUS, NO_SPAN_KIND, VALUES(as_integer(unit), as_integer(build))))
+        sql_run(store, SQL_END_STATUS, NO_SPAN_KIND, VALUES(as_integer(unit), as_integer(build)));
+    if (status != UNIT_NONE)
+        sql_run(store, SQL_BEGIN_STATUS, NO_SPAN_KIND,
+                VALUES(as_integer(unit), as_integer(build), as_integer(status), as_integer(compile)));
 }
 
-static struct members read_members(struct cursor rows, struct arena *arena)
+static struct state_entries read_entries(struct cursor rows, struct arena *arena)
 {
-    struct members members = {0};
+    struct state_entries entries = {0};
     while (cursor_next(&rows)) {
-        struct member member = {.unit = cursor_integer(&rows)};
-        member.standing = read_standing(&rows);
-        member.trace = cursor_required_copy(&rows, arena);
-        member.source_id = cursor_id(&rows);
-        member.source = cursor_copy(&rows, arena);
-        member.target = cursor_copy(&rows, arena);
-        member.problem = cursor_copy(&rows, arena);
-        read_compile(&rows, &member.compile);
-        VECTOR_PUSH(&members, member);
+        struct state_entry entry = {.unit = cursor_integer(&rows)};
+        entry.status = read_unit_status(&rows);
+        entry.trace = cursor_required_copy(&rows, arena);
+        entry.source_id = cursor_id(&rows);
+        entry.source = cursor_copy(&rows, arena);
+        entry.target = cursor_copy(&rows, arena);
+        entry.problem = cursor_copy(&rows, arena);
+        read_compile(&rows, &entry.compile);
+        VECTOR_PUSH(&entries, entry);
     }
-    arena_adopt(arena, members.items);
-    return members;
+    arena_adopt(arena, entries.items);
+    return entries;
 }
 
-struct members store_members(struct store *store, enum member_source source, int64_t when,
-                             struct arena *arena)
+struct state_entries store_entries(struct store *store, enum entry_source source, int64_t when,
+                                   struct arena *arena)
 {
-    static const enum statement statements[] = {[MEMBERS_OF_STATE] = SQL_STATE,
-                                                [MEMBERS_OF_BUILD] = SQL_COMPILES_OF_BUILD,
-                                                [MEMBERS_SINCE] = SQL_COMPILES_SINCE};
-    return read_members(sql_select(store, statements[source], NO_FAMILY, VALUES(as_integer(when))), arena);
+    static const enum statement statements[] = {[ENTRIES_OF_STATE] = SQL_STATE,
+                                                [ENTRIES_OF_BUILD] = SQL_COMPILES_OF_BUILD,
+                                                [ENTRIES_SINCE] = SQL_COMPILES_SINCE};
+    return read_entries(sql_select(store, statements[source], NO_SPAN_KIND, VALUES(as_integer(when))), arena);
 }
 
-struct members store_changed_members(struct store *store, int64_t older, int64_t newer, bool as_they_were,
-                                     struct arena *arena)
+struct state_entries store_changed_entries(struct store *store, int64_t older, int64_t newer,
+                                           bool as_they_were, struct arena *arena)
 {
-    return read_members(sql_select(store, as_they_were ? SQL_STATE_UNTIL : SQL_STATE_SINCE, NO_FAMILY,
+    return read_entries(sql_select(store, as_they_were ? SQL_STATE_UNTIL : SQL_STATE_SINCE, NO_SPAN_KIND,
                                    VALUES(as_integer(older), as_integer(newer))),
                         arena);
 }

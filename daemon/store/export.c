@@ -43,10 +43,10 @@ void store_remove_secrets(struct store *store, struct user_home home)
     register_hide(store, "hide_home", &home);
     store_begin(store);
     store_prune_other_names(store); /* The flags of deleted builds may be among them. */
-    sql_run(store, SQL_HIDE_VALUES_IN_FLAGS, NO_FAMILY, NO_VALUES);
-    sql_run(store, SQL_HIDE_VALUES_IN_COMPILER, NO_FAMILY, NO_VALUES);
-    sql_run(store, SQL_DROP_REPORT_POSITIONS, NO_FAMILY, NO_VALUES);
-    sql_execute(store, sql_text(store, SQL_HOME_HIDING_SCRIPT, NO_FAMILY, NO_VALUES, &arena));
+    sql_run(store, SQL_HIDE_VALUES_IN_FLAGS, NO_SPAN_KIND, NO_VALUES);
+    sql_run(store, SQL_HIDE_VALUES_IN_COMPILER, NO_SPAN_KIND, NO_VALUES);
+    sql_run(store, SQL_DROP_REPORT_POSITIONS, NO_SPAN_KIND, NO_VALUES);
+    sql_execute(store, sql_text(store, SQL_HOME_HIDING_SCRIPT, NO_SPAN_KIND, NO_VALUES, &arena));
     /* What was deleted or replaced stays in free pages until the file is rewritten. */
     sql_execute(store, "COMMIT; VACUUM");
     arena_release(&arena);

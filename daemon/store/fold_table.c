@@ -7,7 +7,7 @@ enum fold_column { FOLD_ID, FOLD_TOTAL, FOLD_SELF, FOLD_COUNT, FOLD_FAMILY, FOLD
 
 struct fold_table {
     sqlite3_vtab base;
-    uint32_t last_keys[FAMILY_RANKED_COUNT];
+    uint32_t last_keys[RANKED_KIND_COUNT];
 };
 
 struct fold_cursor {
@@ -69,15 +69,15 @@ static int fold_start(sqlite3_vtab_cursor *base, int plan, const char *plan_text
 {
     (void)plan, (void)plan_text, (void)count;
     struct fold_cursor *cursor = (struct fold_cursor *)base;
-    const int family = sqlite3_value_int(arguments[0]);
-    if (family < 0 || family >= FAMILY_RANKED_COUNT)
+    const int kind = sqlite3_value_int(arguments[0]);
+    if (kind < 0 || kind >= RANKED_KIND_COUNT)
         return SQLITE_RANGE;
     const char *bytes = sqlite3_value_blob(arguments[1]);
     const struct slice value = {bytes, (size_t)sqlite3_value_bytes(arguments[1])};
     tally_reset(&cursor->tally);
     cursor->position = 0;
-    cursor->tally.family = family;
-    cursor->tally.last_key = ((const struct fold_table *)base->pVtab)->last_keys[family];
+    cursor->tally.span_kind = kind;
+    cursor->tally.last_key = ((const struct fold_table *)base->pVtab)->last_keys[kind];
     return tally_add(&cursor->tally, &(struct compile){0}, value, 1) ? SQLITE_OK : SQLITE_MISMATCH;
 }
 
@@ -123,7 +123,7 @@ void store_register_fold(struct store *store)
                                           .xColumn = fold_column,
                                           .xRowid = fold_row_id};
     struct fold_table *model = memory_zeroed(1, sizeof *model);
-    for (uint32_t family = 0; family < FAMILY_RANKED_COUNT; family++)
-        model->last_keys[family] = store_last_name(store, family);
+    for (uint32_t kind = 0; kind < RANKED_KIND_COUNT; kind++)
+        model->last_keys[kind] = store_last_name(store, kind);
     sql_check(store, sqlite3_create_module_v2(store->db, "_fold", &module, model, free));
 }

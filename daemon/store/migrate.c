@@ -21,7 +21,7 @@ static int64_t latest_version(const char *const *migrations)
 
 static int64_t checked_version(struct store *store, int64_t latest)
 {
-    struct cursor row = sql_select(store, SQL_FORMAT, NO_FAMILY, NO_VALUES);
+    struct cursor row = sql_select(store, SQL_FORMAT, NO_SPAN_KIND, NO_VALUES);
     if (!cursor_next(&row))
         return latest;
     const int64_t application = cursor_integer(&row);
@@ -51,10 +51,10 @@ bool store_migrate(struct store *store, const char *const *migrations, struct er
 {
     struct arena arena = {0};
     const int64_t latest = latest_version(migrations);
-    sql_run(store, SQL_BEGIN_WRITE, NO_FAMILY, NO_VALUES);
+    sql_run(store, SQL_BEGIN_WRITE, NO_SPAN_KIND, NO_VALUES);
     const int64_t version = checked_version(store, latest);
 
-    sql_execute(store, sql_text(store, SQL_VIEWS, NO_FAMILY, NO_VALUES, &arena));
+    sql_execute(store, sql_text(store, SQL_VIEWS, NO_SPAN_KIND, NO_VALUES, &arena));
     for (int64_t next = version; next < latest; next++)
         sql_execute(store, migrations[next]);
     sql_execute(store, embedded_views);

@@ -1,25 +1,25 @@
-/* Each family's names, and their totals in the current state. */
+/* Each span kind's names, and their totals in the current state. */
 #pragma once
 
+#include "model/tally.h"
 #include "store/store.h"
-#include "tally/tally.h"
 
 /* `name` ends with a NUL, and lasts for the visit. */
 typedef void (*name_visitor)(void *context, uint32_t id, struct slice name);
 
-uint32_t store_last_name(struct store *store, enum family family);
+uint32_t store_last_name(struct store *store, enum span_kind kind);
 /* NULL when there is no such name. */
-const char *store_name(struct store *store, enum family family, uint32_t id, struct arena *arena);
+const char *store_name(struct store *store, enum span_kind kind, uint32_t id, struct arena *arena);
 /* In the order of their numbers. */
-void store_visit_names(struct store *store, enum family family, uint32_t after, name_visitor visit,
+void store_visit_names(struct store *store, enum span_kind kind, uint32_t after, name_visitor visit,
                        void *context);
-void store_put_name(struct store *store, enum family family, uint32_t id, struct slice name);
+void store_put_name(struct store *store, enum span_kind kind, uint32_t id, struct slice name);
 
 /* Changes whenever a number may have come to mean another name, so that caches of names can tell. */
 int64_t store_names_epoch(struct store *store);
 void store_new_names_epoch(struct store *store);
 
-struct family_sums {
+struct span_kind_sums {
     int64_t names, self_us;
 };
 
@@ -27,11 +27,11 @@ typedef void (*total_visitor)(void *context, uint32_t id, const struct figures *
 
 /* Adds what was folded into `changes` to the stored totals. */
 void store_add_totals(struct store *store, struct tally *changes);
-struct family_sums store_family_sums(struct store *store, enum family family);
-void store_visit_totals(struct store *store, enum family family, total_visitor visit, void *context);
-void store_visit_total(struct store *store, enum family family, uint32_t id, total_visitor visit,
+struct span_kind_sums store_span_kind_sums(struct store *store, enum span_kind kind);
+void store_visit_totals(struct store *store, enum span_kind kind, total_visitor visit, void *context);
+void store_visit_total(struct store *store, enum span_kind kind, uint32_t id, total_visitor visit,
                        void *context);
 /* The `count` largest by total time and any tied with them; or none, when the index does not reach that far.
  */
-void store_visit_top_totals(struct store *store, enum family family, int64_t count, total_visitor visit,
+void store_visit_top_totals(struct store *store, enum span_kind kind, int64_t count, total_visitor visit,
                             void *context);

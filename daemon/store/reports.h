@@ -1,8 +1,8 @@
 /* Timing reports that a user added. Like a unit's compile, each belongs to a stretch of states. */
 #pragma once
 
+#include "model/timer.h"
 #include "store/store.h"
-#include "tally/timer.h"
 
 struct report {
     int64_t id;

@@ -2,7 +2,8 @@
 
 #include "embedded_statements.h"
 
-static const char *const family_names[FAMILY_COUNT] = {"header", "template", "function", "pass", "other"};
+static const char *const span_kind_names[SPAN_KIND_COUNT] = {"header", "template", "function", "pass",
+                                                             "other"};
 
 const char *const sql_home_marks[HOME_SPELLING_COUNT] = {"$USER_HOME", "$USER_LINK"};
 
@@ -42,7 +43,7 @@ bool sql_check(struct store *store, int result)
     return !store_failed(store);
 }
 
-static void statement_text(enum statement statement, enum family family, struct buffer *out)
+static void statement_text(enum statement statement, enum span_kind kind, struct buffer *out)
 {
     static const char marker[] = "-- name: ";
     static const char placeholder[] = "{family}";
@@ -54,7 +55,7 @@ static void statement_text(enum statement statement, enum family family, struct 
     for (const char *found = NULL;
          (found = memmem(at, (size_t)(end - at), placeholder, strlen(placeholder)));) {
         buffer_add(out, at, (size_t)(found - at));
-        buffer_add_text(out, family_names[family]);
+        buffer_add_text(out, span_kind_names[kind]);
         at = found + strlen(placeholder);
     }
     buffer_add(out, at, (size_t)(end - at));
@@ -87,15 +88,15 @@ static void repeat_last_row(struct buffer *text)
     arena_release(&arena);
 }
 
-static struct cursor start(struct store *store, enum statement statement, enum family family, bool is_batch,
+static struct cursor start(struct store *store, enum statement statement, enum span_kind kind, bool is_batch,
                            const struct value *values)
 {
-    sqlite3_stmt **prepared = &store->statements[statement][family][is_batch];
+    sqlite3_stmt **prepared = &store->statements[statement][kind][is_batch];
     if (store->cancelled && atomic_load_explicit(store->cancelled, memory_order_relaxed))
         sql_check(store, SQLITE_INTERRUPT);
     if (!*prepared && !store_failed(store)) {
         struct buffer text = {0};
-        statement_text(statement, family, &text);
+        statement_text(statement, kind, &text);
         if (is_batch)
             repeat_last_row(&text);
         sql_check(store, sqlite3_prepare_v3(store->db, buffer_text(&text), -1, SQLITE_PREPARE_PERSISTENT,
@@ -109,33 +110,34 @@ static struct cursor start(struct store *store, enum statement statement, enum f
     return (struct cursor){.store = store, .statement = *prepared};
 }
 
-struct cursor sql_select(struct store *store, enum statement statement, enum family family,
+struct cursor sql_select(struct store *store, enum statement statement, enum span_kind kind,
                          const struct value *values)
 {
-    return start(store, statement, family, false, values);
+    return start(store, statement, kind, false, values);
 }
 
-int64_t sql_run(struct store *store, enum statement statement, enum family family, const struct value *values)
+int64_t sql_run(struct store *store, enum statement statement, enum span_kind kind,
+                const struct value *values)
 {
-    struct cursor cursor = sql_select(store, statement, family, values);
+    struct cursor cursor = sql_select(store, statement, kind, values);
     while (cursor_next(&cursor))
         continue;
     return store_failed(store) ? 0 : sqlite3_changes64(store->db);
 }
 
-int64_t sql_integer(struct store *store, enum statement statement, enum family family,
+int64_t sql_integer(struct store *store, enum statement statement, enum span_kind kind,
                     const struct value *values)
 {
-    struct cursor cursor = sql_select(store, statement, family, values);
+    struct cursor cursor = sql_select(store, statement, kind, values);
     const int64_t integer = cursor_next(&cursor) ? cursor_integer(&cursor) : 0;
     cursor_close(&cursor);
     return integer;
 }
 
-const char *sql_text(struct store *store, enum statement statement, enum family family,
+const char *sql_text(struct store *store, enum statement statement, enum span_kind kind,
                      const struct value *values, struct arena *arena)
 {
-    struct cursor cursor = sql_select(store, statement, family, values);
+    struct cursor cursor = sql_select(store, statement, kind, values);
     const char *text = cursor_next(&cursor) ? cursor_copy(&cursor, arena) : NULL;
     cursor_close(&cursor);
     return text;
@@ -147,7 +149,7 @@ void batch_add(struct batch *batch, const struct value *row)
         batch->columns++;
     memcpy(&batch->values[batch->rows++ * batch->columns], row, (batch->columns + 1) * sizeof *row);
     if (batch->rows == BATCH_ROWS) {
-        struct cursor cursor = start(batch->store, batch->statement, batch->family, true, batch->values);
+        struct cursor cursor = start(batch->store, batch->statement, batch->span_kind, true, batch->values);
         (void)cursor_next(&cursor);
         batch->rows = 0;
     }
@@ -157,7 +159,7 @@ void batch_finish(struct batch *batch)
 {
     struct value row[BATCH_MOST_COLUMNS + 1] = {0};
     for (size_t i = 0; i < batch->rows; i++)
-        sql_run(batch->store, batch->statement, batch->family,
+        sql_run(batch->store, batch->statement, batch->span_kind,
                 memcpy(row, &batch->values[i * batch->columns], batch->columns * sizeof *row));
     batch->rows = 0;
 }

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "buildtally/privacy.h"
+#include "model/compile.h"
 #include "statement_names.h"
 #include "store/store.h"
-#include "tally/compile.h"
 
 #include <sqlite3.h>
 
 struct store {
     sqlite3 *db;
     enum store_mode mode;
-    sqlite3_stmt *statements[SQL_COUNT][FAMILY_COUNT][2]; /* For one row, and for a batch. */
+    sqlite3_stmt *statements[SQL_COUNT][SPAN_KIND_COUNT][2]; /* For one row, and for a batch. */
     const atomic_bool *cancelled;
     int64_t deadline_us; /* On the steady clock; 0 for none. */
     int64_t stamped_changes;
@@ -55,7 +55,7 @@ static inline struct value as_blob(struct slice bytes)
 #define VALUES(...) ((const struct value[]){__VA_ARGS__, {0}})
 #define NO_VALUES ((const struct value[]){{0}})
 /* For a statement that does not mention {family}. */
-#define NO_FAMILY FAMILY_HEADER
+#define NO_SPAN_KIND SPAN_HEADER
 
 /* Rows on their way out. Bound values must last as long. Using the same statement again ends it. */
 struct cursor {
@@ -64,16 +64,16 @@ struct cursor {
     int column;
 };
 
-struct cursor sql_select(struct store *store, enum statement statement, enum family family,
+struct cursor sql_select(struct store *store, enum statement statement, enum span_kind kind,
                          const struct value *values);
 /* Returns how many rows changed. */
-int64_t sql_run(struct store *store, enum statement statement, enum family family,
+int64_t sql_run(struct store *store, enum statement statement, enum span_kind kind,
                 const struct value *values);
 /* The first column of the first row; 0 when there is none. */
-int64_t sql_integer(struct store *store, enum statement statement, enum family family,
+int64_t sql_integer(struct store *store, enum statement statement, enum span_kind kind,
                     const struct value *values);
 /* The same for a text; NULL when there is none. */
-const char *sql_text(struct store *store, enum statement statement, enum family family,
+const char *sql_text(struct store *store, enum statement statement, enum span_kind kind,
                      const struct value *values, struct arena *arena);
 /* Rows for an INSERT that ends with its VALUES. They go in together, as starting a statement costs more than
  * a row does. Set the first three fields; texts must last until it is finished. */
@@ -81,7 +81,7 @@ enum { BATCH_ROWS = 32, BATCH_MOST_COLUMNS = 6 };
 struct batch {
     struct store *store;
     enum statement statement;
-    enum family family;
+    enum span_kind span_kind;
     size_t rows, columns;
     struct value values[BATCH_ROWS * BATCH_MOST_COLUMNS + 1];
 };

@@ -140,7 +140,8 @@ static bool store_in_transaction(const struct store *store)
 void store_begin(struct store *store)
 {
     if (!store_in_transaction(store))
-        sql_run(store, store->mode == STORE_WRITER ? SQL_BEGIN_WRITE : SQL_BEGIN_READ, NO_FAMILY, NO_VALUES);
+        sql_run(store, store->mode == STORE_WRITER ? SQL_BEGIN_WRITE : SQL_BEGIN_READ, NO_SPAN_KIND,
+                NO_VALUES);
 }
 
 bool store_end(struct store *store, struct error *err)
@@ -151,7 +152,7 @@ bool store_end(struct store *store, struct error *err)
         sql_set_random(store, "stamp");
     store->stamped_changes = sqlite3_total_changes64(store->db);
     if (store_in_transaction(store))
-        sql_run(store, SQL_COMMIT, NO_FAMILY, NO_VALUES);
+        sql_run(store, SQL_COMMIT, NO_SPAN_KIND, NO_VALUES);
     const bool ok = store_ok(store, err);
     store->failure.code = ERROR_NONE;
     if (store_in_transaction(store))
@@ -302,20 +303,20 @@ int64_t store_stamp(struct store *store)
 
 const char *store_meta_text(struct store *store, const char *key, struct arena *arena)
 {
-    return sql_text(store, SQL_META, NO_FAMILY, VALUES(as_text(key)), arena);
+    return sql_text(store, SQL_META, NO_SPAN_KIND, VALUES(as_text(key)), arena);
 }
 
 int64_t store_meta_integer(struct store *store, const char *key)
 {
-    return sql_integer(store, SQL_META, NO_FAMILY, VALUES(as_text(key)));
+    return sql_integer(store, SQL_META, NO_SPAN_KIND, VALUES(as_text(key)));
 }
 
 void store_set_meta_text(struct store *store, const char *key, const char *value)
 {
-    sql_run(store, SQL_SET_META, NO_FAMILY, VALUES(as_text(key), as_text(value)));
+    sql_run(store, SQL_SET_META, NO_SPAN_KIND, VALUES(as_text(key), as_text(value)));
 }
 
 void store_set_meta_integer(struct store *store, const char *key, int64_t value)
 {
-    sql_run(store, SQL_SET_META, NO_FAMILY, VALUES(as_text(key), as_integer(value)));
+    sql_run(store, SQL_SET_META, NO_SPAN_KIND, VALUES(as_text(key), as_integer(value)));
 }

@@ -2,9 +2,9 @@
 
 #include "buildtally/format.h"
 #include "embedded_session.h"
+#include "model/symbol/symbol.h"
 #include "store/fold_table.h"
 #include "store/sql.h"
-#include "symbol/symbol.h"
 
 static void demangle(sqlite3_context *context, int count, sqlite3_value **arguments)
 {

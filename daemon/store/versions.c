@@ -1,17 +1,17 @@
 #include "store/versions.h"
 
 #include "base/map.h"
+#include "model/pack.h"
 #include "store/sql.h"
-#include "tally/pack.h"
 
 uint32_t store_intern_version(struct store *store, const struct version *version)
 {
-    const int64_t known = sql_integer(store, SQL_FIND_VERSION, NO_FAMILY,
+    const int64_t known = sql_integer(store, SQL_FIND_VERSION, NO_SPAN_KIND,
                                       VALUES(as_integer(version->file), as_integer(version->hash)));
     if (known)
         return (uint32_t)known;
     const int64_t added =
-        sql_run(store, SQL_ADD_VERSION, NO_FAMILY,
+        sql_run(store, SQL_ADD_VERSION, NO_SPAN_KIND,
                 VALUES(as_integer(version->file), as_integer(version->hash), as_integer(version->lines),
                        as_text(version->includes ? version->includes : "")));
     return added ? (uint32_t)sqlite3_last_insert_rowid(store->db) : 0;
@@ -19,7 +19,7 @@ uint32_t store_intern_version(struct store *store, const struct version *version
 
 bool store_version(struct store *store, uint32_t id, struct version *version, struct arena *arena)
 {
-    struct cursor row = sql_select(store, SQL_VERSION, NO_FAMILY, VALUES(as_integer(id)));
+    struct cursor row = sql_select(store, SQL_VERSION, NO_SPAN_KIND, VALUES(as_integer(id)));
     *version = (struct version){.includes = ""};
     if (!cursor_next(&row))
         return false;
@@ -34,7 +34,7 @@ bool store_version(struct store *store, uint32_t id, struct version *version, st
 struct ids store_version_files(struct store *store, struct arena *arena)
 {
     struct ids files = {0};
-    struct cursor rows = sql_select(store, SQL_VERSION_FILES, NO_FAMILY, NO_VALUES);
+    struct cursor rows = sql_select(store, SQL_VERSION_FILES, NO_SPAN_KIND, NO_VALUES);
     while (cursor_next(&rows)) {
         const uint32_t id = cursor_id(&rows);
         VECTOR_EXTEND(&files, (size_t)id + 1);
@@ -46,24 +46,24 @@ struct ids store_version_files(struct store *store, struct arena *arena)
 
 void store_add_users(struct store *store, uint32_t version, int64_t change)
 {
-    sql_run(store, SQL_ADD_USERS, NO_FAMILY, VALUES(as_integer(version), as_integer(change)));
+    sql_run(store, SQL_ADD_USERS, NO_SPAN_KIND, VALUES(as_integer(version), as_integer(change)));
 }
 
 int64_t store_dependents(struct store *store, uint32_t file)
 {
-    return sql_integer(store, SQL_DEPENDENTS, NO_FAMILY, VALUES(as_integer(file)));
+    return sql_integer(store, SQL_DEPENDENTS, NO_SPAN_KIND, VALUES(as_integer(file)));
 }
 
 void store_project_versions(struct store *store, struct ids *versions)
 {
-    struct cursor rows = sql_select(store, SQL_PROJECT_VERSIONS_IN_USE, NO_FAMILY, NO_VALUES);
+    struct cursor rows = sql_select(store, SQL_PROJECT_VERSIONS_IN_USE, NO_SPAN_KIND, NO_VALUES);
     for (versions->count = 0; cursor_next(&rows);)
         VECTOR_PUSH(versions, cursor_id(&rows));
 }
 
 int64_t store_count_outdated(struct store *store)
 {
-    return sql_integer(store, SQL_COUNT_OUTDATED, NO_FAMILY, NO_VALUES);
+    return sql_integer(store, SQL_COUNT_OUTDATED, NO_SPAN_KIND, NO_VALUES);
 }
 
 static void visit_versions(struct cursor rows, version_visitor visit, void *context)
@@ -77,22 +77,22 @@ static void visit_versions(struct cursor rows, version_visitor visit, void *cont
 
 void store_visit_source_versions(struct store *store, version_visitor visit, void *context)
 {
-    visit_versions(sql_select(store, SQL_SOURCE_VERSIONS, NO_FAMILY, NO_VALUES), visit, context);
+    visit_versions(sql_select(store, SQL_SOURCE_VERSIONS, NO_SPAN_KIND, NO_VALUES), visit, context);
 }
 
 void store_visit_settled_versions(struct store *store, version_visitor visit, void *context)
 {
-    visit_versions(sql_select(store, SQL_SETTLED_VERSIONS, NO_FAMILY, NO_VALUES), visit, context);
+    visit_versions(sql_select(store, SQL_SETTLED_VERSIONS, NO_SPAN_KIND, NO_VALUES), visit, context);
 }
 
 int64_t store_object_hash(struct store *store, int64_t object)
 {
-    return sql_integer(store, SQL_OBJECT_HASH, NO_FAMILY, VALUES(as_integer(object)));
+    return sql_integer(store, SQL_OBJECT_HASH, NO_SPAN_KIND, VALUES(as_integer(object)));
 }
 
 void store_put_object_hash(struct store *store, int64_t object, int64_t hash)
 {
-    sql_run(store, SQL_PUT_OBJECT_HASH, NO_FAMILY, VALUES(as_integer(object), as_integer(hash)));
+    sql_run(store, SQL_PUT_OBJECT_HASH, NO_SPAN_KIND, VALUES(as_integer(object), as_integer(hash)));
 }
 
 int64_t store_intern_set(struct store *store, const struct ids *versions)
@@ -101,15 +101,15 @@ int64_t store_intern_set(struct store *store, const struct ids *versions)
         return 0;
     const int64_t hash =
         (int64_t)digest_of(versions->items, versions->count * sizeof *versions->items, 0).low;
-    const int64_t known = sql_integer(store, SQL_FIND_SET, NO_FAMILY, VALUES(as_integer(hash)));
+    const int64_t known = sql_integer(store, SQL_FIND_SET, NO_SPAN_KIND, VALUES(as_integer(hash)));
     if (known)
         return known;
     struct buffer packed = {0};
-    struct pack_writer writer = pack_begin(NO_FAMILY, &packed);
+    struct pack_writer writer = pack_begin(NO_SPAN_KIND, &packed);
     for (size_t i = 0; i < versions->count; i++)
         pack_id(&writer, versions->items[i]);
     const int64_t added =
-        sql_run(store, SQL_ADD_SET, NO_FAMILY, VALUES(as_integer(hash), as_blob(pack_end(&writer))));
+        sql_run(store, SQL_ADD_SET, NO_SPAN_KIND, VALUES(as_integer(hash), as_blob(pack_end(&writer))));
     free(packed.items);
     return added ? sqlite3_last_insert_rowid(store->db) : 0;
 }
@@ -119,10 +119,10 @@ void store_set(struct store *store, int64_t id, struct ids *versions)
     versions->count = 0;
     if (!id)
         return;
-    const int64_t last_version = sql_integer(store, SQL_LAST_VERSION, NO_FAMILY, NO_VALUES);
-    struct cursor row = sql_select(store, SQL_SET, NO_FAMILY, VALUES(as_integer(id)));
+    const int64_t last_version = sql_integer(store, SQL_LAST_VERSION, NO_SPAN_KIND, NO_VALUES);
+    struct cursor row = sql_select(store, SQL_SET, NO_SPAN_KIND, VALUES(as_integer(id)));
     while (cursor_next(&row)) {
-        struct pack_reader reader = unpack_begin(NO_FAMILY, cursor_blob(&row));
+        struct pack_reader reader = unpack_begin(NO_SPAN_KIND, cursor_blob(&row));
         uint32_t version = 0;
         while (unpack_id(&reader, &version) && version <= last_version)
             VECTOR_PUSH(versions, version);

@@ -1,16 +1,8 @@
 /* What compiles were made from: files, each with one content, and sets of them. */
 #pragma once
 
+#include "model/version.h"
 #include "store/store.h"
-
-enum { HASH_UNKNOWN = 0 };
-
-struct version {
-    uint32_t file; /* A FAMILY_HEADER name. */
-    int64_t hash;
-    int64_t lines;
-    const char *includes; /* As project/source.h writes them. */
-};
 
 /* Its number, after storing it if it is new. */
 uint32_t store_intern_version(struct store *store, const struct version *version);

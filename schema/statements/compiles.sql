@@ -17,14 +17,14 @@ INSERT OR REPLACE INTO _unit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 SELECT u.*, coalesce(s.standing, ?), coalesce(s.compile, 0), c.*
 FROM _unit u LEFT JOIN _state s ON s.end_build = 2147483647 AND s.unit = u.id LEFT JOIN _compile c ON c.id = u.compile;
 
--- name: drop_standing
+-- name: drop_status
 DELETE FROM _state WHERE end_build = 2147483647 AND unit = ?1 AND first_build = ?2;
--- name: end_standing
+-- name: end_status
 UPDATE _state SET end_build = ?2 WHERE end_build = 2147483647 AND unit = ?1;
--- name: begin_standing
+-- name: begin_status
 INSERT INTO _state VALUES (2147483647, ?, ?, ?, ?);
 
--- The next five give the columns of struct member. `diff` and `advise` depend on the order of the rows, and the order
+-- The next five give the columns of struct state_entry. `diff` and `advise` depend on the order of the rows, and the order
 -- in which a state is stored changes with each later build.
 -- name: state
 SELECT s.unit, s.standing, u.trace, u.source, f.name, u.target, u.problem, c.*

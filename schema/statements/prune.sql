@@ -2,7 +2,7 @@
 DELETE FROM _build WHERE id = ?;
 -- name: drop_unused_labels
 DELETE FROM _label WHERE build NOT IN (SELECT id FROM _build);
--- name: drop_unused_standings
+-- name: drop_unused_statuses
 DELETE FROM _state WHERE end_build <> 2147483647
   AND NOT EXISTS (SELECT 1 FROM _build WHERE id >= first_build AND id < end_build);
 -- name: drop_unused_compiles

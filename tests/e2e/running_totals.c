@@ -6,7 +6,7 @@
 
 enum { MOST_SPANS = 24, UNITS = 8, PHASE_US = 400000 };
 
-struct family_sample {
+struct span_kind_sample {
     const char *event;
     const char *details[4];
 };
@@ -18,7 +18,7 @@ struct drawing {
 
 /* Each span lies inside one of those still open, after the last that closed. Few names make much recursion,
  * and round times make ties, on both sides of the time from which totals are indexed. */
-static void draw_tree(struct drawing *drawing, const struct family_sample *sample, int64_t now_us)
+static void draw_tree(struct drawing *drawing, const struct span_kind_sample *sample, int64_t now_us)
 {
     int64_t ends_us[MOST_SPANS + 1] = {now_us + PHASE_US};
     size_t depth = 0;
@@ -37,7 +37,7 @@ static void draw_tree(struct drawing *drawing, const struct family_sample *sampl
 
 static const char *random_trace(uint64_t *seed)
 {
-    static const struct family_sample samples[] = {
+    static const struct span_kind_sample samples[] = {
         {"Source", {"/p/a.h", "/p/x/b.h", "/p/x/../a.h", "/q/c.h"}},
         {"InstantiateClass", {"A<int>", "A<char>", "n::B<(lambda at /p/x/b.h:1:2)>", "n::C<A<int>>"}},
         {"SROAPass", {"_Z1fv", "_ZN1n1gEv", "(_Z1fv, h, _ZN1n1gEv)", "__cxx_global_var_init"}}};

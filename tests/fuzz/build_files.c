@@ -1,10 +1,10 @@
 /* build.ninja and CMakeCache.txt. Their readers open files by name, so the input goes to a directory. */
 #include "fuzz.h"
 
-#include "project/build_tree.h"
-#include "project/ninja_graph.h"
-#include "project/ninja_needs.h"
-#include "project/plan.h"
+#include "formats/build_tree.h"
+#include "formats/ninja/ninja_graph.h"
+#include "ingest/project/ninja_needs.h"
+#include "ingest/project/plan.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "project/replay.h"
+#include "formats/command/replay.h"
 
 static void check_command(void *context, const struct compile_command *command)
 {

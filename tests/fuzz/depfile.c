@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "project/depfile.h"
+#include "formats/depfile.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -6,13 +6,13 @@
 
 static void pack_and_fold(struct draft *draft)
 {
-    uint32_t last_ids[FAMILY_COUNT] = {[FAMILY_PASS] = EVENT_FIRST_FREE};
+    uint32_t last_ids[SPAN_KIND_COUNT] = {[SPAN_PASS] = EVENT_FIRST_FREE};
     for (struct draft_name *name = draft->names.items; name < VECTOR_END(&draft->names); name++)
-        name->id = ++last_ids[name->family];
+        name->id = ++last_ids[name->span_kind];
     draft_pack(draft);
-    for (enum family family = 0; family < FAMILY_COUNT; family++) {
-        struct tally tally = {.family = family, .last_key = last_ids[family]};
-        require(tally_add(&tally, &draft->compile, draft->packed.families[family], 1));
+    for (enum span_kind kind = 0; kind < SPAN_KIND_COUNT; kind++) {
+        struct tally tally = {.span_kind = kind, .last_key = last_ids[kind]};
+        require(tally_add(&tally, &draft->compile, draft->packed.by_kind[kind], 1));
         for (size_t key = 0; key < tally.rows.count; key++)
             require(tally.rows.items[key].self_us >= 0 && tally.rows.items[key].total_us >= 0);
         tally_release(&tally);

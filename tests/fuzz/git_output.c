@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "project/git_output.h"
+#include "formats/git_output.h"
 
 enum { OBJECTS = 4 };
 

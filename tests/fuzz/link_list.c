@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "project/link_list.h"
+#include "ingest/project/link_list.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

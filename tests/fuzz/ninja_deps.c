@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "project/ninja_deps.h"
+#include "formats/ninja/ninja_deps.h"
 
 static void check_output(const struct ninja_deps *deps, const char *output)
 {

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "project/ninja_log.h"
+#include "formats/ninja/ninja_log.h"
 
 static void check_run(const struct ninja_log *log, uint32_t position)
 {

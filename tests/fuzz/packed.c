@@ -1,14 +1,14 @@
 #include "fuzz.h"
 
-#include "tally/tally.h"
+#include "model/tally.h"
 
 enum { LAST_KEY = 1000 };
 
 /* Damaged or not, a value takes away exactly what it added. */
-static void fold(enum family family, struct slice value)
+static void fold(enum span_kind kind, struct slice value)
 {
     const struct compile compile = {.total_us = 3, .wall_us = 2};
-    struct tally tally = {.family = family, .last_key = LAST_KEY};
+    struct tally tally = {.span_kind = kind, .last_key = LAST_KEY};
     const bool is_whole = tally_add(&tally, &compile, value, 1);
     require(tally_add(&tally, &compile, value, -1) == is_whole);
     for (size_t i = 0; i < tally.touched.count; i++) {
@@ -21,9 +21,9 @@ static void fold(enum family family, struct slice value)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct slice value = {(const char *)data, size};
-    for (enum family family = 0; family < FAMILY_COUNT; family++)
-        fold(family, value);
-    struct pack_reader set = unpack_begin(FAMILY_OTHER, value);
+    for (enum span_kind kind = 0; kind < SPAN_KIND_COUNT; kind++)
+        fold(kind, value);
+    struct pack_reader set = unpack_begin(SPAN_OTHER, value);
     for (uint32_t id = 0; unpack_id(&set, &id);)
         continue;
     return 0;

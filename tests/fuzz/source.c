@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
-#include "project/source.h"
-#include "project/tokens.h"
+#include "formats/source.h"
+#include "formats/tokens.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

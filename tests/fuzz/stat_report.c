@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "project/stat_report.h"
+#include "formats/stat_report.h"
 
 static void add_line(void *context, const struct stat_report *report, const struct stat_line *line)
 {

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "symbol/symbol.h"
+#include "model/symbol/symbol.h"
 
 static void check_name(struct slice name)
 {

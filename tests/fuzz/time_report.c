@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "project/time_report.h"
+#include "formats/time_report.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "trace/trace.h"
+#include "formats/trace/trace.h"
 
 static void check_tree(const struct trace *trace, const struct trace_tree *tree)
 {

@@ -1,5 +1,5 @@
-#include "project/ninja_graph.h"
-#include "query/advice/dominators.h"
+#include "analysis/dominators.h"
+#include "formats/ninja/ninja_graph.h"
 #include "support/suite.h"
 
 enum { MOST_NODES = 12, NONE = UINT32_MAX };

@@ -1,9 +1,9 @@
 /* Reading a build step's command as the shell, launchers and the compiler's driver do. */
 #include "support/user.h"
 
-#include "project/compiler_call.h"
-#include "project/replay.h"
-#include "project/shell.h"
+#include "formats/command/compiler_call.h"
+#include "formats/command/replay.h"
+#include "formats/command/shell.h"
 
 enum { RANDOM_LINES = 400, MOST_COMMANDS = 4, MOST_WORDS = 4, MOST_PIECES = 4 };
 

@@ -1,7 +1,7 @@
 #include "support/suite.h"
 
 #include "buildtally/file.h"
-#include "project/compile_db.h"
+#include "formats/command/compile_db.h"
 
 #include <cJSON.h>
 

@@ -1,6 +1,6 @@
 #include "support/suite.h"
 
-#include "project/depfile.h"
+#include "formats/depfile.h"
 
 static const char *rule_in(const char *text)
 {

@@ -1,4 +1,4 @@
-#include "project/git_output.h"
+#include "formats/git_output.h"
 #include "support/suite.h"
 
 static int64_t moved_us(const char *second)

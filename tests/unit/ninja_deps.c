@@ -1,8 +1,8 @@
 #include "support/suite.h"
 
 #include "buildtally/file.h"
-#include "project/ninja_deps.h"
-#include "project/process.h"
+#include "formats/ninja/ninja_deps.h"
+#include "os/process.h"
 
 #include <stdio.h>
 

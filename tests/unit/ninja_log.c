@@ -1,6 +1,6 @@
 #include "support/suite.h"
 
-#include "project/ninja_log.h"
+#include "formats/ninja/ninja_log.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
+#include "model/tally.h"
 #include "support/suite.h"
-#include "tally/tally.h"
 
 enum { ROUNDS = 300, MOST_SPANS = 60, KEYS = 6 };
 
@@ -9,10 +9,10 @@ static int64_t random_number(uint64_t *seed, uint64_t bits)
     return (int64_t)random_below(seed, UINT64_C(1) << random_below(seed, bits + 1));
 }
 
-static struct slice pack_all(enum family family, const struct span *spans, size_t count)
+static struct slice pack_all(enum span_kind kind, const struct span *spans, size_t count)
 {
     struct buffer out = {0};
-    struct pack_writer writer = pack_begin(family, &out);
+    struct pack_writer writer = pack_begin(kind, &out);
     for (size_t i = 0; i < count; i++)
         pack_span(&writer, &spans[i]);
     const struct slice value = pack_end(&writer);
@@ -28,21 +28,21 @@ static bool is_same_span(const struct span *a, const struct span *b)
 
 START_TEST(any_spans_come_back_as_they_were_packed)
 {
-    static const enum family families[] = {FAMILY_HEADER, FAMILY_TEMPLATE, FAMILY_FUNCTION, FAMILY_OTHER};
+    static const enum span_kind by_kind[] = {SPAN_HEADER, SPAN_TEMPLATE, SPAN_FUNCTION, SPAN_OTHER};
     uint64_t seed = 1;
     for (size_t round = 0; round < ROUNDS; round++) {
-        const enum family family = families[round % COUNT_OF(families)];
+        const enum span_kind kind = by_kind[round % COUNT_OF(by_kind)];
         const size_t count = random_below(&seed, MOST_SPANS);
         struct span spans[MOST_SPANS];
         for (size_t i = 0; i < count; i++) {
             spans[i] = (struct span){.start_us = random_number(&seed, 40), .event = EVENT_SOURCE};
             spans[i].duration_us = random_number(&seed, 40);
-            spans[i].key = (uint32_t)random_number(&seed, 31) + (family == FAMILY_HEADER);
+            spans[i].key = (uint32_t)random_number(&seed, 31) + (kind == SPAN_HEADER);
             spans[i].depth = i ? (uint32_t)random_below(&seed, spans[i - 1].depth + 2) : 0;
-            if (family != FAMILY_HEADER)
+            if (kind != SPAN_HEADER)
                 spans[i].event = 1 + (uint32_t)random_number(&seed, 31);
         }
-        struct pack_reader reader = unpack_begin(family, pack_all(family, spans, count));
+        struct pack_reader reader = unpack_begin(kind, pack_all(kind, spans, count));
         struct span span;
         for (size_t i = 0; i < count; i++)
             ck_assert(unpack_span(&reader, &span) && is_same_span(&span, &spans[i]));
@@ -56,14 +56,14 @@ START_TEST(any_records_come_back_as_they_were_packed)
     uint64_t seed = 2;
     struct record records[ROUNDS];
     struct buffer out = {0};
-    struct pack_writer writer = pack_begin(FAMILY_PASS, &out);
+    struct pack_writer writer = pack_begin(SPAN_PASS, &out);
     for (size_t i = 0; i < ROUNDS; i++) {
         records[i] = (struct record){.event = (uint32_t)random_number(&seed, 32), .is_pass = i % 3 == 0};
         records[i].duration_us = random_number(&seed, 46);
         records[i].count = random_number(&seed, 46);
         pack_record(&writer, &records[i]);
     }
-    struct pack_reader reader = unpack_begin(FAMILY_PASS, pack_end(&writer));
+    struct pack_reader reader = unpack_begin(SPAN_PASS, pack_end(&writer));
     struct record record;
     for (const struct record *packed = records; packed < records + ROUNDS; packed++)
         ck_assert(unpack_record(&reader, &record) && record.event == packed->event &&
@@ -116,13 +116,13 @@ START_TEST(the_fold_follows_the_definitions_and_subtracts_what_it_added)
 {
     static const uint32_t groups[KEYS + 1] = {0, 1, 2, 2, 3, 3, 3};
     uint64_t seed = 3;
-    struct tally tally = {.family = FAMILY_TEMPLATE, .last_key = KEYS, .groups = groups};
+    struct tally tally = {.span_kind = SPAN_TEMPLATE, .last_key = KEYS, .groups = groups};
     struct figures expected[KEYS + 1] = {0};
     for (int round = 0; round < ROUNDS; round++) {
         struct span spans[MOST_SPANS];
         int parents[MOST_SPANS];
         draw_tree(&seed, spans, parents);
-        const struct slice value = pack_all(FAMILY_TEMPLATE, spans, MOST_SPANS);
+        const struct slice value = pack_all(SPAN_TEMPLATE, spans, MOST_SPANS);
         ck_assert(tally_add(&tally, &(struct compile){0}, value, 1));
         if (random_below(&seed, 3))
             add_by_definition(spans, parents, groups, expected);
@@ -141,9 +141,9 @@ END_TEST
 START_TEST(a_value_that_cannot_be_right_is_damage)
 {
     const struct span unknown_name = {.duration_us = 1, .event = 1, .key = KEYS + 1};
-    const struct slice values[] = {pack_all(FAMILY_TEMPLATE, &unknown_name, 1), slice_of("\x02\xff\xff"),
+    const struct slice values[] = {pack_all(SPAN_TEMPLATE, &unknown_name, 1), slice_of("\x02\xff\xff"),
                                    slice_of("\x01\x01")};
-    struct tally tally = {.family = FAMILY_TEMPLATE, .last_key = KEYS};
+    struct tally tally = {.span_kind = SPAN_TEMPLATE, .last_key = KEYS};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         ck_assert(!tally_add(&tally, &(struct compile){0}, values[i], 1));
     tally_release(&tally);

@@ -1,7 +1,7 @@
 #include "support/suite.h"
 
 #include "buildtally/file.h"
-#include "project/process.h"
+#include "os/process.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "project/source.h"
+#include "formats/source.h"
 #include "support/suite.h"
 
 START_TEST(includes_are_listed_outside_comments)

@@ -1,6 +1,6 @@
 #include "support/suite.h"
 
-#include "symbol/symbol.h"
+#include "model/symbol/symbol.h"
 
 static const char *demangled(const char *symbol)
 {

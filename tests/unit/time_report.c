@@ -1,4 +1,4 @@
-#include "project/time_report.h"
+#include "formats/time_report.h"
 #include "buildtally/file.h"
 #include "support/suite.h"
 

@@ -1,4 +1,4 @@
-#include "project/tokens.h"
+#include "formats/tokens.h"
 #include "support/suite.h"
 
 /* Each token as LINE:TEXT, with its directive in front. */

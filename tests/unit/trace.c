@@ -1,6 +1,6 @@
 #include "support/suite.h"
 
-#include "trace/trace.h"
+#include "formats/trace/trace.h"
 
 #include <fcntl.h>
 #include <glob.h>

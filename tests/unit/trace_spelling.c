@@ -1,7 +1,7 @@
 /* However a trace is spelled, the reader finds in it what cJSON finds. */
 #include "support/suite.h"
 
-#include "trace/trace.h"
+#include "formats/trace/trace.h"
 
 #include <cJSON.h>
 #include <fcntl.h>
@@ -65,26 +65,26 @@ static void add_scalar(struct buffer *out, const cJSON *value)
 static void add_object(struct buffer *out, const cJSON *object,
                        void (*add_value)(struct buffer *, const cJSON *))
 {
-    const cJSON *members[16] = {0};
+    const cJSON *entries[16] = {0};
     size_t count = 0;
-    for (const cJSON *member = object->child; member; member = member->next) {
+    for (const cJSON *entry = object->child; entry; entry = entry->next) {
         const size_t place = random_below(&seed, count + 1);
-        members[count++] = members[place];
-        members[place] = member;
+        entries[count++] = entries[place];
+        entries[place] = entry;
     }
     add_mark(out, "{");
     for (size_t i = 0; i < count; i++) {
         add_mark(out, i ? "," : "");
         if (!random_below(&seed, 20))
             buffer_add_text(out, "\"names\":[true, {\"ts\":null,\"}\":[ ]},-1.5E-3 ,false],");
-        add_string(out, members[i]->string);
+        add_string(out, entries[i]->string);
         add_mark(out, ":");
-        add_value(out, members[i]);
+        add_value(out, entries[i]);
     }
     add_mark(out, "}");
 }
 
-static void add_event_member(struct buffer *out, const cJSON *value)
+static void add_event_entry(struct buffer *out, const cJSON *value)
 {
     if (cJSON_IsObject(value))
         add_object(out, value, add_scalar);
@@ -97,7 +97,7 @@ static const char *respell(const cJSON *root)
     struct buffer out = {0};
     add_mark(&out, "{\"traceEvents\":[");
     for (const cJSON *event = cJSON_GetObjectItem(root, "traceEvents")->child; event; event = event->next) {
-        add_object(&out, event, add_event_member);
+        add_object(&out, event, add_event_entry);
         add_mark(&out, event->next ? "," : "]");
     }
     if (cJSON_HasObjectItem(root, "beginningOfTime")) {
@@ -110,14 +110,14 @@ static const char *respell(const cJSON *root)
 
 static int64_t number_at(const cJSON *object, const char *key)
 {
-    const cJSON *member = cJSON_GetObjectItem(object, key);
-    return member ? (int64_t)member->valuedouble : 0;
+    const cJSON *entry = cJSON_GetObjectItem(object, key);
+    return entry ? (int64_t)entry->valuedouble : 0;
 }
 
 static const char *text_at(const cJSON *object, const char *key)
 {
-    const cJSON *member = cJSON_GetObjectItem(object, key);
-    return member ? member->valuestring : "";
+    const cJSON *entry = cJSON_GetObjectItem(object, key);
+    return entry ? entry->valuestring : "";
 }
 
 /* The spans are compared as a sum of these, in which order does not matter. */

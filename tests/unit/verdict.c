@@ -1,4 +1,4 @@
-#include "query/history/verdict.h"
+#include "commands/history/verdict.h"
 #include "support/suite.h"
 
 static const char *describe_function(const char *name)

@@ -1,0 +1,53 @@
+/* Choosing what to precompile for a group of units that are compiled alike. */
+#pragma once
+
+#include "commands/advice/include_order.h"
+
+struct pch_arc {
+    uint32_t to;
+    uint32_t next;    /* From the same file. Arcs are counted from 1. */
+    bool is_doubtful; /* It is inside an #if, and no unit shows that the compiler takes it. */
+};
+
+struct pch_file {
+    int64_t self_us; /* In all the group's units. */
+    uint32_t users;
+    uint32_t first_arc;
+    uint32_t last_walk;
+    const char *name; /* For between angle brackets; NULL unless it is a candidate. */
+    bool is_covered;
+    bool is_enclosed;   /* The project includes it inside braces, so it cannot be included elsewhere. */
+    bool is_configured; /* By a macro of the project; or it includes such a file. */
+    /* The shortest run of headers that a unit includes before it, as positions in pch_survey.direct_files. */
+    bool is_direct;
+    uint32_t first_predecessor, predecessor_count;
+};
+
+/* What the group's units include. A zeroed one is empty, and can be used for one group after another. */
+struct pch_survey {
+    VECTOR(struct pch_file) files;
+    struct ids touched, walked;
+    VECTOR(struct pch_arc) arcs;
+    struct ids last_groups;  /* By directive. */
+    struct ids direct_files; /* What the project includes, unit by unit and in order. */
+    struct map traced_arcs;
+    uint32_t groups, walks;
+};
+
+struct pch_choice {
+    struct strings headers; /* In an order in which they compile. */
+    int64_t saving_us;      /* After building it; negative for a loss. */
+};
+
+/* Adds the loaded unit, whose stable headers are `order`. */
+void pch_survey_add(struct pch_survey *survey, struct include_graph *graph, const struct outlines *outlines,
+                    const struct inclusions *order);
+/* Chooses among headers that the project does not edit, and empties the survey. `total_us` is the group's
+ * compile time. The result belongs to `arena`. */
+struct pch_choice pch_choose(struct pch_survey *survey, int64_t total_us, struct arena *arena);
+void pch_survey_release(struct pch_survey *survey);
+
+/* An edit of a precompiled header recompiles the whole target, so only other people's code goes in. */
+bool pch_is_stable(const char *key);
+/* Whether it means nothing but itself in CMake, Meson, a shell and an #include line. */
+bool pch_is_plain_name(const char *name);

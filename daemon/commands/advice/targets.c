@@ -1,0 +1,238 @@
+#include "commands/advice/targets.h"
+
+#include "buildtally/file.h"
+#include "commands/advice/pch.h"
+#include "formats/build_tree.h"
+#include "formats/source.h"
+#include "store/names.h"
+
+/* A larger program earns a precompiled header of its own. */
+enum { MOST_UNITS_TO_SHARE = 4 };
+
+struct search {
+    struct targets *targets;
+    const struct database *database;
+    struct arena *arena;
+    struct state_entries state; /* Its compiles, traced or not. */
+    struct strings flags;       /* Texts, by their numbers. */
+    struct map flag_users;      /* By target and flags. */
+    struct map known_sources;   /* By target and source: it has the target's flags, or is exempt already. */
+};
+
+/* Where the source is not known, CMake and Meson have kept its extension in the object's name. */
+static bool is_cxx(const struct state_entry *unit, struct arena *arena)
+{
+    return !source_is_other_language(
+        unit->source ? unit->source : arena_copy(arena, unit->trace, path_stem(unit->trace).length));
+}
+
+static const char *flags_text(struct search *search, uint32_t flags)
+{
+    VECTOR_EXTEND(&search->flags, (size_t)flags + 1);
+    const char **text = &search->flags.items[flags];
+    if (!*text)
+        *text = store_name(search->database->store, SPAN_OTHER, flags, search->arena);
+    return *text ? *text : "";
+}
+
+/* A target whose name CMake would not read as one word gets no CMake text. */
+static enum build_system system_of(const struct state_entry *unit)
+{
+    if (!unit->target)
+        return SYSTEM_OTHER;
+    if (!strstr(unit->trace, "CMakeFiles/"))
+        return SYSTEM_MESON;
+    return pch_is_plain_name(unit->target) ? SYSTEM_CMAKE : SYSTEM_OTHER;
+}
+
+static bool is_external(const struct search *search, const char *trace)
+{
+    struct arena *arena = search->arena;
+    const char *build = search->database->layout.roots.build;
+    bool is_nested = false;
+    for (const char *slash = trace; !is_nested && (slash = strchr(slash, '/')); slash++)
+        is_nested =
+            file_exists(arena_format(arena, "%s/%.*s/" CMAKE_CACHE, build, (int)(slash - trace), trace));
+    return is_nested && file_exists(path_join(arena, build, CMAKE_CACHE));
+}
+
+static struct target *target_of(struct targets *targets, const struct state_entry *unit)
+{
+    const uint32_t position = map_get(&targets->by_name, digest_optional_text(unit->target));
+    return position ? &targets->items[position - 1] : NULL;
+}
+
+static void add_target(struct search *search, const struct state_entry *unit)
+{
+    struct targets *targets = search->targets;
+    /* Without a list of the compile commands, a source that has no object yet cannot be seen. */
+    VECTOR_PUSH(targets, (struct target){.name = unit->target,
+                                         .system = system_of(unit),
+                                         .may_have_other_languages = !search->database->layout.planned,
+                                         .is_external = unit->target && is_external(search, unit->trace)});
+    map_put(&targets->by_name, digest_optional_text(unit->target), (uint32_t)targets->count);
+}
+
+static struct digest key_in(const struct target *target, uint32_t number)
+{
+    return digest_pair(digest_optional_text(target->name).low, number);
+}
+
+/* CMake builds a precompiled header with the target's flags, to which a source can only add. Elsewhere it
+ * takes those of most units. */
+static void choose_flags(struct search *search, struct target *target, uint32_t flags)
+{
+    const uint32_t users = map_get(&search->flag_users, key_in(target, flags)) + 1;
+    map_put(&search->flag_users, key_in(target, flags), users);
+    if (flags == target->flags)
+        return;
+    target->has_mixed_flags |= target->flags != 0;
+    const bool is_better = target->system == SYSTEM_CMAKE
+                               ? strlen(flags_text(search, flags)) < strlen(flags_text(search, target->flags))
+                               : users > map_get(&search->flag_users, key_in(target, target->flags));
+    if (!target->flags || is_better)
+        target->flags = flags;
+}
+
+static void describe_target(struct search *search, struct target *target, const struct state_entry *unit)
+{
+    const char *flags = flags_text(search, unit->compile.flags);
+    target->has_pch |=
+        strstr(unit->trace, "cmake_pch.") || strstr(flags, "-include-pch") || strstr(flags, " /Yu");
+    if (!is_cxx(unit, search->arena))
+        target->may_have_other_languages = true;
+    else if (unit->compile.flags)
+        choose_flags(search, target, unit->compile.flags);
+}
+
+/* With several configurations a source has a unit in each, and only one of those has the chosen flags. */
+static void exempt_sources_with_own_flags(struct search *search)
+{
+    const struct state_entry *end = VECTOR_END(&search->state);
+    for (const struct state_entry *unit = search->state.items; unit < end; unit++) {
+        const struct target *target = target_of(search->targets, unit);
+        if (unit->compile.flags == target->flags)
+            map_put(&search->known_sources, key_in(target, unit->source_id), 1);
+    }
+    for (const struct state_entry *unit = search->state.items; unit < end; unit++) {
+        struct target *target = target_of(search->targets, unit);
+        if (target->system != SYSTEM_CMAKE || !unit->source || !is_cxx(unit, search->arena) ||
+            map_get(&search->known_sources, key_in(target, unit->source_id)))
+            continue;
+        VECTOR_PUSH(&target->exempt_sources, unit->source);
+        map_put(&search->known_sources, key_in(target, unit->source_id), 1);
+    }
+}
+
+/* Keeps the compiles of the selected targets, whether the selection has them or not. */
+static void load_state(struct search *search, const struct selection *selection)
+{
+    const int64_t when = selection->source == ENTRIES_OF_STATE ? selection->when : BUILD_NOW;
+    const struct state_entries all =
+        database_entries(search->database, ENTRIES_OF_STATE, when, search->arena);
+    for (const struct state_entry *unit = all.items; unit < VECTOR_END(&all); unit++)
+        if ((unit_status_counts(unit->status) || unit_status_is_gap(unit->status)) &&
+            !text_ends(unit->trace, LINK_TRACE_EXTENSION) && target_of(search->targets, unit))
+            VECTOR_PUSH(&search->state, *unit);
+}
+
+static void add_units(struct targets *targets, const struct selection *selection, struct arena *arena)
+{
+    struct search search = {targets, selection->database, .arena = arena};
+    for (const struct state_entry *unit = selection->units.items; unit < VECTOR_END(&selection->units);
+         unit++)
+        if (!target_of(targets, unit))
+            add_target(&search, unit);
+    load_state(&search, selection);
+    for (const struct state_entry *unit = search.state.items; unit < VECTOR_END(&search.state); unit++)
+        describe_target(&search, target_of(targets, unit), unit);
+    exempt_sources_with_own_flags(&search);
+    for (uint32_t position = 0; position < selection->units.count; position++) {
+        const struct state_entry *unit = &selection->units.items[position];
+        struct target *target = target_of(targets, unit);
+        const bool has_flags = target->system == SYSTEM_CMAKE
+                                   ? !strings_contain(&target->exempt_sources, unit->source)
+                                   : unit->compile.flags == target->flags;
+        struct ids *list = has_flags && is_cxx(unit, arena) ? &target->units : &target->other_units;
+        VECTOR_PUSH(list, position);
+    }
+    free(search.state.items);
+    free((void *)search.flags.items);
+    map_release(&search.flag_users);
+    map_release(&search.known_sources);
+}
+
+static bool may_share(const struct target *target)
+{
+    return target->is_program && target->system == SYSTEM_CMAKE && target->flags &&
+           !target->has_mixed_flags && !target->has_pch && !target->is_external &&
+           !target->may_have_other_languages && target->units.count <= MOST_UNITS_TO_SHARE;
+}
+
+/* To reuse a precompiled header is to depend on its target, so only programs that nothing needs are safe
+ * from a cycle. CMake names a program's rule after its kind, and its objects after the target. */
+static void find_programs(struct targets *targets, const struct steps *steps)
+{
+    const struct ninja_graph *graph = &steps->graph;
+    bool *is_needed = memory_zeroed(graph->edges.count, sizeof *is_needed);
+    for (const struct ninja_edge *edge = graph->edges.items; edge < VECTOR_END(&graph->edges); edge++)
+        if (!text_same(edge->rule, "phony") || strstr(edge->output, "cmake_object_order_depends"))
+            for (uint32_t i = 0; i < edge->input_count; i++)
+                is_needed[graph->inputs.items[edge->first_input + i]] = true;
+    for (size_t i = 1; i < graph->edges.count; i++) {
+        const struct ninja_edge *edge = &graph->edges.items[i];
+        if (is_needed[i] || !edge->input_count || !strstr(edge->rule, "_EXECUTABLE_LINKER_"))
+            continue;
+        const struct state_entry *unit =
+            steps_unit(steps, graph->edges.items[graph->inputs.items[edge->first_input]].output);
+        if (unit && unit->target && strstr(edge->rule, unit->target))
+            target_of(targets, unit)->is_program = true;
+    }
+    free(is_needed);
+}
+
+/* Small programs with equal flags, as tests often are. */
+static void chain_programs(struct targets *targets)
+{
+    struct map last_by_flags = {0};
+    for (uint32_t position = 1; position <= targets->count; position++) {
+        struct target *target = &targets->items[position - 1];
+        if (!may_share(target))
+            continue;
+        const uint32_t last = map_get(&last_by_flags, digest_pair(target->flags, 0));
+        if (last)
+            targets->items[last - 1].next = target;
+        target->is_follower = last != 0;
+        map_put(&last_by_flags, digest_pair(target->flags, 0), position);
+    }
+    map_release(&last_by_flags);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    const struct target *a = left;
+    const struct target *b = right;
+    return strcmp(a->name ? a->name : "", b->name ? b->name : "");
+}
+
+struct targets targets_find(const struct steps *steps, struct arena *arena)
+{
+    struct targets targets = {0};
+    add_units(&targets, steps->selection, arena);
+    if (steps->has_graph)
+        find_programs(&targets, steps);
+    map_release(&targets.by_name);
+    VECTOR_SORT(&targets, compare_names);
+    chain_programs(&targets);
+    return targets;
+}
+
+void targets_release(struct targets *targets)
+{
+    for (size_t i = 0; i < targets->count; i++) {
+        free(targets->items[i].units.items);
+        free(targets->items[i].other_units.items);
+        free((void *)targets->items[i].exempt_sources.items);
+    }
+    free(targets->items);
+}

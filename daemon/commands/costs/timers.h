@@ -1,0 +1,13 @@
+/* The timing reports that were added by hand, as `add` and `passes` show them. */
+#pragma once
+
+#include "commands/selection.h"
+#include "model/timer.h"
+
+/* The passes that reports give for a selection. None for one that is narrowed, as a report names no unit. */
+struct timers timers_of_selection(struct query *query, const struct selection *selection);
+/* The table of `buildtally passes` with columns for those figures, and rows for passes that only they have.
+ */
+bool timers_rank_passes(struct query *query, struct selection *selection, const struct timers *timers);
+/* The table of `buildtally add`. */
+bool timers_list(struct query *query, const struct timers *timers);

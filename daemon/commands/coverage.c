@@ -1,0 +1,173 @@
+#include "commands/coverage.h"
+
+#include "buildtally/file.h"
+#include "buildtally/format.h"
+
+static void count_entries(struct coverage *coverage, const struct state_entries *entries)
+{
+    for (const struct state_entry *entry = entries->items; entry < VECTOR_END(entries); entry++) {
+        if (entry->status >= UNIT_STATUS_COUNT)
+            continue;
+        const char **example = &coverage->examples[entry->status];
+        coverage->counts[entry->status]++;
+        coverage->misnaming_units += entry->compile.misnames_headers;
+        /* An optional unit often shares its source with one that is built. */
+        const char *name =
+            entry->status == UNIT_DAMAGED || entry->status == UNIT_OPTIONAL ? entry->trace : entry->name;
+        if (entry->status != UNIT_FRESH && (!*example || strcmp(name, *example) < 0))
+            *example = name;
+    }
+}
+
+struct coverage coverage_of(const struct selection *selection)
+{
+    struct coverage coverage = {0};
+    count_entries(&coverage, &selection->units);
+    count_entries(&coverage, &selection->left_out);
+    coverage.without_trace =
+        coverage.counts[UNIT_UNBUILT] + coverage.counts[UNIT_UNTRACED] + coverage.counts[UNIT_OPTIONAL];
+    return coverage;
+}
+
+static void note_unit_status(struct query *query, const struct coverage *coverage, enum unit_status status,
+                             const char *what)
+{
+    const int64_t count = coverage->counts[status];
+    if (count)
+        reply_say(query->reply, BLOCK_NOTE, "%s %s: %s%s", format_plural(count, "unit").text, what,
+                  coverage->examples[status], count > 1 ? ", ..." : "");
+}
+
+void coverage_hint_at_cache(struct query *query, const struct layout *layout)
+{
+    reply_say(
+        query->reply, BLOCK_HINT,
+        "%s writes no trace on a hit; rebuild once without its hits (CCACHE_RECACHE=1, SCCACHE_RECACHE=1)",
+        layout->launcher ? layout->launcher : "a compiler cache");
+}
+
+/* The installed module traces every language, and keeps ccache's hits. */
+static const char *cmake_module_option(struct arena *arena)
+{
+    const char *prefix = path_parent(arena, path_parent(arena, path_resolve(arena, "/proc/self/exe")));
+    return text_for_shell(
+        arena_format(arena, "-DCMAKE_PROJECT_INCLUDE=%s/share/buildtally/buildtally.cmake", prefix), arena);
+}
+
+static void warn_of_bare_flag(struct query *query, const struct layout *layout)
+{
+    reply_say(query->reply, BLOCK_NOTE, "ccache never hits for the %s with plain -ftime-trace",
+              format_plural(layout->planned_with_bare_flag, "unit").text);
+    reply_say(query->reply, BLOCK_HINT,
+              "to keep the hits, name the file: -ftime-trace=OBJECT.json. With CMake, drop the flag and use "
+              "%s. Elsewhere use --ccache-skip -ftime-trace, but only if configure checks run through ccache "
+              "too; Meson's do with CXX='env ccache clang++'",
+              cmake_module_option(query->arena));
+}
+
+void coverage_add_notes(struct query *query, const struct selection *selection,
+                        const struct coverage *coverage)
+{
+    note_unit_status(query, coverage, UNIT_UNBUILT, "not built, or failed before clang wrote a trace");
+    note_unit_status(query, coverage, UNIT_OPTIONAL, "of optional targets or other configurations not built");
+    note_unit_status(query, coverage, UNIT_UNTRACED, "with an object but no trace");
+    note_unit_status(query, coverage, UNIT_FAILED, "left out because the compile failed");
+    note_unit_status(query, coverage, UNIT_DAMAGED, "left out because the trace is damaged");
+    note_unit_status(query, coverage, UNIT_VANISHED, "left out because the trace was deleted");
+    note_unit_status(query, coverage, UNIT_STALE, "with a trace older than the object");
+    coverage_add_warnings(query, selection, coverage);
+}
+
+void coverage_add_warnings(struct query *query, const struct selection *selection,
+                           const struct coverage *coverage)
+{
+    const struct layout *layout = &selection->database->layout;
+    if (coverage->counts[UNIT_UNTRACED] && layout->launcher && layout->planned_with_flag >= layout->planned)
+        coverage_hint_at_cache(query, layout);
+    if (text_same(layout->launcher, "ccache") && layout->planned_with_bare_flag)
+        warn_of_bare_flag(query, layout);
+    if (coverage->misnaming_units)
+        reply_say(query->reply, BLOCK_NOTE,
+                  "clang 18 compiled %s. It bills some time to the wrong header, which a trace cannot show; "
+                  "use clang 19 or later for header figures",
+                  format_plural(coverage->misnaming_units, "unit").text);
+    if (layout->problem)
+        reply_say(query->reply, BLOCK_NOTE, "%s", layout->problem);
+}
+
+static bool is_gcc(const char *compiler, struct arena *arena)
+{
+    const char *name =
+        compiler ? path_base(compiler[0] == '/' ? path_resolve(arena, compiler) : compiler) : "";
+    return !strstr(name, "clang") && (strstr(name, "g++") || strstr(name, "gcc"));
+}
+
+static void hint_at_cause(struct query *query, const struct layout *layout, const struct coverage *coverage)
+{
+    struct reply *reply = query->reply;
+    const char *directory = layout->roots.build;
+    if (!file_is_directory(directory))
+        reply_say(reply, BLOCK_HINT,
+                  "the directory does not exist; traces will be read as soon as a build writes them there");
+    else if (coverage->counts[UNIT_DAMAGED] || coverage->counts[UNIT_FAILED] || coverage->counts[UNIT_LEFT])
+        reply_say(reply, BLOCK_HINT, "all that it has are left out; 'buildtally status' says why");
+    else if (is_gcc(layout->compiler, query->arena))
+        reply_say(reply, BLOCK_HINT,
+                  "it is built with GCC, which has no -ftime-trace; configure another build directory with "
+                  "-DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ %s",
+                  cmake_module_option(query->arena));
+    else if (layout->planned_with_flag &&
+             coverage->counts[UNIT_UNTRACED] + coverage->counts[UNIT_PREPROCESSED])
+        coverage_hint_at_cache(query, layout);
+    else if (layout->planned_with_flag && layout->planned)
+        reply_say(reply, BLOCK_HINT, "-ftime-trace is on, but nothing is compiled yet: run the build");
+    else if (layout->planned_with_flag)
+        reply_say(
+            reply, BLOCK_HINT,
+            "its -ftime-trace=PATH writes the traces elsewhere; use plain -ftime-trace, or watch that path");
+    else if (layout->planned || layout->objects || layout->compiler)
+        reply_say(reply, BLOCK_HINT,
+                  "add -ftime-trace to clang's C and C++ flags and rebuild; with CMake: %s",
+                  cmake_module_option(query->arena));
+    else
+        reply_say(reply, BLOCK_HINT,
+                  "it holds no objects and no build files. If it is the wrong directory, name the right one "
+                  "with -C DIR; if not, build there with clang and -ftime-trace");
+}
+
+static void explain_filter(struct query *query, const struct selection *selection)
+{
+    const char *glob = query_option(query, OPTION_IN);
+    if (query_option(query, OPTION_TARGET)) {
+        reply_say(query->reply, BLOCK_NOTE, "no %sunit%s belongs to the target '%s'", glob ? "matching " : "",
+                  selection->description, query_option(query, OPTION_TARGET));
+        reply_say(query->reply, BLOCK_HINT, "'buildtally units --by target' lists the targets");
+    } else {
+        reply_say(query->reply, BLOCK_NOTE, "no unit%s matches '%s'", selection->description, glob);
+        const char *base = path_base(glob);
+        reply_say(query->reply, BLOCK_HINT,
+                  "the glob must match a whole name as 'buildtally units' shows it%s",
+                  *base && !strchr(glob, '*') ? arena_format(query->arena, ", such as '*%s*'", base) : "");
+    }
+}
+
+bool coverage_explain_empty(struct query *query, struct selection *selection)
+{
+    if (selection->count || selection->link_us)
+        return false;
+    selection_load(query, selection);
+    const struct coverage coverage = coverage_of(selection);
+    const struct database *database = selection->database;
+    const bool has_units = store_latest_build(database->store, BUILD_NOW, query->arena).units > 0;
+    if ((has_units || *selection->description) && query_is_narrowed(query)) {
+        explain_filter(query, selection);
+    } else if (*selection->description || database->exported_path) {
+        reply_say(query->reply, BLOCK_NOTE, "nothing was compiled%s", selection->description);
+    } else {
+        reply_say(query->reply, BLOCK_NOTE, "no traces found under '%s'", database->layout.roots.build);
+        if (database->layout.problem)
+            reply_say(query->reply, BLOCK_NOTE, "%s", database->layout.problem);
+        hint_at_cause(query, &database->layout, &coverage);
+    }
+    return true;
+}

@@ -1,0 +1,48 @@
+/* A database as one query sees it: a snapshot, with names as they are shown. */
+#pragma once
+
+#include "base/text_column.h"
+#include "commands/state_cache.h"
+#include "model/compile.h"
+#include "model/symbol/symbol.h"
+#include "store/layout.h"
+
+struct catalog;
+
+struct database {
+    struct store *store;
+    struct catalog *catalog;
+    struct layout layout;
+    const char *exported_path; /* NULL for a build directory's own. */
+};
+
+/* What rows are keyed by. Headers group by directory in place of the first. */
+enum grouping {
+    GROUP_TEMPLATE = SYMBOL_TEMPLATE,
+    GROUP_DIRECTORY = SYMBOL_TEMPLATE,
+    GROUP_CLASS = SYMBOL_CLASS,
+    GROUP_NAMESPACE = SYMBOL_NAMESPACE,
+    GROUP_NONE = SYMBOL_GROUP_COUNT
+};
+
+/* Shown names and their groups, worked out once and shared by all queries of one database, on any thread.
+ * It catches up with the database whenever it is used. */
+struct catalog *catalog_create(void);
+void catalog_forget(struct catalog *catalog);
+void catalog_destroy(struct catalog *catalog);
+/* Catches up now, so that a later query need not. */
+void database_learn_names(const struct database *database);
+
+/* store_entries(), with names. */
+struct state_entries database_entries(const struct database *database, enum entry_source source, int64_t when,
+                                      struct arena *arena);
+/* Demangled, and with paths relative to the source root. "" for a number that names nothing. */
+const char *database_name(const struct database *database, enum span_kind kind, uint32_t id,
+                          struct arena *arena);
+/* As text_column_visit(), over the shown names of a ranked span kind or of its groups. */
+void database_visit_names(const struct database *database, enum span_kind kind, enum grouping grouping,
+                          const struct ids *ids, const char *part, text_visitor visit, void *context);
+/* The group of each name, by its number. The array belongs to `arena`, and covers every name in the snapshot.
+ */
+const uint32_t *database_groups(const struct database *database, enum span_kind kind, enum grouping grouping,
+                                struct arena *arena);

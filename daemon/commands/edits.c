@@ -1,0 +1,72 @@
+#include "commands/edits.h"
+
+#include "buildtally/file.h"
+#include "buildtally/format.h"
+#include "formats/source.h"
+#include "store/versions.h"
+
+struct search {
+    struct query *query;
+    const char *checkout;
+    int64_t compiled_us; /* When the state's oldest compile began. */
+    int64_t traced_ns;   /* When its newest trace was written. */
+    struct buffer content;
+    struct edits edits;
+};
+
+/* Only a file that was written since then is read. One that changed before it could be hashed is judged by
+ * its time alone, as ninja does. */
+static bool is_edited(struct search *search, const char *path, int64_t hash)
+{
+    struct stat status;
+    struct error unreadable;
+    if (!file_signature(path, &status))
+        return hash != HASH_UNKNOWN;
+    if (hash == HASH_UNKNOWN)
+        return search->traced_ns && file_mtime_ns(&status) > search->traced_ns;
+    search->content.count = 0;
+    return file_mtime_ns(&status) / 1000 > search->compiled_us &&
+           file_read(path, 0, &search->content, &unreadable) && source_hash(&search->content) != hash;
+}
+
+static void check_file(void *context, uint32_t id, int64_t hash, const char *key)
+{
+    (void)id;
+    struct search *search = context;
+    struct arena arena = {0};
+    if (is_edited(search, path_join(&arena, search->checkout, key), hash) && search->edits.count++ == 0)
+        search->edits.example = arena_string(search->query->arena, key);
+    arena_release(&arena);
+}
+
+struct edits edits_find(struct query *query, const struct selection *state)
+{
+    const struct database *database = state->database;
+    const struct roots *roots = &database->layout.roots;
+    struct search search = {query, roots->checkout, .compiled_us = INT64_MAX};
+    if (database->exported_path || !roots->checkout || !text_same(roots->origin, roots->build) ||
+        state->source != ENTRIES_OF_STATE ||
+        state->when < store_latest_build(database->store, BUILD_NOW, query->arena).id)
+        return search.edits;
+    const struct state_entry *newest = NULL;
+    struct stat status;
+    for (const struct state_entry *unit = state->units.items; unit < VECTOR_END(&state->units); unit++) {
+        search.compiled_us = min_i64(search.compiled_us, unit->compile.began_us);
+        newest = !newest || unit->compile.began_us > newest->compile.began_us ? unit : newest;
+    }
+    if (newest && file_signature(path_join(query->arena, roots->build, newest->trace), &status))
+        search.traced_ns = file_mtime_ns(&status);
+    store_visit_settled_versions(database->store, check_file, &search);
+    free(search.content.items);
+    return search.edits;
+}
+
+void edits_add_note(struct query *query, const struct selection *state)
+{
+    const struct edits edits = edits_find(query, state);
+    if (edits.count)
+        reply_say(
+            query->reply, BLOCK_NOTE,
+            "%s changed since the last build, such as '%s'; lines and estimates are of what was compiled",
+            format_plural(edits.count, "file").text, edits.example);
+}

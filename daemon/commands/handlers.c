@@ -1,0 +1,34 @@
+#include "commands/handlers.h"
+
+/* clang-format off */
+const query_handler query_handlers[COMMAND_COUNT] = {
+    [COMMAND_WATCH] = query_watch,
+    [COMMAND_STATUS] = query_status,
+    [COMMAND_SUMMARY] = query_summary,
+    [COMMAND_UNITS] = query_units,
+    [COMMAND_HEADERS] = query_headers,
+    [COMMAND_TEMPLATES] = query_templates,
+    [COMMAND_FUNCTIONS] = query_functions,
+    [COMMAND_PASSES] = query_passes,
+    [COMMAND_LINKS] = query_links,
+    [COMMAND_SHOW] = query_show,
+    [COMMAND_TIMELINE] = query_timeline,
+    [COMMAND_ADVISE] = query_advise,
+    [COMMAND_INCLUDES] = query_includes,
+    [COMMAND_TRY] = query_try,
+    [COMMAND_IMPACT] = query_impact,
+    [COMMAND_RUN] = query_run,
+    [COMMAND_LOG] = query_log,
+    [COMMAND_MARK] = query_mark,
+    [COMMAND_DIFF] = query_diff,
+    [COMMAND_CHECK] = query_check,
+    [COMMAND_TREND] = query_trend,
+    [COMMAND_GC] = query_gc,
+    [COMMAND_LIVE] = query_live,
+    [COMMAND_REPORT] = query_report,
+    [COMMAND_SQL] = query_sql,
+    [COMMAND_ADD] = query_add,
+    [COMMAND_MERGE] = query_merge,
+    [COMMAND_EXPORT] = query_export,
+};
+/* clang-format on */

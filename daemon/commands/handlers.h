@@ -1,0 +1,38 @@
+/* Every command that the daemon answers. Each has a file of its own in this folder or below it. */
+#pragma once
+
+#include "commands/query.h"
+
+typedef bool (*query_handler)(struct query *query);
+
+/* NULL for a command that the client or the server answers by itself. */
+extern const query_handler query_handlers[COMMAND_COUNT];
+
+bool query_watch(struct query *query);
+bool query_status(struct query *query);
+bool query_summary(struct query *query);
+bool query_units(struct query *query);
+bool query_headers(struct query *query);
+bool query_templates(struct query *query);
+bool query_functions(struct query *query);
+bool query_passes(struct query *query);
+bool query_links(struct query *query);
+bool query_show(struct query *query);
+bool query_timeline(struct query *query);
+bool query_advise(struct query *query);
+bool query_includes(struct query *query);
+bool query_try(struct query *query);
+bool query_impact(struct query *query);
+bool query_run(struct query *query);
+bool query_log(struct query *query);
+bool query_mark(struct query *query);
+bool query_diff(struct query *query);
+bool query_check(struct query *query);
+bool query_trend(struct query *query);
+bool query_gc(struct query *query);
+bool query_live(struct query *query);
+bool query_report(struct query *query);
+bool query_sql(struct query *query);
+bool query_add(struct query *query);
+bool query_merge(struct query *query);
+bool query_export(struct query *query);

@@ -1,0 +1,269 @@
+/* diff and check. */
+#include "buildtally/format.h"
+#include "commands/coverage.h"
+#include "commands/edits.h"
+#include "commands/handlers.h"
+#include "commands/history/memory.h"
+#include "commands/history/verdict.h"
+#include "commands/listing.h"
+
+enum { EXIT_REGRESSED = 1, EXIT_INCOMPLETE = 2 };
+
+struct diff {
+    struct query *query;
+    struct ref refs[SIDE_COUNT];
+    struct selection states[SIDE_COUNT];
+    struct comparison comparison;
+    int64_t threshold_us;
+    enum verdict verdict;
+};
+
+/* "Now" is the present state; but for `diff`, once the directory is emptied, the last that held anything. */
+static struct ref present(struct query *query, bool may_be_empty)
+{
+    const struct ref latest = {query->database,
+                               store_latest_build(query->database->store, BUILD_NOW, query->arena)};
+    return may_be_empty && latest.build.id ? latest : ref_latest(query, query->database, BUILD_NOW);
+}
+
+/* A new unit that failed before clang wrote a trace left a state that has it unbuilt, and so could not price
+ * it. */
+static bool lacks_new_unit(struct query *query, const struct build *old, const struct build *new)
+{
+    struct store *store = query->database->store;
+    const struct state_entries then = store_changed_entries(store, old->id - 1, old->id, false, query->arena);
+    struct map unbuilt = {0};
+    for (const struct state_entry *entry = then.items; entry < VECTOR_END(&then); entry++)
+        if (entry->status == UNIT_UNBUILT)
+            map_put(&unbuilt, digest_pair((uint64_t)entry->unit, 0), 1);
+    const struct state_entries now = unbuilt.count
+                                         ? store_changed_entries(store, old->id, new->id, false, query->arena)
+                                         : (struct state_entries){0};
+    bool is_built_now = false;
+    for (const struct state_entry *entry = now.items; entry < VECTOR_END(&now); entry++)
+        is_built_now |=
+            unit_status_counts(entry->status) && map_get(&unbuilt, digest_pair((uint64_t)entry->unit, 0));
+    map_release(&unbuilt);
+    return is_built_now;
+}
+
+/* A build that broke or was interrupted holds half of an edit, and one that compiled nothing has the same
+ * state. */
+static bool is_poor_baseline(const struct build *old, const struct build *new)
+{
+    const int64_t more_gaps = old->gaps + old->outdated - new->gaps - new->outdated;
+    return more_gaps > 0 || (!more_gaps && old->units == new->units && old->total_us == new->total_us);
+}
+
+static struct ref build_before(struct query *query, const struct build *new)
+{
+    const struct ref previous = ref_latest(query, query->database, new->id - 1);
+    struct ref ref = previous;
+    while (ref.build.id && (is_poor_baseline(&ref.build, new) || lacks_new_unit(query, &ref.build, new)))
+        ref = ref_latest(query, query->database, ref.build.id - 1);
+    return ref.build.id ? ref : previous;
+}
+
+static bool find_refs(struct query *query, struct ref refs[SIDE_COUNT], bool is_check)
+{
+    const char *const texts[SIDE_COUNT] = {request_argument(query->request, 0),
+                                           request_argument(query->request, 1)};
+    refs[NEW] = present(query, is_check);
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        if (texts[side] && !ref_resolve(query, texts[side], &refs[side]))
+            return false;
+    if (!refs[NEW].build.id)
+        return error_set(query->err, ERROR_MISSING, "no traces found under '%s'",
+                         query->database->layout.roots.build) ||
+               error_hint(query->err, "'buildtally status' says why");
+    if (!texts[NEW] && refs[NEW].build.id != present(query, true).build.id)
+        reply_say(query->reply, BLOCK_NOTE,
+                  "nothing is built there now, so this ends at the last state that had units");
+    if (!texts[OLD])
+        refs[OLD] = build_before(query, &refs[NEW].build);
+    if (refs[OLD].build.id)
+        return true;
+    error_set(query->err, ERROR_MISSING, "there is only one build, so nothing to compare it with");
+    return error_hint(query->err,
+                      "build again after an edit, or name a baseline that 'buildtally export db' wrote");
+}
+
+static void add_heading(const struct diff *diff)
+{
+    struct query *query = diff->query;
+    struct reply *reply = query->reply;
+    const int64_t old_us = diff->states[OLD].total_us;
+    const int64_t new_us = diff->states[NEW].total_us;
+    const int64_t delta_us = diff->comparison.delta_us;
+    const char *between = arena_format(query->arena, "from %s to %s", ref_describe(query, &diff->refs[OLD]),
+                                       ref_describe(query, &diff->refs[NEW]));
+    reply_fact(reply, "verdict", cell_text(verdict_names[diff->verdict]));
+    reply_fact(reply, "delta_percent", cell_percent(delta_us, old_us));
+    reply_fact(reply, "delta_us", cell_integer(delta_us));
+    reply_fact(reply, "threshold_us", cell_integer(diff->threshold_us));
+    reply_fact(reply, "old_build", cell_integer(diff->refs[OLD].build.id));
+    reply_fact(reply, "new_build", cell_integer(diff->refs[NEW].build.id));
+    reply_fact(reply, "raw_old_us", cell_integer(old_us));
+    reply_fact(reply, "raw_new_us", cell_integer(new_us));
+    reply_fact(reply, "evidence",
+               cell_text(diff->comparison.without_dependencies ? "counts" : "dependencies"));
+    if (diff->verdict == VERDICT_UNCHANGED && llabs(delta_us) > verdict_usual_threshold_us(old_us))
+        reply_say(reply, BLOCK_TITLE, "Within the limit of %s %s: %s", format_time(diff->threshold_us).text,
+                  between, format_time_change(delta_us).text);
+    else if (diff->verdict == VERDICT_UNCHANGED)
+        reply_say(reply, BLOCK_TITLE, "Unchanged %s: nothing that differs adds up to more than %s", between,
+                  format_time(diff->threshold_us).text);
+    else
+        reply_say(reply, BLOCK_TITLE, "%s by %.1f%% (%s) %s",
+                  diff->verdict == VERDICT_REGRESSED ? "Slower" : "Faster",
+                  percent_of(llabs(delta_us), old_us), format_time(llabs(delta_us)).text, between);
+}
+
+static void add_causes(const struct diff *diff)
+{
+    static const struct column columns[] = {{"delta_percent", "change", COLUMN_PERCENT_CHANGE},
+                                            {"delta_us", "time", COLUMN_TIME_CHANGE},
+                                            {"units", "units", COLUMN_COUNT},
+                                            {"cause", NULL, COLUMN_TEXT},
+                                            {"name", NULL, COLUMN_NAME},
+                                            {"via", NULL, COLUMN_PATH},
+                                            {"text", "cause", COLUMN_TEXT}};
+    struct query *query = diff->query;
+    const struct comparison *comparison = &diff->comparison;
+    struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
+    const int64_t old_us = diff->states[OLD].total_us;
+    /* What noise can leave behind is not worth a row, least of all under "unchanged". */
+    const int64_t least_us = min_i64(diff->threshold_us, verdict_usual_threshold_us(old_us)) /
+                             (diff->verdict == VERDICT_UNCHANGED ? 1 : 4);
+    int64_t rest_us = comparison->delta_us;
+    for (size_t i = 0; i < comparison->causes.count && (int64_t)i < query_limit(query, DEFAULT_ROWS); i++) {
+        const struct cause *cause = &comparison->causes.items[i];
+        const bool is_whole_unit = cause->kind == CAUSE_UNIT_ADDED || cause->kind == CAUSE_UNIT_REMOVED;
+        if (llabs(cause->delta_us) <= least_us && !is_whole_unit &&
+            (i > 0 || diff->verdict == VERDICT_UNCHANGED))
+            continue;
+        rest_us -= cause->delta_us;
+        table_row(table, (struct cell[]){cell_percent(cause->delta_us, old_us), cell_integer(cause->delta_us),
+                                         cell_integer(cause->units), cell_text(cause_names[cause->kind]),
+                                         cell_text(cause->name), cell_text(cause->via),
+                                         cell_text(verdict_describe(cause, query->arena))});
+    }
+    if (table_row_count(table) && llabs(rest_us) > least_us)
+        table_footer(table, (struct cell[COUNT_OF(columns)]){
+                                cell_percent(rest_us, old_us), cell_integer(rest_us),
+                                [COUNT_OF(columns) - 1] = cell_text("(smaller changes)")});
+}
+
+static void add_raw_times(const struct diff *diff)
+{
+    const struct comparison *comparison = &diff->comparison;
+    const int64_t old_us = diff->states[OLD].total_us;
+    const int64_t new_us = diff->states[NEW].total_us;
+    reply_say(diff->query->reply, BLOCK_TEXT,
+              "Raw times, which include the machine's load: %s, then %s (%+.1f%%). %s recompiled; other work "
+              "in %s.",
+              format_time(old_us).text, format_time(new_us).text, percent_of(new_us - old_us, old_us),
+              format_plural(comparison->recompiled, "unit").text,
+              format_count((int64_t)comparison->changed.count).text);
+    if (comparison->without_dependencies)
+        reply_say(diff->query->reply, BLOCK_TEXT,
+                  "The evidence is weaker: %s had no dependency information, so only the counts of events "
+                  "show what changed. "
+                  "Build with ninja, or compile with -MD.",
+                  format_plural(comparison->without_dependencies, "unit").text);
+    if (comparison->causes.count && comparison->causes.items[0].kind == CAUSE_COMPILER)
+        reply_say(
+            diff->query->reply, BLOCK_TEXT,
+            "Two compilers do no work alike, so load could not be corrected for: compare quiet builds.");
+    if (comparison->renamed_count)
+        reply_say(diff->query->reply, BLOCK_TEXT,
+                  "Compared as renamed, since the work is much the same: %s, such as `%s` to `%s`.",
+                  format_plural(comparison->renamed_count, "unit").text,
+                  comparison->renamed.entries[OLD]->name, comparison->renamed.entries[NEW]->name);
+    if (comparison->newly_built.count)
+        reply_say(diff->query->reply, BLOCK_TEXT,
+                  "Not compared, since the old state had not built them: %s, such as `%s`.",
+                  format_plural((int64_t)comparison->newly_built.count, "unit").text,
+                  comparison->newly_built.items[0].name);
+}
+
+/* Returns whether the new state is whole. */
+static bool add_missing(const struct diff *diff)
+{
+    struct reply *reply = diff->query->reply;
+    const struct state_entries *missing = &diff->comparison.missing;
+    const int64_t outdated = diff->refs[NEW].build.outdated;
+    /* Units that were built once, and were broken in the old state already. Their count cannot be filtered.
+     */
+    const int64_t still_missing =
+        missing->count || query_is_narrowed(diff->query) ? 0 : diff->refs[NEW].build.gaps;
+    const int64_t unbuilt = (int64_t)missing->count + still_missing + outdated;
+    reply_fact(reply, "unbuilt_units", cell_integer(unbuilt));
+    if (still_missing)
+        reply_say(reply, BLOCK_TEXT,
+                  "Incomplete: %s still unbuilt or broken; `buildtally status` says which.",
+                  format_plural(still_missing, "unit").text);
+    if (missing->count)
+        reply_say(reply, BLOCK_TEXT,
+                  "Incomplete: %s unbuilt or broken, such as `%s`. That is not an improvement.",
+                  format_plural((int64_t)missing->count, "unit").text, missing->items[0].name);
+    if (outdated)
+        reply_say(reply, BLOCK_TEXT,
+                  "Incomplete: %s not rebuilt since an edit, as when a build is interrupted or of only some "
+                  "targets.",
+                  format_plural(outdated, "unit").text);
+    return !unbuilt && diff->states[NEW].count;
+}
+
+/* A gate must not pass an edit that it has not seen. This looks at every file, which `diff` is spared. */
+static bool is_up_to_date(const struct diff *diff)
+{
+    const struct edits edits = request_argument(diff->query->request, 1)
+                                   ? (struct edits){0}
+                                   : edits_find(diff->query, &diff->states[NEW]);
+    reply_fact(diff->query->reply, "unbuilt_edits", cell_integer(edits.count));
+    if (edits.count)
+        reply_say(diff->query->reply, BLOCK_TEXT,
+                  "Incomplete: %s changed since the last build, such as `%s`.",
+                  format_plural(edits.count, "file").text, edits.example);
+    if (edits.count && coverage_of(&diff->states[NEW]).counts[UNIT_STALE])
+        coverage_hint_at_cache(diff->query, &diff->query->database->layout);
+    return !edits.count;
+}
+
+static bool answer(struct query *query, bool is_check)
+{
+    struct diff diff = {.query = query, .comparison.query = query};
+    if (!find_refs(query, diff.refs, is_check))
+        return false;
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        diff.states[side] =
+            selection_of_state(query, &diff.refs[side], selection_options_of(query->request).filter);
+    if (!diff.states[OLD].count && !diff.states[NEW].count)
+        return error_set(query->err, ERROR_MISSING, "neither state has a unit%s",
+                         query_is_narrowed(query) ? " that matches" : "");
+    compare(&diff.comparison, &diff.states[OLD], &diff.states[NEW]);
+    diff.threshold_us = verdict_threshold_us(query, diff.states[OLD].total_us);
+    diff.verdict = verdict_of(diff.comparison.delta_us, diff.threshold_us);
+    add_heading(&diff);
+    add_causes(&diff);
+    memory_add_changes(&diff.comparison, diff.states);
+    add_raw_times(&diff);
+    const bool is_whole = add_missing(&diff);
+    if (is_check)
+        query->reply->exit_status = !is_up_to_date(&diff) || !is_whole  ? EXIT_INCOMPLETE
+                                    : diff.verdict == VERDICT_REGRESSED ? EXIT_REGRESSED
+                                                                        : 0;
+    comparison_release(&diff.comparison);
+    return true;
+}
+
+bool query_diff(struct query *query)
+{
+    return answer(query, false);
+}
+
+bool query_check(struct query *query)
+{
+    return answer(query, true);
+}

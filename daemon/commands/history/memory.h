@@ -1,0 +1,7 @@
+/* What `diff` says of peak memory. */
+#pragma once
+
+#include "commands/history/compare.h"
+
+/* The facts, and a table of the units whose peak clearly changed, if any did. */
+void memory_add_changes(const struct comparison *comparison, const struct selection states[SIDE_COUNT]);

@@ -1,0 +1,17 @@
+/* Putting a comparison into words. */
+#pragma once
+
+#include "commands/history/compare.h"
+
+enum verdict { VERDICT_UNCHANGED, VERDICT_REGRESSED, VERDICT_IMPROVED };
+
+extern const char *const verdict_names[];
+extern const char *const cause_names[CAUSE_KIND_COUNT];
+
+/* How large a change must be to count, from --max-percent and --max-time. */
+int64_t verdict_threshold_us(const struct query *query, int64_t old_total_us);
+/* Without those. */
+int64_t verdict_usual_threshold_us(int64_t old_total_us);
+enum verdict verdict_of(int64_t delta_us, int64_t threshold_us);
+/* Such as "`inc/dll.h:12` now includes `<regex>`". */
+const char *verdict_describe(const struct cause *cause, struct arena *arena);

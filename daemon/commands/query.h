@@ -1,0 +1,74 @@
+/* One question being answered, on a worker. A handler fills `reply`, or fails with `err`. */
+#pragma once
+
+#include "buildtally/privacy.h"
+#include "buildtally/reply.h"
+#include "buildtally/request.h"
+#include "commands/readers.h"
+
+#include <stdio.h>
+
+struct ingest;
+
+/* What the server knows of a build directory. */
+struct watched {
+    const char *path;
+    struct readers *readers;
+    const char *failure;  /* Why it could not be brought up to date, else NULL. */
+    const char *handicap; /* Why each query has to walk it, else NULL. */
+    bool is_asleep;
+    struct progress scan; /* Of a scan that was not waited for; zeros for none. */
+};
+
+struct query {
+    const struct request *request;
+    struct reply *reply;
+    struct arena *arena; /* The reply's, so whatever is in it may be put in a cell. */
+    struct error *err;
+    const atomic_bool *cancelled; /* Set when the client goes away. A store notices by itself. */
+    const char *spool;            /* The directory for temporary files. */
+
+    /* One for a command with COMMAND_SYNC, none with --db, and any number for status. */
+    const struct watched *directories;
+    size_t directory_count;
+    struct ingest *ingest; /* Only for a command with COMMAND_WRITES. */
+    bool is_shared;        /* The answer is a report or Markdown, and so is meant to leave the machine. */
+    bool ends_run;         /* This is the second `run` of its connection. */
+
+    struct database *database;          /* The directory's or that of --db; NULL for neither. */
+    VECTOR(struct database *) exported; /* All that were opened, to be closed at the end. */
+};
+
+/* Opens the database, runs the command's handler, and closes all. A failure of a store is a failure of the
+ * query, so a handler need check only those that it would act on. */
+bool query_answer(struct query *query);
+
+/* For a command that writes and then reads: runs `handler` with a snapshot of the directory's database. */
+bool query_with_snapshot(struct query *query, bool (*handler)(struct query *query));
+/* A database that a user names. It stays open until the query ends. NULL on failure. */
+struct database *query_open_exported(struct query *query, const char *path);
+/* The temporary file that the client's -o will receive: as a path, or opened for text, in which the user's
+ * home becomes `~`. NULL on failure. */
+const char *query_output_path(struct query *query);
+FILE *query_open_output(struct query *query);
+/* Fails if any write to it did. */
+bool query_close_output(struct query *query, FILE *output);
+
+static inline const char *query_option(const struct query *query, enum option_id id)
+{
+    return query->request->options[id];
+}
+
+static inline struct user_home query_home(const struct query *query)
+{
+    return privacy_find_home(query->request->environment, query->arena);
+}
+
+/* By --in or --target. */
+static inline bool query_is_narrowed(const struct query *query)
+{
+    return query_option(query, OPTION_IN) || query_option(query, OPTION_TARGET);
+}
+
+/* -n, with INT32_MAX for all. */
+int64_t query_limit(const struct query *query, int64_t otherwise);

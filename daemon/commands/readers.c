@@ -1,0 +1,135 @@
+#include "commands/readers.h"
+
+#include <malloc.h>
+#include <pthread.h>
+
+enum { MOST_IDLE_CONNECTIONS = 2 };
+
+struct readers {
+    char *path;
+    struct catalog *catalog;
+    pthread_rwlock_t door; /* Shared while a connection is opened or closed. */
+    pthread_mutex_t lock;
+    struct store *idle[MOST_IDLE_CONNECTIONS];
+    size_t idle_count;
+};
+
+struct readers *readers_create(const char *path)
+{
+    struct readers *readers = memory_zeroed(1, sizeof *readers);
+    text_replace(&readers->path, path);
+    readers->catalog = catalog_create();
+    pthread_mutex_init(&readers->lock, NULL);
+    pthread_rwlock_init(&readers->door, NULL);
+    return readers;
+}
+
+void readers_destroy(struct readers *readers)
+{
+    readers_drop_connections(readers);
+    pthread_mutex_destroy(&readers->lock);
+    pthread_rwlock_destroy(&readers->door);
+    catalog_destroy(readers->catalog);
+    free(readers->path);
+    free(readers);
+}
+
+const char *readers_path(const struct readers *readers)
+{
+    return readers->path;
+}
+
+static struct store *take_idle(struct readers *readers)
+{
+    pthread_mutex_lock(&readers->lock);
+    struct store *store = readers->idle_count ? readers->idle[--readers->idle_count] : NULL;
+    pthread_mutex_unlock(&readers->lock);
+    return store;
+}
+
+void readers_bar(struct readers *readers)
+{
+    pthread_rwlock_wrlock(&readers->door);
+}
+
+void readers_admit(struct readers *readers)
+{
+    pthread_rwlock_unlock(&readers->door);
+}
+
+static struct store *open_reader(struct readers *readers, struct error *err)
+{
+    pthread_rwlock_rdlock(&readers->door);
+    struct store *store = store_open(readers->path, STORE_READER, err);
+    pthread_rwlock_unlock(&readers->door);
+    return store;
+}
+
+static void close_reader(struct readers *readers, struct store *store)
+{
+    pthread_rwlock_rdlock(&readers->door);
+    if (store_has_moved(store))
+        store_leave_untouched(store);
+    store_close(store);
+    pthread_rwlock_unlock(&readers->door);
+}
+
+bool readers_borrow(struct readers *readers, struct database *database, const atomic_bool *cancelled,
+                    struct arena *arena, struct error *err)
+{
+    struct store *store = NULL;
+    while ((store = take_idle(readers)) && store_has_moved(store))
+        close_reader(readers, store);
+    if (!store && !(store = open_reader(readers, err)))
+        return false;
+    store_cancel_on(store, cancelled);
+    store_begin(store);
+    *database =
+        (struct database){.store = store, .catalog = readers->catalog, .layout = store_layout(store, arena)};
+    return true;
+}
+
+bool readers_return(struct readers *readers, struct database *database, bool is_reusable, struct error *err)
+{
+    struct store *store = database->store;
+    store_cancel_on(store, NULL);
+    const bool ok = store_end(store, err);
+    pthread_mutex_lock(&readers->lock);
+    const bool is_kept = ok && is_reusable && readers->idle_count < MOST_IDLE_CONNECTIONS;
+    if (is_kept)
+        readers->idle[readers->idle_count++] = store;
+    pthread_mutex_unlock(&readers->lock);
+    if (!is_kept)
+        close_reader(readers, store);
+    database->store = NULL;
+    return ok;
+}
+
+void readers_drop_connections(struct readers *readers)
+{
+    for (struct store *store = NULL; (store = take_idle(readers));)
+        close_reader(readers, store);
+}
+
+void readers_forget(struct readers *readers)
+{
+    catalog_forget(readers->catalog);
+    (void)malloc_trim(0);
+}
+
+bool readers_tidy(struct readers *readers, const atomic_bool *cancelled, struct error *err)
+{
+    struct arena arena = {0};
+    struct database database;
+    bool ok = readers_borrow(readers, &database, cancelled, &arena, err);
+    if (ok) {
+        (void)malloc_trim(0); /* The scan's threads have left much behind. */
+        database_learn_names(&database);
+        (void)malloc_trim(0);
+        ok = store_end(database.store, err);
+        store_checkpoint(database.store);
+        ok = readers_return(readers, &database, true, err) && ok;
+    }
+    arena_release(&arena);
+    return ok;
+}

@@ -1,0 +1,14 @@
+/* Git revisions as REFs. */
+#pragma once
+
+#include "commands/query.h"
+#include "ingest/project/git.h"
+
+/* Its checkout is NULL where there is none to ask. An export may come from a checkout that is not the one at
+ * that path here. */
+struct repository revision_repository(const struct query *query, const struct database *database);
+/* Why git cannot read the repository of the query's database; NULL if it can, or if there is none. */
+const char *revision_git_problem(struct query *query);
+bool revision_exists(struct query *query, const char *revision);
+/* The last build whose state was compiled from that revision's content. */
+bool revision_resolve(struct query *query, const char *revision, int64_t *build);

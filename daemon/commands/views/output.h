@@ -1,0 +1,15 @@
+/* What the exports and the report share on their way to the file for -o. Write errors stay in the stream,
+ * for query_close_output(). */
+#pragma once
+
+#include "commands/selection.h"
+
+/* Loads the selection. Fails, saying why, where nothing is selected. */
+bool output_select(struct query *query, struct selection *selection);
+/* The project's name, and which of its states or builds is meant. It tells no path. */
+const char *output_title(struct query *query, const struct selection *selection);
+
+void output_put(FILE *output, const char *text);
+__attribute__((format(printf, 2, 3))) void output_format(FILE *output, const char *format, ...);
+/* As a JSON string. */
+void output_put_string(FILE *output, const char *text);

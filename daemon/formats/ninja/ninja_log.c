@@ -1,0 +1,189 @@
+#include "formats/ninja/ninja_log.h"
+
+#include "buildtally/file.h"
+#include "formats/ninja/ninja_runs.h"
+
+#include <math.h>
+
+enum { OLDEST_VERSION = 5, NEWEST_VERSION = 7, MOST_DIGITS = 19 };
+
+struct lines {
+    struct ninja_line *items;
+    size_t count, capacity;
+};
+
+/* Takes a number and the tab after it. */
+static bool take_field(char **at, uint64_t largest, int64_t *field)
+{
+    uint64_t number = 0;
+    char *end = *at;
+    for (; *end >= '0' && *end <= '9' && end - *at < MOST_DIGITS; end++)
+        number = number * 10 + (uint64_t)(*end - '0');
+    if (end == *at || *end != '\t' || number > largest)
+        return false;
+    *field = (int64_t)number;
+    *at = end + 1;
+    return true;
+}
+
+static bool parse_line(char *at, struct ninja_line *line)
+{
+    int64_t start_ms = 0;
+    int64_t end_ms = 0;
+    int64_t mtime_ns = 0;
+    if (!take_field(&at, INT32_MAX, &start_ms) || !take_field(&at, INT32_MAX, &end_ms) ||
+        !take_field(&at, INT64_MAX, &mtime_ns) || end_ms < start_ms)
+        return false;
+    char *hash = strrchr(at, '\t');
+    if (!hash || hash == at)
+        return false;
+    *hash++ = '\0';
+    *line = (struct ninja_line){.output = at,
+                                .start_us = start_ms * 1000,
+                                .end_us = end_ms * 1000,
+                                .mtime_us = mtime_ns / 1000,
+                                .command_hash = digest_text(hash).low};
+    return true;
+}
+
+/* Like ninja, passes over a line that makes no sense, such as one that a crash left half written. */
+static void parse_lines(char *text, struct lines *lines, struct map *ids_by_output)
+{
+    for (char *row = NULL; (row = text_next_line(&text));) {
+        struct ninja_line line;
+        if (!parse_line(row, &line))
+            continue;
+        line.output_id =
+            map_intern(ids_by_output, digest_text(line.output), (uint32_t)ids_by_output->count + 1) - 1;
+        line.position = (uint32_t)lines->count;
+        VECTOR_PUSH(lines, line);
+    }
+}
+
+/* 0 for the lines of one edge. */
+static int compare_edges(const struct ninja_line *a, const struct ninja_line *b)
+{
+    if (a->run != b->run)
+        return compare_i64(a->run, b->run);
+    if (a->start_us != b->start_us)
+        return compare_i64(a->start_us, b->start_us);
+    if (a->end_us != b->end_us)
+        return compare_i64(a->end_us, b->end_us);
+    return compare_i64((int64_t)a->command_hash, (int64_t)b->command_hash);
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    const struct ninja_line *a = left;
+    const struct ninja_line *b = right;
+    const int order = compare_edges(a, b);
+    return order ? order : compare_i64(a->position, b->position);
+}
+
+static void add_steps(struct ninja_log *log, struct lines *lines)
+{
+    VECTOR_SORT(lines, compare_lines);
+    for (size_t i = 0; i < lines->count; i++) {
+        const struct ninja_line *line = &lines->items[i];
+        if (i == 0 || compare_edges(line - 1, line) != 0) {
+            struct ninja_run *run = &log->runs.items[line->run];
+            if (run->step_count++ == 0)
+                run->first_step = log->steps.count;
+            const char *output = arena_string(&log->arena, line->output);
+            VECTOR_PUSH(&log->steps, (struct ninja_step){output, line->start_us, line->end_us, 0, line->run,
+                                                         line->mtime_us});
+        }
+        map_put(&log->latest_by_output, digest_text(line->output), (uint32_t)log->steps.count);
+    }
+}
+
+struct ending {
+    int64_t end_us;
+    struct ninja_step *step;
+};
+
+static int compare_endings(const void *left, const void *right)
+{
+    return compare_i64(((const struct ending *)left)->end_us, ((const struct ending *)right)->end_us);
+}
+
+/* Follows what a step that ran all along would have been given; a step gets its growth from start to end. */
+static void share_wall_time(struct ninja_step *steps, size_t count)
+{
+    struct ending *endings = memory_zeroed(count, sizeof *endings);
+    for (size_t i = 0; i < count; i++)
+        endings[i] = (struct ending){steps[i].end_us, &steps[i]};
+    memory_sort(endings, count, sizeof *endings, compare_endings);
+    double share_us = 0;
+    int64_t now_us = 0;
+    for (size_t started = 0, ended = 0; ended < count;) {
+        const bool is_start = started < count && steps[started].start_us <= endings[ended].end_us;
+        const int64_t next_us = is_start ? steps[started].start_us : endings[ended].end_us;
+        if (started > ended)
+            share_us += (double)(next_us - now_us) / (double)(started - ended);
+        now_us = next_us;
+        if (is_start)
+            steps[started++].wall_us = -llround(share_us);
+        else
+            endings[ended++].step->wall_us += llround(share_us);
+    }
+    free(endings);
+}
+
+static bool parse_version(const char *header, long *version, struct error *err)
+{
+    static const char signature[] = "# ninja log v";
+    if (!text_starts(header, signature))
+        return error_set(err, ERROR_BAD_INPUT, "the first line is not that of a ninja log");
+    *version = strtol(header + strlen(signature), NULL, 10);
+    return (*version >= OLDEST_VERSION && *version <= NEWEST_VERSION) ||
+           error_set(err, ERROR_BAD_INPUT, "the ninja log has version %ld; versions %d to %d can be read",
+                     *version, OLDEST_VERSION, NEWEST_VERSION);
+}
+
+bool ninja_log_parse(struct ninja_log *log, char *text, struct error *err)
+{
+    ninja_log_release(log);
+    char *last_newline = strrchr(text, '\n');
+    if (!last_newline)
+        return true;
+    last_newline[1] = '\0';
+    long version = 0;
+    if (!parse_version(text_skip_bom(text_next_line(&text)), &version, err))
+        return false;
+
+    struct lines lines = {0};
+    /* The map ends up with the same keys, so it lends its slots to the numbering. */
+    parse_lines(text, &lines, &log->latest_by_output);
+    if (lines.count)
+        ninja_runs_assign(log, lines.items, lines.count, version > OLDEST_VERSION);
+    add_steps(log, &lines);
+    free(lines.items);
+    for (size_t i = 0; i < log->runs.count; i++)
+        share_wall_time(log->steps.items + log->runs.items[i].first_step, log->runs.items[i].step_count);
+    return true;
+}
+
+bool ninja_log_read(struct ninja_log *log, const char *path, struct error *err)
+{
+    struct buffer text = {0};
+    const bool ok = file_read(path, 0, &text, err) && (ninja_log_parse(log, buffer_text(&text), err) ||
+                                                       error_wrap(err, "cannot read '%s'", path));
+    free(text.items);
+    return ok;
+}
+
+const struct ninja_step *ninja_log_find(const struct ninja_log *log, const char *output)
+{
+    const uint32_t found = map_get(&log->latest_by_output, digest_text(output));
+    return found ? &log->steps.items[found - 1] : NULL;
+}
+
+void ninja_log_release(struct ninja_log *log)
+{
+    arena_release(&log->arena);
+    free(log->runs.items);
+    free(log->steps.items);
+    map_release(&log->latest_by_output);
+    *log = (struct ninja_log){0};
+}

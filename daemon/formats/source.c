@@ -1,0 +1,201 @@
+#include "formats/source.h"
+
+#include "base/map.h"
+#include "buildtally/file.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+enum { FLAG_NEXT = 1, FLAG_CONDITIONAL = 2 };
+
+int64_t source_hash(struct buffer *content)
+{
+    char *text = buffer_text(content);
+    char *kept = memchr(text, '\r', content->count);
+    if (kept) {
+        for (const char *at = kept; at < text + content->count; at++)
+            if (at[0] != '\r' || at[1] != '\n')
+                *kept++ = *at;
+        content->count = (size_t)(kept - text);
+    }
+    return (int64_t)(digest_of(text, content->count, 0).low | 1);
+}
+
+struct scan {
+    struct buffer *out;
+    int64_t line, code_lines;
+    int32_t open_conditions; /* Not counting the guard. */
+    bool may_find_guard;     /* Until the first directive that is no #pragma. */
+    struct slice guard;      /* The macro that the file's first directive tests for being undefined. */
+    bool is_in_guard, defines_guard;
+};
+
+static const char *skip_blanks(const char *at)
+{
+    while (*at == ' ' || *at == '\t')
+        at++;
+    return at;
+}
+
+static void read_include(struct scan *scan, const char *at, bool is_next)
+{
+    if (*at != '<' && *at != '"')
+        return;
+    const size_t length = 1 + strcspn(at + 1, *at == '<' ? ">\n" : "\"\n");
+    const int flags = (is_next ? FLAG_NEXT : 0) | (scan->open_conditions > 0 ? FLAG_CONDITIONAL : 0);
+    if (at[length] && at[length] != '\n' && length < UINT16_MAX)
+        buffer_format(scan->out, "%" PRId64 " %d %.*s\n", scan->line, flags, (int)length + 1, at);
+}
+
+static struct slice word_at(const char *at)
+{
+    struct slice word = {at, 0};
+    while (isalnum((unsigned char)at[word.length]) || at[word.length] == '_')
+        word.length++;
+    return word;
+}
+
+/* The X of `#ifndef X` or of `#if !defined(X)` with no other term; else an empty slice. */
+static struct slice undefined_macro(struct slice directive, const char *at)
+{
+    if (slice_is(directive, "ifndef"))
+        return word_at(at);
+    if (!slice_is(directive, "if") || *at != '!' || !slice_is(word_at(skip_blanks(at + 1)), "defined"))
+        return (struct slice){at, 0};
+    at = skip_blanks(at + 1) + strlen("defined");
+    const struct slice macro = word_at(at + strspn(at, " \t("));
+    at = macro.bytes + macro.length;
+    return strchr("/\r\n", at[strspn(at, " \t)")]) ? macro : (struct slice){at, 0};
+}
+
+static void read_condition(struct scan *scan, struct slice word, const char *rest)
+{
+    if (scan->may_find_guard)
+        scan->guard = undefined_macro(word, rest);
+    if (scan->may_find_guard && scan->guard.length)
+        scan->is_in_guard = true;
+    else
+        scan->open_conditions++;
+}
+
+static bool is_guard_macro(const struct scan *scan, struct slice macro)
+{
+    return macro.length == scan->guard.length && memcmp(macro.bytes, scan->guard.bytes, macro.length) == 0;
+}
+
+static void read_directive(struct scan *scan, const char *at)
+{
+    const struct slice word = word_at(at);
+    const char *rest = skip_blanks(at + word.length);
+    if (slice_starts(word, "include") || slice_is(word, "import")) {
+        read_include(scan, rest, slice_is(word, "include_next"));
+    } else if (slice_starts(word, "if")) {
+        read_condition(scan, word, rest);
+    } else if (slice_is(word, "define")) {
+        scan->defines_guard |= scan->is_in_guard && is_guard_macro(scan, word_at(rest));
+    } else if (slice_is(word, "endif") && scan->open_conditions > 0) {
+        scan->open_conditions--;
+    } else if (scan->is_in_guard && !scan->open_conditions &&
+               (slice_is(word, "endif") || slice_starts(word, "el"))) {
+        scan->is_in_guard = false;
+        scan->open_conditions = slice_starts(word, "el"); /* A guard's #else is a condition like any other. */
+    }
+    scan->may_find_guard &= slice_is(word, "pragma");
+}
+
+/* Whether a block comment is open at the end of the line, given whether one is at its start. */
+static bool ends_in_comment(const char *line, const char *end, bool is_in_comment)
+{
+    /* After a quote it may be part of a string, and a comment there mostly ends on its line. */
+    const char *quote = memchr(line, '"', (size_t)(end - line));
+    for (const char *at = line; (at = memchr(at, '/', (size_t)(end - at))); at++) {
+        if (is_in_comment)
+            is_in_comment = at == line || at[-1] != '*';
+        else if (at[1] == '/' || (quote && quote < at))
+            break;
+        else if (at[1] == '*')
+            is_in_comment = true;
+    }
+    return is_in_comment;
+}
+
+static struct scan scan_lines(const char *text, struct buffer *out, bool may_find_guard)
+{
+    struct scan scan = {.out = out, .may_find_guard = may_find_guard};
+    bool is_in_comment = false;
+    const char *slash =
+        strchrnul(text, '/'); /* The next one. Most lines have none, and so end as they began. */
+    for (const char *line = text_skip_bom(text); *line;) {
+        const char *end = strchrnul(line, '\n');
+        scan.line++;
+        line = skip_blanks(line);
+        scan.code_lines += !is_in_comment && line < end && *line != '\r' &&
+                           !(line == slash && (line[1] == '/' || line[1] == '*'));
+        if (*line == '#' && !is_in_comment)
+            read_directive(&scan, skip_blanks(line + 1));
+        if (slash < end) {
+            is_in_comment = ends_in_comment(line, end, is_in_comment);
+            slash = strchrnul(end, '/');
+        }
+        line = *end ? end + 1 : end;
+    }
+    return scan;
+}
+
+/* A leading #ifndef is a guard only if it defines its own macro, which may be as late as its last line. */
+int64_t source_list_includes(const char *text, struct buffer *out)
+{
+    const size_t start = out->count;
+    const struct scan scan = scan_lines(text, out, true);
+    if (!scan.guard.length || scan.defines_guard)
+        return scan.code_lines;
+    out->count = start;
+    return scan_lines(text, out, false).code_lines;
+}
+
+bool source_next_include(const char **list, struct include_line *include)
+{
+    char *at = NULL;
+    include->line = (uint32_t)strtoul(*list, &at, 10);
+    const unsigned long flags = strtoul(at, &at, 10);
+    const size_t length = strcspn(at, "\n");
+    if (length < sizeof " <>" - 1 || !at[length])
+        return false;
+    include->is_next = flags & FLAG_NEXT;
+    include->is_conditional = flags & FLAG_CONDITIONAL;
+    include->spelling = (struct slice){at + 1, length - 1};
+    include->name = (struct slice){at + 2, length - 3};
+    *list = at + length + 1;
+    return true;
+}
+
+bool source_is_unit(const char *path)
+{
+    static const char *const extensions[] = {".c", ".cc", ".cpp", ".cxx",  ".c++", ".C",
+                                             ".m", ".mm", ".cu",  ".cppm", ".ixx", NULL};
+    return text_is_any(path + path_stem(path).length, extensions);
+}
+
+bool source_is_other_language(const char *path)
+{
+    static const char *const extensions[] = {".c",   ".m", ".mm", ".M",   ".cu",
+                                             ".hip", ".S", ".s",  ".asm", NULL};
+    return text_is_any(path + path_stem(path).length, extensions);
+}
+
+bool source_is_header(const char *path)
+{
+    static const char *const extensions[] = {".h",   ".hh",  ".hpp", ".hxx", ".h++", ".inc", ".inl",
+                                             ".ipp", ".tcc", ".tpp", ".def", ".cuh", NULL};
+    return text_is_any(path + path_stem(path).length, extensions);
+}
+
+bool source_steers_build(const char *path)
+{
+    static const char *const names[] = {
+        "CMakeLists.txt", "meson.build", "meson_options.txt", "meson.options", "Makefile",
+        "GNUmakefile",    NULL};
+    static const char *const extensions[] = {".cmake", ".mk", ".gn",  ".gni", ".in",
+                                             ".proto", ".td", ".fbs", NULL};
+    return text_is_any(path_base(path), names) || text_is_any(path + path_stem(path).length, extensions);
+}

@@ -1,0 +1,119 @@
+#include "formats/tokens.h"
+
+#include <ctype.h>
+
+struct tokens tokens_begin(const char *text)
+{
+    return (struct tokens){.at = text_skip_bom(text), .line = 1, .is_line_start = true};
+}
+
+static bool is_word_byte(char byte)
+{
+    return isalnum((unsigned char)byte) || byte == '_';
+}
+
+static void move_to(struct tokens *tokens, const char *end)
+{
+    for (const char *at = tokens->at; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        tokens->line++;
+    tokens->at = end;
+}
+
+/* The end of the first `mark` in `text`, or of the text. */
+static const char *end_of(const char *text, const char *mark)
+{
+    for (; *text; text++)
+        if (*text == *mark && text_starts(text, mark))
+            return text + strlen(mark);
+    return text;
+}
+
+/* One that is not closed, as in the text of an #error, ends with its line. */
+static const char *end_of_quoted(const char *start)
+{
+    const char *at = start + 1;
+    while (*at && *at != *start && *at != '\n')
+        at += at[0] == '\\' && at[1] ? 2 : 1;
+    return at + (*at == *start);
+}
+
+/* `start` is at the quote of R"tag(...)tag". */
+static const char *end_of_raw_string(const char *start)
+{
+    enum { LONGEST_TAG = 16 };
+    char mark[LONGEST_TAG + sizeof ")\""] = ")";
+    size_t length = 0;
+    while (length < LONGEST_TAG && !strchr("(\"\n", start[1 + length]))
+        length++;
+    if (start[1 + length] != '(')
+        return end_of_quoted(start);
+    memcpy(mark + 1, start + 1, length);
+    mark[1 + length] = '"';
+    return end_of(start, mark);
+}
+
+/* The end of what lies between tokens at `at`, or `at` itself. */
+static const char *end_of_gap(const struct tokens *tokens, const char *at)
+{
+    const struct slice last = tokens->last.text;
+    if (at[0] == '/' && at[1] == '*')
+        return end_of(at + 2, "*/");
+    if (at[0] == '/' && at[1] == '/')
+        return strchrnul(at, '\n');
+    if (at[0] == '\\' && (at[1] == '\n' || text_starts(at + 1, "\r\n")))
+        return strchr(at, '\n') + 1;
+    if (*at == '"' && last.length && last.bytes + last.length == at && at[-1] == 'R')
+        return end_of_raw_string(at);
+    if (*at == '"' || *at == '\'')
+        return end_of_quoted(at);
+    return at;
+}
+
+static void skip_gaps(struct tokens *tokens)
+{
+    for (;;) {
+        const char *at = tokens->at;
+        if (*at == '\n') {
+            tokens->line++;
+            tokens->is_line_start = true;
+            tokens->is_in_directive = false;
+        } else if (*at == '#' && tokens->is_line_start) {
+            tokens->is_line_start = false;
+            tokens->is_in_directive = true;
+            tokens->last = (struct token){0};
+        } else if (!isspace((unsigned char)*at)) {
+            move_to(tokens, end_of_gap(tokens, at));
+            if (tokens->at == at)
+                return;
+            continue;
+        }
+        tokens->at++;
+    }
+}
+
+static size_t word_length(const char *at)
+{
+    const bool is_number = isdigit((unsigned char)*at);
+    size_t length = 0;
+    while (is_word_byte(at[length]) || (is_number && at[length] == '\''))
+        length++;
+    return length;
+}
+
+bool tokens_next(struct tokens *tokens, struct token *token)
+{
+    skip_gaps(tokens);
+    if (!*tokens->at)
+        return false;
+    const size_t length = word_length(tokens->at);
+    const struct token *last = &tokens->last;
+    *token = (struct token){{tokens->at, length ? length : 1}, length > 0, tokens->line, {"", 0}, 0};
+    if (tokens->is_in_directive) {
+        token->directive = last->directive.length ? last->directive : token->text;
+        token->position = last->directive.length ? last->position + 1 : 0;
+    }
+    tokens->at += token->text.length;
+    tokens->is_line_start = false;
+    tokens->last = *token;
+    return true;
+}

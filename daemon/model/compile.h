@@ -1,0 +1,65 @@
+/* One trace of one unit: its figures, and its spans in packed form. Numbers in these enums are stored. */
+#pragma once
+
+#include "buildtally/text.h"
+
+/* Each span kind is packed apart, so that a question reads only its own, and numbers its names from 1. */
+enum span_kind {
+    SPAN_HEADER,   /* Source spans. The names are files, sources too. */
+    SPAN_TEMPLATE, /* InstantiateClass and InstantiateFunction spans. */
+    SPAN_FUNCTION, /* Back-end spans of passes and functions. The names are symbols. */
+    SPAN_PASS,     /* Records instead of spans. The names are those of all events. */
+    SPAN_OTHER,    /* All other spans. The names are their details, and compilers and flags. */
+    SPAN_KIND_COUNT
+};
+
+/* The span kinds that have running totals are the ones before this. */
+enum { RANKED_KIND_COUNT = SPAN_OTHER };
+
+enum compile_kind {
+    COMPILE_OBJECT,
+    COMPILE_FRONT_ONLY, /* A precompiled header, a module interface, a syntax check or a failure. */
+    COMPILE_LINK,       /* Also a run of opt or llc. */
+};
+
+/* What lld, opt and llc add to the name of their output. */
+#define LINK_TRACE_EXTENSION ".time-trace"
+
+enum compile_role {
+    ROLE_REPEAT,   /* The same trace was stored under another path. */
+    ROLE_DOUBTFUL, /* It has no back end, and its output has not been seen; or it is a failed link. */
+    ROLE_GOOD,     /* Only these count as work that a build did. */
+};
+
+enum { FIGURE_UNKNOWN = -1 };
+
+struct compile {
+    int64_t id, unit, build;
+    enum compile_kind kind;
+    enum compile_role role;
+    int64_t fingerprint;
+    int64_t began_us; /* Since 1970. */
+    int64_t total_us, frontend_us;
+    int64_t backend_us; /* A link's is summed over its threads, so it can exceed total_us. */
+    /* Parts of the front end and of the back end that do not overlap each other. */
+    int64_t headers_us, templates_us, machine_us;
+    bool misnames_headers; /* It came from clang 18. */
+    uint32_t tool;         /* SPAN_OTHER: the executable's name. */
+    uint32_t main_file;    /* SPAN_HEADER: as far as the trace or its dependencies tell, else 0. */
+
+    /* Attached when they become known. */
+    uint32_t flags;                      /* SPAN_OTHER, or 0. */
+    int64_t inputs;                      /* A set of file versions, the source first; or 0. */
+    int64_t wall_us, cpu_us, peak_bytes; /* Or FIGURE_UNKNOWN. */
+};
+
+static inline bool compile_is_failed_link(const struct compile *compile)
+{
+    return compile->kind == COMPILE_LINK && compile->role == ROLE_DOUBTFUL;
+}
+
+enum trace_content { CONTENT_NONE, CONTENT_COMPILE, CONTENT_PREPROCESS, CONTENT_DAMAGED, CONTENT_PROBE };
+
+struct packed {
+    struct slice by_kind[SPAN_KIND_COUNT];
+};

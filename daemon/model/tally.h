@@ -1,0 +1,53 @@
+/* The one fold that adds compiles up. Running totals, and every filtered, grouped or past view, come from it.
+ */
+#pragma once
+
+#include "model/pack.h"
+
+struct figures {
+    int64_t total_us; /* Outermost spans of the key only, so that recursion counts once. */
+    int64_t self_us;  /* Without nested spans of the span kind, so that rows add up. */
+    int64_t wall_us;  /* total_us, scaled by each compile's share of wall time. */
+    int64_t count;
+    int32_t units;
+    uint32_t last_compile; /* The fold's own, as is the next. 0 in a row that was never touched. */
+    uint32_t open_depth;
+};
+
+struct tally_frame {
+    int64_t self_us;
+    uint32_t key; /* Or, for functions, where its owners start in `owners`. */
+    uint32_t owner_count, event;
+};
+
+/* Hears of each piece of back-end time as it goes to a function's row, with the pass that it was spent in. */
+typedef void (*share_observer)(void *context, uint32_t row, uint32_t event, int64_t share_us);
+
+/* Zero it, then set the first fields. */
+struct tally {
+    enum span_kind span_kind;
+    uint32_t last_key;      /* A larger one means damage. */
+    const uint32_t *groups; /* By key, up to last_key: the row that it counts in. NULL for its own. */
+    share_observer observe; /* May be NULL. */
+    void *observer;
+
+    VECTOR(struct figures) rows; /* By key or group. Row 0 collects what has none. */
+    struct ids touched;          /* The rows that were added to, in no order. */
+
+    uint32_t compiles;
+    VECTOR(struct tally_frame) frames;
+    struct ids owners;
+};
+
+/* Adds the tally's span kind of one compile, or takes it away when `sign` is -1. False if `value` is damaged.
+ */
+bool tally_add(struct tally *tally, const struct compile *compile, struct slice value, int32_t sign);
+/* Zeroes all rows, in time that grows only with those touched. */
+void tally_reset(struct tally *tally);
+void tally_release(struct tally *tally);
+
+/* Zeros for a row that was never touched. */
+static inline struct figures tally_row(const struct tally *tally, uint32_t key)
+{
+    return key < tally->rows.count ? tally->rows.items[key] : (struct figures){0};
+}

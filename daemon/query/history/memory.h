@@ -1,7 +1,0 @@
-/* What `diff` says of peak memory. */
-#pragma once
-
-#include "query/history/compare.h"
-
-/* The facts, and a table of the units whose peak clearly changed, if any did. */
-void memory_add_changes(const struct comparison *comparison, const struct selection states[SIDE_COUNT]);

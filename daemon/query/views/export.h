@@ -1,9 +1,0 @@
-/* The kinds of `buildtally export` that have files of their own. */
-#pragma once
-
-#include "query/query.h"
-
-bool export_speedscope(struct query *query);
-bool export_folded(struct query *query);
-bool export_perfetto(struct query *query);
-bool export_ndjson(struct query *query);
