@@ -53,6 +53,24 @@ START_TEST(beside_a_c_source_that_nothing_shows_yet)
 }
 END_TEST
 
+START_TEST(beside_a_c_source_with_the_extension_of_cxx)
+{
+    write_mixed_target("z.cpp", "int class;\n");
+    shell("echo 'set_source_files_properties(z.cpp PROPERTIES LANGUAGE C)' >>CMakeLists.txt && " CONFIGURE
+          "-G Ninja -DCMAKE_C_FLAGS=-ftime-trace && ninja -C build");
+    paste_and_build("p", "");
+}
+END_TEST
+
+START_TEST(beside_a_source_whose_own_flags_only_the_makefiles_show)
+{
+    write_mixed_target("z.cpp", "int z;\n");
+    shell("echo 'set_source_files_properties(z.cpp PROPERTIES COMPILE_OPTIONS -std=c++20)' >>CMakeLists.txt "
+          "&& " CONFIGURE "-DCMAKE_EXPORT_COMPILE_COMMANDS=OFF && make -C build");
+    ck_assert_contains(paste_and_build("p", ""), "(\"z.cpp\"\n");
+}
+END_TEST
+
 START_TEST(beside_other_languages_that_are_not_selected)
 {
     write_project("CXX OBJC ASM", "add_library(p " FOUR " y.m z.S)", "#include <string>\n");
@@ -107,6 +125,8 @@ START_TEST(only_headers_that_mean_the_same_go_in)
     write_library("unguarded.h", "");
     shell("echo 'int main() {}' >main.cpp && echo 'int plain(void) { return 0; }' >z.c && " CONFIGURE
           "-G Ninja && ninja -C build");
+    ck_assert_contains(attempt("buildtally -C build advise").err,
+                       "such as <tuned.hpp>, cannot be precompiled");
     ck_assert_contains(paste_and_build("p", ""), "after_stdio.h");
 }
 END_TEST
@@ -118,6 +138,14 @@ START_TEST(a_program_whose_sources_are_all_exempt_shares_nothing)
     shell("{ echo '#define _XOPEN_SOURCE 700'; cat a.cpp; } >0.cpp && " CONFIGURE
           "-G Ninja && ninja -C build");
     ck_assert_contains(paste_and_build("ta and 3 other programs", ""), "REUSE_FROM ta");
+}
+END_TEST
+
+START_TEST(with_several_configurations_no_source_is_exempt)
+{
+    write_project("CXX", "add_library(p " FOUR ")", "#include <string>\n");
+    shell(CONFIGURE "-G 'Ninja Multi-Config' && ninja -C build && ninja -C build -f build-Release.ninja");
+    ck_assert_str_eq(paste_and_build("p", ""), "target_precompile_headers(p PRIVATE <string>)");
 }
 END_TEST
 
@@ -189,7 +217,9 @@ START_TEST(an_extern_template_has_the_keyword_of_its_definition)
 END_TEST
 
 SUITE("pasted advice", beside_a_c_source_that_has_no_trace, beside_a_c_source_that_nothing_shows_yet,
+      beside_a_c_source_with_the_extension_of_cxx, beside_a_source_whose_own_flags_only_the_makefiles_show,
       beside_other_languages_that_are_not_selected, sources_with_their_own_flags_or_macros_are_exempt,
       only_headers_that_mean_the_same_go_in, a_program_whose_sources_are_all_exempt_shares_nothing,
-      a_module_is_exempt, none_for_a_target_that_has_one_or_belongs_to_another_project,
+      with_several_configurations_no_source_is_exempt, a_module_is_exempt,
+      none_for_a_target_that_has_one_or_belongs_to_another_project,
       with_meson_each_target_gets_a_file_of_its_own, an_extern_template_has_the_keyword_of_its_definition)

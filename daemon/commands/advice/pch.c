@@ -146,8 +146,10 @@ static void drop_configured_candidates(struct pch_survey *survey)
             struct pch_file *file = &survey->files.items[survey->touched.items[i]];
             if (!file->is_configured && includes_configured(survey, file))
                 file->is_configured = has_spread = true;
-            if (file->is_configured)
+            if (file->is_configured && file->name) {
+                survey->configured_example = file->name;
                 file->name = NULL;
+            }
         }
     }
 }

@@ -32,6 +32,7 @@ struct pch_survey {
     struct ids direct_files; /* What the project includes, unit by unit and in order. */
     struct map traced_arcs;
     uint32_t groups, walks;
+    const char *configured_example; /* A candidate of any group that a macro ruled out, or NULL. */
 };
 
 struct pch_choice {

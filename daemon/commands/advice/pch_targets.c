@@ -110,6 +110,11 @@ void advise_precompiled_headers(struct advisor *advisor)
     for (size_t i = 0; i < targets.count; i++)
         if (!targets.items[i].is_follower)
             advise_group(advisor, &survey, &targets.items[i]);
+    if (survey.configured_example)
+        reply_say(advisor->query->reply, BLOCK_NOTE,
+                  "some headers, such as <%s>, cannot be precompiled: the project first defines a macro that "
+                  "they use",
+                  survey.configured_example);
     pch_survey_release(&survey);
     targets_release(&targets);
 }

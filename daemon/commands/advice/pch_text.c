@@ -81,13 +81,6 @@ static const char *header_text(const struct strings *headers, struct arena *aren
     return arena_adopt(arena, buffer_text(&text));
 }
 
-static const char *cmake_instructions(const struct target *target)
-{
-    return target->flags ? "Add this at the end of the top CMakeLists.txt:"
-                         : "The flags are not known without compile_commands.json, and a source with its own "
-                           "needs SKIP_PRECOMPILE_HEADERS. Add this at the end of the top CMakeLists.txt:";
-}
-
 /* Targets of one directory must not share the file, so all but the first have a number in its name. */
 static const char *meson_instructions(const struct advisor *advisor)
 {
@@ -119,7 +112,7 @@ void pch_text_write(const struct advisor *advisor, const struct target *first, c
                     struct advice *advice)
 {
     if (first->system == SYSTEM_CMAKE) {
-        advice->how = cmake_instructions(first);
+        advice->how = "Add this at the end of the top CMakeLists.txt:";
         advice->apply = cmake_text(advisor, first, headers);
         return;
     }

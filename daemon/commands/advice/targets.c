@@ -17,14 +17,9 @@ struct search {
     struct strings flags;       /* Texts, by their numbers. */
     struct map flag_users;      /* By target and flags. */
     struct map known_sources;   /* By target and source: it has the target's flags, or is exempt already. */
+    const char *makefile_path;  /* Of the flags.make that was read last. */
+    struct buffer makefile;
 };
-
-/* Where the source is not known, CMake and Meson have kept its extension in the object's name. */
-static bool is_cxx(const struct state_entry *unit, struct arena *arena)
-{
-    return !source_is_other_language(
-        unit->source ? unit->source : arena_copy(arena, unit->trace, path_stem(unit->trace).length));
-}
 
 static const char *flags_text(struct search *search, uint32_t flags)
 {
@@ -33,6 +28,16 @@ static const char *flags_text(struct search *search, uint32_t flags)
     if (!*text)
         *text = store_name(search->database->store, SPAN_OTHER, flags, search->arena);
     return *text ? *text : "";
+}
+
+/* Where the source is not known, CMake and Meson have kept its extension in the object's name. */
+static bool is_cxx(struct search *search, const struct state_entry *unit)
+{
+    const char *language = strstr(flags_text(search, unit->compile.flags), " -x ");
+    if (language)
+        return text_starts(language, " -x c++");
+    return !source_is_other_language(
+        unit->source ? unit->source : arena_copy(search->arena, unit->trace, path_stem(unit->trace).length));
 }
 
 /* A target whose name CMake would not read as one word gets no CMake text. */
@@ -99,10 +104,31 @@ static void describe_target(struct search *search, struct target *target, const 
     const char *flags = flags_text(search, unit->compile.flags);
     target->has_pch |=
         strstr(unit->trace, "cmake_pch.") || strstr(flags, "-include-pch") || strstr(flags, " /Yu");
-    if (!is_cxx(unit, search->arena))
+    if (!is_cxx(search, unit))
         target->may_have_other_languages = true;
     else if (unit->compile.flags)
         choose_flags(search, target, unit->compile.flags);
+}
+
+/* CMake's Makefiles have a line such as `OBJECT_OPTIONS = ...` for what a source adds to its target's flags.
+ */
+static bool has_own_makefile_flags(struct search *search, const struct state_entry *unit)
+{
+    const char *folder_end = strstr(unit->trace, ".dir/");
+    if (!folder_end)
+        return false;
+    const char *path =
+        arena_format(search->arena, "%s/%.*s.dir/flags.make", search->database->layout.roots.build,
+                     (int)(folder_end - unit->trace), unit->trace);
+    struct error missing; /* Other generators write none. */
+    if (!text_same(path, search->makefile_path)) {
+        search->makefile_path = path;
+        search->makefile.count = 0;
+        (void)file_read(path, 0, &search->makefile, &missing);
+    }
+    return strstr(buffer_text(&search->makefile),
+                  arena_format(search->arena, "%.*s.o_", (int)path_stem(unit->trace).length, unit->trace)) !=
+           NULL;
 }
 
 /* With several configurations a source has a unit in each, and only one of those has the chosen flags. */
@@ -111,12 +137,12 @@ static void exempt_sources_with_own_flags(struct search *search)
     const struct state_entry *end = VECTOR_END(&search->state);
     for (const struct state_entry *unit = search->state.items; unit < end; unit++) {
         const struct target *target = target_of(search->targets, unit);
-        if (unit->compile.flags == target->flags)
+        if (unit->compile.flags == target->flags && !has_own_makefile_flags(search, unit))
             map_put(&search->known_sources, key_in(target, unit->source_id), 1);
     }
     for (const struct state_entry *unit = search->state.items; unit < end; unit++) {
         struct target *target = target_of(search->targets, unit);
-        if (target->system != SYSTEM_CMAKE || !unit->source || !is_cxx(unit, search->arena) ||
+        if (target->system != SYSTEM_CMAKE || !unit->source || !is_cxx(search, unit) ||
             map_get(&search->known_sources, key_in(target, unit->source_id)))
             continue;
         VECTOR_PUSH(&target->exempt_sources, unit->source);
@@ -153,10 +179,11 @@ static void add_units(struct targets *targets, const struct selection *selection
         const bool has_flags = target->system == SYSTEM_CMAKE
                                    ? !strings_contain(&target->exempt_sources, unit->source)
                                    : unit->compile.flags == target->flags;
-        struct ids *list = has_flags && is_cxx(unit, arena) ? &target->units : &target->other_units;
+        struct ids *list = has_flags && is_cxx(&search, unit) ? &target->units : &target->other_units;
         VECTOR_PUSH(list, position);
     }
     free(search.state.items);
+    free(search.makefile.items);
     free((void *)search.flags.items);
     map_release(&search.flag_users);
     map_release(&search.known_sources);
