@@ -43,18 +43,10 @@ static inline void add_total(const struct fold *fold, struct figures *row, int64
 static inline bool opens_outermost(const struct tally *tally, struct figures *row, uint32_t key,
                                    uint32_t depth)
 {
-    if (row->open_depth < depth && tally->frames.items[row->open_depth].key == key)
+    if (row->open_depth < depth && tally->open.items[row->open_depth].key == key)
         return false;
     row->open_depth = depth;
     return true;
-}
-
-/* clang 9 rounds a child up to past its parent's end, so self time stops at 0. */
-static inline int64_t take_from(struct tally_frame *parent, int64_t duration_us)
-{
-    const int64_t taken_us = min_i64(duration_us, parent->self_us);
-    parent->self_us -= taken_us;
-    return taken_us;
 }
 
 static void fold_tree(struct fold *fold)
@@ -64,15 +56,12 @@ static void fold_tree(struct fold *fold)
     while (unpack_span(&fold->reader, &span)) {
         const uint32_t key = row_of(fold, span.key);
         struct figures *row = count_in(fold, key, 1);
-        VECTOR_RESERVE(&tally->frames, (size_t)span.depth + 1);
         if (opens_outermost(tally, row, key, span.depth))
             add_total(fold, row, span.duration_us);
         row->self_us += fold->sign * span.duration_us;
-        if (span.depth > 0) {
-            struct tally_frame *parent = &tally->frames.items[span.depth - 1];
-            tally->rows.items[parent->key].self_us -= fold->sign * take_from(parent, span.duration_us);
-        }
-        tally->frames.items[span.depth] = (struct tally_frame){.self_us = span.duration_us, .key = key};
+        const struct nesting nesting = self_time_enter(&tally->open, &span, key);
+        if (span.depth > 0)
+            tally->rows.items[nesting.parent].self_us -= fold->sign * nesting.taken_us;
     }
 }
 
@@ -85,7 +74,7 @@ static void close_frames(const struct fold *fold, uint32_t depth)
         for (uint32_t i = 0; i < frame.owner_count; i++) {
             const int64_t share_us =
                 frame.self_us / frame.owner_count + (i < frame.self_us % frame.owner_count);
-            const uint32_t owner = tally->owners.items[frame.key + i];
+            const uint32_t owner = tally->owners.items[frame.first_owner + i];
             add_total(fold, &tally->rows.items[owner], share_us);
             tally->rows.items[owner].self_us += fold->sign * share_us;
             if (tally->observe)
@@ -93,7 +82,7 @@ static void close_frames(const struct fold *fold, uint32_t depth)
         }
     }
     const struct tally_frame *top = depth ? &tally->frames.items[depth - 1] : NULL;
-    tally->owners.count = top ? top->key + top->owner_count : 0;
+    tally->owners.count = top ? top->first_owner + top->owner_count : 0;
 }
 
 /* A span's self time goes to the functions that it names, else to those of its parent. */
@@ -108,14 +97,15 @@ static void fold_functions(struct fold *fold)
         struct tally_frame frame = {.self_us = span.duration_us, .event = span.event};
         if (span.depth > 0) {
             struct tally_frame *parent = &tally->frames.items[span.depth - 1];
-            take_from(parent, span.duration_us);
+            self_time_take(&parent->self_us, span.duration_us);
             if (span.event == EVENT_MEMBER && span.key) {
                 if (!is_listing_members)
                     *parent = (struct tally_frame){parent->self_us, (uint32_t)tally->owners.count, 0,
                                                    parent->event};
                 parent->owner_count++;
             }
-            frame = (struct tally_frame){span.duration_us, parent->key, parent->owner_count, span.event};
+            frame =
+                (struct tally_frame){span.duration_us, parent->first_owner, parent->owner_count, span.event};
         }
         is_listing_members = span.event == EVENT_MEMBER;
         if (span.key) {
@@ -172,7 +162,7 @@ void tally_release(struct tally *tally)
     free(tally->rows.items);
     free(tally->touched.items);
     free(tally->frames.items);
-
+    free(tally->open.items);
     free(tally->owners.items);
     *tally = (struct tally){.span_kind = tally->span_kind, .last_key = tally->last_key};
 }

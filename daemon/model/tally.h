@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "model/pack.h"
+#include "model/self_time.h"
 
 struct figures {
     int64_t total_us; /* Outermost spans of the key only, so that recursion counts once. */
@@ -14,9 +14,10 @@ struct figures {
     uint32_t open_depth;
 };
 
+/* An open back-end span. */
 struct tally_frame {
     int64_t self_us;
-    uint32_t key; /* Or, for functions, where its owners start in `owners`. */
+    uint32_t first_owner; /* In `owners`. */
     uint32_t owner_count, event;
 };
 
@@ -35,6 +36,7 @@ struct tally {
     struct ids touched;          /* The rows that were added to, in no order. */
 
     uint32_t compiles;
+    struct open_spans open;
     VECTOR(struct tally_frame) frames;
     struct ids owners;
 };

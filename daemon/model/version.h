@@ -11,3 +11,14 @@ struct version {
     int64_t lines;
     const char *includes; /* As formats/source.h writes them. */
 };
+
+/* The file that each version is of, by the version's id. */
+struct version_files {
+    struct ids by_version;
+};
+
+/* 0 for a version that is not known. */
+static inline uint32_t version_file(const struct version_files *files, uint32_t version)
+{
+    return version < files->by_version.count ? files->by_version.items[version] : 0;
+}

@@ -44,6 +44,11 @@ struct ids store_version_files(struct store *store, struct arena *arena)
     return files;
 }
 
+struct version_files store_load_version_files(struct store *store, struct arena *arena)
+{
+    return (struct version_files){store_version_files(store, arena)};
+}
+
 void store_add_users(struct store *store, uint32_t version, int64_t change)
 {
     sql_run(store, SQL_ADD_USERS, NO_SPAN_KIND, VALUES(as_integer(version), as_integer(change)));
@@ -129,4 +134,11 @@ void store_set(struct store *store, int64_t id, struct ids *versions)
         if (unpack_failed(&reader) || version > last_version)
             store_report_damage(store);
     }
+}
+
+void store_set_files(struct store *store, const struct version_files *known, int64_t id, struct ids *files)
+{
+    store_set(store, id, files);
+    for (size_t i = 0; i < files->count; i++)
+        files->items[i] = version_file(known, files->items[i]);
 }

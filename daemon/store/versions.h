@@ -9,6 +9,8 @@ uint32_t store_intern_version(struct store *store, const struct version *version
 bool store_version(struct store *store, uint32_t id, struct version *version, struct arena *arena);
 /* The file of each version, by its number. The array belongs to `arena`. */
 struct ids store_version_files(struct store *store, struct arena *arena);
+/* The result belongs to `arena`. */
+struct version_files store_load_version_files(struct store *store, struct arena *arena);
 
 void store_add_users(struct store *store, uint32_t version, int64_t change);
 /* How many units of the current state depend on the file. */
@@ -32,3 +34,5 @@ void store_put_object_hash(struct store *store, int64_t object, int64_t hash);
 int64_t store_intern_set(struct store *store, const struct ids *versions);
 /* Replaces `versions` with the set's. */
 void store_set(struct store *store, int64_t id, struct ids *versions);
+/* Replaces `files` with the file of each of the set's versions, in order; 0 for one that is not known. */
+void store_set_files(struct store *store, const struct version_files *known, int64_t id, struct ids *files);
