@@ -1,9 +1,13 @@
 #include "buildtally/spawn.h"
 
+#include "buildtally/format.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static bool describe_attributes(posix_spawnattr_t *attributes, const struct child_spec *spec)
@@ -42,4 +46,31 @@ bool spawn(const struct child_spec *spec, pid_t *pid)
     (void)posix_spawnattr_destroy(&attributes);
     errno = failure;
     return !failure;
+}
+
+static int64_t microseconds(struct timeval time)
+{
+    return (int64_t)time.tv_sec * SECOND_US + time.tv_usec;
+}
+
+enum child_state child_poll(pid_t *pid, struct child_exit *end)
+{
+    int status = 0;
+    struct rusage usage;
+    const pid_t ended = wait4(*pid, &status, WNOHANG, &usage);
+    if (ended == 0)
+        return CHILD_RUNNING;
+    *pid = 0;
+    if (ended < 0)
+        return CHILD_WAIT_FAILED;
+    *end = (struct child_exit){.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+                               .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+                               .cpu_us = microseconds(usage.ru_utime) + microseconds(usage.ru_stime)};
+    return CHILD_ENDED;
+}
+
+void child_kill_group(pid_t pid)
+{
+    if (pid > 0 && kill(-pid, SIGKILL) == 0)
+        (void)TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
 }

@@ -8,8 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
+#include <signal.h>
 #include <unistd.h>
 
 /* So many pairs run at once wherever there are the cores. Beyond that, memory limits them to one compiler
@@ -120,21 +119,14 @@ static const char *first_error(const char *path, struct arena *arena)
     return first ? first : "the compiler failed with no message";
 }
 
-static int64_t microseconds(struct timeval time)
-{
-    return (int64_t)time.tv_sec * SECOND_US + time.tv_usec;
-}
-
 static void reap(struct runner *runner, struct slot *slot, size_t place)
 {
-    int status = 0;
-    struct rusage usage;
-    if (!slot->pids[place] || wait4(slot->pids[place], &status, WNOHANG, &usage) != slot->pids[place])
+    struct child_exit end = {.status = -1}; /* A failed wait counts as a failed compile. */
+    if (!slot->pids[place] || child_poll(&slot->pids[place], &end) == CHILD_RUNNING)
         return;
-    slot->pids[place] = 0;
-    slot->results[place].cpu_us = microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
+    slot->results[place].cpu_us = end.cpu_us;
     slot->results[place].failure =
-        status ? first_error(slot->messages[place], &runner->scratch->arena) : NULL;
+        end.status || end.signal ? first_error(slot->messages[place], &runner->scratch->arena) : NULL;
     if (--slot->running || runner->is_cut_short)
         return;
     runner->ended++;
@@ -172,13 +164,9 @@ static bool fill_slots(struct runner *runner, struct error *err)
 
 static void stop_all(const struct runner *runner)
 {
-    for (size_t i = 0; i < runner->slot_count; i++) {
-        for (size_t place = 0; place < BATCH_WIDEST; place++) {
-            const pid_t pid = runner->slots[i].pids[place];
-            if (pid > 0 && kill(-pid, SIGKILL) == 0)
-                (void)TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
-        }
-    }
+    for (size_t i = 0; i < runner->slot_count; i++)
+        for (size_t place = 0; place < BATCH_WIDEST; place++)
+            child_kill_group(runner->slots[i].pids[place]);
 }
 
 bool batch_run(struct scratch *scratch, const struct batch *batch, struct error *err)

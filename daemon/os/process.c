@@ -7,12 +7,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { TIME_LIMIT_US = 60 * SECOND_US, PIECE_BYTES = 64 << 10, COMPLAINT_BYTES = 512 };
+enum { TIME_LIMIT_US = 60 * SECOND_US, PIECE_BYTES = 64 << 10, MESSAGE_BYTES = 512 };
 
 /* Its stdin and stderr are files in memory, so that only one pipe needs serving and nothing can deadlock. */
 struct child {
@@ -66,7 +64,7 @@ static bool start(struct child *child, const char *const *argv, struct environme
     return ok;
 }
 
-static bool fail_late(const struct child *child, struct error *err)
+static bool fail_timeout(const struct child *child, struct error *err)
 {
     return error_set(err, ERROR_SYSTEM, "'%s' did not finish within a minute", child->name);
 }
@@ -79,7 +77,7 @@ static bool drain(const struct child *child, process_sink sink, void *context, s
         const int64_t left_ms = (child->deadline_us - clock_steady_us()) / 1000;
         const int ready = left_ms > 0 ? poll(&output, 1, (int)left_ms) : 0;
         if (ready == 0)
-            return fail_late(child, err);
+            return fail_timeout(child, err);
         const ssize_t got = ready < 0 ? -1 : read(child->output, piece, sizeof piece);
         if (got == 0)
             return true;
@@ -91,38 +89,34 @@ static bool drain(const struct child *child, process_sink sink, void *context, s
 }
 
 /* A child that has closed its output is nearly always about to exit, but waitpid() has no time limit. */
-static bool await_exit(struct child *child, int *status, struct error *err)
+static bool await_exit(struct child *child, struct child_exit *end, struct error *err)
 {
     for (int pause_ms = 0; clock_steady_us() < child->deadline_us; pause_ms++) {
-        const pid_t ended = waitpid(child->pid, status, WNOHANG);
-        if (ended != 0) {
-            child->pid = 0;
-            return ended > 0 || error_system(err, "cannot wait for '%s'", child->name);
-        }
+        const enum child_state state = child_poll(&child->pid, end);
+        if (state != CHILD_RUNNING)
+            return state == CHILD_ENDED || error_system(err, "cannot wait for '%s'", child->name);
         (void)poll(NULL, 0, pause_ms);
     }
-    return fail_late(child, err);
+    return fail_timeout(child, err);
 }
 
-static bool check_status(const struct child *child, int status, int worst_status, struct error *err)
+static bool check_status(const struct child *child, struct child_exit end, int worst_status,
+                         struct error *err)
 {
-    if (!WIFEXITED(status))
-        return error_set(err, ERROR_SYSTEM, "'%s' was ended by signal %d", child->name, WTERMSIG(status));
-    if (WEXITSTATUS(status) <= worst_status)
+    if (end.signal)
+        return error_set(err, ERROR_SYSTEM, "'%s' was ended by signal %d", child->name, end.signal);
+    if (end.status <= worst_status)
         return true;
-    char complaint[COMPLAINT_BYTES] = {0};
-    if (pread(child->streams[STDERR_FILENO], complaint, sizeof complaint - 1, 0) <= 0)
-        return error_set(err, ERROR_SYSTEM, "'%s' failed with status %d", child->name, WEXITSTATUS(status));
-    return error_set(err, ERROR_SYSTEM, "'%s' failed: %.*s", child->name, (int)strcspn(complaint, "\r\n"),
-                     complaint);
+    char message[MESSAGE_BYTES] = {0};
+    if (pread(child->streams[STDERR_FILENO], message, sizeof message - 1, 0) <= 0)
+        return error_set(err, ERROR_SYSTEM, "'%s' failed with status %d", child->name, end.status);
+    return error_set(err, ERROR_SYSTEM, "'%s' failed: %.*s", child->name, (int)strcspn(message, "\r\n"),
+                     message);
 }
 
 static void release_child(struct child *child)
 {
-    if (child->pid > 0) {
-        (void)kill(-child->pid, SIGKILL);
-        (void)TEMP_FAILURE_RETRY(waitpid(child->pid, NULL, 0));
-    }
+    child_kill_group(child->pid);
     close_stream(&child->output);
     for (size_t i = 0; i < COUNT_OF(child->streams); i++)
         close_stream(&child->streams[i]);
@@ -132,11 +126,11 @@ bool process_stream(const char *const *argv, struct environment environment, str
                     int worst_status, process_sink sink, void *context, struct error *err)
 {
     struct child child = {argv[0], 0, {-1, -1, -1}, -1, clock_steady_us() + TIME_LIMIT_US};
-    int status = 0;
+    struct child_exit end = {0};
     const bool started = open_streams(&child, input) ? start(&child, argv, environment, err)
                                                      : error_system(err, "cannot run '%s'", child.name);
-    const bool ok = started && drain(&child, sink, context, err) && await_exit(&child, &status, err) &&
-                    check_status(&child, status, worst_status, err);
+    const bool ok = started && drain(&child, sink, context, err) && await_exit(&child, &end, err) &&
+                    check_status(&child, end, worst_status, err);
     release_child(&child);
     return ok;
 }
