@@ -169,28 +169,7 @@ bool source_next_include(const char **list, struct include_line *include)
     return true;
 }
 
-bool source_is_unit(const char *path)
-{
-    static const char *const extensions[] = {".c", ".cc", ".cpp", ".cxx",  ".c++", ".C",
-                                             ".m", ".mm", ".cu",  ".cppm", ".ixx", NULL};
-    return text_is_any(path + path_stem(path).length, extensions);
-}
-
-bool source_is_other_language(const char *path)
-{
-    static const char *const extensions[] = {".c",   ".m", ".mm", ".M",   ".cu",
-                                             ".hip", ".S", ".s",  ".asm", NULL};
-    return text_is_any(path + path_stem(path).length, extensions);
-}
-
-bool source_is_header(const char *path)
-{
-    static const char *const extensions[] = {".h",   ".hh",  ".hpp", ".hxx", ".h++", ".inc", ".inl",
-                                             ".ipp", ".tcc", ".tpp", ".def", ".cuh", NULL};
-    return text_is_any(path + path_stem(path).length, extensions);
-}
-
-bool source_steers_build(const char *path)
+bool source_is_configure_input(const char *path)
 {
     static const char *const names[] = {
         "CMakeLists.txt", "meson.build", "meson_options.txt", "meson.options", "Makefile",

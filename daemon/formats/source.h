@@ -21,9 +21,5 @@ struct include_line {
 /* Reads the next of those lines and moves past it. */
 bool source_next_include(const char **list, struct include_line *include);
 
-bool source_is_unit(const char *path);
-/* A source that a compiler would not read as C++, such as C, Objective-C, CUDA or assembler. */
-bool source_is_other_language(const char *path);
-bool source_is_header(const char *path);
 /* CMakeLists.txt, meson.build, a Makefile, or something that those read or generate code from. */
-bool source_steers_build(const char *path);
+bool source_is_configure_input(const char *path);

@@ -1,7 +1,7 @@
 #include "buildtally/file.h"
 #include "formats/depfile.h"
-#include "formats/source.h"
 #include "ingest/session.h"
+#include "model/language.h"
 #include "store/versions.h"
 
 /* File times lag the clock by a tick, and ninja's log places a run only to some milliseconds. */
@@ -132,7 +132,8 @@ static void put_source_first(struct ingest *ingest, const struct unit *unit)
     uint32_t *files = ingest->inputs.items;
     for (size_t i = 0; i < ingest->inputs.count; i++) {
         const uint32_t file = files[i];
-        if (unit->plan ? file == unit->stored.source : source_is_unit(names_file_key(&ingest->names, file))) {
+        if (unit->plan ? file == unit->stored.source
+                       : language_is_source(names_file_key(&ingest->names, file))) {
             files[i] = files[0];
             files[0] = file;
             return;

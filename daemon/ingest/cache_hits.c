@@ -10,7 +10,7 @@ static bool may_be_hit(const struct ingest *ingest, const struct unit *unit)
         return false;
     if (stored->content == CONTENT_COMPILE)
         return unit_is_stale(ingest, unit);
-    const bool asks_for_trace = unit->plan ? unit->plan->has_time_trace : !ingest->plan.units.count;
+    const bool asks_for_trace = unit->plan ? unit->plan->has_time_trace : !ingest->plan.entries.count;
     /* An object that is no newer is the one that the compile made, and someone has deleted its trace. */
     return (stored->content == CONTENT_NONE || stored->content == CONTENT_PREPROCESS) && asks_for_trace &&
            unit->output_ns - STALE_AFTER_NS > (compile->began_us + compile->total_us) * 1000;

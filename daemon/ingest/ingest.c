@@ -27,7 +27,7 @@ static void unload(struct ingest *ingest)
     names_release(&ingest->names);
     versions_release(&ingest->versions);
     totals_release(&ingest->totals);
-    plan_release(&ingest->plan);
+    compile_commands_release(&ingest->plan);
     ninja_deps_release(&ingest->deps);
     ninja_log_release(&ingest->log);
     link_list_release(&ingest->link_list);

@@ -3,6 +3,7 @@
 #include "base/roots.h"
 #include "buildtally/file.h"
 #include "formats/source.h"
+#include "model/language.h"
 #include "store/versions.h"
 
 enum { SHORTEST_ID = 4 };
@@ -86,7 +87,7 @@ static bool judge_absent_files(struct match *match, struct repository repository
     for (struct matched_version *version = match->versions.items; version < VECTOR_END(&match->versions);
          version++) {
         if (version->key && !version->file && version->hash != HASH_PRESENT &&
-            (source_is_unit(version->key) || source_steers_build(version->key) ||
+            (language_is_source(version->key) || source_is_configure_input(version->key) ||
              is_in_unread_submodule(match, version->key))) {
             version->differs = true;
             VECTOR_PUSH(&absent, version->key);
@@ -141,7 +142,7 @@ static bool agrees(struct match *match, int64_t set, bool *is_known, struct map 
         const struct matched_version *version =
             &match->versions.items[match->set.items[i] < match->versions.count ? match->set.items[i] : 0];
         is_known[version->file] = true;
-        if (version->file && source_is_unit(version->key))
+        if (version->file && language_is_source(version->key))
             map_put(folders, folder_digest(version->key), 1);
     }
     return true;
@@ -157,7 +158,7 @@ bool match_fits(struct match *match, const struct build *build)
     /* A source that came later, beside others that are built, would be found by a glob. */
     for (size_t i = 0; fits && i < match->files.count; i++) {
         const char *path = match->files.items[i].path;
-        fits = is_known[i + 1] || !source_is_unit(path) || !map_get(&folders, folder_digest(path));
+        fits = is_known[i + 1] || !language_is_source(path) || !map_get(&folders, folder_digest(path));
     }
     free(is_known);
     map_release(&folders);

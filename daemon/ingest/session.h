@@ -4,10 +4,10 @@
 #include "formats/ninja/ninja_deps.h"
 #include "formats/ninja/ninja_log.h"
 #include "ingest/ingest.h"
+#include "ingest/project/compile_commands.h"
 #include "ingest/project/git.h"
 #include "ingest/project/link_list.h"
 #include "ingest/project/ninja_needs.h"
-#include "ingest/project/plan.h"
 #include "ingest/totals.h"
 #include "ingest/usage.h"
 #include "ingest/versions.h"
@@ -22,7 +22,7 @@ enum { STALE_AFTER_NS = 20000000 };
 struct unit {
     struct stored_unit stored; /* Its id is 0 until it is stored. */
     struct compile counted;    /* What the running totals hold of it; the id is 0 for nothing. */
-    const struct planned_unit *plan;
+    const struct command_entry *plan;
     const char *output; /* In the build directory; NULL where it is neither planned nor found. */
     int64_t output_ns;  /* When that was written; 0 when it is not there. */
     bool is_dropped;    /* The compile database would list it if it still belonged, and does not. */
@@ -63,7 +63,7 @@ struct ingest {
     struct map pending_by_path;
     struct arena pending_arena;
 
-    struct plan plan;
+    struct compile_commands plan;
     int64_t plan_signature;
     struct ninja_needs needs; /* Read when first wanted. */
     const char *last_flags;   /* The plan's flags that were last numbered, and their number. */

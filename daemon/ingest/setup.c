@@ -5,6 +5,7 @@
 #include "ingest/match.h"
 #include "ingest/project/source_root.h"
 #include "ingest/session.h"
+#include "model/language.h"
 #include "store/versions.h"
 
 #include <dirent.h>
@@ -29,7 +30,7 @@ static void learn_steering_files(struct ingest *ingest, const struct git_files *
     ingest->steering_files.count = 0;
     ingest->knows_steering_files = true;
     for (const struct git_file *file = files->items; file < VECTOR_END(files); file++)
-        if (source_steers_build(file->path) || map_get(&generator_keys, digest_text(file->path)))
+        if (source_is_configure_input(file->path) || map_get(&generator_keys, digest_text(file->path)))
             VECTOR_PUSH(&ingest->steering_files, names_intern(&ingest->names, SPAN_HEADER, file->path));
     map_release(&generator_keys);
 }
@@ -103,7 +104,7 @@ static void add_sources_beside(struct completion *completion, const char *key)
     map_put(&completion->folders, digest_text(folder), 1);
     DIR *listing = opendir(path_join(arena, completion->ingest->layout.roots.checkout, folder));
     for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));)
-        if (source_is_unit(entry->d_name))
+        if (language_is_source(entry->d_name))
             add_file(completion, path_join(arena, folder, entry->d_name), HASH_PRESENT);
     if (listing)
         (void)closedir(listing);
@@ -146,13 +147,13 @@ void setup_complete(struct ingest *ingest, struct build *build, const struct git
     /* Where the compiles cannot say what they read, as when one failed, it may have been any file. */
     const bool is_blind = build->gaps || lacks_dependencies(ingest);
     for (const struct git_file *file = files->items; is_blind && file < VECTOR_END(files); file++)
-        if (source_is_unit(file->path) || source_is_header(file->path))
+        if (language_is_source(file->path) || language_is_header(file->path))
             add_file(&completion, file->path, 0);
     for (size_t i = 0; i < content.count; i++) {
         const char *key = names_file_key(&ingest->names, content.items[i] < files_by_version.count
                                                              ? files_by_version.items[content.items[i]]
                                                              : 0);
-        if (source_is_unit(key))
+        if (language_is_source(key))
             add_sources_beside(&completion, key);
     }
     ids_sort(&completion.versions);

@@ -11,7 +11,7 @@ struct survey {
 static void check_source(struct ingest *ingest, struct unit *unit, struct survey *survey)
 {
     unit->has_lost_source = false;
-    if (ingest->plan.units.count || !unit->stored.compile.inputs)
+    if (ingest->plan.entries.count || !unit->stored.compile.inputs)
         return;
     struct arena arena = {0};
     const char *path =
@@ -80,7 +80,7 @@ static enum unit_status unit_status_without_trace(const struct ingest *ingest, c
     if (unit->plan)
         return unit->output_ns ? UNIT_UNTRACED : unit->is_optional ? UNIT_OPTIONAL : UNIT_UNBUILT;
     const enum unit_status before = unit->stored.status;
-    const bool has_left = ingest->plan.units.count || (unit->has_lost_source && survey->has_sources);
+    const bool has_left = ingest->plan.entries.count || (unit->has_lost_source && survey->has_sources);
     const bool belonged =
         (unit_status_counts(before) || unit_status_is_gap(before)) && unit->stored.compile.id;
     return belonged && !has_left && unit->stored.compile.kind != COMPILE_LINK ? UNIT_VANISHED : UNIT_NONE;
@@ -138,7 +138,7 @@ void unit_status_settle(struct ingest *ingest)
     usage_attach(ingest);
     ingest->has_new_log = false;
     ingest->watches_sources = survey.has_sources;
-    if (ingest->has_new_sources && !ingest->plan.units.count)
+    if (ingest->has_new_sources && !ingest->plan.entries.count)
         surroundings_settle_roots(ingest);
     for (size_t i = 0; i < ingest->units.count; i++)
         apply_unit_status(ingest, ingest->units.items[i],

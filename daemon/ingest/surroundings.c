@@ -14,12 +14,12 @@ static void keep(struct ingest *ingest, const char **kept, const char *text)
 
 static void list_sources(struct ingest *ingest, struct strings *sources, struct arena *arena)
 {
-    for (size_t i = 0; i < ingest->plan.units.count; i++) {
-        const struct planned_unit *planned = &ingest->plan.units.items[i];
+    for (size_t i = 0; i < ingest->plan.entries.count; i++) {
+        const struct command_entry *planned = &ingest->plan.entries.items[i];
         VECTOR_PUSH(sources, resolver_path(&ingest->names.resolver, (struct place){planned->directory, false},
                                            planned->source, arena));
     }
-    for (size_t i = 0; i < ingest->units.count && !ingest->plan.units.count; i++) {
+    for (size_t i = 0; i < ingest->units.count && !ingest->plan.entries.count; i++) {
         const struct stored_unit *unit = &ingest->units.items[i]->stored;
         if (unit->content == CONTENT_COMPILE && unit->source)
             VECTOR_PUSH(sources, roots_expand(&ingest->layout.roots,
@@ -67,14 +67,14 @@ void surroundings_settle_roots(struct ingest *ingest)
 static void refresh_plan(struct ingest *ingest)
 {
     struct layout *layout = &ingest->layout;
-    const struct plan *plan = &ingest->plan;
-    const int64_t signature = plan_signature(layout->roots.build);
+    const struct compile_commands *plan = &ingest->plan;
+    const int64_t signature = compile_commands_signature(layout->roots.build);
     if (plan->origin && signature == ingest->plan_signature)
         return;
     ingest->is_reconfigured = !ingest->is_scanning && signature != ingest->plan_signature;
     ingest->plan_signature = signature;
     ingest->last_flags = NULL;
-    plan_read(&ingest->plan, layout->roots.build, ingest->environment);
+    compile_commands_read(&ingest->plan, layout->roots.build, ingest->environment);
     ninja_needs_release(&ingest->needs);
     units_take_plan(ingest);
     for (size_t i = 0; i < plan->stat_reports.count; i++)
@@ -82,7 +82,7 @@ static void refresh_plan(struct ingest *ingest)
     keep(ingest, &layout->compiler, plan->compiler);
     keep(ingest, &layout->launcher, plan->launcher);
     keep(ingest, &layout->problem, plan->problem);
-    layout->planned = (int64_t)plan->units.count;
+    layout->planned = (int64_t)plan->entries.count;
     layout->planned_with_flag = plan->with_flag;
     layout->planned_with_bare_flag = plan->with_bare_flag;
     surroundings_settle_roots(ingest);

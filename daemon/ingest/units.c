@@ -64,8 +64,8 @@ void units_take_plan(struct ingest *ingest)
         unit->output = NULL;
         unit->needs_look = true;
     }
-    for (size_t i = 0; i < ingest->plan.units.count; i++) {
-        const struct planned_unit *planned = &ingest->plan.units.items[i];
+    for (size_t i = 0; i < ingest->plan.entries.count; i++) {
+        const struct command_entry *planned = &ingest->plan.entries.items[i];
         struct unit *unit = units_add(ingest, planned->trace);
         unit->plan = planned;
         unit->output = planned->output;
@@ -132,7 +132,7 @@ bool units_is_in_sub_build(const struct ingest *ingest, const char *trace, struc
 static bool is_dropped(const struct ingest *ingest, const struct unit *unit, struct arena *arena)
 {
     const struct stored_unit *stored = &unit->stored;
-    if (unit->plan || !ingest->plan.units.count || stored->content == CONTENT_NONE ||
+    if (unit->plan || !ingest->plan.entries.count || stored->content == CONTENT_NONE ||
         stored->compile.began_us > ingest->plan.written_us ||
         (unit->output && text_ends(unit->output, ".pcm")))
         return false;
@@ -143,7 +143,7 @@ static bool is_dropped(const struct ingest *ingest, const struct unit *unit, str
 
 static void take_planned_names(struct ingest *ingest, struct unit *unit, struct arena *arena)
 {
-    const struct planned_unit *plan = unit->plan;
+    const struct command_entry *plan = unit->plan;
     unit_set_source(
         ingest, unit,
         names_file(&ingest->names, (struct place){plan->directory, false}, slice_of(plan->source)));

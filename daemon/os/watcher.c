@@ -26,7 +26,7 @@ struct watcher {
     VECTOR(struct watch) watches; /* By id, which the kernel counts up. */
     size_t removed_watches;
     bool needs_walk;
-    const char *handicap;
+    const char *scan_reason;
 };
 
 struct watcher *watcher_open(const char *directory, const char *skipped, struct watch_listener listener)
@@ -58,9 +58,9 @@ int watcher_descriptor(const struct watcher *watcher)
     return watcher->descriptor;
 }
 
-const char *watcher_handicap(const struct watcher *watcher)
+const char *watcher_scan_reason(const struct watcher *watcher)
 {
-    return watcher->handicap;
+    return watcher->scan_reason;
 }
 
 static int compare_watches(const void *a, const void *b)
@@ -80,9 +80,9 @@ static int add_watch(struct watcher *watcher, const char *full_path, uint32_t ev
 {
     const int id = inotify_add_watch(watcher->descriptor, full_path, events);
     if (watcher->descriptor < 0)
-        watcher->handicap = "no inotify instance is left (fs.inotify.max_user_instances)";
+        watcher->scan_reason = "no inotify instance is left (fs.inotify.max_user_instances)";
     else if (id < 0 && (errno == ENOSPC || errno == ENOMEM))
-        watcher->handicap = "too few inotify watches are left (fs.inotify.max_user_watches)";
+        watcher->scan_reason = "too few inotify watches are left (fs.inotify.max_user_watches)";
     return id;
 }
 
@@ -154,7 +154,7 @@ static void enter(struct watcher *watcher, const char *path, struct strings *pen
         remember_watch(watcher, id, path);
     DIR *listing = opendir(full_path);
     if (!listing && errno != ENOENT && errno != ENOTDIR)
-        watcher->handicap = "a directory in it cannot be listed";
+        watcher->scan_reason = "a directory in it cannot be listed";
     for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));) {
         if (text_same(entry->d_name, ".") || text_same(entry->d_name, ".."))
             continue;
@@ -267,7 +267,7 @@ static void follow_top(struct watcher *watcher)
 static void walk_all(struct watcher *watcher)
 {
     watcher->needs_walk = false;
-    watcher->handicap = file_is_local(watcher->directory) ? NULL : "it is not on a local file system";
+    watcher->scan_reason = file_is_local(watcher->directory) ? NULL : "it is not on a local file system";
     for (size_t i = 0; i < watcher->watches.count; i++)
         watcher->watches.items[i].is_found = false;
     watcher->listener.tree_changed(watcher->listener.context, "");
@@ -284,7 +284,7 @@ void watcher_drain(struct watcher *watcher, bool must_be_complete)
     else
         read_events(watcher);
     follow_top(watcher);
-    if (watcher->needs_walk || (watcher->handicap && must_be_complete))
+    if (watcher->needs_walk || (watcher->scan_reason && must_be_complete))
         walk_all(watcher);
     if (watcher->removed_watches > watcher->watches.count / 2)
         compact_watches(watcher);

@@ -30,4 +30,4 @@ int watcher_descriptor(const struct watcher *watcher);
  * cannot be trusted, `must_be_complete` makes it walk the whole tree. */
 void watcher_drain(struct watcher *watcher, bool must_be_complete);
 /* Why every complete drain has to walk the tree, or NULL. */
-const char *watcher_handicap(const struct watcher *watcher);
+const char *watcher_scan_reason(const struct watcher *watcher);

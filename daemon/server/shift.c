@@ -118,7 +118,7 @@ static void serve(struct shift *shift, struct client *client)
                                                 ? arena_string(&client->arena, shift->failure.message)
                                                 : NULL,
                                  .is_asleep = shift->should_close,
-                                 .handicap = writer->watcher ? watcher_handicap(writer->watcher) : NULL});
+                                 .handicap = writer->watcher ? watcher_scan_reason(writer->watcher) : NULL});
     if (writer->notice)
         reply_say(&client->reply, BLOCK_NOTE, "%s", writer->notice);
     text_replace(&writer->notice, NULL);

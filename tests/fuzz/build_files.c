@@ -3,8 +3,8 @@
 
 #include "formats/build_tree.h"
 #include "formats/ninja/ninja_graph.h"
+#include "ingest/project/compile_commands.h"
 #include "ingest/project/ninja_needs.h"
-#include "ingest/project/plan.h"
 
 #include <stdio.h>
 
@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct arena arena = {0};
     struct error err = {0};
-    struct plan plan = {0};
+    struct compile_commands plan = {0};
     char directory[] = "/dev/shm/buildtally-fuzz-XXXXXX";
     require(mkdtemp(directory));
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -40,9 +40,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                              i ? (struct slice){(const char *)data, size} : slice_of(compile_db), &err));
 
     check_graph(directory);
-    plan_read(&plan, directory, environment_of_process(&arena));
+    compile_commands_read(&plan, directory, environment_of_process(&arena));
     require(path_is_absolute(plan.origin));
-    plan_release(&plan);
+    compile_commands_release(&plan);
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
         require(remove(path_join(&arena, directory, names[i])) == 0);

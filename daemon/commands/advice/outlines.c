@@ -2,8 +2,8 @@
 
 #include "buildtally/file.h"
 #include "commands/advice/pch.h"
-#include "formats/source.h"
 #include "formats/tokens.h"
+#include "model/language.h"
 
 static const char *const class_keys[] = {NULL, "class", "struct", "union"};
 
@@ -125,7 +125,7 @@ static void read_files(struct outlines *outlines, const struct directives *direc
     struct buffer text = {0};
     for (size_t file = 0; file < directives->files.count; file++) {
         const char *key = directives->files.items[file].key;
-        if (!key || (pch_is_stable(key) && !source_is_unit(key)) != are_stable)
+        if (!key || (pch_is_stable(key) && !language_is_source(key)) != are_stable)
             continue;
         outlines->files.items[file].is_stable = are_stable;
         text.count = 0;

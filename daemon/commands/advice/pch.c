@@ -1,7 +1,7 @@
 #include "commands/advice/pch.h"
 
 #include "buildtally/file.h"
-#include "formats/source.h"
+#include "model/language.h"
 
 /* Fitted to real rebuilds of yaml-cpp and JsonCpp (docs/advice.md). */
 enum {
@@ -34,7 +34,7 @@ static bool may_stand_alone(const char *name)
 {
     static const char *const fragments[] = {".inc", ".def", ".inl", ".ipp", ".tcc", ".tpp", NULL};
     return pch_is_plain_name(name) && !text_starts(name, "bits/") && path_base(name)[0] != '_' &&
-           !text_ends_any(name, fragments) && !source_is_unit(name) &&
+           !text_ends_any(name, fragments) && !language_is_source(name) &&
            !text_is_any(name, (const char *const[]){"assert.h", "cassert", NULL});
 }
 

@@ -1,7 +1,7 @@
 #include "commands/advice/pch_text.h"
 
 #include "buildtally/file.h"
-#include "ingest/project/plan.h"
+#include "ingest/project/compile_commands.h"
 
 enum { LINE_WIDTH = 76 };
 
@@ -32,7 +32,7 @@ static void write_exemptions(struct buffer *text, const struct advisor *advisor,
 {
     struct arena *arena = advisor->query->arena;
     const struct roots *roots = &advisor->selection->database->layout.roots;
-    const char *top = plan_cmake_source(roots->build, arena);
+    const char *top = compile_commands_cmake_source(roots->build, arena);
     buffer_add_text(text, "\nset_source_files_properties(");
     for (size_t i = 0; i < target->exempt_sources.count; i++) {
         const char *path = cmake_path(roots, top, target->exempt_sources.items[i], arena);

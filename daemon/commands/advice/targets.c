@@ -3,7 +3,7 @@
 #include "buildtally/file.h"
 #include "commands/advice/pch.h"
 #include "formats/build_tree.h"
-#include "formats/source.h"
+#include "model/language.h"
 #include "store/names.h"
 
 /* A larger program earns a precompiled header of its own. */
@@ -36,7 +36,7 @@ static bool is_cxx(struct search *search, const struct state_entry *unit)
     const char *language = strstr(flags_text(search, unit->compile.flags), " -x ");
     if (language)
         return text_starts(language, " -x c++");
-    return !source_is_other_language(
+    return !language_is_other_than_cxx(
         unit->source ? unit->source : arena_copy(search->arena, unit->trace, path_stem(unit->trace).length));
 }
 

@@ -6,7 +6,7 @@
 #include "formats/build_tree.h"
 #include "formats/command/replay.h"
 #include "formats/command/response_file.h"
-#include "ingest/project/plan.h"
+#include "ingest/project/compile_commands.h"
 
 /* What the stored dependencies say of a unit. */
 enum reach { REACH_UNKNOWN, REACH_NONE, REACH_EDITED };
@@ -142,7 +142,7 @@ static bool read_commands(struct search *search, bool asks_ninja)
     int64_t written_us = 0;
     search->found = (struct trial_commands){
         .sampled = arena_alloc(search->arena, search->trial->units.count, sizeof *search->found.sampled)};
-    const bool ok = (asks_ninja ? plan_visit_ninja_commands : plan_visit_commands)(
+    const bool ok = (asks_ninja ? compile_commands_visit_ninja : compile_commands_visit)(
         search->roots->build, search->trial->query->request->environment, take_command, search, &written_us,
         err);
     arena_adopt(search->arena, search->found.unknown.items);

@@ -4,6 +4,7 @@
 #include "formats/command/compiler_call.h"
 #include "formats/command/compiler_options.h"
 #include "formats/command/response_file.h"
+#include "model/language.h"
 
 #define CCACHE_SKIP "--ccache-skip"
 
@@ -171,13 +172,6 @@ static const char *find_trace(const struct reading *reading)
     return arena_format(arena, "%s-%s", output, with_extension(arena, reading->source_base, ".json"));
 }
 
-bool command_line_is_c_span_kind(const char *path)
-{
-    return text_ends_any(path, ANY_OF(".cpp", ".cc", ".c", ".cxx", ".c++", ".cp", ".C", ".CC", ".CPP", ".m",
-                                      ".mm", ".M", ".cu", ".hip", ".cppm", ".ccm", ".cxxm", ".c++m", ".ixx",
-                                      ".i", ".ii", ".h", ".hh", ".hpp", ".hxx", ".h++", ".H"));
-}
-
 bool command_line_interpret(struct compile_command *command, bool is_windows, struct arena *arena)
 {
     struct reading reading = {.command = command, .arena = arena, .is_windows = is_windows};
@@ -200,7 +194,7 @@ bool command_line_interpret(struct compile_command *command, bool is_windows, st
         return false;
     reading.stops_at_object |= text_ends_any(command->output, ANY_OF(".o", ".obj"));
     command->trace = find_trace(&reading);
-    return (command_line_is_c_span_kind(command->source) ||
+    return (language_is_compiler_input(command->source) ||
             (reading.names_language && reading.stops_at_object)) &&
            (reading.stops_at_object || command->has_time_trace ||
             text_ends_any(command->output, ANY_OF(".pch", ".gch")));

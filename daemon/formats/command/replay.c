@@ -4,6 +4,7 @@
 #include "formats/command/compiler_call.h"
 #include "formats/command/compiler_options.h"
 #include "formats/command/response_file.h"
+#include "model/language.h"
 
 #define OVERRIDE "CCC_OVERRIDE_OPTIONS"
 
@@ -93,7 +94,7 @@ static bool keeps_option(struct filter *filter, const char *option, const char *
     if (text_starts(option, "-Xclang="))
         return keeps_forwarded(filter, strchr(option, '=') + 1);
     filter->inputs += *option != '-';
-    filter->sources += *option != '-' && command_line_is_c_span_kind(option);
+    filter->sources += *option != '-' && language_is_compiler_input(option);
     return !compiler_option_has_side_effect(option) && !text_is_any(option, ANY_OF("--", "--ccache-skip"));
 }
 

@@ -1,4 +1,4 @@
-#include "ingest/project/plan.h"
+#include "ingest/project/compile_commands.h"
 
 #include "buildtally/file.h"
 #include "formats/build_tree.h"
@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-int64_t plan_signature(const char *directory)
+int64_t compile_commands_signature(const char *directory)
 {
     return build_tree_signature(directory, (const char *const[]){CMAKE_CACHE, COMPILE_DB, NULL});
 }
@@ -24,16 +24,16 @@ static bool parse_commands(void *context, struct buffer *json, struct error *err
            error_wrap(err, COMPILE_DB);
 }
 
-bool plan_visit_ninja_commands(const char *directory, struct environment environment,
-                               compile_db_visitor visit, void *context, int64_t *written_us,
-                               struct error *err)
+bool compile_commands_visit_ninja(const char *directory, struct environment environment,
+                                  compile_db_visitor visit, void *context, int64_t *written_us,
+                                  struct error *err)
 {
     struct command_reader reader = {visit, context};
     return ninja_tool_run(directory, environment, "compdb", "-x", parse_commands, &reader, written_us, err);
 }
 
-bool plan_visit_commands(const char *directory, struct environment environment, compile_db_visitor visit,
-                         void *context, int64_t *written_us, struct error *err)
+bool compile_commands_visit(const char *directory, struct environment environment, compile_db_visitor visit,
+                            void *context, int64_t *written_us, struct error *err)
 {
     struct arena arena = {0};
     struct buffer json = {0};
@@ -45,7 +45,7 @@ bool plan_visit_commands(const char *directory, struct environment environment, 
         *written_us = file_mtime_ns(&status) / 1000;
         ok = file_read(path, 0, &json, err) && parse_commands(&reader, &json, err);
     } else if (file_exists(path_join(&arena, directory, NINJA_MANIFEST))) {
-        ok = plan_visit_ninja_commands(directory, environment, visit, context, written_us, err) ||
+        ok = compile_commands_visit_ninja(directory, environment, visit, context, written_us, err) ||
              error_wrap(err, "there is no " COMPILE_DB ", so the units must come from ninja");
     } else {
         error_set(err, ERROR_MISSING, "'%s' has no " COMPILE_DB, directory);
@@ -67,9 +67,9 @@ static const char *cache_value(const char *line, const char *name, struct arena 
     return length ? arena_copy(arena, equals + 1, length) : NULL;
 }
 
-static void read_cmake_cache(struct plan *plan, const char *directory)
+static void read_cmake_cache(struct compile_commands *commands, const char *directory)
 {
-    struct arena *arena = &plan->arena;
+    struct arena *arena = &commands->arena;
     struct buffer cache = {0};
     struct error ignored;
     char *rest =
@@ -77,29 +77,29 @@ static void read_cmake_cache(struct plan *plan, const char *directory)
     for (const char *line = NULL; rest && (line = text_next_line(&rest));) {
         const char *value = NULL;
         if ((value = cache_value(line, "CMAKE_CACHEFILE_DIR", arena)))
-            plan->origin = path_resolve(arena, value);
+            commands->origin = path_resolve(arena, value);
         else if ((value = cache_value(line, "CMAKE_HOME_DIRECTORY", arena)))
-            plan->cmake_source = path_resolve(arena, value);
+            commands->cmake_source = path_resolve(arena, value);
         else if ((value = cache_value(line, "CMAKE_CXX_COMPILER", arena)))
-            plan->compiler = value;
+            commands->compiler = value;
         else if ((value = cache_value(line, "CMAKE_CXX_COMPILER_LAUNCHER", arena)) ||
                  (value = cache_value(line, "CMAKE_C_COMPILER_LAUNCHER", arena)))
-            plan->launcher = launchers_find_cache(value);
+            commands->launcher = launchers_find_cache(value);
     }
     free(cache.items);
 }
 
-const char *plan_cmake_source(const char *directory, struct arena *arena)
+const char *compile_commands_cmake_source(const char *directory, struct arena *arena)
 {
-    struct plan plan = {0};
-    read_cmake_cache(&plan, directory);
-    const char *source = arena_string(arena, plan.cmake_source);
-    plan_release(&plan);
+    struct compile_commands commands = {0};
+    read_cmake_cache(&commands, directory);
+    const char *source = arena_string(arena, commands.cmake_source);
+    compile_commands_release(&commands);
     return source;
 }
 
 struct reading {
-    struct plan *plan;
+    struct compile_commands *commands;
     struct arena scratch;
     struct strings shared;
     struct map shared_by_text;
@@ -111,7 +111,7 @@ static const char *share(struct reading *reading, const char *text)
     const uint32_t position =
         map_intern(&reading->shared_by_text, digest_text(text), (uint32_t)reading->shared.count + 1);
     if (position > reading->shared.count)
-        VECTOR_PUSH(&reading->shared, arena_string(&reading->plan->arena, text));
+        VECTOR_PUSH(&reading->shared, arena_string(&reading->commands->arena, text));
     return reading->shared.items[position - 1];
 }
 
@@ -134,69 +134,71 @@ static uint64_t configuration_of(const char *flags)
 static void take_command(void *context, const struct compile_command *command)
 {
     struct reading *reading = context;
-    struct plan *plan = reading->plan;
+    struct compile_commands *commands = reading->commands;
     if (!text_same(command->directory, reading->spelled_directory)) {
         reading->spelled_directory = arena_string(&reading->scratch, command->directory);
         reading->directory = share(reading, path_resolve(&reading->scratch, command->directory));
     }
     const char *flags = share(reading, command->flags);
-    VECTOR_PUSH(&plan->units, (struct planned_unit){
-                                  locate(reading, command->trace), locate(reading, command->output),
-                                  reading->directory, arena_string(&plan->arena, command->source), flags,
-                                  command->has_time_trace, digest_text(flags).low, configuration_of(flags)});
-    plan->with_flag += command->has_time_trace;
-    plan->with_bare_flag += command->has_bare_flag;
+    VECTOR_PUSH(&commands->entries,
+                (struct command_entry){locate(reading, command->trace), locate(reading, command->output),
+                                       reading->directory, arena_string(&commands->arena, command->source),
+                                       flags, command->has_time_trace, digest_text(flags).low,
+                                       configuration_of(flags)});
+    commands->with_flag += command->has_time_trace;
+    commands->with_bare_flag += command->has_bare_flag;
     const char *report = command->stat_report ? share(reading, locate(reading, command->stat_report)) : NULL;
-    if (report &&
-        (!plan->stat_reports.count || plan->stat_reports.items[plan->stat_reports.count - 1] != report))
-        VECTOR_PUSH(&plan->stat_reports, report);
-    if (!plan->compiler)
-        plan->compiler = arena_copy(&plan->arena, flags, strcspn(flags, " "));
-    if (!plan->launcher)
-        plan->launcher = arena_string(&plan->arena, command->launcher);
+    if (report && (!commands->stat_reports.count ||
+                   commands->stat_reports.items[commands->stat_reports.count - 1] != report))
+        VECTOR_PUSH(&commands->stat_reports, report);
+    if (!commands->compiler)
+        commands->compiler = arena_copy(&commands->arena, flags, strcspn(flags, " "));
+    if (!commands->launcher)
+        commands->launcher = arena_string(&commands->arena, command->launcher);
 }
 
 /* Without CMake's word for it: the directory itself if the outputs are there, else where the compilers ran.
  */
-static const char *infer_origin(struct plan *plan, const char *directory)
+static const char *infer_origin(struct compile_commands *commands, const char *directory)
 {
     const char *common = NULL;
-    for (size_t i = 0; i < plan->units.count; i++) {
-        const struct planned_unit *unit = &plan->units.items[i];
+    for (size_t i = 0; i < commands->entries.count; i++) {
+        const struct command_entry *unit = &commands->entries.items[i];
         if (path_below(directory, unit->output))
             return directory;
-        common = common ? path_common(&plan->arena, common, unit->directory) : unit->directory;
+        common = common ? path_common(&commands->arena, common, unit->directory) : unit->directory;
     }
     return common && path_is_absolute(common) ? common : directory;
 }
 
-static void keep_units_in_origin(struct plan *plan)
+static void keep_units_in_origin(struct compile_commands *commands)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < plan->units.count; i++) {
-        struct planned_unit unit = plan->units.items[i];
-        const char *output = path_below(plan->origin, unit.output);
-        unit.output = arena_string(&plan->arena, output ? output : unit.output);
-        unit.trace = arena_string(&plan->arena, path_below(plan->origin, unit.trace));
+    for (size_t i = 0; i < commands->entries.count; i++) {
+        struct command_entry unit = commands->entries.items[i];
+        const char *output = path_below(commands->origin, unit.output);
+        unit.output = arena_string(&commands->arena, output ? output : unit.output);
+        unit.trace = arena_string(&commands->arena, path_below(commands->origin, unit.trace));
         if (unit.trace && !build_tree_is_probe(unit.trace))
-            plan->units.items[kept++] = unit;
+            commands->entries.items[kept++] = unit;
     }
-    plan->units.count = kept;
+    commands->entries.count = kept;
 }
 
-static void move_stat_reports(struct plan *plan, const char *directory)
+static void move_stat_reports(struct compile_commands *commands, const char *directory)
 {
-    for (size_t i = 0; i < plan->stat_reports.count; i++) {
-        const char *in_origin = path_below(plan->origin, plan->stat_reports.items[i]);
+    for (size_t i = 0; i < commands->stat_reports.count; i++) {
+        const char *in_origin = path_below(commands->origin, commands->stat_reports.items[i]);
         if (in_origin)
-            plan->stat_reports.items[i] = path_join(&plan->arena, directory, in_origin);
+            commands->stat_reports.items[i] = path_join(&commands->arena, directory, in_origin);
     }
 }
 
 /* CMake leaves a launcher out of the compile database, and its cache lacks one that the project sets. */
-static const char *find_cache_in_rules(const struct plan *plan, const char *directory, struct arena *arena)
+static const char *find_cache_in_rules(const struct compile_commands *commands, const char *directory,
+                                       struct arena *arena)
 {
-    const char *output = plan->units.items[0].output;
+    const char *output = commands->entries.items[0].output;
     const char *target_end = strstr(output, ".dir/");
     const char *makefile =
         arena_format(arena, "%.*s.dir/build.make", target_end ? (int)(target_end - output) : 0, output);
@@ -217,32 +219,34 @@ static const char *find_cache_in_rules(const struct plan *plan, const char *dire
     return cache;
 }
 
-void plan_read(struct plan *plan, const char *directory, struct environment environment)
+void compile_commands_read(struct compile_commands *commands, const char *directory,
+                           struct environment environment)
 {
-    plan_release(plan);
-    read_cmake_cache(plan, directory);
-    struct reading reading = {.plan = plan};
+    compile_commands_release(commands);
+    read_cmake_cache(commands, directory);
+    struct reading reading = {.commands = commands};
     struct error err = {0};
-    if (!plan_visit_commands(directory, environment, take_command, &reading, &plan->written_us, &err)) {
+    if (!compile_commands_visit(directory, environment, take_command, &reading, &commands->written_us,
+                                &err)) {
         /* Half a list would make the other half seem to have left the build. */
-        plan->units.count = 0;
-        plan->problem = err.code == ERROR_MISSING ? NULL : arena_string(&plan->arena, err.message);
+        commands->entries.count = 0;
+        commands->problem = err.code == ERROR_MISSING ? NULL : arena_string(&commands->arena, err.message);
     }
-    if (!plan->origin || !path_is_absolute(plan->origin))
-        plan->origin = infer_origin(plan, arena_string(&plan->arena, directory));
-    keep_units_in_origin(plan);
-    move_stat_reports(plan, directory);
-    if (!plan->launcher && plan->cmake_source && plan->with_flag && plan->units.count)
-        plan->launcher = find_cache_in_rules(plan, directory, &reading.scratch);
+    if (!commands->origin || !path_is_absolute(commands->origin))
+        commands->origin = infer_origin(commands, arena_string(&commands->arena, directory));
+    keep_units_in_origin(commands);
+    move_stat_reports(commands, directory);
+    if (!commands->launcher && commands->cmake_source && commands->with_flag && commands->entries.count)
+        commands->launcher = find_cache_in_rules(commands, directory, &reading.scratch);
     free(reading.shared.items);
     map_release(&reading.shared_by_text);
     arena_release(&reading.scratch);
 }
 
-void plan_release(struct plan *plan)
+void compile_commands_release(struct compile_commands *commands)
 {
-    free(plan->units.items);
-    free(plan->stat_reports.items);
-    arena_release(&plan->arena);
-    *plan = (struct plan){0};
+    free(commands->entries.items);
+    free(commands->stat_reports.items);
+    arena_release(&commands->arena);
+    *commands = (struct compile_commands){0};
 }

@@ -6,7 +6,7 @@
 #include "buildtally/error.h"
 #include "formats/command/compile_db.h"
 
-struct planned_unit {
+struct command_entry {
     const char *trace, *output; /* In the build directory. */
     const char *directory;      /* The compiler's working directory. */
     const char *source;         /* As spelled, from there. */
@@ -16,10 +16,10 @@ struct planned_unit {
     uint64_t configuration; /* A digest; 0 where the directory has only one. */
 };
 
-/* A zeroed plan is empty. A text that is not known is NULL. */
-struct plan {
+/* A zeroed one is empty. A text that is not known is NULL. */
+struct compile_commands {
     struct arena arena;
-    VECTOR(struct planned_unit) units;
+    VECTOR(struct command_entry) entries;
     int64_t with_flag, with_bare_flag; /* How many have -ftime-trace, and in the form that ccache refuses. */
     struct strings stat_reports;       /* The files that -fproc-stat-report names, where they are now. */
     int64_t written_us;
@@ -29,18 +29,19 @@ struct plan {
     const char *problem; /* Why the compile database could not be read. */
 };
 
-/* Changes whenever one of the files that a plan is read from does. */
-int64_t plan_signature(const char *directory);
-/* Replaces `plan`. Files that are missing or damaged only leave it poorer. */
-void plan_read(struct plan *plan, const char *directory, struct environment environment);
-void plan_release(struct plan *plan);
+/* Changes whenever one of the files that they are read from does. */
+int64_t compile_commands_signature(const char *directory);
+/* Replaces `commands`. Files that are missing or damaged only leave facts out. */
+void compile_commands_read(struct compile_commands *commands, const char *directory,
+                           struct environment environment);
+void compile_commands_release(struct compile_commands *commands);
 /* Only the directory of the top CMakeLists.txt, or NULL. */
-const char *plan_cmake_source(const char *directory, struct arena *arena);
+const char *compile_commands_cmake_source(const char *directory, struct arena *arena);
 
 /* From compile_commands.json, or else from ninja. Fails with ERROR_MISSING when there is neither. */
-bool plan_visit_commands(const char *directory, struct environment environment, compile_db_visitor visit,
-                         void *context, int64_t *written_us, struct error *err);
+bool compile_commands_visit(const char *directory, struct environment environment, compile_db_visitor visit,
+                            void *context, int64_t *written_us, struct error *err);
 /* From ninja alone, which also knows what was in the response files that it has deleted. */
-bool plan_visit_ninja_commands(const char *directory, struct environment environment,
-                               compile_db_visitor visit, void *context, int64_t *written_us,
-                               struct error *err);
+bool compile_commands_visit_ninja(const char *directory, struct environment environment,
+                                  compile_db_visitor visit, void *context, int64_t *written_us,
+                                  struct error *err);
