@@ -1,4 +1,5 @@
-/* diff and check. */
+#include "commands/history/diff.h"
+
 #include "buildtally/format.h"
 #include "commands/coverage.h"
 #include "commands/edits.h"
@@ -11,6 +12,7 @@ enum { EXIT_REGRESSED = 1, EXIT_INCOMPLETE = 2 };
 
 struct diff {
     struct query *query;
+    const struct diff_options *wanted;
     struct ref refs[SIDE_COUNT];
     struct selection states[SIDE_COUNT];
     struct comparison comparison;
@@ -64,11 +66,10 @@ static struct ref build_before(struct query *query, const struct build *new)
     return ref.build.id ? ref : previous;
 }
 
-static bool find_refs(struct query *query, struct ref refs[SIDE_COUNT], bool is_check)
+static bool find_refs(struct query *query, const struct diff_options *wanted, struct ref refs[SIDE_COUNT])
 {
-    const char *const texts[SIDE_COUNT] = {request_argument(query->request, 0),
-                                           request_argument(query->request, 1)};
-    refs[NEW] = present(query, is_check);
+    const char *const texts[SIDE_COUNT] = {wanted->old, wanted->new};
+    refs[NEW] = present(query, wanted->is_check);
     for (enum side side = OLD; side < SIDE_COUNT; side++)
         if (texts[side] && !ref_resolve(query, texts[side], &refs[side]))
             return false;
@@ -135,8 +136,9 @@ static void add_causes(const struct diff *diff)
     /* What noise can leave behind is not worth a row, least of all under "unchanged". */
     const int64_t least_us = min_i64(diff->threshold_us, verdict_usual_threshold_us(old_us)) /
                              (diff->verdict == VERDICT_UNCHANGED ? 1 : 4);
+    const int64_t limit = diff->wanted->limit ? diff->wanted->limit : DEFAULT_ROWS;
     int64_t rest_us = comparison->delta_us;
-    for (size_t i = 0; i < comparison->causes.count && (int64_t)i < query_limit(query, DEFAULT_ROWS); i++) {
+    for (size_t i = 0; i < comparison->causes.count && (int64_t)i < limit; i++) {
         const struct cause *cause = &comparison->causes.items[i];
         const bool is_whole_unit = cause->kind == CAUSE_UNIT_ADDED || cause->kind == CAUSE_UNIT_REMOVED;
         if (llabs(cause->delta_us) <= least_us && !is_whole_unit &&
@@ -196,7 +198,7 @@ static bool add_missing(const struct diff *diff)
     /* Units that were built once, and were broken in the old state already. Their count cannot be filtered.
      */
     const int64_t still_missing =
-        missing->count || query_is_narrowed(diff->query) ? 0 : diff->refs[NEW].build.gaps;
+        missing->count || unit_filter_is_set(diff->wanted->filter) ? 0 : diff->refs[NEW].build.gaps;
     const int64_t unbuilt = (int64_t)missing->count + still_missing + outdated;
     reply_fact(reply, "unbuilt_units", cell_integer(unbuilt));
     if (still_missing)
@@ -218,9 +220,8 @@ static bool add_missing(const struct diff *diff)
 /* A gate must not pass an edit that it has not seen. This looks at every file, which `diff` is spared. */
 static bool is_up_to_date(const struct diff *diff)
 {
-    const struct edits edits = request_argument(diff->query->request, 1)
-                                   ? (struct edits){0}
-                                   : edits_find(diff->query, &diff->states[NEW]);
+    const struct edits edits =
+        diff->wanted->new ? (struct edits){0} : edits_find(diff->query, &diff->states[NEW]);
     reply_fact(diff->query->reply, "unbuilt_edits", cell_integer(edits.count));
     if (edits.count)
         reply_say(diff->query->reply, BLOCK_TEXT,
@@ -231,31 +232,51 @@ static bool is_up_to_date(const struct diff *diff)
     return !edits.count;
 }
 
-static bool answer(struct query *query, bool is_check)
+static int64_t threshold_us(const struct diff_options *wanted, int64_t old_total_us)
 {
-    struct diff diff = {.query = query, .comparison.query = query};
-    if (!find_refs(query, diff.refs, is_check))
+    const double default_percent = wanted->has_max_time ? 0 : DEFAULT_THRESHOLD_PERCENT;
+    return verdict_threshold_us(old_total_us, wanted->has_max_percent ? wanted->max_percent : default_percent,
+                                wanted->has_max_time ? wanted->max_time_us : DEFAULT_THRESHOLD_US);
+}
+
+bool diff_reply(struct query *query, const struct diff_options *wanted)
+{
+    struct diff diff = {.query = query, .wanted = wanted, .comparison.query = query};
+    if (!find_refs(query, wanted, diff.refs))
         return false;
     for (enum side side = OLD; side < SIDE_COUNT; side++)
-        diff.states[side] =
-            selection_of_state(query, &diff.refs[side], selection_options_of(query->request).filter);
+        diff.states[side] = selection_of_state(query, &diff.refs[side], wanted->filter);
     if (!diff.states[OLD].count && !diff.states[NEW].count)
         return error_set(query->err, ERROR_MISSING, "neither state has a unit%s",
-                         query_is_narrowed(query) ? " that matches" : "");
+                         unit_filter_is_set(wanted->filter) ? " that matches" : "");
     compare(&diff.comparison, &diff.states[OLD], &diff.states[NEW]);
-    diff.threshold_us = verdict_threshold_us(query, diff.states[OLD].total_us);
+    diff.threshold_us = threshold_us(wanted, diff.states[OLD].total_us);
     diff.verdict = verdict_of(diff.comparison.delta_us, diff.threshold_us);
     add_heading(&diff);
     add_causes(&diff);
-    memory_add_changes(&diff.comparison, diff.states);
+    memory_add_changes(&diff.comparison, diff.states, wanted->limit);
     add_raw_times(&diff);
     const bool is_whole = add_missing(&diff);
-    if (is_check)
+    if (wanted->is_check)
         query->reply->exit_status = !is_up_to_date(&diff) || !is_whole  ? EXIT_INCOMPLETE
                                     : diff.verdict == VERDICT_REGRESSED ? EXIT_REGRESSED
                                                                         : 0;
     comparison_release(&diff.comparison);
     return true;
+}
+
+static bool answer(struct query *query, bool is_check)
+{
+    const char *percent = query_option(query, OPTION_MAX_PERCENT);
+    const char *time = query_option(query, OPTION_MAX_TIME);
+    struct diff_options wanted = {.old = request_argument(query->request, 0),
+                                  .new = request_argument(query->request, 1),
+                                  .filter = selection_options_of(query->request).filter,
+                                  .limit = query_option(query, OPTION_LIMIT) ? query_limit(query, 0) : 0,
+                                  .is_check = is_check};
+    wanted.has_max_percent = percent && parse_percent(percent, &wanted.max_percent);
+    wanted.has_max_time = time && parse_duration(time, &wanted.max_time_us);
+    return diff_reply(query, &wanted);
 }
 
 bool query_diff(struct query *query)

@@ -1,6 +1,6 @@
 #include "buildtally/format.h"
 #include "commands/handlers.h"
-#include "commands/history/window.h"
+#include "commands/history/build_range.h"
 #include "commands/listing.h"
 
 static const char *labels_of(struct query *query, const struct labels *labels, int64_t build)
@@ -34,14 +34,14 @@ bool query_log(struct query *query)
         {"labels", "label", COLUMN_TEXT},     {"machine", NULL, COLUMN_TEXT},
         {"subject", "subject", COLUMN_TEXT},
     };
-    struct window window;
-    if (!window_find(query, &window))
+    struct build_range range;
+    if (!build_range_find(query, selection_options_of(query->request), &range))
         return false;
-    const struct labels labels = store_labels(window.database->store, query->arena);
-    const size_t shown = (size_t)min_i64((int64_t)window.builds.count, query_limit(query, DEFAULT_ROWS));
+    const struct labels labels = store_labels(range.database->store, query->arena);
+    const size_t shown = (size_t)min_i64((int64_t)range.builds.count, query_limit(query, DEFAULT_ROWS));
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
     for (size_t i = 0; i < shown; i++) {
-        const struct build *build = &window.builds.items[i];
+        const struct build *build = &range.builds.items[i];
         const int64_t unbuilt = build->gaps + build->outdated;
         table_row(table,
                   (struct cell[]){cell_integer(build->id),
@@ -55,8 +55,8 @@ bool query_log(struct query *query)
                                   cell_text(labels_of(query, &labels, build->id)), cell_text(build->machine),
                                   cell_text(build->subject)});
     }
-    if (shown < window.builds.count)
+    if (shown < range.builds.count)
         reply_say(query->reply, BLOCK_TEXT, "%s; `-n 0` lists all",
-                  format_plural((int64_t)(window.builds.count - shown), "earlier build").text);
+                  format_plural((int64_t)(range.builds.count - shown), "earlier build").text);
     return true;
 }

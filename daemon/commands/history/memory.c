@@ -26,7 +26,8 @@ static void add_unit(struct table *table, const struct state_entry *old, const s
                                   cell_integer(size), cell_text(new->name)});
 }
 
-void memory_add_changes(const struct comparison *comparison, const struct selection states[SIDE_COUNT])
+void memory_add_changes(const struct comparison *comparison, const struct selection states[SIDE_COUNT],
+                        int64_t limit)
 {
     static const struct column columns[] = {{"delta_percent", "change", COLUMN_PERCENT_CHANGE},
                                             {"old_peak_bytes", "before", COLUMN_BYTES},
@@ -43,7 +44,7 @@ void memory_add_changes(const struct comparison *comparison, const struct select
         if (entries[OLD] && entries[NEW])
             add_unit(table, entries[OLD], entries[NEW]);
     }
-    listing_apply(query, table,
-                  &(struct listing){
-                      .sort = "distance_bytes", .limit = query_limit(query, SHOWN_UNITS), .name = "name"});
+    listing_apply(
+        query, table,
+        &(struct listing){.sort = "distance_bytes", .limit = limit ? limit : SHOWN_UNITS, .name = "name"});
 }

@@ -9,7 +9,7 @@ static bool is_commit(const struct build *build)
     return build->commit && !build->is_dirty;
 }
 
-static struct points list_points(struct query *query, const struct builds *builds)
+static struct points list_points(struct query *query, const struct builds *builds, int64_t limit)
 {
     bool has_commits = false;
     for (size_t i = 0; i < builds->count; i++)
@@ -22,7 +22,7 @@ static struct points list_points(struct query *query, const struct builds *build
             !points.count || (!build->gaps && !build->outdated && (is_commit(build) || !has_commits));
         if (position) {
             points.items[position - 1].first_build = build->id;
-        } else if (is_wanted && build->units && (int64_t)points.count < query_limit(query, DEFAULT_ROWS)) {
+        } else if (is_wanted && build->units && (int64_t)points.count < limit) {
             VECTOR_PUSH(&points, (struct point){build, build->id, .total_us = build->total_us});
             if (is_commit(build))
                 map_put(&positions, digest_text(build->commit), (uint32_t)points.count);
@@ -135,10 +135,10 @@ static void find_baselines(struct points *points, const struct lineage *lineage)
     map_release(&positions);
 }
 
-struct points points_choose(struct query *query, const struct window *window)
+struct points points_choose(struct query *query, const struct build_range *range, int64_t limit)
 {
-    const struct repository repository = revision_repository(query, window->database);
-    struct points points = list_points(query, &window->builds);
+    const struct repository repository = revision_repository(query, range->database);
+    struct points points = list_points(query, &range->builds, limit);
     VECTOR_SORT(&points, compare_first_builds);
     struct lineage lineage =
         repository.checkout ? order_by_git(&points, repository, query->arena) : (struct lineage){0};

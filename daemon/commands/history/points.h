@@ -1,7 +1,7 @@
 /* The states that `trend` shows, in the order of their commits, and which each is compared with. */
 #pragma once
 
-#include "commands/history/window.h"
+#include "commands/history/build_range.h"
 
 struct point {
     const struct build *build;
@@ -20,4 +20,4 @@ struct points {
 
 /* Each commit's last whole state, and the present one; where no commit is known, every build. They come
  * newest first, and belong to the query. */
-struct points points_choose(struct query *query, const struct window *window);
+struct points points_choose(struct query *query, const struct build_range *range, int64_t limit);

@@ -1,9 +1,11 @@
+#include "commands/history/trend.h"
+
 #include "buildtally/format.h"
 #include "commands/costs/subject.h"
 #include "commands/handlers.h"
+#include "commands/history/build_range.h"
 #include "commands/history/points.h"
 #include "commands/history/verdict.h"
-#include "commands/history/window.h"
 #include "commands/listing.h"
 #include "store/names.h"
 
@@ -141,15 +143,15 @@ static void add_points(const struct trend *trend)
                   "only one commit has been built so far; 'buildtally log' lists every build");
 }
 
-static bool find_subject(struct trend *trend, const char *name, struct subject *subject)
+static bool find_subject(struct trend *trend, const struct trend_options *wanted, struct subject *subject)
 {
     struct query *query = trend->query;
     struct point *newest = &trend->points.items[0];
-    struct selection state = selection_of_state(query, &(struct ref){trend->database, *newest->build},
-                                                selection_options_of(query->request).filter);
+    struct selection state =
+        selection_of_state(query, &(struct ref){trend->database, *newest->build}, wanted->selection.filter);
     state.is_current =
         newest->build->id == store_latest_build(trend->database->store, BUILD_NOW, query->arena).id;
-    if (!subject_find(query, &state, name, subject))
+    if (!subject_find(query, &state, wanted->name, subject))
         return false;
     trend->subject = subject;
     newest->total_us = subject->unit ? subject->unit->compile.total_us : subject->row.figures.total_us;
@@ -161,18 +163,19 @@ static bool find_subject(struct trend *trend, const char *name, struct subject *
     return true;
 }
 
-bool query_trend(struct query *query)
+bool trend_reply(struct query *query, const struct trend_options *wanted)
 {
-    struct window window;
-    if (!window_find(query, &window))
+    struct build_range range;
+    if (!build_range_find(query, wanted->selection, &range))
         return false;
     struct trend trend = {.query = query,
-                          .database = window.database,
+                          .database = range.database,
                           .comparison.query = query,
-                          .points = points_choose(query, &window)};
+                          .points =
+                              points_choose(query, &range, wanted->limit ? wanted->limit : DEFAULT_ROWS)};
     struct subject subject;
-    const char *name = request_argument(query->request, 0);
-    const bool ok = !name || !trend.points.count || find_subject(&trend, name, &subject);
+
+    const bool ok = !wanted->name || !trend.points.count || find_subject(&trend, wanted, &subject);
     for (size_t i = 1; trend.subject && i < trend.points.count; i++)
         measure_subject(&trend, &trend.points.items[i - 1], &trend.points.items[i]);
     for (size_t i = 0; ok && i < trend.points.count; i++)
@@ -183,4 +186,12 @@ bool query_trend(struct query *query)
     tally_release(&trend.tally);
     comparison_release(&trend.comparison);
     return ok;
+}
+
+bool query_trend(struct query *query)
+{
+    const struct trend_options wanted = {request_argument(query->request, 0),
+                                         selection_options_of(query->request),
+                                         query_limit(query, DEFAULT_ROWS)};
+    return trend_reply(query, &wanted);
 }

@@ -2,8 +2,6 @@
 
 #include "buildtally/format.h"
 
-enum { DEFAULT_THRESHOLD_US = 50000, DEFAULT_THRESHOLD_PERCENT = 1 };
-
 const char *const verdict_names[] = {"unchanged", "regressed", "improved"};
 const char *const cause_names[CAUSE_KIND_COUNT] = {"include_added", "include_removed", "header", "source",
                                                    "instantiation", "function",        "flags",  "compiler",
@@ -14,18 +12,10 @@ int64_t verdict_usual_threshold_us(int64_t old_total_us)
     return max_i64(DEFAULT_THRESHOLD_US, old_total_us * DEFAULT_THRESHOLD_PERCENT / 100);
 }
 
-int64_t verdict_threshold_us(const struct query *query, int64_t old_total_us)
+int64_t verdict_threshold_us(int64_t old_total_us, double percent, int64_t least_us)
 {
-    const char *given_percent = query_option(query, OPTION_MAX_PERCENT);
-    const char *given_time = query_option(query, OPTION_MAX_TIME);
-    double percent = given_time ? 0 : DEFAULT_THRESHOLD_PERCENT;
-    int64_t time_us = DEFAULT_THRESHOLD_US;
-    if (given_percent)
-        parse_percent(given_percent, &percent);
-    if (given_time)
-        parse_duration(given_time, &time_us);
     const double share_us = (double)old_total_us * percent / 100;
-    return max_i64(time_us, share_us < 1e18 ? (int64_t)share_us : INT64_MAX);
+    return max_i64(least_us, share_us < 1e18 ? (int64_t)share_us : INT64_MAX);
 }
 
 enum verdict verdict_of(int64_t delta_us, int64_t threshold_us)
