@@ -35,13 +35,13 @@ static bool connect_to_daemon(struct session *session, struct error *err)
     session->fd = home_connect(&session->home);
     if (session->fd < 0) {
         const bool is_stale = errno == ECONNREFUSED;
-        error_system(err, "cannot connect to '%s'", session->home.door);
+        error_system(err, "cannot connect to '%s'", session->home.address);
         err->code = is_stale ? ERROR_MISSING : err->code;
         return false;
     }
     if (home_trusts(session->fd))
         return true;
-    error_set(err, ERROR_SYSTEM, "the daemon at '%s' runs as another user", session->home.door);
+    error_set(err, ERROR_SYSTEM, "the daemon at '%s' runs as another user", session->home.address);
     return error_hint(err, "set BUILDTALLY_HOME to a directory of your own");
 }
 

@@ -62,11 +62,11 @@ bool home_find(struct home *home, struct arena *arena, struct error *err)
     home->may_be_shared = !chosen && !file_is_local(state);
     home->lock = path_join(arena, home->state, "daemon.lock");
     home->log = path_join(arena, home->state, "daemon.log");
-    home->door = path_join(arena, home->state, "socket");
+    home->address = path_join(arena, home->state, "socket");
     const char *runtime = chosen ? NULL : absolute_variable("XDG_RUNTIME_DIR");
     home->socket = runtime && access(runtime, W_OK) == 0
                        ? path_join(arena, runtime, socket_name(arena, home->state))
-                       : home->door;
+                       : home->address;
     return true;
 }
 
@@ -97,7 +97,7 @@ static int open_socket(const char *path, bool listens)
 
 int home_connect(const struct home *home)
 {
-    return open_socket(home->door, false);
+    return open_socket(home->address, false);
 }
 
 int home_bind(const struct home *home)

@@ -6,10 +6,10 @@
 
 #include <pthread.h>
 
-/* Up to this many names come straight from the database, so that a ranking never waits for the catalog. */
+/* Up to this many names come straight from the database, so that a ranking never waits for the cache. */
 enum { MOST_SINGLE_LOOKUPS = 1000 };
 
-struct shelf {
+struct name_cache {
     pthread_mutex_t lock;
     int64_t epoch;
     struct text_column texts[GROUP_NONE + 1]; /* By number; position 0 is unused. */
@@ -17,54 +17,54 @@ struct shelf {
     struct map groups_by_text[GROUP_NONE];
 };
 
-struct catalog {
-    struct shelf shelves[RANKED_KIND_COUNT];
+struct database_cache {
+    struct name_cache names[RANKED_KIND_COUNT];
     struct state_cache *state_cache;
 };
 
-struct catalog *catalog_create(void)
+struct database_cache *database_cache_create(void)
 {
-    struct catalog *catalog = memory_zeroed(1, sizeof *catalog);
+    struct database_cache *cache = memory_zeroed(1, sizeof *cache);
     for (size_t kind = 0; kind < RANKED_KIND_COUNT; kind++)
-        pthread_mutex_init(&catalog->shelves[kind].lock, NULL);
-    catalog->state_cache = state_cache_create();
-    return catalog;
+        pthread_mutex_init(&cache->names[kind].lock, NULL);
+    cache->state_cache = state_cache_create();
+    return cache;
 }
 
-static void empty_shelf(struct shelf *shelf)
+static void clear_names(struct name_cache *names)
 {
-    text_column_release(&shelf->texts[GROUP_NONE]);
+    text_column_release(&names->texts[GROUP_NONE]);
     for (size_t grouping = 0; grouping < GROUP_NONE; grouping++) {
-        text_column_release(&shelf->texts[grouping]);
-        map_release(&shelf->groups_by_text[grouping]);
-        free(shelf->groups[grouping].items);
-        shelf->groups[grouping] = (struct ids){0};
+        text_column_release(&names->texts[grouping]);
+        map_release(&names->groups_by_text[grouping]);
+        free(names->groups[grouping].items);
+        names->groups[grouping] = (struct ids){0};
     }
 }
 
-void catalog_forget(struct catalog *catalog)
+void database_cache_clear(struct database_cache *cache)
 {
-    for (struct shelf *shelf = catalog->shelves; shelf < catalog->shelves + RANKED_KIND_COUNT; shelf++) {
-        pthread_mutex_lock(&shelf->lock);
-        empty_shelf(shelf);
-        pthread_mutex_unlock(&shelf->lock);
+    for (struct name_cache *names = cache->names; names < cache->names + RANKED_KIND_COUNT; names++) {
+        pthread_mutex_lock(&names->lock);
+        clear_names(names);
+        pthread_mutex_unlock(&names->lock);
     }
-    state_cache_forget(catalog->state_cache);
+    state_cache_clear(cache->state_cache);
 }
 
-void catalog_destroy(struct catalog *catalog)
+void database_cache_destroy(struct database_cache *cache)
 {
-    catalog_forget(catalog);
+    database_cache_clear(cache);
     for (size_t kind = 0; kind < RANKED_KIND_COUNT; kind++)
-        pthread_mutex_destroy(&catalog->shelves[kind].lock);
-    state_cache_destroy(catalog->state_cache);
-    free(catalog);
+        pthread_mutex_destroy(&cache->names[kind].lock);
+    state_cache_destroy(cache->state_cache);
+    free(cache);
 }
 
 struct state_entries database_entries(const struct database *database, enum entry_source source, int64_t when,
                                       struct arena *arena)
 {
-    return state_cache_entries(database->catalog->state_cache, database->store, source, when,
+    return state_cache_entries(database->cache->state_cache, database->store, source, when,
                                database->layout.build_prefix, arena);
 }
 
@@ -90,10 +90,10 @@ const char *database_name(const struct database *database, enum span_kind kind, 
     return shown;
 }
 
-struct learning {
+struct name_loader {
     const struct database *database;
     enum span_kind span_kind;
-    struct shelf *shelf;
+    struct name_cache *names;
     struct buffer shown, dropped_arguments;
 };
 
@@ -104,66 +104,66 @@ static void put_at(struct text_column *column, uint32_t position, struct slice t
     text_column_add(column, text);
 }
 
-static void put_in_group(struct shelf *shelf, enum grouping grouping, uint32_t id, struct slice text)
+static void put_in_group(struct name_cache *names, enum grouping grouping, uint32_t id, struct slice text)
 {
-    const uint32_t next = (uint32_t)shelf->groups_by_text[grouping].count + 1;
+    const uint32_t next = (uint32_t)names->groups_by_text[grouping].count + 1;
     const uint32_t group =
-        map_intern(&shelf->groups_by_text[grouping], digest_of(text.bytes, text.length, 0), next);
+        map_intern(&names->groups_by_text[grouping], digest_of(text.bytes, text.length, 0), next);
     if (group == next)
-        put_at(&shelf->texts[grouping], group, text);
-    VECTOR_EXTEND(&shelf->groups[grouping], (size_t)id + 1);
-    shelf->groups[grouping].items[id] = group;
+        put_at(&names->texts[grouping], group, text);
+    VECTOR_EXTEND(&names->groups[grouping], (size_t)id + 1);
+    names->groups[grouping].items[id] = group;
 }
 
-static void learn_name(void *context, uint32_t id, struct slice stored)
+static void add_name(void *context, uint32_t id, struct slice stored)
 {
-    struct learning *learning = context;
+    struct name_loader *loader = context;
     struct arena arena = {0};
     const struct slice name =
-        slice_of(show(learning->database, learning->span_kind, stored.bytes, &learning->shown, &arena));
-    put_at(&learning->shelf->texts[GROUP_NONE], id, name);
-    if (learning->span_kind == SPAN_HEADER) {
-        put_in_group(learning->shelf, GROUP_DIRECTORY, id, slice_of(path_parent(&arena, name.bytes)));
-    } else if (learning->span_kind != SPAN_PASS) {
+        slice_of(show(loader->database, loader->span_kind, stored.bytes, &loader->shown, &arena));
+    put_at(&loader->names->texts[GROUP_NONE], id, name);
+    if (loader->span_kind == SPAN_HEADER) {
+        put_in_group(loader->names, GROUP_DIRECTORY, id, slice_of(path_parent(&arena, name.bytes)));
+    } else if (loader->span_kind != SPAN_PASS) {
         struct slice groups[SYMBOL_GROUP_COUNT];
-        symbol_groups(name, &learning->dropped_arguments, groups);
+        symbol_groups(name, &loader->dropped_arguments, groups);
         for (enum grouping grouping = 0; grouping < GROUP_NONE; grouping++)
-            put_in_group(learning->shelf, grouping, id, groups[grouping]);
+            put_in_group(loader->names, grouping, id, groups[grouping]);
     }
     arena_release(&arena);
 }
 
-/* Returns it locked. */
-static struct shelf *take_shelf(const struct database *database, enum span_kind kind)
+/* Locks the cache of one span kind, and adds the names that it lacks. The caller unlocks it. */
+static struct name_cache *lock_names(const struct database *database, enum span_kind kind)
 {
-    struct shelf *shelf = &database->catalog->shelves[kind];
-    struct learning learning = {.database = database, .span_kind = kind, .shelf = shelf};
+    struct name_cache *names = &database->cache->names[kind];
+    struct name_loader loader = {.database = database, .span_kind = kind, .names = names};
     const int64_t epoch = store_names_epoch(database->store);
-    pthread_mutex_lock(&shelf->lock);
-    if (shelf->epoch != epoch && !store_failed(database->store)) {
-        empty_shelf(shelf);
-        shelf->epoch = epoch;
+    pthread_mutex_lock(&names->lock);
+    if (names->epoch != epoch && !store_failed(database->store)) {
+        clear_names(names);
+        names->epoch = epoch;
     }
-    const uint32_t known = shelf->texts[GROUP_NONE].count;
-    store_visit_names(database->store, kind, known ? known - 1 : 0, learn_name, &learning);
-    free(learning.shown.items);
-    free(learning.dropped_arguments.items);
-    return shelf;
+    const uint32_t known = names->texts[GROUP_NONE].count;
+    store_visit_names(database->store, kind, known ? known - 1 : 0, add_name, &loader);
+    free(loader.shown.items);
+    free(loader.dropped_arguments.items);
+    return names;
 }
 
-void database_learn_names(const struct database *database)
+void database_cache_names(const struct database *database)
 {
     for (uint32_t kind = 0; kind < RANKED_KIND_COUNT; kind++)
-        pthread_mutex_unlock(&take_shelf(database, kind)->lock);
+        pthread_mutex_unlock(&lock_names(database, kind)->lock);
 }
 
 void database_visit_names(const struct database *database, enum span_kind kind, enum grouping grouping,
                           const struct ids *ids, const char *part, text_visitor visit, void *context)
 {
     if (grouping != GROUP_NONE || !ids || ids->count > MOST_SINGLE_LOOKUPS) {
-        struct shelf *shelf = take_shelf(database, kind);
-        text_column_visit(&shelf->texts[grouping], ids, part, visit, context);
-        pthread_mutex_unlock(&shelf->lock);
+        struct name_cache *names = lock_names(database, kind);
+        text_column_visit(&names->texts[grouping], ids, part, visit, context);
+        pthread_mutex_unlock(&names->lock);
         return;
     }
     struct arena arena = {0};
@@ -180,10 +180,10 @@ const uint32_t *database_groups(const struct database *database, enum span_kind 
 {
     const size_t count = (size_t)store_last_name(database->store, kind) + 1;
     uint32_t *groups = arena_alloc(arena, count, sizeof *groups);
-    struct shelf *shelf = take_shelf(database, kind);
-    const struct ids *known = &shelf->groups[grouping];
+    struct name_cache *names = lock_names(database, kind);
+    const struct ids *known = &names->groups[grouping];
     if (known->count)
         memcpy(groups, known->items, (count < known->count ? count : known->count) * sizeof *groups);
-    pthread_mutex_unlock(&shelf->lock);
+    pthread_mutex_unlock(&names->lock);
     return groups;
 }

@@ -7,11 +7,11 @@
 #include "model/symbol/symbol.h"
 #include "store/layout.h"
 
-struct catalog;
+struct database_cache;
 
 struct database {
     struct store *store;
-    struct catalog *catalog;
+    struct database_cache *cache;
     struct layout layout;
     const char *exported_path; /* NULL for a build directory's own. */
 };
@@ -27,11 +27,11 @@ enum grouping {
 
 /* Shown names and their groups, worked out once and shared by all queries of one database, on any thread.
  * It catches up with the database whenever it is used. */
-struct catalog *catalog_create(void);
-void catalog_forget(struct catalog *catalog);
-void catalog_destroy(struct catalog *catalog);
+struct database_cache *database_cache_create(void);
+void database_cache_clear(struct database_cache *cache);
+void database_cache_destroy(struct database_cache *cache);
 /* Catches up now, so that a later query need not. */
-void database_learn_names(const struct database *database);
+void database_cache_names(const struct database *database);
 
 /* store_entries(), with names. */
 struct state_entries database_entries(const struct database *database, enum entry_source source, int64_t when,

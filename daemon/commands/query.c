@@ -31,7 +31,7 @@ struct database *query_open_exported(struct query *query, const char *path)
     store_read_home_as(store, query_home(query));
     store_begin(store);
     struct database *database = arena_alloc(query->arena, 1, sizeof *database);
-    *database = (struct database){store, catalog_create(), store_layout(store, query->arena), path};
+    *database = (struct database){store, database_cache_create(), store_layout(store, query->arena), path};
     VECTOR_PUSH(&query->exported, database);
     return database;
 }
@@ -47,7 +47,7 @@ static bool close_exported(struct query *query)
             ok = false;
         }
         store_close(database->store);
-        catalog_destroy(database->catalog);
+        database_cache_destroy(database->cache);
     }
     free(query->exported.items);
     return ok;
@@ -99,12 +99,12 @@ bool query_answer(struct query *query)
 
 const char *query_output_path(struct query *query)
 {
-    char *path = arena_format(query->arena, "%s/XXXXXX", query->spool);
-    if (!file_make_directories(query->spool, query->err))
+    char *path = arena_format(query->arena, "%s/XXXXXX", query->temp_directory);
+    if (!file_make_directories(query->temp_directory, query->err))
         return NULL;
     const int fd = mkostemp(path, O_CLOEXEC);
     if (fd < 0 || close(fd) != 0) {
-        error_system(query->err, "cannot create a file in '%s'", query->spool);
+        error_system(query->err, "cannot create a file in '%s'", query->temp_directory);
         return NULL;
     }
     return query->reply->file = path;

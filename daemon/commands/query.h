@@ -14,8 +14,8 @@ struct ingest;
 struct watched {
     const char *path;
     struct readers *readers;
-    const char *failure;  /* Why it could not be brought up to date, else NULL. */
-    const char *handicap; /* Why each query has to walk it, else NULL. */
+    const char *failure;       /* Why it could not be brought up to date, else NULL. */
+    const char *rescan_reason; /* Why each query has to rescan it, else NULL. */
     bool is_asleep;
     struct progress scan; /* Of a scan that was not waited for; zeros for none. */
 };
@@ -26,7 +26,7 @@ struct query {
     struct arena *arena; /* The reply's, so whatever is in it may be put in a cell. */
     struct error *err;
     const atomic_bool *cancelled; /* Set when the client goes away. A store notices by itself. */
-    const char *spool;            /* The directory for temporary files. */
+    const char *temp_directory;
 
     /* One for a command with COMMAND_SYNC, none with --db, and any number for status. */
     const struct watched *directories;

@@ -7,9 +7,9 @@ enum { MOST_IDLE_CONNECTIONS = 2 };
 
 struct readers {
     char *path;
-    struct catalog *catalog;
-    pthread_rwlock_t door; /* Shared while a connection is opened or closed. */
-    pthread_mutex_t lock;
+    struct database_cache *cache;
+    pthread_rwlock_t file_lock; /* Shared while a connection is opened or closed. */
+    pthread_mutex_t idle_lock;
     struct store *idle[MOST_IDLE_CONNECTIONS];
     size_t idle_count;
 };
@@ -18,18 +18,18 @@ struct readers *readers_create(const char *path)
 {
     struct readers *readers = memory_zeroed(1, sizeof *readers);
     text_replace(&readers->path, path);
-    readers->catalog = catalog_create();
-    pthread_mutex_init(&readers->lock, NULL);
-    pthread_rwlock_init(&readers->door, NULL);
+    readers->cache = database_cache_create();
+    pthread_mutex_init(&readers->idle_lock, NULL);
+    pthread_rwlock_init(&readers->file_lock, NULL);
     return readers;
 }
 
 void readers_destroy(struct readers *readers)
 {
     readers_drop_connections(readers);
-    pthread_mutex_destroy(&readers->lock);
-    pthread_rwlock_destroy(&readers->door);
-    catalog_destroy(readers->catalog);
+    pthread_mutex_destroy(&readers->idle_lock);
+    pthread_rwlock_destroy(&readers->file_lock);
+    database_cache_destroy(readers->cache);
     free(readers->path);
     free(readers);
 }
@@ -41,37 +41,37 @@ const char *readers_path(const struct readers *readers)
 
 static struct store *take_idle(struct readers *readers)
 {
-    pthread_mutex_lock(&readers->lock);
+    pthread_mutex_lock(&readers->idle_lock);
     struct store *store = readers->idle_count ? readers->idle[--readers->idle_count] : NULL;
-    pthread_mutex_unlock(&readers->lock);
+    pthread_mutex_unlock(&readers->idle_lock);
     return store;
 }
 
-void readers_bar(struct readers *readers)
+void readers_lock_file(struct readers *readers)
 {
-    pthread_rwlock_wrlock(&readers->door);
+    pthread_rwlock_wrlock(&readers->file_lock);
 }
 
-void readers_admit(struct readers *readers)
+void readers_unlock_file(struct readers *readers)
 {
-    pthread_rwlock_unlock(&readers->door);
+    pthread_rwlock_unlock(&readers->file_lock);
 }
 
 static struct store *open_reader(struct readers *readers, struct error *err)
 {
-    pthread_rwlock_rdlock(&readers->door);
+    pthread_rwlock_rdlock(&readers->file_lock);
     struct store *store = store_open(readers->path, STORE_READER, err);
-    pthread_rwlock_unlock(&readers->door);
+    pthread_rwlock_unlock(&readers->file_lock);
     return store;
 }
 
 static void close_reader(struct readers *readers, struct store *store)
 {
-    pthread_rwlock_rdlock(&readers->door);
+    pthread_rwlock_rdlock(&readers->file_lock);
     if (store_has_moved(store))
         store_leave_untouched(store);
     store_close(store);
-    pthread_rwlock_unlock(&readers->door);
+    pthread_rwlock_unlock(&readers->file_lock);
 }
 
 bool readers_borrow(struct readers *readers, struct database *database, const atomic_bool *cancelled,
@@ -85,7 +85,7 @@ bool readers_borrow(struct readers *readers, struct database *database, const at
     store_cancel_on(store, cancelled);
     store_begin(store);
     *database =
-        (struct database){.store = store, .catalog = readers->catalog, .layout = store_layout(store, arena)};
+        (struct database){.store = store, .cache = readers->cache, .layout = store_layout(store, arena)};
     return true;
 }
 
@@ -94,11 +94,11 @@ bool readers_return(struct readers *readers, struct database *database, bool is_
     struct store *store = database->store;
     store_cancel_on(store, NULL);
     const bool ok = store_end(store, err);
-    pthread_mutex_lock(&readers->lock);
+    pthread_mutex_lock(&readers->idle_lock);
     const bool is_kept = ok && is_reusable && readers->idle_count < MOST_IDLE_CONNECTIONS;
     if (is_kept)
         readers->idle[readers->idle_count++] = store;
-    pthread_mutex_unlock(&readers->lock);
+    pthread_mutex_unlock(&readers->idle_lock);
     if (!is_kept)
         close_reader(readers, store);
     database->store = NULL;
@@ -111,20 +111,20 @@ void readers_drop_connections(struct readers *readers)
         close_reader(readers, store);
 }
 
-void readers_forget(struct readers *readers)
+void readers_clear_cache(struct readers *readers)
 {
-    catalog_forget(readers->catalog);
+    database_cache_clear(readers->cache);
     (void)malloc_trim(0);
 }
 
-bool readers_tidy(struct readers *readers, const atomic_bool *cancelled, struct error *err)
+bool readers_warm_up(struct readers *readers, const atomic_bool *cancelled, struct error *err)
 {
     struct arena arena = {0};
     struct database database;
     bool ok = readers_borrow(readers, &database, cancelled, &arena, err);
     if (ok) {
-        (void)malloc_trim(0); /* The scan's threads have left much behind. */
-        database_learn_names(&database);
+        (void)malloc_trim(0); /* Returns what the threads of the scan freed. */
+        database_cache_names(&database);
         (void)malloc_trim(0);
         ok = store_end(database.store, err);
         store_checkpoint(database.store);

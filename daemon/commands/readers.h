@@ -1,4 +1,4 @@
-/* What the queries of one build directory share: idle read connections and the catalog. Safe on any thread.
+/* What the queries of one build directory share: idle read connections and the cache. Safe on any thread.
  */
 #pragma once
 
@@ -17,12 +17,12 @@ bool readers_borrow(struct readers *readers, struct database *database, const at
 bool readers_return(struct readers *readers, struct database *database, bool is_reusable, struct error *err);
 /* Closes the idle connections. One to a file that was replaced is never lent again. */
 void readers_drop_connections(struct readers *readers);
-/* Gives back the memory of the catalog, which the next query fills again. */
-void readers_forget(struct readers *readers);
+/* Gives back the memory of the cache, which the next query fills again. */
+void readers_clear_cache(struct readers *readers);
 /* The slow chores after a scan: folds the log into the database and learns the names. */
-bool readers_tidy(struct readers *readers, const atomic_bool *cancelled, struct error *err);
+bool readers_warm_up(struct readers *readers, const atomic_bool *cancelled, struct error *err);
 
 /* Around renaming or creating the database. SQLite opens and deletes its side files by name, so a reader that
  * opened or closed the old database meanwhile would damage the new one. */
-void readers_bar(struct readers *readers);
-void readers_admit(struct readers *readers);
+void readers_lock_file(struct readers *readers);
+void readers_unlock_file(struct readers *readers);

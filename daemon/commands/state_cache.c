@@ -81,7 +81,7 @@ struct state_cache *state_cache_create(void)
     return state_cache;
 }
 
-void state_cache_forget(struct state_cache *state_cache)
+void state_cache_clear(struct state_cache *state_cache)
 {
     pthread_mutex_lock(&state_cache->lock);
     free(state_cache->entries.items);
@@ -94,12 +94,12 @@ void state_cache_forget(struct state_cache *state_cache)
 
 void state_cache_destroy(struct state_cache *state_cache)
 {
-    state_cache_forget(state_cache);
+    state_cache_clear(state_cache);
     pthread_mutex_destroy(&state_cache->lock);
     free(state_cache);
 }
 
-static void remember(struct state_cache *state_cache, const struct state_entries *entries)
+static void copy_in(struct state_cache *state_cache, const struct state_entries *entries)
 {
     size_t size = 0;
     for (size_t i = 0; i < entries->count; i++)
@@ -122,7 +122,7 @@ static void remember(struct state_cache *state_cache, const struct state_entries
     }
 }
 
-static struct state_entries recall(const struct state_cache *state_cache, struct arena *arena)
+static struct state_entries copy_out(const struct state_cache *state_cache, struct arena *arena)
 {
     const size_t count = state_cache->entries.count;
     struct state_entries entries = {
@@ -142,16 +142,16 @@ struct state_entries state_cache_entries(struct state_cache *state_cache, struct
 {
     const int64_t stamp = source == ENTRIES_OF_STATE && when == BUILD_NOW ? store_stamp(store) : 0;
     pthread_mutex_lock(&state_cache->lock);
-    const bool is_known = stamp && stamp == state_cache->stamp;
-    struct state_entries entries = is_known ? recall(state_cache, arena) : (struct state_entries){0};
+    const bool is_cached = stamp && stamp == state_cache->stamp;
+    struct state_entries entries = is_cached ? copy_out(state_cache, arena) : (struct state_entries){0};
     pthread_mutex_unlock(&state_cache->lock);
-    if (is_known)
+    if (is_cached)
         return entries;
     entries = store_entries(store, source, when, arena);
     state_cache_name_entries(&entries, build_prefix, arena);
     if (stamp && !store_failed(store)) {
         pthread_mutex_lock(&state_cache->lock);
-        remember(state_cache, &entries);
+        copy_in(state_cache, &entries);
         state_cache->stamp = stamp;
         pthread_mutex_unlock(&state_cache->lock);
     }

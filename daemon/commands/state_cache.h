@@ -8,7 +8,7 @@
 struct state_cache;
 
 struct state_cache *state_cache_create(void);
-void state_cache_forget(struct state_cache *state_cache);
+void state_cache_clear(struct state_cache *state_cache);
 void state_cache_destroy(struct state_cache *state_cache);
 struct state_entries state_cache_entries(struct state_cache *state_cache, struct store *store,
                                          enum entry_source source, int64_t when, const char *build_prefix,

@@ -127,21 +127,21 @@ static cJSON *add_directory(struct query *query, const struct watched *watched)
         add_state(query, watched, json);
         query->database = NULL;
         if (watched->is_asleep)
-            readers_forget(watched->readers);
+            readers_clear_cache(watched->readers);
         readers_return(watched->readers, &database, !watched->is_asleep, &err);
     }
     const char *failure = watched->failure                   ? watched->failure
                           : err.code && !watched->scan.total ? err.message
                                                              : NULL;
     put(json, "error", cell_text(failure));
-    put(json, "rescans_because", cell_text(watched->handicap));
+    put(json, "rescans_because", cell_text(watched->rescan_reason));
     if (failure)
         reply_say(query->reply, BLOCK_TEXT, "not up to date: %s", failure);
     if (watched->is_asleep)
         reply_say(query->reply, BLOCK_TEXT,
                   "asleep until it is built in or asked about, as many others were used since");
-    if (watched->handicap)
-        reply_say(query->reply, BLOCK_TEXT, "each query rescans it, because %s", watched->handicap);
+    if (watched->rescan_reason)
+        reply_say(query->reply, BLOCK_TEXT, "each query rescans it, because %s", watched->rescan_reason);
     return json;
 }
 
@@ -149,11 +149,11 @@ static cJSON *add_directory(struct query *query, const struct watched *watched)
 static cJSON *add_missing_directory(struct query *query, const struct watched *watched)
 {
     struct reply *reply = query->reply;
-    struct reply unsaid = {0};
-    query->reply = &unsaid;
+    struct reply discarded = {0};
+    query->reply = &discarded;
     cJSON *json = add_directory(query, watched);
     query->reply = reply;
-    reply_release(&unsaid);
+    reply_release(&discarded);
     return json;
 }
 
@@ -169,11 +169,11 @@ bool query_status(struct query *query)
     for (size_t i = 0; i < query->directory_count; i++) {
         const struct watched *watched = &query->directories[i];
         const bool exists = file_is_directory(watched->path);
-        const bool is_folded = !exists && query->directory_count > 1;
-        cJSON *json = is_folded ? add_missing_directory(query, watched) : add_directory(query, watched);
+        const bool is_summarised = !exists && query->directory_count > 1;
+        cJSON *json = is_summarised ? add_missing_directory(query, watched) : add_directory(query, watched);
         cJSON_AddBoolToObject(json, "exists", exists);
         cJSON_AddItemToArray(directories, json);
-        if (is_folded && missing++ == 0)
+        if (is_summarised && missing++ == 0)
             first_missing = watched->path;
     }
     reply_fact_json(query->reply, "directories", directories);

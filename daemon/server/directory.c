@@ -123,7 +123,7 @@ static void tidy(uv_work_t *work)
 {
     struct directory *directory = work->data;
     struct error err = {0};
-    if (!readers_tidy(directory->writer.readers, &directory->is_tidying_cancelled, &err) &&
+    if (!readers_warm_up(directory->writer.readers, &directory->is_tidying_cancelled, &err) &&
         err.code != ERROR_CANCELLED)
         log_line("%s", err.message);
 }

@@ -16,7 +16,7 @@ void dispatch_answer(struct client *client, struct ingest *ingest)
                           .arena = &client->reply.arena,
                           .err = &client->err,
                           .cancelled = &client->is_gone,
-                          .spool = client->server->spool,
+                          .temp_directory = client->server->temp_directory,
                           .directories = client->synced.items,
                           .directory_count = client->synced.count,
                           .ingest = ingest,

@@ -27,7 +27,7 @@ void server_stop(struct server *server)
     /* If the socket is no longer ours, it may be the next daemon's. */
     if (inode_of(server->home->socket) == server->socket_inode) {
         (void)unlink(server->home->socket);
-        (void)unlink(server->home->door);
+        (void)unlink(server->home->address);
     }
     uv_close((uv_handle_t *)&server->listener, NULL);
     for (size_t i = 0; i < COUNT_OF(server->signals); i++)
@@ -54,7 +54,7 @@ static void on_home_changed(uv_poll_t *handle, int status, int events)
     char ignored[sizeof(struct inotify_event) + NAME_MAX + 1];
     while (read(server->guard_descriptor, ignored, sizeof ignored) > 0)
         continue;
-    if (inode_of(server->home->door) != server->socket_inode || !file_exists(server->home->lock)) {
+    if (inode_of(server->home->address) != server->socket_inode || !file_exists(server->home->lock)) {
         log_line("the socket or the state directory was removed");
         server_stop(server);
     }
@@ -85,12 +85,12 @@ static void on_connection(uv_stream_t *listener, int status)
 }
 
 /* What is there belongs to clients of a daemon that was killed. */
-static void empty_spool(struct server *server)
+static void empty_temp_directory(struct server *server)
 {
     struct arena arena = {0};
-    DIR *listing = opendir(server->spool);
+    DIR *listing = opendir(server->temp_directory);
     for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));)
-        (void)unlink(path_join(&arena, server->spool, entry->d_name));
+        (void)unlink(path_join(&arena, server->temp_directory, entry->d_name));
     if (listing)
         (void)closedir(listing);
     arena_release(&arena);
@@ -117,9 +117,9 @@ static int bind_socket(struct server *server, struct error *err)
     if (!file_make_directories(folder, err) || !make_private(folder, err))
         return -1;
     (void)unlink(home->socket);
-    (void)unlink(home->door);
+    (void)unlink(home->address);
     const int fd = home_bind(home);
-    if (fd < 0 || (home->socket != home->door && symlink(home->socket, home->door) != 0)) {
+    if (fd < 0 || (home->socket != home->address && symlink(home->socket, home->address) != 0)) {
         error_system(err, "cannot create the socket '%s'", home->socket);
         return -1;
     }
@@ -149,7 +149,7 @@ static int start_handles(struct server *server, int socket)
 bool server_listen(struct server *server, const struct home *home, struct error *err)
 {
     *server = (struct server){.home = home};
-    server->spool = path_join(&server->arena, home->state, "daemon.spool");
+    server->temp_directory = path_join(&server->arena, home->state, "daemon.spool");
     const int socket = bind_socket(server, err);
     if (socket < 0)
         return false;
@@ -161,7 +161,7 @@ bool server_listen(struct server *server, const struct home *home, struct error 
 void server_run(struct server *server)
 {
     log_line("buildtallyd %s started as process %d", BUILDTALLY_VERSION, getpid());
-    empty_spool(server);
+    empty_temp_directory(server);
     watches_resume(server);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     for (size_t i = 0; i < server->directories.count; i++)

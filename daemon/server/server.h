@@ -14,7 +14,7 @@ struct server {
     uv_loop_t loop;
     struct arena arena;
     const struct home *home;
-    const char *spool;
+    const char *temp_directory;
     uv_pipe_t listener;
     uv_signal_t signals[2];
     uv_poll_t guard; /* On `guard_descriptor`, which hears of the socket being removed. */

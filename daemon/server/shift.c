@@ -21,9 +21,9 @@ static bool set_aside(struct writer *writer, struct error *err)
     if (writer->ingest)
         store_leave_untouched(ingest_store(writer->ingest));
     writer_close(writer);
-    readers_bar(writer->readers);
+    readers_lock_file(writer->readers);
     const char *aside = store_set_aside(readers_path(writer->readers), &arena, err);
-    readers_admit(writer->readers);
+    readers_unlock_file(writer->readers);
     if (aside) {
         text_replace(
             &writer->notice,
@@ -40,10 +40,10 @@ static void delete_history(struct writer *writer, struct error *err)
 {
     writer->edition++;
     writer_close(writer);
-    readers_forget(writer->readers);
-    readers_bar(writer->readers);
+    readers_clear_cache(writer->readers);
+    readers_lock_file(writer->readers);
     (void)store_delete(readers_path(writer->readers), err);
-    readers_admit(writer->readers);
+    readers_unlock_file(writer->readers);
 }
 
 static enum ingest_need need_of(const struct client *client)
@@ -73,9 +73,9 @@ static bool catch_up(struct shift *shift, struct error *err)
         writer_close(writer);
     }
     if (!writer->ingest) {
-        readers_bar(writer->readers);
+        readers_lock_file(writer->readers);
         writer->ingest = ingest_open(writer->path, readers_path(writer->readers), &writer->progress, err);
-        readers_admit(writer->readers);
+        readers_unlock_file(writer->readers);
         if (!writer->ingest)
             return false;
         writer->watcher =
@@ -111,14 +111,14 @@ static void serve(struct shift *shift, struct client *client)
         client->err = shift->failure;
         return;
     }
-    VECTOR_PUSH(&client->synced,
-                (struct watched){.path = writer->path,
-                                 .readers = writer->readers,
-                                 .failure = shift->failure.code
-                                                ? arena_string(&client->arena, shift->failure.message)
-                                                : NULL,
-                                 .is_asleep = shift->should_close,
-                                 .handicap = writer->watcher ? watcher_scan_reason(writer->watcher) : NULL});
+    VECTOR_PUSH(
+        &client->synced,
+        (struct watched){.path = writer->path,
+                         .readers = writer->readers,
+                         .failure = shift->failure.code ? arena_string(&client->arena, shift->failure.message)
+                                                        : NULL,
+                         .is_asleep = shift->should_close,
+                         .rescan_reason = writer->watcher ? watcher_scan_reason(writer->watcher) : NULL});
     if (writer->notice)
         reply_say(&client->reply, BLOCK_NOTE, "%s", writer->notice);
     text_replace(&writer->notice, NULL);
@@ -160,7 +160,7 @@ static void leave(struct shift *shift)
     shift->signature = build_tree_signature(writer->path, (const char *const[]){".", NINJA_LOG, NULL}) | 1;
     writer_close(writer);
     if (was_open)
-        readers_forget(writer->readers);
+        readers_clear_cache(writer->readers);
 }
 
 void shift_run(struct shift *shift)

@@ -12,8 +12,8 @@ struct home {
     bool may_be_shared; /* It is in the user's home, and not on a local disk. */
     const char *lock;   /* Held by the running daemon, which writes the name of its host there. */
     const char *log;
-    const char *door;   /* What clients connect to: the socket, or a link to it. */
-    const char *socket; /* Under $XDG_RUNTIME_DIR where that is set. */
+    const char *address; /* What clients connect to: the socket, or a link to it. */
+    const char *socket;  /* Under $XDG_RUNTIME_DIR where that is set. */
 };
 
 bool home_find(struct home *home, struct arena *arena, struct error *err);
