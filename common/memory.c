@@ -44,6 +44,25 @@ void memory_sort(void *items, size_t count, size_t size, int (*compare)(const vo
 }
 
 /* By radix, because a scan of a large project sorts a million. */
+size_t memory_sort_first(void *items, size_t count, size_t size, size_t wanted,
+                         int (*compare)(const void *, const void *))
+{
+    enum { MOST_INSERTED = 100 };
+    char *bytes = items;
+    const size_t sorted = wanted < count && wanted <= MOST_INSERTED ? wanted : count;
+    memory_sort(items, sorted, size, compare);
+    for (size_t i = sorted; i < count; i++) {
+        size_t place = sorted;
+        while (place > 0 && compare(bytes + i * size, bytes + (place - 1) * size) < 0)
+            place--;
+        if (place < sorted) {
+            memmove(bytes + (place + 1) * size, bytes + place * size, (sorted - 1 - place) * size);
+            memcpy(bytes + place * size, bytes + i * size, size);
+        }
+    }
+    return wanted < count ? wanted : count;
+}
+
 void ids_sort(struct ids *ids)
 {
     uint32_t *from = ids->items;

@@ -137,10 +137,10 @@ static void hint_at_cause(struct query *query, const struct layout *layout, cons
 
 static void explain_filter(struct query *query, const struct selection *selection)
 {
-    const char *glob = query_option(query, OPTION_IN);
-    if (query_option(query, OPTION_TARGET)) {
+    const char *glob = selection->filter.glob;
+    if (selection->filter.target) {
         reply_say(query->reply, BLOCK_NOTE, "no %sunit%s belongs to the target '%s'", glob ? "matching " : "",
-                  selection->description, query_option(query, OPTION_TARGET));
+                  selection->description, selection->filter.target);
         reply_say(query->reply, BLOCK_HINT, "'buildtally units --by target' lists the targets");
     } else {
         reply_say(query->reply, BLOCK_NOTE, "no unit%s matches '%s'", selection->description, glob);
@@ -159,7 +159,7 @@ bool coverage_explain_empty(struct query *query, struct selection *selection)
     const struct coverage coverage = coverage_of(selection);
     const struct database *database = selection->database;
     const bool has_units = store_latest_build(database->store, BUILD_NOW, query->arena).units > 0;
-    if ((has_units || *selection->description) && query_is_narrowed(query)) {
+    if ((has_units || *selection->description) && unit_filter_is_set(selection->filter)) {
         explain_filter(query, selection);
     } else if (*selection->description || database->exported_path) {
         reply_say(query->reply, BLOCK_NOTE, "nothing was compiled%s", selection->description);

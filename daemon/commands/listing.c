@@ -13,12 +13,17 @@ static bool is_called(const struct column *column, const char *word)
     return lacks_unit || text_same(column->label, word);
 }
 
-const char *listing_sort_key(struct query *query, const struct column *columns, size_t count,
-                             const char *otherwise)
+struct row_options row_options_of(const struct request *request)
 {
-    const char *word = query_option(query, OPTION_SORT);
-    if (!word)
-        return otherwise;
+    const int64_t limit = request_count(request, OPTION_LIMIT, -1);
+    return (struct row_options){request->options[OPTION_SORT], limit < 0 ? 0
+                                                               : limit   ? min_i64(limit, ALL_ROWS)
+                                                                         : ALL_ROWS};
+}
+
+const char *listing_sort_key(struct query *query, const struct column *columns, size_t count,
+                             const char *word)
+{
     struct buffer choices = {0};
     const char *key = NULL;
     for (size_t i = count; i-- > 0;)
@@ -59,85 +64,97 @@ static int compare_cells(struct cell a, struct cell b)
     return a.kind == CELL_INTEGER ? compare_i64(b.integer, a.integer) : 0;
 }
 
-struct order {
-    size_t first, name;
+struct row_key {
+    const struct cell *first, *name;
+    uint32_t position;
 };
 
-static int compare_rows(const void *a, const void *b, void *context)
+static int compare_row_keys(const void *a, const void *b)
 {
-    const struct order *order = context;
-    const struct cell *left = *(const struct cell *const *)a;
-    const struct cell *right = *(const struct cell *const *)b;
-    const int by_column = compare_cells(left[order->first], right[order->first]);
-    const int by_name = by_column ? by_column : compare_cells(left[order->name], right[order->name]);
-    return by_name ? by_name : (left > right) - (left < right);
+    const struct row_key *left = a;
+    const struct row_key *right = b;
+    const int by_column = compare_cells(*left->first, *right->first);
+    const int by_name = by_column ? by_column : compare_cells(*left->name, *right->name);
+    return by_name ? by_name : compare_i64(left->position, right->position);
 }
 
-/* Puts the first `shown` rows in order, and leaves the rest behind them in any. */
-static void sort_first(const struct cell **rows, size_t count, size_t shown, struct order *order)
+/* The positions of the rows to show, in order. */
+static struct ids choose_rows(const struct table *table, const struct listing *listing, struct arena *arena)
 {
-    enum { MOST_INSERTED = 100 };
-    const size_t sorted = shown > MOST_INSERTED ? count : shown;
-    qsort_r(rows, sorted, sizeof(const struct cell *), compare_rows, order);
-    for (size_t i = sorted; i < count; i++) {
-        const struct cell *row = rows[i];
-        size_t place = sorted;
-        for (; place > 0 && compare_rows(&row, &rows[place - 1], order) < 0; place--)
-            rows[place == sorted ? i : place] = rows[place - 1];
-        if (place < sorted)
-            rows[place] = row;
+    const size_t count = table_row_count(table);
+    const size_t name = position_of(table, listing->name);
+    size_t first = position_of(table, listing->sort);
+    if (table->columns[first].type == COLUMN_SHARE && listing->noun && *listing->summed)
+        first = position_of(table, *listing->summed); /* Shares are rounded. */
+    struct row_key *keys = memory_zeroed(count + 1, sizeof *keys);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct cell *row = table->cells.items + i * table->column_count;
+        keys[i] = (struct row_key){row + first, row + name, i};
     }
+    const size_t shown =
+        memory_sort_first(keys, count, sizeof *keys, (size_t)listing->limit, compare_row_keys);
+    const struct ids positions = {arena_alloc(arena, shown, sizeof(uint32_t)), shown, shown};
+    for (size_t i = 0; i < shown; i++)
+        positions.items[i] = keys[i].position;
+    free(keys);
+    return positions;
 }
 
-static void add_footer(struct query *query, struct table *table, const struct listing *listing,
-                       const struct cell *const *rows, size_t count, const char *label)
+/* The sums of the listing's columns, over the rows that are not `skipped`, which may be NULL. */
+static const struct cell *make_footer(const struct table *table, const struct listing *listing,
+                                      const bool *skipped, const char *label, struct arena *arena)
 {
-    struct cell *footer = arena_alloc(query->arena, table->column_count, sizeof *footer);
+    struct cell *footer = arena_alloc(arena, table->column_count, sizeof *footer);
     for (const char *const *key = listing->summed; *key; key++) {
         const size_t column = position_of(table, *key);
-        for (size_t i = 0; i < count; i++)
-            if (rows[i][column].kind == CELL_INTEGER)
-                footer[column] = cell_integer(footer[column].integer + rows[i][column].integer);
+        for (size_t i = 0; i < table_row_count(table); i++) {
+            const struct cell *cell = &table->cells.items[i * table->column_count + column];
+            if (cell->kind == CELL_INTEGER && !(skipped && skipped[i]))
+                footer[column] = cell_integer(footer[column].integer + cell->integer);
+        }
     }
     for (size_t i = 0; i < table->column_count && *listing->summed; i++)
         if (table->columns[i].type == COLUMN_SHARE)
             footer[i] = cell_percent(footer[position_of(table, *listing->summed)].integer, listing->whole);
     footer[position_of(table, listing->name)] = cell_text(label);
-    table_footer(table, footer);
+    return footer;
 }
 
-void listing_apply(struct query *query, struct table *table, const struct listing *listing)
+struct ids listing_apply(struct query *query, struct table *table, const struct listing *listing)
 {
-    const size_t count = table_row_count(table);
-    const size_t shown = (size_t)min_i64((int64_t)count, listing->limit);
-    if (!count)
-        return;
-    struct cell *all = table->cells.items;
-    const struct cell **rows = arena_alloc(query->arena, count, sizeof(const struct cell *));
-    for (size_t i = 0; i < count; i++)
-        rows[i] = all + i * table->column_count;
-    struct order order = {position_of(table, listing->sort), position_of(table, listing->name)};
-    if (table->columns[order.first].type == COLUMN_SHARE && listing->noun && *listing->summed)
-        order.first = position_of(table, *listing->summed); /* Shares are rounded. */
-    sort_first(rows, count, shown, &order);
-
+    const struct table all = *table;
+    const size_t count = table_row_count(&all);
+    const struct ids shown = choose_rows(&all, listing, query->arena);
+    bool *is_shown = arena_alloc(query->arena, count, sizeof *is_shown);
     table->cells.items = NULL;
     table->cells.count = table->cells.capacity = 0;
-    for (size_t i = 0; i < shown; i++)
-        table_row(table, rows[i]);
-    if (listing->noun && shown < count)
-        add_footer(query, table, listing, rows + shown, count - shown,
-                   listing_rest_label(query, (int64_t)(count - shown), listing->noun));
-    if (listing->noun)
-        add_footer(query, table, listing, rows, count, "total");
-    free(all);
+    for (size_t i = 0; i < shown.count; i++) {
+        table_row(table, all.cells.items + shown.items[i] * all.column_count);
+        is_shown[shown.items[i]] = true;
+    }
+    if (listing->noun && shown.count < count)
+        table_footer(table,
+                     make_footer(&all, listing, is_shown,
+                                 listing_rest_label(query, (int64_t)(count - shown.count), listing->noun),
+                                 query->arena));
+    if (listing->noun && count)
+        table_footer(table, make_footer(&all, listing, NULL, "total", query->arena));
+    free(all.cells.items);
+    return shown;
 }
 
-bool listing_finish(struct query *query, struct table *table, struct listing listing)
+bool listing_take_options(struct query *query, const struct table *table, struct row_options rows,
+                          struct listing *listing)
 {
-    listing.sort = listing_sort_key(query, table->columns, table->column_count, listing.sort);
-    listing.limit = query_limit(query, listing.limit);
-    if (listing.sort)
-        listing_apply(query, table, &listing);
-    return listing.sort != NULL;
+    listing->limit = row_limit(rows, listing->limit);
+    return !rows.sort ||
+           (listing->sort = listing_sort_key(query, table->columns, table->column_count, rows.sort));
+}
+
+bool listing_finish(struct query *query, struct table *table, struct row_options rows, struct listing listing)
+{
+    if (!listing_take_options(query, table, rows, &listing))
+        return false;
+    listing_apply(query, table, &listing);
+    return true;
 }

@@ -3,7 +3,7 @@
 
 #include "commands/query.h"
 
-enum { DEFAULT_ROWS = 20 };
+enum { DEFAULT_ROWS = 20, ALL_ROWS = INT32_MAX };
 
 struct listing {
     const char *sort; /* The key of the column to order by, largest or alphabetically first. */
@@ -14,12 +14,30 @@ struct listing {
     int64_t whole;             /* What a COLUMN_SHARE is a share of; it follows the first summed column. */
 };
 
-/* The key that --sort means, or `otherwise` without it. NULL, with the error set, when it names no column. */
+/* --sort and -n. A zeroed one leaves both to the command. */
+struct row_options {
+    const char *sort;
+    int64_t limit; /* ALL_ROWS for -n 0. */
+};
+
+struct row_options row_options_of(const struct request *request);
+
+static inline int64_t row_limit(struct row_options rows, int64_t otherwise)
+{
+    return rows.limit ? rows.limit : otherwise;
+}
+
+/* The key of the column that a user calls `word`. NULL, with the error set, when there is none. */
 const char *listing_sort_key(struct query *query, const struct column *columns, size_t count,
-                             const char *otherwise);
-/* Sorts and cuts. With a noun it adds a footer for the rest, if any, and one for the total. */
-void listing_apply(struct query *query, struct table *table, const struct listing *listing);
-/* The same, with `sort` and `limit` as defaults for --sort and -n. */
-bool listing_finish(struct query *query, struct table *table, struct listing listing);
+                             const char *word);
+/* Sorts and cuts, and returns the positions that the remaining rows had. With a noun it adds a footer for the
+ * rest, if any, and one for the total. */
+struct ids listing_apply(struct query *query, struct table *table, const struct listing *listing);
+/* Overrides the listing's `sort` and `limit` with those that the user gave. */
+bool listing_take_options(struct query *query, const struct table *table, struct row_options rows,
+                          struct listing *listing);
+/* Both of those. */
+bool listing_finish(struct query *query, struct table *table, struct row_options rows,
+                    struct listing listing);
 /* Such as "1,200 more units". */
 const char *listing_rest_label(struct query *query, int64_t count, const char *noun);

@@ -1,6 +1,7 @@
 /* A state: the latest compile of every unit, as of one build. */
 #pragma once
 
+#include "base/roots.h"
 #include "model/compile.h"
 
 /* Only the first two count in reports. The numbers are stored. */
@@ -53,6 +54,13 @@ struct state_entries {
     struct state_entry *items;
     size_t count, capacity;
 };
+
+/* Its source as it is shown, or else its trace. */
+static inline const char *state_entry_path(const struct state_entry *entry, const char *build_prefix,
+                                           struct arena *arena)
+{
+    return entry->source ? key_shown(entry->source, build_prefix, arena) : entry->trace;
+}
 
 /* Which units a question is about. A zeroed filter takes all. */
 struct unit_filter {

@@ -16,6 +16,9 @@ __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size);
 /* qsort() that accepts an empty array which was never allocated. */
 void memory_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+/* Puts the first `wanted` items in order, and returns how many those are. The others are lost. */
+size_t memory_sort_first(void *items, size_t count, size_t size, size_t wanted,
+                         int (*compare)(const void *, const void *));
 
 /* A zeroed vector is empty. Release one with free(vector.items). */
 #define VECTOR(type)                                                                                         \

@@ -165,7 +165,7 @@ static bool list_headers(struct impact *impact)
     if (!steps->has_log || !steps->has_graph)
         reply_say(query->reply, BLOCK_NOTE, "links are left out, as they need .ninja_log and build.ninja: %s",
                   (steps->has_log ? &steps->graph_problem : &steps->log_problem)->message);
-    return listing_finish(query, rows.table,
+    return listing_finish(query, rows.table, row_options_of(query->request),
                           (struct listing){.sort = "rebuild_us", .limit = DEFAULT_ROWS, .name = "name"});
 }
 

@@ -1,7 +1,6 @@
 #include "commands/advice/includes.h"
 
 #include "commands/advice/dependencies.h"
-#include "commands/costs/show.h"
 #include "commands/coverage.h"
 #include "commands/edits.h"
 #include "commands/handlers.h"
@@ -74,7 +73,7 @@ static bool list_lines(struct include_graph *graph, const struct selection *sele
     else if (!query_option(query, OPTION_VERIFY))
         reply_say(query->reply, BLOCK_HINT,
                   "savings overlap, and the code may need a line; --verify N compiles without the top N");
-    return listing_finish(query, table,
+    return listing_finish(query, table, row_options_of(query->request),
                           (struct listing){.sort = "saving_us", .limit = DEFAULT_ROWS, .name = "name"});
 }
 
@@ -121,7 +120,7 @@ static void add_keeping_lines(struct line_savings *lines, const struct include_g
     free(is_seen);
 }
 
-static void keeping_table(const struct include_graph *graph, const struct line_savings *lines)
+static void keeping_table(const struct include_graph *graph, int64_t limit, const struct line_savings *lines)
 {
     static const struct column columns[] = {
         {"units", "units", COLUMN_COUNT}, {"only_way", "only way", COLUMN_COUNT},
@@ -141,8 +140,7 @@ static void keeping_table(const struct include_graph *graph, const struct line_s
                                              cell_integer(directive->line)});
     }
     listing_apply(query, table,
-                  &(struct listing){"units", query_limit(query, SHOW_ROWS), "name", "line",
-                                    (const char *const[]){NULL}, 0});
+                  &(struct listing){"units", limit, "name", "line", (const char *const[]){NULL}, 0});
     /* The lines have no total, as a unit may read several. */
     if (table->footer_count) {
         table->footer_count--;
@@ -150,8 +148,8 @@ static void keeping_table(const struct include_graph *graph, const struct line_s
     }
 }
 
-static bool list_keeping_lines(struct query *query, const struct selection *users, uint32_t header,
-                               struct error *lack)
+static bool list_keeping_lines(struct query *query, int64_t limit, const struct selection *users,
+                               uint32_t header, struct error *lack)
 {
     struct include_graph graph;
     struct line_savings lines = {0};
@@ -163,18 +161,19 @@ static bool list_keeping_lines(struct query *query, const struct selection *user
         if (node && dominators_reach(&graph.dominators, node - 1))
             add_keeping_lines(&lines, &graph, node - 1);
     }
-    keeping_table(&graph, &lines);
+    keeping_table(&graph, limit, &lines);
     free(lines.items);
     include_graph_close(&graph);
     return ok;
 }
 
-void show_keeping_lines(struct query *query, const struct selection *selection, uint32_t header)
+void show_keeping_lines(struct query *query, const struct selection *selection, uint32_t header,
+                        int64_t limit)
 {
     const struct selection users = selection_of_entries(
         selection, dependencies_users(selection->database->store, &selection->units, header, query->arena));
     struct error lack = {0};
     if (!dependencies_check(query, selection, &lack) ||
-        (users.count && !list_keeping_lines(query, &users, header, &lack)))
+        (users.count && !list_keeping_lines(query, limit, &users, header, &lack)))
         reply_say(query->reply, BLOCK_NOTE, "no list of the lines that keep it in, as %s", lack.message);
 }

@@ -20,4 +20,5 @@ struct line_savings {
 void line_savings_add(struct line_savings *savings, const struct include_graph *graph);
 
 /* For `show HEADER`: the lines through which units include it. Or a note on what that needs. */
-void show_keeping_lines(struct query *query, const struct selection *selection, uint32_t header);
+void show_keeping_lines(struct query *query, const struct selection *selection, uint32_t header,
+                        int64_t limit);

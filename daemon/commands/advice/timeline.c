@@ -146,7 +146,7 @@ static bool add_rows(const struct timeline *timeline)
                                       cell_integer(timeline->is_critical[step - timeline->steps]),
                                       cell_text(name_of(timeline, step))});
     return listing_finish(
-        query, table,
+        query, table, row_options_of(query->request),
         (struct listing){"wall_us", DEFAULT_ROWS, "name", "step", summed, timeline->run->length_us});
 }
 

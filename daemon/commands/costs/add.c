@@ -105,6 +105,6 @@ bool query_add(struct query *query)
     if (is_stat_report)
         return add_stat_report(query, path);
     struct timers timers = {0};
-    return read_timers(query, path, &timers) && timers_list(query, &timers) &&
+    return read_timers(query, path, &timers) && timers_list(query, &timers, row_options_of(query->request)) &&
            keep_report(query, path, &timers);
 }

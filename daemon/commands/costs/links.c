@@ -2,7 +2,6 @@
 #include "commands/costs/units.h"
 #include "commands/coverage.h"
 #include "commands/handlers.h"
-#include "commands/listing.h"
 
 static struct table *links_table(struct query *query, const struct selection *selection, const char *pattern)
 {
@@ -20,18 +19,18 @@ static struct table *links_table(struct query *query, const struct selection *se
         {"name", "output", COLUMN_PATH},
     };
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
-    const struct selection links = selection_of_entries(selection, selection->links);
-    const struct unit_rows rows = units_gather(query, &links, NULL);
-    for (const struct unit_row *row = rows.items; row < VECTOR_END(&rows); row++) {
+    const struct unit_totals rows = unit_totals_of(&selection->links, UNITS_APART, "", query->arena);
+    for (const struct unit_total *row = rows.items; row < VECTOR_END(&rows); row++) {
         if (pattern && !strstr(row->name, pattern))
             continue;
-        const char *tool = database_name(links.database, SPAN_OTHER, row->first->compile.tool, query->arena);
+        const char *tool =
+            database_name(selection->database, SPAN_OTHER, row->first->compile.tool, query->arena);
         table_row(table,
-                  (struct cell[]){cell_integer(row->total_us), cell_percent(row->total_us, links.total_us),
-                                  cell_integer(row->backend_us), cell_known(row->wall_us),
-                                  cell_known(row->cpu_us), cell_known(row->peak_bytes),
-                                  cell_integer(row->compiles), cell_text(tool), cell_text(row->first->target),
-                                  cell_text(row->first->trace), cell_text(row->name)});
+                  (struct cell[]){
+                      cell_integer(row->total_us), cell_percent(row->total_us, selection->link_us),
+                      cell_integer(row->backend_us), cell_known(row->wall_us), cell_known(row->cpu_us),
+                      cell_known(row->peak_bytes), cell_integer(row->compiles), cell_text(tool),
+                      cell_text(row->first->target), cell_text(row->first->trace), cell_text(row->name)});
     }
     return table;
 }
@@ -67,21 +66,27 @@ static void explain_none(struct query *query, struct selection *selection, const
     }
 }
 
-bool query_links(struct query *query)
+bool links_reply(struct query *query, struct selection *selection, const char *pattern,
+                 struct row_options rows)
 {
     static const char *const summed[] = {"total_us", "backend_us", "wall_us", "cpu_us", "runs", NULL};
-    const char *pattern = request_argument(query->request, 0);
-    struct selection selection;
-    if (!selection_make(query, selection_options_of(query->request), &selection))
-        return false;
-    struct table *table = links_table(query, &selection, pattern);
-    if (!note_failures(query, &selection) && !table_row_count(table))
-        explain_none(query, &selection, pattern);
-    if (table_row_count(table) && selection.link_backend_us)
+    struct table *table = links_table(query, selection, pattern);
+    if (!note_failures(query, selection) && !table_row_count(table))
+        explain_none(query, selection, pattern);
+    if (table_row_count(table) && selection->link_backend_us)
         reply_say(
             query->reply, BLOCK_NOTE,
             "the back end is summed over threads, so it can exceed the elapsed time; 'buildtally functions' "
             "and 'buildtally passes' say where it went");
     return listing_finish(
-        query, table, (struct listing){"total_us", DEFAULT_ROWS, "name", "link", summed, selection.link_us});
+        query, table, rows,
+        (struct listing){"total_us", DEFAULT_ROWS, "name", "link", summed, selection->link_us});
+}
+
+bool query_links(struct query *query)
+{
+    const struct request *request = query->request;
+    struct selection selection;
+    return selection_make(query, selection_options_of(request), &selection) &&
+           links_reply(query, &selection, request_argument(request, 0), row_options_of(request));
 }

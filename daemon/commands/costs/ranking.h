@@ -1,17 +1,8 @@
-/* The top headers, templates, functions or passes of a selection. */
+/* Loads the top headers, templates, functions or passes of a selection. */
 #pragma once
 
+#include "analysis/top_k.h"
 #include "commands/selection.h"
-
-enum rank_order {
-    ORDER_BY_TOTAL,
-    ORDER_BY_SELF,
-    ORDER_BY_WALL,
-    ORDER_BY_COUNT,
-    ORDER_BY_UNITS,
-    ORDER_BY_DEPENDENTS,
-    ORDER_BY_NAME
-};
 
 struct rank_spec {
     enum span_kind span_kind;
@@ -23,31 +14,10 @@ struct rank_spec {
     bool only_project;
 };
 
-struct rank_row {
-    const char *name;
-    uint32_t key;
-    struct figures figures;
-    int64_t dependents; /* Of a header; FIGURE_UNKNOWN without dependency information. */
-};
+static inline bool rank_spec_is_filtered(const struct rank_spec *spec)
+{
+    return spec->pattern || spec->keys || spec->only_project;
+}
 
-/* It belongs to the query. */
-struct ranking {
-    VECTOR(struct rank_row) rows;
-    int64_t count, self_us; /* Of all that match, shown or not. */
-};
-
+/* The result belongs to the query. */
 struct ranking ranking_make(struct query *query, struct selection *selection, const struct rank_spec *spec);
-
-/* "header", "template" and so on. */
-const char *ranking_noun(enum span_kind kind);
-/* The whole table of `buildtally headers` and its kin, with the rest, what no span accounts for, and the
- * total. */
-struct table *ranking_table(struct query *query, struct selection *selection, const struct rank_spec *spec,
-                            const char *key, const char *title);
-/* Only time, share and name, for an answer that has several tables. Left out when empty. */
-void ranking_brief(struct query *query, struct selection *selection, const struct rank_spec *spec,
-                   const char *key, const char *title);
-/* The brief table of headers, templates or functions, as `summary` has it. */
-void ranking_top(struct query *query, struct selection *selection, enum span_kind kind, int64_t limit);
-/* Reads PATTERN, -n, --sort, --by and --project. */
-bool ranking_spec_of_request(struct query *query, enum span_kind kind, struct rank_spec *spec);

@@ -1,20 +1,8 @@
-#include "buildtally/format.h"
-#include "commands/costs/ranking.h"
+#include "commands/costs/ranking_table.h"
+
 #include "commands/listing.h"
 #include "model/events.h"
 #include "store/names.h"
-
-enum rank_column {
-    RANK_TOTAL,
-    RANK_SHARE,
-    RANK_SELF,
-    RANK_WALL,
-    RANK_COUNT,
-    RANK_UNITS,
-    RANK_EXTRA,
-    RANK_NAME,
-    RANK_COLUMN_COUNT
-};
 
 struct style {
     const char *noun;
@@ -52,33 +40,31 @@ const char *ranking_noun(enum span_kind kind)
     return styles[kind].noun;
 }
 
-static enum grouping grouping_called(const char *word)
+const struct column *ranking_columns(enum span_kind kind)
 {
-    if (!word)
-        return GROUP_NONE;
-    return text_same(word, "class")       ? GROUP_CLASS
-           : text_same(word, "namespace") ? GROUP_NAMESPACE
-                                          : GROUP_TEMPLATE;
+    return styles[kind].columns;
 }
 
-bool ranking_spec_of_request(struct query *query, enum span_kind kind, struct rank_spec *spec)
+/* The back end includes what LTO moved into links. */
+int64_t ranking_whole_us(struct query *query, struct selection *selection, enum span_kind kind)
 {
-    static const enum rank_order orders[RANK_COLUMN_COUNT] = {
-        ORDER_BY_TOTAL, ORDER_BY_TOTAL, ORDER_BY_SELF,       ORDER_BY_WALL,
-        ORDER_BY_COUNT, ORDER_BY_UNITS, ORDER_BY_DEPENDENTS, ORDER_BY_NAME};
-    struct column columns[RANK_COLUMN_COUNT];
-    memcpy(columns, styles[kind].columns, sizeof columns);
-    if (kind != SPAN_HEADER)
-        columns[RANK_EXTRA].key = NULL;
-    const char *key = listing_sort_key(query, columns, RANK_COLUMN_COUNT, "total_us");
-    *spec = (struct rank_spec){.span_kind = kind,
-                               .grouping = grouping_called(query_option(query, OPTION_BY)),
-                               .limit = query_limit(query, DEFAULT_ROWS),
-                               .pattern = request_argument(query->request, 0),
-                               .only_project = query_option(query, OPTION_PROJECT) != NULL};
-    for (size_t i = 0; key && i < RANK_COLUMN_COUNT; i++)
-        spec->order = text_same(columns[i].key, key) ? orders[i] : spec->order;
-    return key != NULL;
+    if (styles[kind].nests)
+        return selection->total_us;
+    if (selection->link_us)
+        selection_load(query, selection);
+    return selection->backend_us + selection->link_backend_us;
+}
+
+void ranking_fill_cells(struct cell cells[RANK_COLUMN_COUNT], const struct rank_row *row, int64_t whole_us)
+{
+    const struct figures *figures = &row->figures;
+    cells[RANK_TOTAL] = cell_integer(figures->total_us);
+    cells[RANK_SHARE] = cell_percent(figures->total_us, whole_us);
+    cells[RANK_SELF] = cell_integer(figures->self_us);
+    cells[RANK_WALL] = figures->wall_us ? cell_integer(figures->wall_us) : cell_null();
+    cells[RANK_COUNT] = cell_integer(figures->count);
+    cells[RANK_UNITS] = cell_integer(figures->units);
+    cells[RANK_NAME] = cell_text(row->name);
 }
 
 static struct cell extra_cell(struct query *query, const struct selection *selection,
@@ -89,88 +75,78 @@ static struct cell extra_cell(struct query *query, const struct selection *selec
     if (spec->span_kind == SPAN_PASS)
         return cell_text(event_is_analysis(row->name) ? "analysis" : "pass");
     const bool has_symbol = spec->span_kind == SPAN_FUNCTION && spec->grouping == GROUP_NONE;
-    return has_symbol
-               ? cell_text(store_name(selection->database->store, SPAN_FUNCTION, row->key, query->arena))
-               : cell_null();
+    return cell_text(
+        has_symbol ? store_name(selection->database->store, SPAN_FUNCTION, row->key, query->arena) : NULL);
 }
 
-/* What the rows are shares of. The back end includes what LTO moved into links. */
-static int64_t whole_us(struct query *query, struct selection *selection, enum span_kind kind)
+static const char *row_label(const struct rank_spec *spec)
 {
-    if (styles[kind].nests)
-        return selection->total_us;
-    if (selection->link_us)
-        selection_load(query, selection);
-    return selection->backend_us + selection->link_backend_us;
+    static const char *const groups[GROUP_NONE] = {
+        [GROUP_TEMPLATE] = "template", [GROUP_CLASS] = "class", [GROUP_NAMESPACE] = "namespace"};
+    if (spec->grouping == GROUP_NONE)
+        return styles[spec->span_kind].noun;
+    return spec->span_kind == SPAN_HEADER ? "dir" : groups[spec->grouping];
 }
 
-static void add_footer(struct table *table, const struct style *style, int64_t time_us, int64_t whole,
-                       const char *label)
+static void add_footer(struct query *query, struct table *table, const struct style *style, int64_t time_us,
+                       int64_t whole_us, const char *label)
 {
-    struct cell cells[RANK_COLUMN_COUNT] = {
-        [RANK_SELF] = cell_integer(time_us), [RANK_NAME] = cell_text(label)};
+    struct cell *cells = arena_alloc(query->arena, table->column_count, sizeof *cells);
+    cells[RANK_SELF] = cell_integer(time_us);
+    cells[table->column_count - 1] = cell_text(label);
     if (!style->nests) {
         cells[RANK_TOTAL] = cell_integer(time_us);
-        cells[RANK_SHARE] = cell_percent(time_us, whole);
+        cells[RANK_SHARE] = cell_percent(time_us, whole_us);
     }
     table_footer(table, cells);
 }
 
-static void add_footers(struct query *query, struct table *table, const struct rank_spec *spec,
-                        const struct ranking *ranking, int64_t whole)
+void ranking_add_footers(struct query *query, struct table *table, const struct rank_spec *spec,
+                         const struct ranking *ranking, int64_t whole_us)
 {
     const struct style *style = &styles[spec->span_kind];
     const int64_t hidden = ranking->count - (int64_t)ranking->rows.count;
-    int64_t shown_us = 0;
+    int64_t hidden_us = ranking->self_us;
+    if (!ranking->rows.count)
+        return;
     for (size_t i = 0; i < ranking->rows.count; i++)
-        shown_us += ranking->rows.items[i].figures.self_us;
+        hidden_us -= ranking->rows.items[i].figures.self_us;
     if (hidden > 0)
-        add_footer(table, style, ranking->self_us - shown_us, whole,
-                   listing_rest_label(query, hidden, table->columns[RANK_NAME].label));
-    const bool is_narrowed = spec->pattern || spec->keys || spec->only_project;
-    if (!is_narrowed && whole > ranking->self_us)
-        add_footer(table, style, whole - ranking->self_us, whole, style->unaccounted);
-    add_footer(table, style, is_narrowed ? ranking->self_us : whole, whole,
-               is_narrowed    ? "total of those that match"
-               : style->nests ? "total"
-                              : "total of the back end");
-}
-
-struct table *ranking_table(struct query *query, struct selection *selection, const struct rank_spec *spec,
-                            const char *key, const char *title)
-{
-    const struct style *style = &styles[spec->span_kind];
-    const struct ranking ranking = ranking_make(query, selection, spec);
-    const int64_t whole = whole_us(query, selection, spec->span_kind);
-    struct table *table = reply_table(query->reply, key, title, style->columns, RANK_COLUMN_COUNT);
-    if (spec->grouping != GROUP_NONE && query_option(query, OPTION_BY))
-        table->columns[RANK_NAME].label = query_option(query, OPTION_BY);
-    for (size_t i = 0; i < ranking.rows.count; i++) {
-        const struct rank_row *row = &ranking.rows.items[i];
-        const struct figures *figures = &row->figures;
-        table_row(table,
-                  (struct cell[]){cell_integer(figures->total_us), cell_percent(figures->total_us, whole),
-                                  cell_integer(figures->self_us),
-                                  figures->wall_us ? cell_integer(figures->wall_us) : cell_null(),
-                                  cell_integer(figures->count), cell_integer(figures->units),
-                                  extra_cell(query, selection, spec, row), cell_text(row->name)});
+        add_footer(query, table, style, hidden_us, whole_us,
+                   listing_rest_label(query, hidden, row_label(spec)));
+    if (rank_spec_is_filtered(spec)) {
+        add_footer(query, table, style, ranking->self_us, whole_us, "total of those that match");
+        return;
     }
-    if (ranking.rows.count)
-        add_footers(query, table, spec, &ranking, whole);
-    return table;
+    if (whole_us > ranking->self_us)
+        add_footer(query, table, style, whole_us - ranking->self_us, whole_us, style->unaccounted);
+    add_footer(query, table, style, whole_us, whole_us, style->nests ? "total" : "total of the back end");
 }
 
-void ranking_top(struct query *query, struct selection *selection, enum span_kind kind, int64_t limit)
+void ranking_table(struct query *query, struct selection *selection, const struct rank_spec *spec,
+                   const struct ranking *ranking)
+{
+    const int64_t whole_us = ranking_whole_us(query, selection, spec->span_kind);
+    struct table *table =
+        reply_table(query->reply, "rows", NULL, ranking_columns(spec->span_kind), RANK_COLUMN_COUNT);
+    table->columns[RANK_NAME].label = row_label(spec);
+    for (const struct rank_row *row = ranking->rows.items; row < VECTOR_END(&ranking->rows); row++) {
+        struct cell cells[RANK_COLUMN_COUNT] = {[RANK_EXTRA] = extra_cell(query, selection, spec, row)};
+        ranking_fill_cells(cells, row, whole_us);
+        table_row(table, cells);
+    }
+    ranking_add_footers(query, table, spec, ranking, whole_us);
+}
+
+void ranking_top(struct query *query, struct selection *selection, enum span_kind kind, int64_t limit,
+                 bool only_project)
 {
     static const char *const headings[SPAN_PASS][2] = {
         [SPAN_HEADER] = {"top_headers", "Headers, with all that they include"},
         [SPAN_TEMPLATE] = {"top_templates", "Templates, with all that they instantiate"},
         [SPAN_FUNCTION] = {"top_functions", "Functions, in the back end"}};
-    const struct rank_spec spec = {.span_kind = kind,
-                                   .grouping = GROUP_NONE,
-                                   .limit = limit,
-                                   .only_project =
-                                       kind == SPAN_HEADER && query_option(query, OPTION_PROJECT)};
+    const struct rank_spec spec = {kind, GROUP_NONE, .limit = limit,
+                                   .only_project = kind == SPAN_HEADER && only_project};
     ranking_brief(query, selection, &spec, headings[kind][0], headings[kind][1]);
 }
 

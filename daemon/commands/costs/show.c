@@ -1,20 +1,52 @@
 #include "commands/costs/show.h"
 
+#include "analysis/breakdown.h"
 #include "buildtally/format.h"
 #include "commands/advice/includes.h"
+#include "commands/costs/ranking_table.h"
+#include "commands/costs/subject.h"
 #include "commands/costs/summary.h"
 #include "commands/coverage.h"
 #include "commands/handlers.h"
-#include "commands/listing.h"
+#include "store/names.h"
 
-void breakdown_add(struct breakdown *breakdown, uint32_t key, uint32_t unit, int64_t duration_us)
+enum { SHOW_ROWS = 8 };
+
+struct show {
+    struct query *query;
+    const struct selection *selection;
+    const struct subject *subject;
+    int64_t limit;
+    struct breakdown breakdown;
+};
+
+/* What a row of a breakdown is called. */
+typedef const char *(*row_namer)(const struct show *show, uint32_t key);
+
+static const char *name_unit(const struct show *show, uint32_t position)
 {
-    VECTOR_EXTEND(&breakdown->rows, (size_t)key + 1);
-    struct figures *row = &breakdown->rows.items[key];
-    row->total_us += duration_us;
-    row->count++;
-    row->units += row->last_compile != unit + 1;
-    row->last_compile = unit + 1;
+    return selection_at(show->selection, position)->name;
+}
+
+static const char *name_sibling(const struct show *show, uint32_t key)
+{
+    return key ? database_name(show->selection->database, show->subject->span_kind, key, show->query->arena)
+               : "(code that is not a template)";
+}
+
+static const char *name_chain(const struct show *show, uint32_t chain)
+{
+    const char *text = chain ? NULL : "(the source file itself)";
+    for (; chain; chain = show->breakdown.chains.items[chain].before) {
+        const char *name = name_sibling(show, show->breakdown.chains.items[chain].header);
+        text = text ? arena_format(show->query->arena, "%s > %s", name, text) : name;
+    }
+    return text;
+}
+
+static const char *name_pass(const struct show *show, uint32_t event)
+{
+    return database_name(show->selection->database, SPAN_PASS, event, show->query->arena);
 }
 
 static int compare_times(const void *a, const void *b)
@@ -23,42 +55,82 @@ static int compare_times(const void *a, const void *b)
 }
 
 /* A row with less time than this is not shown, so it needs no name. */
-static int64_t least_shown_us(const struct breakdown *breakdown, size_t limit)
+static int64_t least_shown_us(const struct time_rows *rows, size_t limit, struct arena *arena)
 {
-    const size_t count = breakdown->rows.count;
-    if (count <= limit)
+    if (rows->count <= limit)
         return 0;
-    struct figures *rows = arena_alloc(breakdown->query->arena, count, sizeof *rows);
-    memory_sort(memcpy(rows, breakdown->rows.items, count * sizeof *rows), count, sizeof *rows,
-                compare_times);
-    return rows[limit - 1].total_us;
+    struct figures *sorted = (void *)arena_copy(arena, rows->items, rows->count * sizeof *sorted);
+    return sorted[memory_sort_first(sorted, rows->count, sizeof *sorted, limit, compare_times) - 1].total_us;
 }
 
-void breakdown_finish(struct breakdown *breakdown, const char *title, struct column name, int64_t whole_us,
-                      breakdown_namer namer, const void *context)
+/* `name` gives the table's key, and the label and type of its last column. */
+static void add_table(const struct show *show, const struct time_rows *rows, const char *title,
+                      struct column name, row_namer namer)
 {
-    struct query *query = breakdown->query;
-    const bool is_of_units = text_same(name.label, "unit");
+    static const char *const summed[] = {"total_us", NULL};
+    struct query *query = show->query;
     const struct column columns[] = {{"total_us", "time", COLUMN_TIME},
                                      {"share_percent", "share", COLUMN_SHARE},
-                                     {"units", is_of_units ? NULL : "units", COLUMN_COUNT},
+                                     {"units", rows == &show->breakdown.units ? NULL : "units", COLUMN_COUNT},
                                      {"name", name.label, name.type}};
     struct table *table = reply_table(query->reply, name.key, title, columns, COUNT_OF(columns));
-    const int64_t limit = query_limit(query, SHOW_ROWS);
-    const int64_t least_us = least_shown_us(breakdown, (size_t)limit);
-    for (uint32_t key = 0; key < breakdown->rows.count; key++) {
-        const struct figures *row = &breakdown->rows.items[key];
+    const int64_t whole_us = show->subject->row.figures.total_us;
+    const int64_t least_us = least_shown_us(rows, (size_t)show->limit, query->arena);
+    for (uint32_t key = 0; key < rows->count; key++) {
+        const struct figures *row = &rows->items[key];
         if (row->count)
             table_row(table, (struct cell[]){cell_integer(row->total_us),
                                              cell_percent(row->total_us, whole_us), cell_integer(row->units),
-                                             cell_text(row->total_us < least_us ? "" : namer(context, key))});
+                                             cell_text(row->total_us < least_us ? "" : namer(show, key))});
     }
-    const char *const summed[] = {"total_us", NULL};
-    listing_apply(query, table, &(struct listing){"total_us", limit, "name", name.label, summed, whole_us});
-    free(breakdown->rows.items);
+    listing_apply(query, table,
+                  &(struct listing){"total_us", show->limit, "name", name.label, summed, whole_us});
 }
 
-static void show_unit(struct query *query, const struct selection *whole, const struct state_entry *unit)
+static void load_breakdown(struct show *show)
+{
+    const struct database *database = show->selection->database;
+    const struct subject *subject = show->subject;
+    const enum span_kind kind = subject->span_kind;
+    show->breakdown = (struct breakdown){
+        kind, subject->row.key,
+        subject->grouping == GROUP_NONE
+            ? NULL
+            : database_groups(database, kind, subject->grouping, show->query->arena),
+        store_last_name(database->store, kind), .last_event = store_last_name(database->store, SPAN_PASS)};
+    for (size_t i = 0; i < selection_size(show->selection) && subject->row.figures.total_us; i++) {
+        const struct compile *compile = &selection_at(show->selection, i)->compile;
+        if (!breakdown_add(&show->breakdown, compile, store_spans(database->store, compile->id, kind)))
+            store_report_damage(database->store);
+    }
+}
+
+static void add_breakdown(struct show *show)
+{
+    const struct breakdown *breakdown = &show->breakdown;
+    load_breakdown(show);
+    if (breakdown->span_kind == SPAN_HEADER) {
+        add_table(show, &breakdown->above, "First included through",
+                  (struct column){"included_through", "chain", COLUMN_PATH}, name_chain);
+        add_table(show, &breakdown->below, "It includes", (struct column){"includes", "header", COLUMN_PATH},
+                  name_sibling);
+    } else if (breakdown->span_kind == SPAN_TEMPLATE) {
+        add_table(show, &breakdown->above, "Set off by",
+                  (struct column){"set_off_by", "outermost template", COLUMN_NAME}, name_sibling);
+        add_table(show, &breakdown->below, "It sets off",
+                  (struct column){"sets_off", "template", COLUMN_NAME}, name_sibling);
+    } else {
+        add_table(show, &breakdown->below,
+                  "In these passes (a container's row holds the passes that were too short to trace)",
+                  (struct column){"passes", "pass", COLUMN_NAME}, name_pass);
+    }
+    add_table(show, &breakdown->units, "In these units", (struct column){"in_units", "unit", COLUMN_PATH},
+              name_unit);
+    breakdown_release(&show->breakdown);
+}
+
+static void show_unit(struct query *query, const struct selection *whole, const struct state_entry *unit,
+                      int64_t limit)
 {
     static const char *const keys[RANKED_KIND_COUNT] = {"headers", "templates", "functions", "passes"};
     static const char *const titles[RANKED_KIND_COUNT] = {"Headers", "Templates", "Functions", "Passes"};
@@ -80,8 +152,7 @@ static void show_unit(struct query *query, const struct selection *whole, const 
               unit->target ? unit->target : "");
     summary_add_phases(query, &selection);
     for (uint32_t span_kind = 0; span_kind < RANKED_KIND_COUNT; span_kind++) {
-        const struct rank_spec spec = {
-            .span_kind = span_kind, .grouping = GROUP_NONE, .limit = query_limit(query, SHOW_ROWS)};
+        const struct rank_spec spec = {.span_kind = span_kind, .grouping = GROUP_NONE, .limit = limit};
         ranking_brief(query, &selection, &spec, keys[span_kind], titles[span_kind]);
     }
 }
@@ -113,16 +184,14 @@ static void add_figures(struct query *query, const struct selection *selection, 
     free(text.items);
 }
 
-bool query_show(struct query *query)
+bool show_reply(struct query *query, struct selection *selection, const char *name, struct row_options rows)
 {
-    struct selection selection;
     struct subject subject;
-    if (!selection_make(query, selection_options_of(query->request), &selection))
-        return false;
-    if (coverage_explain_empty(query, &selection))
+    if (coverage_explain_empty(query, selection))
         return true;
-    if (!subject_find(query, &selection, request_argument(query->request, 0), &subject))
+    if (!subject_find(query, selection, name, &subject))
         return false;
+    struct show show = {query, selection, &subject, .limit = row_limit(rows, SHOW_ROWS)};
     const char *kind = !subject.unit                                ? ranking_noun(subject.span_kind)
                        : subject.unit->compile.kind == COMPILE_LINK ? "link"
                                                                     : "unit";
@@ -130,15 +199,20 @@ bool query_show(struct query *query)
     reply_fact(query->reply, "name", cell_text(subject.row.name));
     reply_say(query->reply, BLOCK_TITLE, "%s %s", kind, subject.row.name);
     if (subject.unit) {
-        show_unit(query, &selection, subject.unit);
+        show_unit(query, selection, subject.unit, show.limit);
         return true;
     }
-    add_figures(query, &selection, &subject);
-    if (subject.span_kind == SPAN_FUNCTION)
-        show_function(query, &selection, &subject);
-    else
-        show_nesting(query, &selection, &subject);
+    add_figures(query, selection, &subject);
+    add_breakdown(&show);
     if (subject.span_kind == SPAN_HEADER)
-        show_keeping_lines(query, &selection, subject.row.key);
+        show_keeping_lines(query, selection, subject.row.key, show.limit);
     return true;
+}
+
+bool query_show(struct query *query)
+{
+    const struct request *request = query->request;
+    struct selection selection;
+    return selection_make(query, selection_options_of(request), &selection) &&
+           show_reply(query, &selection, request_argument(request, 0), row_options_of(request));
 }

@@ -2,6 +2,7 @@
 
 #include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "commands/costs/ranking_table.h"
 
 enum fit { FIT_NONE, FIT_PART, FIT_END, FIT_WHOLE };
 

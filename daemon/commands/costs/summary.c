@@ -2,7 +2,7 @@
 
 #include "buildtally/file.h"
 #include "buildtally/format.h"
-#include "commands/costs/ranking.h"
+#include "commands/costs/ranking_table.h"
 #include "commands/costs/units.h"
 #include "commands/coverage.h"
 #include "commands/handlers.h"
@@ -97,16 +97,9 @@ static void add_next_step(struct query *query, const struct selection *selection
     reply_say(query->reply, BLOCK_TEXT, "%s", steps[best].text);
 }
 
-static void add_rankings(struct query *query, struct selection *selection)
+void summary_reply(struct query *query, struct selection *selection, struct summary_options wanted)
 {
-    const int64_t limit = query_limit(query, BRIEF_ROWS);
-    units_top(query, selection, limit);
-    for (enum span_kind kind = SPAN_HEADER; kind <= SPAN_FUNCTION; kind++)
-        ranking_top(query, selection, kind, limit);
-}
-
-void summary_add(struct query *query, struct selection *selection)
-{
+    const int64_t limit = wanted.limit ? wanted.limit : BRIEF_ROWS;
     const struct coverage coverage = coverage_of(selection);
     const int64_t units = count_units(selection);
     reply_fact(query->reply, "units", cell_integer(units));
@@ -120,8 +113,10 @@ void summary_add(struct query *query, struct selection *selection)
     if (is_empty)
         return;
     if (selection->source != ENTRIES_OF_STATE)
-        ledger_add_edits(query, selection, query_limit(query, BRIEF_ROWS));
-    add_rankings(query, selection);
+        ledger_add_edits(query, selection, limit);
+    units_top(query, selection, limit);
+    for (enum span_kind kind = SPAN_HEADER; kind <= SPAN_FUNCTION; kind++)
+        ranking_top(query, selection, kind, limit, wanted.only_project);
     add_next_step(query, selection);
     coverage_add_notes(query, selection, &coverage);
 }
@@ -131,6 +126,8 @@ bool query_summary(struct query *query)
     struct selection selection;
     if (!selection_make(query, selection_options_of(query->request), &selection))
         return false;
-    summary_add(query, &selection);
+    summary_reply(query, &selection,
+                  (struct summary_options){row_options_of(query->request).limit,
+                                           query_option(query, OPTION_PROJECT) != NULL});
     return true;
 }

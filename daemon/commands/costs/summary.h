@@ -1,4 +1,4 @@
-/* The parts of `buildtally summary` that other answers share. */
+/* summary, and the part of it that `show` shares. Both take a loaded selection. */
 #pragma once
 
 #include "commands/selection.h"
@@ -6,7 +6,12 @@
 
 extern const char *const phase_names[PHASE_COUNT];
 
-/* The facts `units`, `total_us` and so on, and the table of phases, for a loaded selection. */
+/* A zeroed one gives the usual summary. */
+struct summary_options {
+    int64_t limit; /* Rows in each table. */
+    bool only_project;
+};
+
+void summary_reply(struct query *query, struct selection *selection, struct summary_options wanted);
+/* The facts `total_us`, `frontend_us` and so on, and the table of phases. */
 void summary_add_phases(struct query *query, const struct selection *selection);
-/* The whole summary. */
-void summary_add(struct query *query, struct selection *selection);

@@ -1,8 +1,7 @@
 #include "commands/costs/timers.h"
 
 #include "base/map.h"
-#include "commands/costs/ranking.h"
-#include "commands/listing.h"
+#include "commands/costs/ranking_table.h"
 #include "model/events.h"
 #include "store/reports.h"
 
@@ -38,92 +37,105 @@ static void explain_memory(struct query *query, const struct timers *timers)
 
 struct timers timers_of_selection(struct query *query, const struct selection *selection)
 {
-    if (selection->source != ENTRIES_OF_STATE || query_is_narrowed(query))
+    if (selection->source != ENTRIES_OF_STATE || unit_filter_is_set(selection->filter))
         return (struct timers){0};
     return store_reported_passes(selection->database->store, selection->when, query->arena);
 }
 
-/* The columns of a plain ranking, with a report's figures before the last two, the kind and the name. */
-enum { LAST_COLUMNS = 2 };
-
-static void widen(struct table *table, struct arena *arena)
+void timers_explain_analyses(struct query *query)
 {
-    static const struct column added[TIMER_FIGURE_COUNT] = {TIMER_COLUMNS};
-    const size_t old_count = table->column_count;
-    const size_t first = old_count - LAST_COLUMNS;
-    const size_t count = old_count + TIMER_FIGURE_COUNT;
-    const size_t rows = table->cells.count / old_count;
-    struct column *columns = arena_alloc(arena, count, sizeof *columns);
-    struct cell *cells = memory_zeroed(rows * count + 1, sizeof *cells);
-    memcpy(columns + first, added, sizeof added);
-    for (size_t from = 0; from < old_count; from++) {
-        const size_t to = from < first ? from : from + TIMER_FIGURE_COUNT;
-        columns[to] = table->columns[from];
-        for (size_t row = 0; row < rows; row++)
-            cells[row * count + to] = table->cells.items[row * old_count + from];
-    }
-    free(table->cells.items);
-    table->cells.items = cells;
-    table->cells.count = table->cells.capacity = rows * count;
-    table->columns = columns;
-    table->column_count = count;
+    reply_say(query->reply, BLOCK_NOTE,
+              "an analysis overlaps the passes that ask for it, so its time is also in theirs");
 }
 
-/* The table must have no footers. */
-static void join_timers(struct table *table, const struct timers *timers, const char *pattern)
+/* A pass that the traces have, or the reports, or both. */
+struct joined_pass {
+    const char *name;
+    enum timer_kind kind;
+    const struct rank_row *traced;
+    const struct timer *reported;
+};
+
+struct joined_passes {
+    struct joined_pass *items;
+    size_t count, capacity;
+};
+
+static struct joined_passes join_passes(const struct ranking *traced, const struct timers *timers,
+                                        const char *pattern, struct arena *arena)
 {
-    struct map rows = {0};
-    const size_t count = table->column_count;
-    for (uint32_t row = 0; row < table_row_count(table); row++)
-        map_put(&rows, digest_text(table_cell(table, row, "name").text), row + 1);
+    struct joined_passes passes = {0};
+    struct map numbers = {0};
+    for (const struct rank_row *row = traced->rows.items; row < VECTOR_END(&traced->rows); row++) {
+        VECTOR_PUSH(&passes, (struct joined_pass){row->name, TIMER_PASS, row, NULL});
+        map_put(&numbers, digest_text(row->name), (uint32_t)passes.count);
+    }
     for (const struct timer *timer = timers->items; timer < VECTOR_END(timers); timer++) {
         if (event_is_container(timer->name) || (pattern && !strstr(timer->name, pattern)))
             continue;
-        const size_t row_end = count * map_intern(&rows, digest_text(timer->name), (uint32_t)rows.count + 1);
-        VECTOR_EXTEND(&table->cells, row_end);
-        struct cell *last = table->cells.items + row_end - LAST_COLUMNS;
-        fill_figures(last - TIMER_FIGURE_COUNT, timer);
-        last[0] = cell_text(kind_names[event_is_analysis(timer->name) ? TIMER_ANALYSIS : timer->kind]);
-        last[1] = cell_text(timer->name);
+        const uint32_t number = map_intern(&numbers, digest_text(timer->name), (uint32_t)passes.count + 1);
+        VECTOR_EXTEND(&passes, number);
+        struct joined_pass *pass = &passes.items[number - 1];
+        *pass = (struct joined_pass){timer->name, timer->kind, pass->traced, timer};
     }
-    map_release(&rows);
+    for (struct joined_pass *pass = passes.items; pass < VECTOR_END(&passes); pass++)
+        pass->kind = event_is_analysis(pass->name) ? TIMER_ANALYSIS : pass->kind;
+    map_release(&numbers);
+    arena_adopt(arena, passes.items);
+    return passes;
 }
 
-bool timers_rank_passes(struct query *query, struct selection *selection, const struct timers *timers)
+/* The columns of a plain ranking, with the reports' figures before the kind and the name. */
+static struct table *passes_table(struct query *query, const struct joined_passes *passes, int64_t whole_us)
+{
+    enum { KIND = RANK_EXTRA + TIMER_FIGURE_COUNT, NAME, WIDTH };
+    const struct column *plain = ranking_columns(SPAN_PASS);
+    struct column columns[WIDTH] = {[RANK_EXTRA] = TIMER_COLUMNS, plain[RANK_EXTRA], plain[RANK_NAME]};
+    memcpy(columns, plain, RANK_EXTRA * sizeof *plain);
+    struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
+    for (const struct joined_pass *pass = passes->items; pass < VECTOR_END(passes); pass++) {
+        struct cell cells[COUNT_OF(columns)] = {
+            [KIND] = cell_text(kind_names[pass->kind]), [NAME] = cell_text(pass->name)};
+        if (pass->traced)
+            ranking_fill_cells(cells, pass->traced, whole_us);
+        cells[RANK_NAME] = cell_null();
+        if (pass->reported)
+            fill_figures(cells + RANK_EXTRA, pass->reported);
+        table_row(table, cells);
+    }
+    return table;
+}
+
+bool timers_rank_passes(struct query *query, struct selection *selection, const struct timers *timers,
+                        const char *pattern, struct row_options rows)
 {
     static const char *const summed[] = {"total_us", SUMMED_TIMER_KEYS, NULL};
-    const struct rank_spec spec = {.span_kind = SPAN_PASS,
-                                   .grouping = GROUP_NONE,
-                                   .limit = INT32_MAX,
-                                   .pattern = request_argument(query->request, 0)};
-    selection_load(query, selection);
-    struct table *table = ranking_table(query, selection, &spec, "rows", NULL);
-    const bool has_traced = table_row_count(table) > 0;
-    widen(table, query->arena);
-    /* The traces' own footers, of the time between passes and of the whole back end, go back on at the end.
-     */
-    const size_t footer_cells = table->footer_count * table->column_count;
-    table->cells.count -= footer_cells;
-    table->footer_count = 0;
-    const struct cell *footers =
-        memcpy(arena_alloc(query->arena, footer_cells + 1, sizeof *footers),
-               table->cells.items + table->cells.count, footer_cells * sizeof *footers);
-    join_timers(table, timers, spec.pattern);
-    if (!listing_finish(query, table,
-                        (struct listing){has_traced ? "total_us" : "reported_us", DEFAULT_ROWS, "name",
-                                         "pass", summed, selection->backend_us + selection->link_backend_us}))
+    const struct rank_spec spec = {SPAN_PASS, GROUP_NONE, .limit = ALL_ROWS, .pattern = pattern};
+    const struct ranking traced = ranking_make(query, selection, &spec);
+    const int64_t whole_us = ranking_whole_us(query, selection, SPAN_PASS);
+    const struct joined_passes passes = join_passes(&traced, timers, pattern, query->arena);
+    struct table *table = passes_table(query, &passes, whole_us);
+    struct listing listing = {
+        traced.rows.count ? "total_us" : "reported_us", DEFAULT_ROWS, "name", "pass", summed, whole_us};
+    if (!listing_take_options(query, table, rows, &listing))
         return false;
-    if (footer_cells && !spec.pattern)
+    const struct ids shown = listing_apply(query, table, &listing);
+    if (traced.rows.count && !pattern) {
         table->cells.items[table->cells.count - 1] = cell_text("total of the passes");
-    for (size_t i = 0; i < footer_cells && !spec.pattern; i += table->column_count)
-        table_footer(table, footers + i);
-    if (!table_row_count(table) && spec.pattern)
-        reply_say(query->reply, BLOCK_NOTE, "no pass has '%s' in its name", spec.pattern);
+        ranking_add_footers(query, table, &spec, &traced, whole_us);
+    }
+    if (!passes.count && pattern)
+        reply_say(query->reply, BLOCK_NOTE, "no pass has '%s' in its name", pattern);
     explain_memory(query, timers);
+    bool has_analysis = false;
+    for (size_t i = 0; i < shown.count && passes.count; i++)
+        has_analysis |= passes.items[shown.items[i]].kind == TIMER_ANALYSIS;
+    if (has_analysis)
+        timers_explain_analyses(query);
     return true;
 }
 
-bool timers_list(struct query *query, const struct timers *timers)
+bool timers_list(struct query *query, const struct timers *timers, struct row_options rows)
 {
     static const struct column columns[] = {TIMER_COLUMNS,
                                             {"kind", "kind", COLUMN_TEXT},
@@ -139,6 +151,6 @@ bool timers_list(struct query *query, const struct timers *timers)
     }
     explain_memory(query, timers);
     /* Phases overlap passes, so there is no total. */
-    return listing_finish(query, table,
+    return listing_finish(query, table, rows,
                           (struct listing){.sort = "reported_us", .limit = DEFAULT_ROWS, .name = "name"});
 }

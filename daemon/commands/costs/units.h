@@ -1,21 +1,14 @@
-/* The part of `buildtally units` that other answers share. */
+/* units and links. */
 #pragma once
 
+#include "analysis/unit_totals.h"
+#include "commands/listing.h"
 #include "commands/selection.h"
 
-/* A unit with all its selected compiles, or a group of units. */
-struct unit_row {
-    const struct state_entry *first;
-    const char *name;
-    int64_t total_us, frontend_us, backend_us, wall_us, cpu_us, peak_bytes, compiles, units;
-};
-
-struct unit_rows {
-    struct unit_row *items;
-    size_t count, capacity;
-};
-
-/* `by` may be NULL. The array belongs to the query. */
-struct unit_rows units_gather(struct query *query, const struct selection *selection, const char *by);
+/* These take a loaded selection. `pattern` may be NULL. */
+bool units_reply(struct query *query, struct selection *selection, enum unit_grouping grouping,
+                 const char *pattern, struct row_options rows);
+bool links_reply(struct query *query, struct selection *selection, const char *pattern,
+                 struct row_options rows);
 /* Only the slowest few, with time, share and name. */
 void units_top(struct query *query, const struct selection *selection, int64_t limit);

@@ -14,7 +14,7 @@ static bool summarise_build(struct query *query)
     if (!ref.build.units && !selection_make(query, selection_options_of(query->request), &selection))
         return false;
     reply_fact(query->reply, "build", cell_integer(ref.build.id));
-    summary_add(query, &selection);
+    summary_reply(query, &selection, (struct summary_options){0});
     if (ref.build.units > selection.count)
         reply_say(query->reply, BLOCK_TEXT,
                   "The whole project is now %s and %s. See what changed with `buildtally diff`",

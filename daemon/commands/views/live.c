@@ -1,6 +1,6 @@
 /* `live`: the newest build, as far as it has got. The server asks again whenever the directory changes. */
 #include "buildtally/format.h"
-#include "commands/costs/ranking.h"
+#include "commands/costs/ranking_table.h"
 #include "commands/costs/units.h"
 #include "commands/coverage.h"
 #include "commands/handlers.h"
@@ -85,6 +85,6 @@ bool query_live(struct query *query)
     add_slower(query, &done, limit);
     units_top(query, &done, limit);
     for (enum span_kind kind = SPAN_HEADER; kind <= SPAN_TEMPLATE; kind++)
-        ranking_top(query, is_whole_state(&done, &state) ? &state : &done, kind, limit);
+        ranking_top(query, is_whole_state(&done, &state) ? &state : &done, kind, limit, false);
     return true;
 }

@@ -1,6 +1,6 @@
 /* `export ndjson`: the rows of schema/clickhouse.sql. It holds one build's list of compiles at a time. */
 #include "buildtally/format.h"
-#include "commands/costs/ranking.h"
+#include "commands/costs/ranking_table.h"
 #include "commands/views/export.h"
 #include "store/merged.h"
 #include "store/names.h"

@@ -28,8 +28,8 @@ const char *output_title(struct query *query, const struct selection *selection)
 {
     const struct roots *roots = &selection->database->layout.roots;
     const char *root = roots->source ? roots->source : roots->build;
-    const char *glob = query_option(query, OPTION_IN);
-    const char *target = query_option(query, OPTION_TARGET);
+    const char *glob = selection->filter.glob;
+    const char *target = selection->filter.target;
     return arena_format(query->arena, "%s%s%s%s%s%s", root ? path_base(root) : "build", glob ? ", " : "",
                         glob ? glob : "", target ? ", target " : "", target ? target : "",
                         selection->description);
