@@ -99,6 +99,15 @@ struct slice store_spans(struct store *store, int64_t compile, enum span_kind ki
     return (struct slice){0};
 }
 
+struct packed store_all_spans(struct store *store, int64_t compile)
+{
+    struct packed packed = {0};
+    for (enum span_kind kind = 0; kind < SPAN_KIND_COUNT; kind++)
+        if (kind != SPAN_PASS)
+            packed.by_kind[kind] = store_spans(store, compile, kind);
+    return packed;
+}
+
 void store_fold(struct store *store, struct tally *tally, const struct compile *compile, int32_t sign)
 {
     if (!tally_add(tally, compile, store_spans(store, compile->id, tally->span_kind), sign))

@@ -19,6 +19,8 @@ bool store_find_maker(struct store *store, int64_t unit, const struct compile *l
 bool store_compile_before(struct store *store, const struct compile *compile, struct compile *previous);
 /* One packed span kind. It lasts until the next call for that span kind. */
 struct slice store_spans(struct store *store, int64_t compile, enum span_kind kind);
+/* All kinds but SPAN_PASS, which has records instead of spans. */
+struct packed store_all_spans(struct store *store, int64_t compile);
 /* tally_add() on the stored value. */
 void store_fold(struct store *store, struct tally *tally, const struct compile *compile, int32_t sign);
 

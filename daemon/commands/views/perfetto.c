@@ -1,13 +1,13 @@
 /* `export perfetto`: the build's steps on a timeline, with each compile's spans inside its step. It is
  * Chrome's trace format with complete events only, as viewers put the begin and end pairs of clang 19 on a
  * track of their own or drop them. */
+#include "analysis/flame/span_tree.h"
 #include "base/map.h"
 #include "buildtally/format.h"
 #include "commands/views/export.h"
-#include "commands/views/frame.h"
+#include "commands/views/frame_names.h"
 #include "commands/views/output.h"
 #include "commands/views/schedule.h"
-#include "commands/views/span_tree.h"
 
 #include <inttypes.h>
 
@@ -30,12 +30,19 @@ struct writer {
     struct map name_offsets;
 };
 
+static void load_spans(struct writer *writer, const struct state_entry *entry)
+{
+    const struct packed packed = store_all_spans(writer->database->store, entry->compile.id);
+    if (!span_tree_read(&writer->tree, &packed))
+        store_report_damage(writer->database->store);
+}
+
 /* The least power of two that leaves at most `limit` spans. */
 static int64_t choose_least_us(struct writer *writer, const struct selection *selection, int64_t limit)
 {
     int64_t counts[LENGTH_CLASSES] = {0};
     for (size_t i = 0; i < selection_size(selection); i++) {
-        span_tree_read(&writer->tree, writer->database->store, selection_at(selection, i)->compile.id);
+        load_spans(writer, selection_at(selection, i));
         const struct nested_span *spans = writer->tree.spans.items;
         for (size_t j = 1; j < writer->tree.spans.count; j++)
             counts[63 - __builtin_clzll((uint64_t)(spans[j].end_us - spans[j].start_us) | 1)]++;
@@ -110,7 +117,7 @@ static void begin_slice(struct writer *writer, uint32_t track, int64_t start_us,
 
 static void put_spans(struct writer *writer, const struct job *job, uint32_t track)
 {
-    span_tree_read(&writer->tree, writer->database->store, job->entry->compile.id);
+    load_spans(writer, job->entry);
     const struct nested_span *spans = writer->tree.spans.items;
     uint32_t thread = 0;
     for (const struct nested_span *span = spans + 1; span < spans + writer->tree.spans.count; span++) {

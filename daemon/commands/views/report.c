@@ -5,9 +5,10 @@
 #include "commands/costs/summary.h"
 #include "commands/handlers.h"
 #include "commands/views/flame.h"
+#include "commands/views/frame_names.h"
+#include "commands/views/helper_thread.h"
 #include "commands/views/inquiry.h"
 #include "commands/views/output.h"
-#include "commands/views/sideline.h"
 #include "embedded_page_markup.h"
 #include "embedded_page_script.h"
 #include "embedded_page_style.h"
@@ -181,11 +182,11 @@ static void put_views(struct page *page, const struct selection *selection)
 static bool put_page(struct page *page, const struct selection *selection)
 {
     struct buffer flames = {0};
-    struct sideline *sideline = sideline_start(page->query, selection, add_flames, &flames);
+    struct helper_thread *helper = helper_thread_start(page->query, selection, add_flames, &flames);
     output_format(page->output, "%s<style>\n%s</style>\n", embedded_page_markup, embedded_page_style);
     put_about(page, selection);
     put_views(page, selection);
-    const bool ok = sideline_finish(sideline, page->query->err);
+    const bool ok = helper_thread_finish(helper, page->query->err);
     put_data(page->output, "flames", &flames);
     output_format(page->output, "<script>\n'use strict';\n%s</script>\n", embedded_page_script);
     free(flames.items);

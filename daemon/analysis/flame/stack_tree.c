@@ -1,4 +1,4 @@
-#include "commands/views/stack_tree.h"
+#include "analysis/flame/stack_tree.h"
 
 /* Marks a stack that has no node: the other bits are the node whose rest it is in. */
 #define IN_REST UINT32_C(0x80000000)
@@ -135,20 +135,20 @@ void stack_tree_freeze(struct stack_tree *tree)
     tree->is_frozen = true;
 }
 
-struct stack_tree stack_tree_twin(const struct stack_tree *tree)
+struct stack_tree stack_tree_copy(const struct stack_tree *tree)
 {
-    struct stack_tree twin = stack_tree_make();
+    struct stack_tree copy = stack_tree_make();
     for (size_t i = 1; i < tree->nodes.count; i++)
-        add_node(&twin, tree->nodes.items[i]);
-    stack_tree_freeze(&twin);
-    return twin;
+        add_node(&copy, tree->nodes.items[i]);
+    stack_tree_freeze(&copy);
+    return copy;
 }
 
-void stack_tree_absorb(struct stack_tree *tree, struct stack_tree *twin)
+void stack_tree_absorb(struct stack_tree *tree, struct stack_tree *copy)
 {
     for (size_t i = 0; i < tree->nodes.count; i++) {
-        tree->nodes.items[i].self_us += twin->nodes.items[i].self_us;
-        tree->nodes.items[i].rest_us += twin->nodes.items[i].rest_us;
+        tree->nodes.items[i].self_us += copy->nodes.items[i].self_us;
+        tree->nodes.items[i].rest_us += copy->nodes.items[i].rest_us;
     }
-    stack_tree_release(twin);
+    stack_tree_release(copy);
 }

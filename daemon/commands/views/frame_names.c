@@ -1,4 +1,4 @@
-#include "commands/views/frame.h"
+#include "commands/views/frame_names.h"
 
 #include "commands/costs/summary.h"
 

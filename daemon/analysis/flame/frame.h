@@ -1,7 +1,7 @@
-/* What a box in a flame graph stands for, and what it is called. */
+/* What a box in a flame graph stands for. */
 #pragma once
 
-#include "commands/database.h"
+#include "model/compile.h"
 
 enum frame_kind {
     FRAME_ALL,
@@ -32,9 +32,6 @@ struct frame {
     uint32_t key;
 };
 
-/* As the report's page spells them. */
-extern const char *const frame_kind_names[FRAME_KIND_COUNT];
-
 static inline struct frame frame_of(enum frame_kind kind, uint32_t event, uint32_t key)
 {
     return (struct frame){kind & 0xFU, event & 0xFFFFFFFU, key};
@@ -50,9 +47,3 @@ static inline bool frame_is_symbol(struct frame frame)
 {
     return frame.kind == FRAME_TEMPLATE || frame.kind == FRAME_FUNCTION;
 }
-
-/* `places` may be NULL unless it is a directory or a unit. */
-const char *frame_name(struct frame frame, const struct database *database, const struct strings *places,
-                       struct arena *arena);
-/* A copy that ends with an ellipsis after at most `most_bytes`, where the name is longer. */
-const char *frame_name_cut(const char *name, size_t most_bytes, struct arena *arena);

@@ -1,4 +1,4 @@
-#include "commands/views/span_tree.h"
+#include "analysis/flame/span_tree.h"
 
 /* clang 9 rounds start and length apart, so its spans can overlap by this much without crossing. */
 enum { ROUNDING_US = 1 };
@@ -87,16 +87,15 @@ static void work_out_self_times(struct span_tree *tree)
     spans[0].self_us = 0;
 }
 
-void span_tree_read(struct span_tree *tree, struct store *store, int64_t compile)
+bool span_tree_read(struct span_tree *tree, const struct packed *packed)
 {
     /* Of two spans with the same start and length, the one whose span kind is first here is the outer. */
-    static const enum span_kind by_kind[] = {SPAN_OTHER, SPAN_HEADER, SPAN_TEMPLATE, SPAN_FUNCTION};
-    struct stream streams[COUNT_OF(by_kind)];
+    static const enum span_kind kinds[] = {SPAN_OTHER, SPAN_HEADER, SPAN_TEMPLATE, SPAN_FUNCTION};
+    struct stream streams[COUNT_OF(kinds)];
     tree->spans.count = tree->members.count = 0;
     VECTOR_PUSH(&tree->spans, (struct nested_span){.end_us = INT64_MAX, .span_kind = SPAN_OTHER});
-    for (size_t i = 0; i < COUNT_OF(by_kind); i++) {
-        streams[i] =
-            (struct stream){.reader = unpack_begin(by_kind[i], store_spans(store, compile, by_kind[i]))};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        streams[i] = (struct stream){.reader = unpack_begin(kinds[i], packed->by_kind[kinds[i]])};
         advance(&streams[i], tree, NULL);
     }
     for (;;) {
@@ -107,10 +106,11 @@ void span_tree_read(struct span_tree *tree, struct store *store, int64_t compile
             break;
         take_next(tree, first);
     }
+    work_out_self_times(tree);
     for (size_t i = 0; i < COUNT_OF(streams); i++)
         if (unpack_failed(&streams[i].reader))
-            store_report_damage(store);
-    work_out_self_times(tree);
+            return false;
+    return true;
 }
 
 /* The innermost span of the main thread that lasts through all the spans from `first_worker` on. */

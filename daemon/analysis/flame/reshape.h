@@ -2,22 +2,27 @@
  * phase. */
 #pragma once
 
-#include "base/map.h"
-#include "commands/views/stacks.h"
+#include "analysis/flame/stacks.h"
+#include "base/text_set.h"
+#include "model/state.h"
+#include "model/symbol/symbol.h"
 
-/* What the shapes need to know of a selection. Nothing changes it, so threads can share it. */
+/* What the shapes need to know of a selection. Zero it, set `build_prefix`, and fill it with the
+ * next three functions. After that threads can share it. */
 struct reshaper {
     struct arena arena;
     const char *build_prefix;
-    struct strings places;    /* The names of directories and units, which frames refer to by position. */
-    struct map place_numbers; /* Those positions, counted from 1. */
+    struct text_set places; /* The names of directories and units, which frames refer to by position. */
     /* By span kind, grouping and key: the one name that stands for its group. */
-    struct ids leaders[RANKED_KIND_COUNT][GROUP_NONE];
+    struct ids representatives[RANKED_KIND_COUNT][SYMBOL_GROUP_COUNT];
     VECTOR(bool) is_major; /* By header. */
 };
 
-/* Without `with_groups` it cannot put stacks under scopes, or condense them. */
-struct reshaper reshaper_make(struct query *query, struct selection *selection, bool with_groups);
+void reshaper_add_unit(struct reshaper *reshaper, const struct state_entry *entry);
+/* These two are needed only to put stacks under scopes, or to condense them. `groups` is by key. */
+void reshaper_set_groups(struct reshaper *reshaper, enum span_kind kind, enum symbol_group grouping,
+                         const uint32_t *groups, size_t count);
+void reshaper_add_major_header(struct reshaper *reshaper, uint32_t header);
 void reshaper_release(struct reshaper *reshaper);
 
 /* Under the directories of the entry's source, and its name. */

@@ -1,9 +1,9 @@
 /* One compile as the stacks that a flame graph shows. Their self times add up to exactly its total. */
 #pragma once
 
-#include "commands/costs/summary.h"
-#include "commands/views/frame.h"
-#include "commands/views/span_tree.h"
+#include "analysis/flame/frame.h"
+#include "analysis/flame/span_tree.h"
+#include "model/phases.h"
 
 /* A frame on top of the stack that `parent` ends. */
 struct stack {
@@ -22,16 +22,19 @@ struct stacks {
 /* Turns the compiles of one database into stacks. */
 struct stacker;
 
-struct stacker *stacker_create(struct store *store);
+struct stacker *stacker_create(void);
+/* Tells it the name of an event; do so for all before reading. `context` is the stacker. */
+void stacker_name_event(void *context, uint32_t event, struct slice name);
 void stacker_destroy(struct stacker *stacker);
 /* Rooted by phase, with each instantiation still on the header that set it off. The result lasts until the
- * next call. */
-struct stacks *stacker_read(struct stacker *stacker, const struct compile *compile);
+ * next call, and is NULL if the spans are damaged. */
+struct stacks *stacker_read(struct stacker *stacker, const struct compile *compile,
+                            const struct packed *packed);
 
 /* Leaves only the empty stack and the phases. */
 void stacks_begin_phases(struct stacks *stacks);
 /* Moves instantiations from headers to their own phase, so that each phase is as long as `summary` says. */
-void stacks_part_templates(struct stacks *stacks);
+void stacks_separate_templates(struct stacks *stacks);
 
 static inline uint32_t stack_of_phase(enum phase phase)
 {

@@ -1,7 +1,7 @@
-/* One compile's spans of all span kinds, as one tree in which everything nests. */
+/* One compile's spans of all kinds, as one tree in which everything nests. */
 #pragma once
 
-#include "store/compiles.h"
+#include "model/pack.h"
 
 /* Viewers walk a stack by recursion, so nothing deeper than this is handed to them. */
 enum { VIEW_MAX_DEPTH = 128 };
@@ -23,8 +23,8 @@ struct span_tree {
 };
 
 /* Where a parser span crosses a header, the parser span is cut short, so headers keep their whole length.
- * Spans of no length are left out. */
-void span_tree_read(struct span_tree *tree, struct store *store, int64_t compile);
+ * Spans of no length are left out. False if the spans are damaged. */
+bool span_tree_read(struct span_tree *tree, const struct packed *packed);
 /* Hangs the other threads under the span in which the main thread waited for them, and scales their self
  * times to fit into its own. Afterwards self times add up to wall time, as if there were one thread. */
 void span_tree_join_threads(struct span_tree *tree);

@@ -1,15 +1,10 @@
-#include "commands/views/reshape.h"
+#include "analysis/flame/reshape.h"
 
-#include "commands/costs/ranking.h"
-#include "store/names.h"
-
-enum { MAJOR_HEADERS = 20 };
-
-/* The places of a entry: its directories from the outermost, each with its slash, and then its name. */
+/* The places of a unit: its directories from the outermost, each with its slash, and then its name. */
 static struct strings route_of(const struct reshaper *reshaper, const struct state_entry *entry,
                                struct arena *arena)
 {
-    const char *path = entry->source ? key_shown(entry->source, reshaper->build_prefix, arena) : entry->trace;
+    const char *path = state_entry_path(entry, reshaper->build_prefix, arena);
     struct strings route = {0};
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
         if (slash > path)
@@ -19,64 +14,36 @@ static struct strings route_of(const struct reshaper *reshaper, const struct sta
     return route;
 }
 
-static void number_places(struct reshaper *reshaper, const struct selection *selection)
+void reshaper_add_unit(struct reshaper *reshaper, const struct state_entry *entry)
 {
-    for (size_t i = 0; i < selection_size(selection); i++) {
-        const struct strings route = route_of(reshaper, selection_at(selection, i), &reshaper->arena);
-        for (size_t step = 0; step < route.count; step++) {
-            const uint32_t next = (uint32_t)reshaper->places.count + 1;
-            if (map_intern(&reshaper->place_numbers, digest_text(route.items[step]), next) == next)
-                VECTOR_PUSH(&reshaper->places, route.items[step]);
-        }
-    }
+    const struct strings route = route_of(reshaper, entry, &reshaper->arena);
+    for (size_t i = 0; i < route.count; i++)
+        text_set_add(&reshaper->places, route.items[i], &reshaper->arena);
 }
 
-static struct ids elect_leaders(const struct database *database, enum span_kind span_kind,
-                                enum grouping grouping, struct arena *arena)
+void reshaper_set_groups(struct reshaper *reshaper, enum span_kind kind, enum symbol_group grouping,
+                         const uint32_t *groups, size_t count)
 {
-    struct arena scratch = {0};
-    const uint32_t *groups = database_groups(database, span_kind, grouping, &scratch);
-    const size_t count = (size_t)store_last_name(database->store, span_kind) + 1;
-    struct ids leaders = {arena_alloc(arena, count, sizeof(uint32_t)), count, count};
+    uint32_t *representatives = arena_alloc(&reshaper->arena, count, sizeof *representatives);
     struct ids firsts = {0}; /* By group. */
     for (uint32_t key = 1; key < count; key++) {
         VECTOR_EXTEND(&firsts, (size_t)groups[key] + 1);
         uint32_t *first = &firsts.items[groups[key]];
-        leaders.items[key] = *first = *first ? *first : key;
+        representatives[key] = *first = *first ? *first : key;
     }
     free(firsts.items);
-    arena_release(&scratch);
-    return leaders;
+    reshaper->representatives[kind][grouping] = (struct ids){representatives, count, count};
 }
 
-static void choose_major_headers(struct reshaper *reshaper, struct query *query, struct selection *selection)
+void reshaper_add_major_header(struct reshaper *reshaper, uint32_t header)
 {
-    const struct ranking ranking =
-        ranking_make(query, selection, &(struct rank_spec){SPAN_HEADER, GROUP_NONE, .limit = MAJOR_HEADERS});
-    for (size_t i = 0; i < ranking.rows.count; i++) {
-        VECTOR_EXTEND(&reshaper->is_major, (size_t)ranking.rows.items[i].key + 1);
-        reshaper->is_major.items[ranking.rows.items[i].key] = true;
-    }
-}
-
-struct reshaper reshaper_make(struct query *query, struct selection *selection, bool with_groups)
-{
-    struct reshaper reshaper = {.build_prefix = selection->database->layout.build_prefix};
-    number_places(&reshaper, selection);
-    if (!with_groups)
-        return reshaper;
-    choose_major_headers(&reshaper, query, selection);
-    for (enum span_kind span_kind = SPAN_TEMPLATE; span_kind <= SPAN_FUNCTION; span_kind++)
-        for (enum grouping grouping = 0; grouping < GROUP_NONE; grouping++)
-            reshaper.leaders[span_kind][grouping] =
-                elect_leaders(selection->database, span_kind, grouping, &reshaper.arena);
-    return reshaper;
+    VECTOR_EXTEND(&reshaper->is_major, (size_t)header + 1);
+    reshaper->is_major.items[header] = true;
 }
 
 void reshaper_release(struct reshaper *reshaper)
 {
-    free(reshaper->places.items);
-    map_release(&reshaper->place_numbers);
+    text_set_finish(&reshaper->places, &reshaper->arena);
     free(reshaper->is_major.items);
     arena_release(&reshaper->arena);
     *reshaper = (struct reshaper){0};
@@ -90,7 +57,7 @@ void reshape_under_unit(const struct reshaper *reshaper, struct stacks *out, con
     uint32_t unit = 0;
     stacks_clear(out);
     for (size_t i = 0; i < route.count; i++) {
-        const uint32_t place = map_get(&reshaper->place_numbers, digest_text(route.items[i])) - 1;
+        const uint32_t place = text_set_position(&reshaper->places, route.items[i]);
         unit = stacks_push(out, unit, frame_of(i + 1 < route.count ? FRAME_DIRECTORY : FRAME_UNIT, 0, place));
     }
     arena_release(&arena);
@@ -103,11 +70,11 @@ void reshape_under_unit(const struct reshaper *reshaper, struct stacks *out, con
 }
 
 static inline struct frame group_frame(const struct reshaper *reshaper, enum frame_kind kind,
-                                       enum grouping grouping, struct frame symbol)
+                                       enum symbol_group grouping, struct frame symbol)
 {
-    const struct ids *leaders = &reshaper->leaders[frame_span_kind(symbol)][grouping];
+    const struct ids *representatives = &reshaper->representatives[frame_span_kind(symbol)][grouping];
     return frame_of(kind, frame_span_kind(symbol),
-                    symbol.key < leaders->count ? leaders->items[symbol.key] : 0);
+                    symbol.key < representatives->count ? representatives->items[symbol.key] : 0);
 }
 
 void reshape_under_scopes(const struct reshaper *reshaper, struct stacks *out, const struct stacks *stacks,
@@ -119,11 +86,11 @@ void reshape_under_scopes(const struct reshaper *reshaper, struct stacks *out, c
         const struct frame frame = stacks->items[i].frame;
         uint32_t parent = positions[stacks->items[i].parent];
         if (frame_is_symbol(frame)) {
-            parent = stacks_push(out, 0, group_frame(reshaper, FRAME_NAMESPACE, GROUP_NAMESPACE, frame));
+            parent = stacks_push(out, 0, group_frame(reshaper, FRAME_NAMESPACE, SYMBOL_NAMESPACE, frame));
             parent = stacks_push(out, parent,
                                  has_arguments
-                                     ? group_frame(reshaper, FRAME_CLASS, GROUP_CLASS, frame)
-                                     : group_frame(reshaper, FRAME_CLASS_TEMPLATE, GROUP_TEMPLATE, frame));
+                                     ? group_frame(reshaper, FRAME_CLASS, SYMBOL_CLASS, frame)
+                                     : group_frame(reshaper, FRAME_CLASS_TEMPLATE, SYMBOL_TEMPLATE, frame));
         }
         positions[i] =
             out->items[parent].frame.kind == FRAME_PHASE ? parent : stacks_push(out, parent, frame);
@@ -150,7 +117,7 @@ void reshape_join_instances(const struct reshaper *reshaper, struct stacks *out,
         const struct frame frame = stacks->items[i].frame;
         out->items[i] = stacks->items[i];
         if (frame_is_symbol(frame))
-            out->items[i].frame = group_frame(reshaper, frame.kind, GROUP_TEMPLATE, frame);
+            out->items[i].frame = group_frame(reshaper, frame.kind, SYMBOL_TEMPLATE, frame);
     }
 }
 

@@ -1,8 +1,8 @@
 /* Stacks of any number of compiles, with equal ones merged. */
 #pragma once
 
+#include "analysis/flame/stacks.h"
 #include "base/map.h"
-#include "commands/views/stacks.h"
 
 struct stack_node {
     struct frame frame;
@@ -35,6 +35,6 @@ void stack_tree_prune(struct stack_tree *tree, size_t most_nodes);
  * one below it. */
 void stack_tree_freeze(struct stack_tree *tree);
 /* A second frozen tree with the same nodes, for another thread to add to. */
-struct stack_tree stack_tree_twin(const struct stack_tree *tree);
-/* Adds the twin's times to the tree, and releases the twin. */
-void stack_tree_absorb(struct stack_tree *tree, struct stack_tree *twin);
+struct stack_tree stack_tree_copy(const struct stack_tree *tree);
+/* Adds the copy's times to the tree, and releases the copy. */
+void stack_tree_absorb(struct stack_tree *tree, struct stack_tree *copy);

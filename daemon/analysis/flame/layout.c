@@ -1,17 +1,4 @@
-#include "commands/views/flame_frames.h"
-
-/* The same kind, with its name's position as the key. */
-static struct frame name_frame(struct namer *namer, struct frame frame)
-{
-    struct arena arena = {0};
-    const char *name = frame_name(frame, namer->database, namer->places, &arena);
-    const uint32_t next = (uint32_t)namer->names.count + 1;
-    const uint32_t position = map_intern(&namer->positions, digest_text(name), next);
-    if (position == next)
-        VECTOR_PUSH(&namer->names, frame_name_cut(name, namer->most_bytes, namer->arena));
-    arena_release(&arena);
-    return frame_of(frame.kind, 0, position - 1);
-}
+#include "analysis/flame/layout.h"
 
 static bool is_scope(struct frame frame)
 {
@@ -32,17 +19,17 @@ static uint32_t add_named(struct stack_tree *named, uint32_t parent, struct fram
 
 /* Merges again by name, which joins a constructor's variants, and a scope's templates to its functions.
  * Each rest becomes a frame. */
-static struct stack_tree name_tree(struct namer *namer, const struct stack_tree *tree)
+static struct stack_tree merge_by_name(const struct stack_tree *tree, const struct tree_names *names)
 {
     struct stack_tree named = stack_tree_make();
     uint32_t *positions = memory_zeroed(tree->nodes.count, sizeof *positions);
-    named.nodes.items[0].frame = name_frame(namer, tree->nodes.items[0].frame);
-    const struct frame rest = name_frame(namer, frame_of(FRAME_REST, 0, 0));
+    named.nodes.items[0].frame = frame_of(FRAME_ALL, 0, names->by_node[0]);
+    const struct frame rest = frame_of(FRAME_REST, 0, names->of_rests);
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const struct stack_node *node = &tree->nodes.items[i];
         if (i)
-            positions[i] =
-                add_named(&named, positions[node->parent], name_frame(namer, node->frame), node->frame.event);
+            positions[i] = add_named(&named, positions[node->parent],
+                                     frame_of(node->frame.kind, 0, names->by_node[i]), node->frame.event);
         named.nodes.items[positions[i]].self_us += node->self_us;
         if (node->rest_us) {
             const uint32_t child = stack_tree_child(&named, positions[i], rest);
@@ -79,7 +66,8 @@ struct slot {
     uint32_t child_depth;
 };
 
-static void lay_out(struct flame *flame, const struct stack_tree *tree, const struct namer *namer)
+static void lay_out(struct flame *flame, const struct stack_tree *tree, const char *const *texts,
+                    struct arena *arena)
 {
     const struct stack_node *nodes = tree->nodes.items;
     const uint32_t count = (uint32_t)tree->nodes.count;
@@ -89,9 +77,8 @@ static void lay_out(struct flame *flame, const struct stack_tree *tree, const st
         order[i] = i;
         slots[nodes[i].parent].size += ++slots[i].size;
     }
-    qsort_r(order + 1, count - 1, sizeof *order, compare_siblings,
-            &(struct ordering){nodes, namer->names.items});
-    flame->frames = arena_alloc(namer->arena, count, sizeof *flame->frames);
+    qsort_r(order + 1, count - 1, sizeof *order, compare_siblings, &(struct ordering){nodes, texts});
+    flame->frames = arena_alloc(arena, count, sizeof *flame->frames);
     flame->frame_count = count;
     for (uint32_t i = 0; i < count; i++) {
         const struct stack_node *node = &nodes[order[i]];
@@ -105,16 +92,10 @@ static void lay_out(struct flame *flame, const struct stack_tree *tree, const st
     free(slots);
 }
 
-void flame_frames_fill(struct flame *flame, const struct stack_tree *tree, struct namer *namer)
+void flame_lay_out(struct flame *flame, const struct stack_tree *tree, const struct tree_names *names,
+                   struct arena *arena)
 {
-    struct stack_tree named = name_tree(namer, tree);
-    lay_out(flame, &named, namer);
+    struct stack_tree named = merge_by_name(tree, names);
+    lay_out(flame, &named, names->texts, arena);
     stack_tree_release(&named);
-}
-
-struct strings namer_finish(struct namer *namer)
-{
-    map_release(&namer->positions);
-    arena_adopt(namer->arena, namer->names.items);
-    return namer->names;
 }

@@ -1,7 +1,6 @@
-#include "commands/views/stacks.h"
+#include "analysis/flame/stacks.h"
 
 #include "model/events.h"
-#include "store/names.h"
 
 /* What an event's spans become. */
 struct treatment {
@@ -19,7 +18,6 @@ struct context {
 };
 
 struct stacker {
-    struct store *store;
     VECTOR(struct treatment) treatments; /* By event. */
 
     struct span_tree tree;
@@ -28,9 +26,9 @@ struct stacker {
     int64_t left_us[PHASE_COUNT]; /* What no span has claimed yet. */
 };
 
-static void learn_event(void *context, uint32_t event, struct slice name)
+void stacker_name_event(void *context, uint32_t event, struct slice name)
 {
-    static const char *const holders[] = {
+    static const char *const containers[] = {
         "ExecuteCompiler",   "ExecuteLinker",   "Optimizer",
         "OptModule",         "OptFunction",     "PerformPendingInstantiations",
         "PerFunctionPasses", "PerModulePasses", NULL};
@@ -38,7 +36,7 @@ static void learn_event(void *context, uint32_t event, struct slice name)
         [PHASE_FRONT_REST] = "Frontend", [PHASE_OPTIMISER] = "Backend", [PHASE_MACHINE] = "CodeGenPasses"};
     struct stacker *stacker = context;
     struct treatment treatment = {.is_hidden =
-                                      text_is_any(name.bytes, holders) || event_is_container(name.bytes)};
+                                      text_is_any(name.bytes, containers) || event_is_container(name.bytes)};
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
         if (text_same(name.bytes, openers[phase]))
             treatment = (struct treatment){true, true, phase};
@@ -46,12 +44,9 @@ static void learn_event(void *context, uint32_t event, struct slice name)
     stacker->treatments.items[event] = treatment;
 }
 
-struct stacker *stacker_create(struct store *store)
+struct stacker *stacker_create(void)
 {
-    struct stacker *stacker = memory_zeroed(1, sizeof *stacker);
-    stacker->store = store;
-    store_visit_names(store, SPAN_PASS, 0, learn_event, stacker);
-    return stacker;
+    return memory_zeroed(1, sizeof(struct stacker));
 }
 
 void stacker_destroy(struct stacker *stacker)
@@ -180,10 +175,12 @@ static void end_phases(struct stacker *stacker)
                   stacker->left_us[phase]);
 }
 
-struct stacks *stacker_read(struct stacker *stacker, const struct compile *compile)
+struct stacks *stacker_read(struct stacker *stacker, const struct compile *compile,
+                            const struct packed *packed)
 {
     const enum phase outermost = compile->kind == COMPILE_LINK ? PHASE_LINK : PHASE_OTHER;
-    span_tree_read(&stacker->tree, stacker->store, compile->id);
+    if (!span_tree_read(&stacker->tree, packed))
+        return NULL;
     span_tree_join_threads(&stacker->tree);
     begin_phases(stacker, compile);
     VECTOR_RESERVE(&stacker->contexts, stacker->tree.spans.count);
@@ -204,7 +201,7 @@ void stacks_begin_phases(struct stacks *stacks)
         VECTOR_PUSH(stacks, (struct stack){.frame = frame_of(FRAME_PHASE, 0, phase), .depth = 1});
 }
 
-void stacks_part_templates(struct stacks *stacks)
+void stacks_separate_templates(struct stacks *stacks)
 {
     for (struct stack *stack = stacks->items; stack < VECTOR_END(stacks); stack++)
         if (stack->frame.kind == FRAME_TEMPLATE && stacks->items[stack->parent].frame.kind == FRAME_HEADER)
