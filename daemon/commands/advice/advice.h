@@ -3,7 +3,7 @@
 
 #include "commands/advice/includes.h"
 #include "commands/advice/outlines.h"
-#include "commands/advice/steps.h"
+#include "commands/advice/step_loader.h"
 
 enum advice_kind { ADVICE_PCH, ADVICE_INCLUDE, ADVICE_EXTERN, ADVICE_KIND_COUNT };
 

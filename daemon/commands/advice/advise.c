@@ -1,4 +1,7 @@
 /* `advise`: the few changes that are most worth making. */
+#include "commands/advice/advise.h"
+
+#include "analysis/timeline.h"
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "commands/advice/advice.h"
@@ -64,8 +67,9 @@ static void advise_lines(struct advisor *advisor)
 
 static void gather(struct advisor *advisor)
 {
-    steps_read(&advisor->steps, advisor->selection, advisor->query->arena);
-    advisor->times_us = steps_unit_times_us(&advisor->steps, advisor->query->arena);
+    advisor->steps = steps_load(advisor->selection, advisor->query->arena).steps;
+    advisor->times_us =
+        timeline_unit_times_us(&advisor->steps, &advisor->selection->units, advisor->query->arena);
     for (size_t i = 0; i < advisor->selection->units.count; i++)
         advisor->whole_us += advisor->times_us[i];
     advisor->least_us = max_i64(advisor->whole_us * LEAST_SAVING_PER_MILLE / 1000, 1);
@@ -77,7 +81,6 @@ static void gather(struct advisor *advisor)
     free(advisor->lines.items);
     outlines_release(&advisor->outlines);
     include_graph_close(&advisor->graph);
-    steps_release(&advisor->steps);
 }
 
 static int compare_advice(const void *left, const void *right)
@@ -87,9 +90,9 @@ static int compare_advice(const void *left, const void *right)
     return a->saving_us != b->saving_us ? compare_i64(b->saving_us, a->saving_us) : strcmp(a->name, b->name);
 }
 
-static void keep_best(struct advice_list *list, const struct query *query, int64_t least_us)
+static void keep_best(struct advice_list *list, struct row_options rows, int64_t least_us)
 {
-    const size_t limit = (size_t)query_limit(query, DEFAULT_ADVICE);
+    const size_t limit = (size_t)row_limit(rows, DEFAULT_ADVICE);
     size_t counts[ADVICE_KIND_COUNT] = {0};
     size_t kept = 0;
     VECTOR_SORT(list, compare_advice);
@@ -97,7 +100,7 @@ static void keep_best(struct advice_list *list, const struct query *query, int64
         const struct advice *advice = &list->items[i];
         const bool is_sure = advice->kind == ADVICE_PCH;
         if (max_i64(advice->saving_us, advice->most_us) >= least_us &&
-            (is_sure || query_option(query, OPTION_LIMIT) || counts[advice->kind]++ < MOST_GUESSES))
+            (is_sure || rows.limit || counts[advice->kind]++ < MOST_GUESSES))
             list->items[kept++] = *advice;
     }
     list->count = kept;
@@ -176,25 +179,36 @@ static void conclude(const struct advisor *advisor)
                   "and ask again after a change.");
 }
 
-bool query_advise(struct query *query)
+bool advise_reply(struct query *query, struct selection *selection, struct row_options rows)
 {
-    struct selection selection;
-    if (!selection_make(query, selection_options_of(query->request), &selection))
-        return false;
-    if (coverage_explain_empty(query, &selection))
+    if (coverage_explain_empty(query, selection))
         return true;
-    selection_keep_latest(&selection);
-    const struct coverage coverage = coverage_of(&selection);
-    struct advisor advisor = {.query = query, .selection = &selection};
+    selection_load(query, selection);
+    /* The caller's selection may serve other answers. */
+    struct selection latest = *selection;
+    latest.units.items = arena_alloc(query->arena, latest.units.count, sizeof *latest.units.items);
+    for (size_t i = 0; i < latest.units.count; i++)
+        latest.units.items[i] = selection->units.items[i];
+    selection = &latest;
+    selection_keep_latest(selection);
+    const struct coverage coverage = coverage_of(selection);
+    struct advisor advisor = {.query = query, .selection = selection};
     gather(&advisor);
-    keep_best(&advisor.list, query, advisor.least_us);
+    keep_best(&advisor.list, rows, advisor.least_us);
     add_table(query, &advisor.list, advisor.whole_us);
     for (size_t i = 0; i < advisor.list.count; i++)
         describe(query, &advisor.list.items[i], i + 1, advisor.whole_us);
     conclude(&advisor);
-    advise_jobs(query, &selection);
-    coverage_add_notes(query, &selection, &coverage);
-    edits_add_note(query, &selection);
+    advise_jobs(query, selection);
+    coverage_add_notes(query, selection, &coverage);
+    edits_add_note(query, selection);
     free(advisor.list.items);
     return true;
+}
+
+bool query_advise(struct query *query)
+{
+    struct selection selection;
+    return selection_make(query, selection_options_of(query->request), &selection) &&
+           advise_reply(query, &selection, row_options_of(query->request));
 }

@@ -182,7 +182,7 @@ bool include_graph_check(const struct include_graph *graph, const struct selecti
 {
     const struct directives *directives = &graph->directives;
     const char *root = directives->database->layout.roots.source;
-    if (!dependencies_check(graph->query, selection, err))
+    if (!dependencies_check(&selection->units, graph->query->reply, err))
         return false;
     if (directives->unreadable_own_files == directives->own_files) {
         error_set(err, ERROR_MISSING,

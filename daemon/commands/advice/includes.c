@@ -173,7 +173,7 @@ void show_keeping_lines(struct query *query, const struct selection *selection, 
     const struct selection users = selection_of_entries(
         selection, dependencies_users(selection->database->store, &selection->units, header, query->arena));
     struct error lack = {0};
-    if (!dependencies_check(query, selection, &lack) ||
+    if (!dependencies_check(&selection->units, query->reply, &lack) ||
         (users.count && !list_keeping_lines(query, limit, &users, header, &lack)))
         reply_say(query->reply, BLOCK_NOTE, "no list of the lines that keep it in, as %s", lack.message);
 }

@@ -105,7 +105,7 @@ static void advise_group(struct advisor *advisor, struct pch_survey *survey, str
 
 void advise_precompiled_headers(struct advisor *advisor)
 {
-    struct targets targets = targets_find(&advisor->steps, advisor->query->arena);
+    struct targets targets = targets_find(advisor->selection, &advisor->steps, advisor->query->arena);
     struct pch_survey survey = {0};
     for (size_t i = 0; i < targets.count; i++)
         if (!targets.items[i].is_follower)

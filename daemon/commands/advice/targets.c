@@ -198,21 +198,26 @@ static bool may_share(const struct target *target)
 
 /* To reuse a precompiled header is to depend on its target, so only programs that nothing needs are safe
  * from a cycle. CMake names a program's rule after its kind, and its objects after the target. */
-static void find_programs(struct targets *targets, const struct steps *steps)
+static void find_programs(struct targets *targets, const struct steps *steps,
+                          const struct state_entries *units)
 {
-    const struct ninja_graph *graph = &steps->graph;
-    bool *is_needed = memory_zeroed(graph->edges.count, sizeof *is_needed);
-    for (const struct ninja_edge *edge = graph->edges.items; edge < VECTOR_END(&graph->edges); edge++)
-        if (!text_same(edge->rule, "phony") || strstr(edge->output, "cmake_object_order_depends"))
-            for (uint32_t i = 0; i < edge->input_count; i++)
-                is_needed[graph->inputs.items[edge->first_input + i]] = true;
-    for (size_t i = 1; i < graph->edges.count; i++) {
-        const struct ninja_edge *edge = &graph->edges.items[i];
-        if (is_needed[i] || !edge->input_count || !strstr(edge->rule, "_EXECUTABLE_LINKER_"))
+    bool *is_needed = memory_zeroed(steps->node_count, sizeof *is_needed);
+    for (size_t i = 0; i < steps->node_count; i++) {
+        const struct step_node *node = &steps->nodes[i];
+        if (text_same(node->rule, "phony") && !strstr(node->output, "cmake_object_order_depends"))
             continue;
-        const struct state_entry *unit =
-            steps_unit(steps, graph->edges.items[graph->inputs.items[edge->first_input]].output);
-        if (unit && unit->target && strstr(edge->rule, unit->target))
+        for (uint32_t j = 0; j < node->input_count; j++)
+            if (step_input(steps, node, j) != NO_INDEX)
+                is_needed[step_input(steps, node, j)] = true;
+    }
+    for (size_t i = 0; i < steps->node_count; i++) {
+        const struct step_node *node = &steps->nodes[i];
+        const uint32_t object = node->input_count ? step_input(steps, node, 0) : NO_INDEX;
+        if (is_needed[i] || object == NO_INDEX || steps->nodes[object].unit == NO_INDEX ||
+            !strstr(node->rule, "_EXECUTABLE_LINKER_"))
+            continue;
+        const struct state_entry *unit = &units->items[steps->nodes[object].unit];
+        if (unit->target && strstr(node->rule, unit->target))
             target_of(targets, unit)->is_program = true;
     }
     free(is_needed);
@@ -242,12 +247,11 @@ static int compare_names(const void *left, const void *right)
     return strcmp(a->name ? a->name : "", b->name ? b->name : "");
 }
 
-struct targets targets_find(const struct steps *steps, struct arena *arena)
+struct targets targets_find(const struct selection *selection, const struct steps *steps, struct arena *arena)
 {
     struct targets targets = {0};
-    add_units(&targets, steps->selection, arena);
-    if (steps->has_graph)
-        find_programs(&targets, steps);
+    add_units(&targets, selection, arena);
+    find_programs(&targets, steps, &selection->units);
     map_release(&targets.by_name);
     VECTOR_SORT(&targets, compare_names);
     chain_programs(&targets);

@@ -1,7 +1,7 @@
 /* A selection's units by target, and the targets that can share a precompiled header. */
 #pragma once
 
-#include "commands/advice/steps.h"
+#include "commands/advice/step_loader.h"
 
 enum build_system { SYSTEM_OTHER, SYSTEM_CMAKE, SYSTEM_MESON };
 
@@ -28,5 +28,6 @@ struct targets {
 };
 
 /* In alphabetical order. Texts belong to `arena`. */
-struct targets targets_find(const struct steps *steps, struct arena *arena);
+struct targets targets_find(const struct selection *selection, const struct steps *steps,
+                            struct arena *arena);
 void targets_release(struct targets *targets);

@@ -200,7 +200,8 @@ static bool plan_trial(struct trial *trial, struct selection *selection)
         return error_hint(query->err, "'buildtally units' with the same options says why");
     }
     include_graph_open(&graph, query, selection, GRAPH_COSTS);
-    bool ok = dependencies_check(query, selection, query->err) && find_edits(trial, &graph.directives);
+    bool ok = dependencies_check(&selection->units, query->reply, query->err) &&
+              find_edits(trial, &graph.directives);
     if (ok) {
         find_units(trial, &graph);
         choose_sample(trial);

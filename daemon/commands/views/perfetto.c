@@ -4,10 +4,10 @@
 #include "analysis/flame/span_tree.h"
 #include "base/map.h"
 #include "buildtally/format.h"
+#include "commands/advice/timeline.h"
 #include "commands/views/export.h"
 #include "commands/views/frame_names.h"
 #include "commands/views/output.h"
-#include "commands/views/schedule.h"
 
 #include <inttypes.h>
 
@@ -115,7 +115,7 @@ static void begin_slice(struct writer *writer, uint32_t track, int64_t start_us,
                   end_us - start_us);
 }
 
-static void put_spans(struct writer *writer, const struct job *job, uint32_t track)
+static void put_spans(struct writer *writer, const struct placed_step *job, uint32_t track)
 {
     load_spans(writer, job->entry);
     const struct nested_span *spans = writer->tree.spans.items;
@@ -137,7 +137,7 @@ static void put_spans(struct writer *writer, const struct job *job, uint32_t tra
     }
 }
 
-static void put_jobs(struct writer *writer, const struct jobs *jobs, const char *title)
+static void put_jobs(struct writer *writer, const struct placed_steps *jobs, const char *title)
 {
     const uint32_t first_track = writer->last_track + 1;
     if (!jobs->count)
@@ -146,10 +146,10 @@ static void put_jobs(struct writer *writer, const struct jobs *jobs, const char 
     put_label(writer, "process_name", first_track, title);
     for (uint32_t lane = 0; lane < jobs->lanes; lane++)
         add_track(writer, "", "job", lane + 1);
-    for (const struct job *job = jobs->items; job < VECTOR_END(jobs); job++) {
+    for (const struct placed_step *job = jobs->items; job < VECTOR_END(jobs); job++) {
         begin_slice(writer, first_track + job->lane, job->start_us, job->end_us);
         output_put_string(writer->output, job->name);
-        output_format(writer->output, ",\"cat\":\"%s\"}", job->kind);
+        output_format(writer->output, ",\"cat\":\"%s\"}", step_kind_names[job->kind]);
         if (job->entry)
             put_spans(writer, job, first_track + job->lane);
     }
@@ -178,7 +178,7 @@ bool export_perfetto(struct query *query)
     FILE *output = output_select(query, &selection) ? query_open_output(query) : NULL;
     if (!output)
         return false;
-    const struct schedule schedule = schedule_make(query, &selection);
+    const struct schedule schedule = timeline_schedule(&selection, query->arena);
     const char *title = output_title(query, &selection);
     struct writer writer = {.database = selection.database, .output = output};
     writer.least_us = choose_least_us(&writer, &selection, query_limit(query, EXPORTED_SPANS));
