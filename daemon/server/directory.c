@@ -4,155 +4,98 @@
 #include "base/map.h"
 #include "buildtally/file.h"
 #include "buildtally/format.h"
-#include "server/bell.h"
-#include "server/dispatch.h"
-#include "server/shift.h"
-#include "server/watches.h"
+#include "server/poll.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <inttypes.h>
 
-enum {
-    BURST_MS = 4,
-    FIRST_PROGRESS_MS = 20,
-    PROGRESS_MS = 100,
-    PUSH_MS = 200,
-    LONG_SCAN_FILES = 100,
-    NAME_IN_DATABASE_BYTES = 40
-};
+enum { BURST_MS = 4, FIRST_PROGRESS_MS = 20, PROGRESS_MS = 100, LIVE_UPDATE_MS = 200 };
 enum { FIRST_RETRY_MS = 500, LONGEST_RETRY_MS = 60000 };
+enum { LONG_SCAN_FILES = 100, NAME_IN_DATABASE_BYTES = 40 };
 
-struct directory {
-    struct server *server;
-    struct arena arena;
-    struct writer writer;
-    char *checkout;
-    int64_t last_built_us, generation, retry_ms;
-    int64_t woken_us;  /* When it was last asked about, or seen to change in its sleep. */
-    int64_t signature; /* As it fell asleep; 0 until a shift has told. */
-    bool is_watched, is_asleep, is_missing;
-
-    struct shift shift, next; /* The one that runs, and what the next one will be asked. */
-    uv_work_t work, tidying;
-    bool is_working, is_poked, is_tidying, is_cold;
-    atomic_bool is_tidying_cancelled;
-    struct bell *bell;
-    uv_timer_t timer, push_timer;
-};
-
-const char *directory_database_path(const struct server *server, const char *path, struct arena *arena)
+const char *directory_database_path(const struct directory_host *host, const char *path, struct arena *arena)
 {
     char *name = arena_format(arena, "%s-%s", path_base(path_parent(arena, path)), path_base(path));
     for (char *at = name; *at; at++)
         *at = isalnum((unsigned char)*at) || (*at == '-' && at > name) ? *at : '_';
-    return arena_format(arena, "%s/%.*s-%016" PRIx64 ".db", server->home->state, NAME_IN_DATABASE_BYTES, name,
-                        digest_text(path).low);
+    return arena_format(arena, "%s/%.*s-%016" PRIx64 ".db", host->state_directory, NAME_IN_DATABASE_BYTES,
+                        name, digest_text(path).low);
 }
 
-struct directory *directory_create(struct server *server, const char *path, const char *checkout)
+struct directory *directory_create(const struct directory_host *host, const char *path)
 {
     struct directory *directory = memory_zeroed(1, sizeof *directory);
-    directory->server = server;
-    directory->writer.path = arena_string(&directory->arena, path);
-    directory->writer.edition = 1;
-    directory->writer.environment = environment_of_process(&directory->writer.environment_arena);
-    directory->writer.state_directory = server->home->state;
-    directory->writer.readers = readers_create(directory_database_path(server, path, &directory->arena));
-    text_replace(&directory->checkout, checkout);
-    (void)uv_timer_init(&server->loop, &directory->timer); /* It only fills in the struct. */
-    (void)uv_timer_init(&server->loop, &directory->push_timer);
-    directory->work.data = directory->tidying.data = directory->timer.data = directory->push_timer.data =
-        directory;
+    directory->host = host;
+    directory->path = arena_string(&directory->arena, path);
+    writer_init(&directory->writer, directory->path, host->state_directory,
+                directory_database_path(host, path, &directory->arena));
+    (void)uv_timer_init(host->loop, &directory->timer); /* It only fills in the struct. */
+    (void)uv_timer_init(host->loop, &directory->live_timer);
+    directory->sync_work.data = directory->warm_up_work.data = directory;
+    directory->timer.data = directory->live_timer.data = directory;
     return directory;
 }
 
-static void remove_bell(struct directory *directory)
+static void close_poll(struct directory *directory)
 {
-    bell_close(directory->bell);
-    directory->bell = NULL;
-}
-
-static void on_timer(uv_timer_t *timer);
-
-/* A compile ends in a burst of events, and waking a worker for each would cost more than reading its trace.
- */
-static void on_bell(void *directory)
-{
-    uv_timer_start(&((struct directory *)directory)->timer, on_timer, BURST_MS, 0);
-}
-
-/* Without a bell, each query still drains the watcher. */
-static void listen_for_files(struct directory *directory)
-{
-    const struct watcher *watcher = directory->writer.watcher;
-    if (directory->shift.has_scanned || !watcher)
-        remove_bell(directory);
-    if (watcher && !directory->bell)
-        directory->bell =
-            bell_open(&directory->server->loop, watcher_descriptor(watcher), on_bell, directory);
-    bell_listen(directory->bell);
+    poll_close(directory->poll);
+    directory->poll = NULL;
 }
 
 void directory_shut_down(struct directory *directory)
 {
-    /* A scan can be done again, but a trace that was read a moment ago may be gone by then. */
-    directory->writer.progress.is_cancelled = directory->is_working && directory->is_cold;
-    directory->is_tidying_cancelled = true;
-    remove_bell(directory);
-    uv_close((uv_handle_t *)&directory->timer, NULL);
-    uv_close((uv_handle_t *)&directory->push_timer, NULL);
+    /* Only a first scan is cancelled, as it can be repeated. A trace that was just read may be gone later. */
+    directory->writer.progress.is_cancelled = directory->is_syncing && directory->is_opening;
+    directory->is_warm_up_cancelled = true;
+    directory->is_shut_down = true;
     directory->is_watched = false;
-    directory_poke(directory);
+    close_poll(directory);
+    uv_close((uv_handle_t *)&directory->timer, NULL);
+    uv_close((uv_handle_t *)&directory->live_timer, NULL);
+    directory_request_sync(directory);
 }
 
 void directory_destroy(struct directory *directory)
 {
-    writer_close(&directory->writer);
-    readers_destroy(directory->writer.readers);
-    arena_release(&directory->writer.environment_arena);
-    free(directory->writer.notice);
-    free(directory->writer.logged);
-    free(directory->shift.clients.items);
-    free(directory->next.clients.items);
+    assert(!directory->is_syncing && !directory->is_warming_up);
+    assert(!directory->user_count && !directory->subscribers.count);
+    writer_release(&directory->writer);
+    free(directory->sync.jobs.items);
+    free(directory->next_sync.jobs.items);
+    free(directory->subscribers.items);
     free(directory->checkout);
     arena_release(&directory->arena);
     free(directory);
 }
 
-static void tidy(uv_work_t *work)
-{
-    struct directory *directory = work->data;
-    struct error err = {0};
-    if (!readers_warm_up(directory->writer.readers, &directory->is_tidying_cancelled, &err) &&
-        err.code != ERROR_CANCELLED)
-        log_line("%s", err.message);
-}
-
-static void on_tidied(uv_work_t *work, int status)
-{
-    (void)status;
-    ((struct directory *)work->data)->is_tidying = false;
-}
-
-static void on_push(uv_timer_t *timer)
+static void on_live_timer(uv_timer_t *timer)
 {
     struct directory *directory = timer->data;
-    const struct server *server = directory->server;
-    for (size_t i = 0; i < server->clients.count; i++) {
-        struct client *client = server->clients.items[i];
-        if (client->phase == CLIENT_SUBSCRIBED && !client->is_gone &&
-            client->directories.items[0] == directory && client->seen_generation != directory->generation &&
-            directory->is_watched) {
-            client->phase = CLIENT_BUSY;
-            directory_wait(directory, client);
-        }
-    }
+    for (size_t i = directory->subscribers.count; i-- > 0;)
+        if (directory->is_watched &&
+            directory->subscribers.items[i]->seen_generation != directory->generation)
+            directory_sync_for(directory, jobs_take(&directory->subscribers, i));
 }
 
-void directory_note_subscriber(struct directory *directory)
+static void start_live_timer(struct directory *directory)
 {
-    if (!directory->server->is_stopping && !uv_is_active((uv_handle_t *)&directory->push_timer))
-        uv_timer_start(&directory->push_timer, on_push, PUSH_MS, 0);
+    if (!directory->is_shut_down && !uv_is_active((uv_handle_t *)&directory->live_timer))
+        uv_timer_start(&directory->live_timer, on_live_timer, LIVE_UPDATE_MS, 0);
+}
+
+void directory_subscribe(struct directory *directory, struct job *job)
+{
+    VECTOR_PUSH(&directory->subscribers, job);
+    start_live_timer(directory);
+}
+
+bool directory_unsubscribe(struct directory *directory, const struct job *job)
+{
+    for (size_t i = 0; i < directory->subscribers.count; i++)
+        if (directory->subscribers.items[i] == job)
+            return jobs_take(&directory->subscribers, i) != NULL;
+    return false;
 }
 
 static struct progress progress_of(const struct directory *directory)
@@ -160,237 +103,205 @@ static struct progress progress_of(const struct directory *directory)
     return (struct progress){directory->writer.progress.done, directory->writer.progress.total};
 }
 
-/* A `status` that came just before the scan proved long need not wait for it after all. */
-static void release_glancers(struct directory *directory)
+static bool can_skip_sync(const struct directory *directory, const struct job *job, struct progress scan)
 {
-    struct shift *next = &directory->next;
-    for (size_t i = next->clients.count; i-- > 0;) {
-        struct client *client = next->clients.items[i];
-        if (client->request.command == COMMAND_STATUS && directory_is_scanning_for_others(directory)) {
-            memmove(&next->clients.items[i], &next->clients.items[i + 1],
-                    (--next->clients.count - i) * sizeof(struct client *));
-            dispatch_continue(client);
-        }
-    }
+    if (!job_is(job, COMMAND_STATUS) || !directory->is_syncing || !directory->is_opening ||
+        scan.total < LONG_SCAN_FILES)
+        return false;
+    return directory->sync.jobs.count || sync_has_other_than(&directory->next_sync, COMMAND_STATUS);
+}
+
+static void skip_sync(const struct directory *directory, struct job *job, struct progress scan)
+{
+    VECTOR_PUSH(
+        &job->synced,
+        (struct watched){.path = directory->path, .readers = directory->writer.readers, .scan = scan});
+    job->on_synced(job);
+}
+
+static void report_progress(const struct jobs *jobs, struct progress progress)
+{
+    for (size_t i = 0; i < jobs->count && progress.total; i++)
+        jobs->items[i]->on_progress(jobs->items[i], progress);
 }
 
 static void on_timer(uv_timer_t *timer)
 {
     struct directory *directory = timer->data;
-    if (!directory->is_working) {
-        directory_poke(directory);
+    if (!directory->is_syncing) {
+        directory_request_sync(directory);
         return;
     }
-    release_glancers(directory);
-    const struct shift *const shifts[] = {&directory->shift, &directory->next};
-    for (size_t i = 0; i < COUNT_OF(shifts) && progress_of(directory).total; i++)
-        for (size_t j = 0; j < shifts[i]->clients.count; j++)
-            client_send_progress(shifts[i]->clients.items[j], progress_of(directory));
+    /* A `status` may have arrived before the scan was known to be long. */
+    const struct progress scan = progress_of(directory);
+    struct jobs *waiting = &directory->next_sync.jobs;
+    for (size_t i = waiting->count; i-- > 0;)
+        if (can_skip_sync(directory, waiting->items[i], scan))
+            skip_sync(directory, jobs_take(waiting, i), scan);
+    report_progress(&directory->sync.jobs, scan);
+    report_progress(waiting, scan);
 }
 
-static void take_results(struct directory *directory)
+/* A compile ends in a burst of events, and a sync for each would cost more than reading its trace. */
+static void on_file_events(void *directory)
 {
-    const struct ingest *ingest = directory->writer.ingest;
-    struct error err = {0};
-    if (!text_same(ingest_checkout(ingest), directory->checkout)) {
-        text_replace(&directory->checkout, ingest_checkout(ingest));
-        if (!watches_save(directory->server, &err))
-            log_line("%s", err.message);
-    }
-    directory->last_built_us = ingest_last_built_us(ingest);
-    if (directory->generation != ingest_generation(ingest))
-        directory_note_subscriber(directory);
-    directory->generation = ingest_generation(ingest);
-    if (ingest_wake_in_ms(ingest) >= 0)
-        uv_timer_start(&directory->timer, on_timer, (uint64_t)ingest_wake_in_ms(ingest), 0);
+    uv_timer_start(&((struct directory *)directory)->timer, on_timer, BURST_MS, 0);
 }
 
-/* A failure closes the watcher, as sleep does, and builds would go unrecorded until somebody asked. */
-static void plan_retry(struct directory *directory)
+/* If the poll cannot be opened, each query still drains the watcher. */
+static void poll_for_file_events(struct directory *directory)
 {
-    const int64_t longer_ms = min_i64(max_i64(2 * directory->retry_ms, FIRST_RETRY_MS), LONGEST_RETRY_MS);
-    directory->retry_ms =
-        (directory->shift.failure.code || directory->is_asleep) && directory->is_watched ? longer_ms : 0;
-    if (directory->retry_ms)
-        uv_timer_start(&directory->timer, on_timer, (uint64_t)directory->retry_ms, 0);
+    const struct watcher *watcher = directory->writer.watcher;
+    if (directory->sync.has_opened || !watcher)
+        close_poll(directory);
+    if (watcher && !directory->poll)
+        directory->poll =
+            poll_open(directory->host->loop, watcher_descriptor(watcher), on_file_events, directory);
+    poll_start(directory->poll);
 }
 
-static void wake(struct directory *directory)
+static void mark_used(struct directory *directory)
 {
     directory->is_asleep = false;
     directory->woken_us = clock_epoch_us();
 }
 
-static void wake_on_change(struct directory *directory)
+static void wake_if_changed(struct directory *directory)
 {
-    if (!directory->is_asleep || !directory->shift.should_close)
+    if (!directory->is_asleep || !directory->sync.should_close)
         return;
-    if (directory->signature && directory->signature != directory->shift.signature) {
-        wake(directory);
-        directory->is_poked = true;
+    if (directory->sleep_signature && directory->sleep_signature != directory->sync.signature) {
+        mark_used(directory);
+        directory->needs_another_sync = true;
     }
-    directory->signature = directory->shift.signature;
+    directory->sleep_signature = directory->sync.signature;
 }
 
-static void release_clients(struct directory *directory)
+/* After a failure and while asleep there is no watcher, so only the timer can notice a build. */
+static void schedule_retry(struct directory *directory)
 {
-    for (size_t i = 0; i < directory->shift.clients.count; i++) {
-        struct client *client = directory->shift.clients.items[i];
-        if (client->request.command == COMMAND_RUN)
-            client->running_in = client->running_in || client->err.code ? NULL : directory;
-        client->seen_generation = directory->generation;
-        dispatch_continue(client);
-    }
+    const int64_t longer_ms = min_i64(max_i64(2 * directory->retry_ms, FIRST_RETRY_MS), LONGEST_RETRY_MS);
+    directory->retry_ms =
+        (directory->sync.failure.code || directory->is_asleep) && directory->is_watched ? longer_ms : 0;
+    if (directory->retry_ms)
+        uv_timer_start(&directory->timer, on_timer, (uint64_t)directory->retry_ms, 0);
 }
 
-static void on_worked(uv_work_t *work, int status)
+static void warm_up_on_worker(uv_work_t *work)
+{
+    struct directory *directory = work->data;
+    struct error err = {0};
+    if (!readers_warm_up(directory->writer.readers, &directory->is_warm_up_cancelled, &err) &&
+        err.code != ERROR_CANCELLED)
+        log_line("%s", err.message);
+}
+
+static void on_warmed_up(uv_work_t *work, int status)
+{
+    (void)status;
+    ((struct directory *)work->data)->is_warming_up = false;
+}
+
+static void take_results(struct directory *directory, const struct ingest *ingest)
+{
+    if (!text_same(ingest_checkout(ingest), directory->checkout)) {
+        text_replace(&directory->checkout, ingest_checkout(ingest));
+        directory->host->on_checkout_changed(directory->host->context);
+    }
+    directory->last_built_us = ingest_last_built_us(ingest);
+    if (directory->generation != ingest_generation(ingest))
+        start_live_timer(directory);
+    directory->generation = ingest_generation(ingest);
+    if (ingest_wake_in_ms(ingest) >= 0)
+        uv_timer_start(&directory->timer, on_timer, (uint64_t)ingest_wake_in_ms(ingest), 0);
+}
+
+static void on_synced(uv_work_t *work, int status)
 {
     (void)status;
     struct directory *directory = work->data;
-    const bool is_open = directory->writer.ingest && !directory->server->is_stopping;
-    if (!directory->server->is_stopping) {
+    const struct sync *sync = &directory->sync;
+    const bool is_open = directory->writer.ingest && !directory->is_shut_down;
+    assert(directory->is_syncing);
+    if (!directory->is_shut_down) {
         uv_timer_stop(&directory->timer);
-        listen_for_files(directory);
-        wake_on_change(directory);
-        plan_retry(directory);
+        poll_for_file_events(directory);
+        wake_if_changed(directory);
+        schedule_retry(directory);
     }
     if (is_open)
-        take_results(directory);
-    release_clients(directory);
-    if (is_open && directory->shift.has_scanned && !directory->is_tidying)
-        directory->is_tidying =
-            uv_queue_work(&directory->server->loop, &directory->tidying, tidy, on_tidied) == 0;
-    directory->is_working = false;
-    const bool may_change_ranks = directory->shift.has_scanned || !directory->is_watched ||
-                                  directory->is_missing != directory->shift.is_missing;
-    directory->is_missing = directory->shift.is_missing;
-    if (may_change_ranks && !directory->server->is_stopping)
-        watches_limit_awake(directory->server);
-    if (directory->is_poked)
-        directory_poke(directory);
+        take_results(directory, directory->writer.ingest);
+    /* While `is_syncing` holds, no callback can start the next sync and so replace this one. */
+    for (size_t i = 0; i < sync->jobs.count; i++) {
+        sync->jobs.items[i]->seen_generation = directory->generation;
+        sync->jobs.items[i]->on_synced(sync->jobs.items[i]);
+    }
+    if (is_open && sync->has_opened && !directory->is_warming_up)
+        directory->is_warming_up =
+            uv_queue_work(work->loop, &directory->warm_up_work, warm_up_on_worker, on_warmed_up) == 0;
+    directory->is_syncing = false;
+    const bool has_usage_changed =
+        sync->has_opened || !directory->is_watched || directory->is_missing != sync->is_missing;
+    directory->is_missing = sync->is_missing;
+    if (has_usage_changed && !directory->is_shut_down)
+        directory->host->on_usage_changed(directory->host->context);
+    if (directory->needs_another_sync)
+        directory_request_sync(directory);
 }
 
-static void run_shift(uv_work_t *work)
+static void sync_on_worker(uv_work_t *work)
 {
-    shift_run(&((struct directory *)work->data)->shift);
+    sync_run(&((struct directory *)work->data)->sync);
 }
 
-void directory_poke(struct directory *directory)
+void directory_request_sync(struct directory *directory)
 {
-    directory->is_poked = directory->is_working;
-    if (directory->is_working)
+    directory->needs_another_sync = directory->is_syncing;
+    if (directory->is_syncing)
         return;
-    struct shift spent = {.clients = directory->shift.clients};
-    spent.clients.count = 0;
-    directory->shift = directory->next;
-    directory->next = spent;
-    directory->shift.writer = &directory->writer;
-    directory->shift.should_close = !directory->is_watched || directory->is_asleep;
-    directory->is_cold = !directory->writer.ingest;
-    directory->is_working = true;
-    bell_mute(directory->bell);
-    if (!directory->server->is_stopping)
+    free(directory->sync.jobs.items);
+    directory->sync = directory->next_sync;
+    directory->next_sync = (struct sync){0};
+    directory->sync.writer = &directory->writer;
+    directory->sync.should_close = !directory->is_watched || directory->is_asleep;
+    directory->is_opening = !directory->writer.ingest;
+    directory->is_syncing = true;
+    poll_stop(directory->poll);
+    if (!directory->is_shut_down)
         uv_timer_start(&directory->timer, on_timer, FIRST_PROGRESS_MS, PROGRESS_MS);
     /* It fails only without a callback. */
-    (void)uv_queue_work(&directory->server->loop, &directory->work, run_shift, on_worked);
+    (void)uv_queue_work(directory->host->loop, &directory->sync_work, sync_on_worker, on_synced);
 }
 
-void directory_wait(struct directory *directory, struct client *client)
+void directory_sync_for(struct directory *directory, struct job *job)
 {
-    if (client->request.command != COMMAND_STATUS)
-        wake(directory);
-    VECTOR_PUSH(&directory->next.clients, client);
-    directory_poke(directory);
+    const struct progress scan = progress_of(directory);
+    if (can_skip_sync(directory, job, scan)) {
+        skip_sync(directory, job, scan);
+        return;
+    }
+    if (!job_is(job, COMMAND_STATUS))
+        mark_used(directory);
+    VECTOR_PUSH(&directory->next_sync.jobs, job);
+    directory_request_sync(directory);
 }
 
-static bool has_other_than_status(const struct shift *shift)
+void directory_set_asleep(struct directory *directory, bool is_asleep)
 {
-    for (size_t i = 0; i < shift->clients.count; i++)
-        if (shift->clients.items[i]->request.command != COMMAND_STATUS)
-            return true;
-    return false;
+    directory->is_asleep = is_asleep;
+    directory->sleep_signature = 0;
+    directory_request_sync(directory);
 }
 
-bool directory_is_scanning_for_others(const struct directory *directory)
+void directory_report_damage(struct directory *directory, int32_t database_serial)
 {
-    const bool has_others = directory->shift.clients.count || has_other_than_status(&directory->next);
-    return directory->is_working && directory->is_cold && has_others &&
-           progress_of(directory).total >= LONG_SCAN_FILES;
-}
-
-struct watched directory_glance(const struct directory *directory)
-{
-    return (struct watched){
-        .path = directory->writer.path, .readers = directory->writer.readers, .scan = progress_of(directory)};
-}
-
-int32_t directory_edition(const struct directory *directory)
-{
-    return directory->writer.edition;
-}
-
-void directory_report_damage(struct directory *directory, int32_t edition)
-{
-    if (edition > directory->next.damaged_edition)
-        directory->next.damaged_edition = edition;
-    directory_poke(directory);
+    if (database_serial > directory->next_sync.damaged_serial)
+        directory->next_sync.damaged_serial = database_serial;
+    directory_request_sync(directory);
 }
 
 void directory_abandon_run(struct directory *directory)
 {
-    directory->next.abandoned_runs++;
-    directory_poke(directory);
-}
-
-const char *directory_path(const struct directory *directory)
-{
-    return directory->writer.path;
-}
-
-const char *directory_checkout(const struct directory *directory)
-{
-    return directory->checkout;
-}
-
-int64_t directory_last_built_us(const struct directory *directory)
-{
-    return directory->last_built_us;
-}
-
-bool directory_is_watched(const struct directory *directory)
-{
-    return directory->is_watched;
-}
-
-void directory_set_watched(struct directory *directory, bool is_watched)
-{
-    directory->is_watched = is_watched;
-}
-
-int64_t directory_last_used_us(const struct directory *directory)
-{
-    return max_i64(directory->last_built_us, directory->woken_us);
-}
-
-bool directory_is_asleep(const struct directory *directory)
-{
-    return directory->is_asleep;
-}
-
-void directory_put_to_sleep(struct directory *directory)
-{
-    directory->is_asleep = true;
-    directory->signature = 0;
-    directory_poke(directory);
-}
-
-void directory_wake(struct directory *directory)
-{
-    directory->is_asleep = false;
-    directory_poke(directory);
-}
-
-bool directory_is_missing(const struct directory *directory)
-{
-    return directory->is_missing;
+    directory->next_sync.abandoned_runs++;
+    directory_request_sync(directory);
 }

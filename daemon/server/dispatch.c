@@ -1,161 +1,125 @@
 #include "server/dispatch.h"
 
 #include "buildtally/format.h"
-#include "server/watches.h"
+#include "server/choose.h"
+#include "server/unwatch.h"
 
+#include <assert.h>
 #include <malloc.h>
 
 /* Well under the size of the thread pool, so that queries which never end cannot take it all. */
 enum { MOST_RUNNING_SQL = 8 };
 enum { LONG_QUERY_US = 50000 };
 
-void dispatch_answer(struct client *client, struct ingest *ingest)
+static struct directory *first_directory(const struct job *job)
 {
-    struct query query = {.request = &client->request,
-                          .reply = &client->reply,
-                          .arena = &client->reply.arena,
-                          .err = &client->err,
-                          .cancelled = &client->is_gone,
-                          .temp_directory = client->server->temp_directory,
-                          .directories = client->synced.items,
-                          .directory_count = client->synced.count,
-                          .ingest = ingest,
-                          .ends_run = client->running_in != NULL};
-    client->is_answered = true;
-    if (query_answer(&query)) {
-        client->err.code = ERROR_NONE;
-        reply_encode(&client->reply, &client->output);
-    }
+    return job->directories.count ? job->directories.items[0] : NULL;
 }
 
-static void work(uv_work_t *request)
+static void finish(struct job *job)
+{
+    const bool used_database = job->is_answered && (commands[job->request.command].flags & COMMAND_SYNC);
+    struct directory *directory = used_database ? first_directory(job) : NULL;
+    if (directory && directory->writer.database_serial != job->database_serial) {
+        /* The query may have read the new database before that was filled. */
+        error_set(&job->err, ERROR_DATABASE, "the database was replaced while the query ran");
+        error_hint(&job->err, "ask once more");
+    } else if (directory && job->err.code == ERROR_DAMAGED_DATABASE) {
+        directory_report_damage(directory, job->database_serial);
+        error_hint(&job->err, "it is being set aside, and the traces read again: ask once more");
+    }
+    job->on_done(job);
+}
+
+static void answer_on_worker(uv_work_t *work)
 {
     const int64_t began_us = clock_steady_us();
-    dispatch_answer(request->data, NULL);
-    /* What a long query freed would stay with this thread's heap, on top of what the next one takes
-     * elsewhere. */
+    job_answer(work->data, NULL);
+    /* Otherwise this thread's heap would keep what a long query freed, while the next query grows another. */
     if (clock_steady_us() - began_us > LONG_QUERY_US)
         (void)malloc_trim(0);
 }
 
-static void respond(struct client *client)
-{
-    const bool used_database = client->is_answered && client->directories.count &&
-                               (commands[client->request.command].flags & COMMAND_SYNC);
-    struct directory *directory = used_database ? client->directories.items[0] : NULL;
-    if (directory && directory_edition(directory) != client->edition) {
-        /* It may have read the new one before that was filled. */
-        error_set(&client->err, ERROR_DATABASE, "the database was replaced while the query ran");
-        error_hint(&client->err, "ask once more");
-    } else if (directory && client->err.code == ERROR_DAMAGED_DATABASE) {
-        directory_report_damage(directory, client->edition);
-        error_hint(&client->err, "it is being set aside, and the traces read again: ask once more");
-    }
-    client_respond(client);
-}
+static void queue_for_worker(struct job *job);
 
-static void start_work(struct client *client);
-
-static void on_worked(uv_work_t *request, int status)
+static void on_answered(uv_work_t *work, int status)
 {
     (void)status;
-    struct client *client = request->data;
-    struct server *server = client->server;
-    if (client->request.command == COMMAND_SQL) {
-        server->running_sql--;
-        if (server->waiting_sql.count) {
-            struct client *next = server->waiting_sql.items[0];
-            memmove(server->waiting_sql.items, server->waiting_sql.items + 1,
-                    --server->waiting_sql.count * sizeof(struct client *));
-            start_work(next);
-        }
+    struct job *job = work->data;
+    struct dispatcher *dispatcher = job->dispatcher;
+    if (job_is(job, COMMAND_SQL)) {
+        assert(dispatcher->running_sql > 0);
+        dispatcher->running_sql--;
+        if (dispatcher->waiting_sql.count)
+            queue_for_worker(jobs_take(&dispatcher->waiting_sql, 0));
     }
-    respond(client);
+    finish(job);
 }
 
-static void start_work(struct client *client)
+static void queue_for_worker(struct job *job)
 {
-    struct server *server = client->server;
-    if (client->request.command == COMMAND_SQL && server->running_sql >= MOST_RUNNING_SQL) {
-        VECTOR_PUSH(&server->waiting_sql, client);
+    struct dispatcher *dispatcher = job->dispatcher;
+    if (job_is(job, COMMAND_SQL) && dispatcher->running_sql >= MOST_RUNNING_SQL) {
+        VECTOR_PUSH(&dispatcher->waiting_sql, job);
         return;
     }
-    server->running_sql += client->request.command == COMMAND_SQL;
+    dispatcher->running_sql += job_is(job, COMMAND_SQL);
+    job->work.data = job;
     /* It fails only without a callback. */
-    (void)uv_queue_work(&server->loop, &client->work, work, on_worked);
+    (void)uv_queue_work(dispatcher->watches->host.loop, &job->work, answer_on_worker, on_answered);
 }
 
-void dispatch_continue(struct client *client)
+static void take_next_step(struct job *job)
 {
-    const bool is_status = client->request.command == COMMAND_STATUS;
-    while (!client->err.code && !client->is_answered && !client->is_gone &&
-           client->synced.count < client->directories.count) {
-        struct directory *directory = client->directories.items[client->synced.count];
-        if (!is_status || !directory_is_scanning_for_others(directory)) {
-            directory_wait(directory, client);
-            return;
-        }
-        VECTOR_PUSH(&client->synced, directory_glance(directory));
-    }
-    if (client->err.code || client->is_answered || client->is_gone ||
-        client->request.command == COMMAND_UNWATCH)
-        respond(client);
+    const bool has_ended = job->err.code || job->is_answered || job->is_cancelled;
+    if (!has_ended && job->synced.count < job->directories.count)
+        directory_sync_for(job->directories.items[job->synced.count], job);
+    else if (has_ended || job_is(job, COMMAND_UNWATCH) || job_is(job, COMMAND_STOP))
+        finish(job);
     else
-        start_work(client);
+        queue_for_worker(job);
 }
 
-static bool add_directory(struct client *client, struct directory *directory)
+void dispatch_start(struct dispatcher *dispatcher, struct job *job)
 {
-    if (directory)
-        VECTOR_PUSH(&client->directories, directory);
-    return directory != NULL;
-}
-
-static bool choose_directories(struct client *client)
-{
-    const struct request *request = &client->request;
-    const struct server *server = client->server;
-    if (request->command == COMMAND_UNWATCH)
-        return watches_remove(client);
-    if (request->command == COMMAND_RUN && client->running_in)
-        return add_directory(client, client->running_in);
-    if (request->command == COMMAND_STATUS && !request->options[OPTION_DIRECTORY]) {
-        for (size_t i = 0; i < server->directories.count; i++)
-            if (directory_is_watched(server->directories.items[i]))
-                add_directory(client, server->directories.items[i]);
-        return true;
+    job->dispatcher = dispatcher;
+    job->temp_directory = dispatcher->temp_directory;
+    job->on_synced = take_next_step;
+    if (job->err.code) {
+        finish(job);
+        return;
     }
-    const bool has_directory =
-        request->command == COMMAND_STATUS || (commands[request->command].flags & COMMAND_SYNC);
-    return !has_directory || request->options[OPTION_DB] || add_directory(client, watches_choose(client));
+    if (job_is(job, COMMAND_STOP))
+        reply_say(&job->reply, BLOCK_TEXT, "Stopped the daemon. Its watches resume with the next command.");
+    else if (job_is(job, COMMAND_UNWATCH))
+        unwatch_directories(dispatcher->watches, job);
+    else
+        choose_directories(dispatcher->watches, job);
+    if (first_directory(job))
+        first_directory(job)->user_count++;
+    take_next_step(job);
 }
 
-void dispatch(struct client *client)
+bool dispatch_subscribe(struct job *job)
 {
-    client->directories.count = 0;
-    if (client->request.command == COMMAND_STOP) {
-        reply_say(&client->reply, BLOCK_TEXT,
-                  "Stopped the daemon. Its watches resume with the next command.");
-        client_respond(client);
-    } else if (choose_directories(client)) {
-        dispatch_continue(client);
-    } else {
-        client_respond(client);
-    }
+    const bool is_live = job_is(job, COMMAND_LIVE) && first_directory(job);
+    if (is_live)
+        directory_subscribe(first_directory(job), job);
+    return is_live;
 }
 
-bool dispatch_after_reply(struct client *client)
+void dispatch_cancel(struct job *job)
 {
-    if (client->request.command == COMMAND_STOP)
-        server_stop(client->server);
-    if (client->request.command != COMMAND_LIVE || !client->directories.count)
-        return false;
-    directory_note_subscriber(client->directories.items[0]);
-    return true;
+    job->is_cancelled = true;
+    if (first_directory(job) && directory_unsubscribe(first_directory(job), job))
+        job->on_done(job);
 }
 
-void dispatch_forget(struct client *client)
+void dispatch_release(struct job *job)
 {
-    if (client->running_in)
-        directory_abandon_run(client->running_in);
+    if (!job)
+        return;
+    if (first_directory(job))
+        first_directory(job)->user_count--;
+    job_destroy(job);
 }

@@ -1,14 +1,22 @@
-/* Takes a request through the directories that must catch up first, and then to a worker. */
+/* Runs a job: chooses its directories, has each of them sync, and then answers it on a worker. */
 #pragma once
 
-#include "server/client.h"
+#include "server/watches.h"
 
-void dispatch(struct client *client);
-/* For a directory to call once it has caught up for this client. */
-void dispatch_continue(struct client *client);
-/* Answers on the calling thread. `ingest` is NULL unless the command writes. */
-void dispatch_answer(struct client *client, struct ingest *ingest);
-/* Whether the client stays subscribed, now that its reply is sent. */
-bool dispatch_after_reply(struct client *client);
-/* Ends what a client that is gone had begun. */
-void dispatch_forget(struct client *client);
+struct dispatcher {
+    struct watches *watches;
+    const char *temp_directory;
+    struct jobs waiting_sql;
+    int32_t running_sql;
+};
+
+/* Calls job->on_done once, perhaps before it returns. */
+void dispatch_start(struct dispatcher *dispatcher, struct job *job);
+/* For a job that is done. If it is a `live` request, returns true and runs it again when its directory has
+ * changed, which leads to one more call of job->on_done. */
+bool dispatch_subscribe(struct job *job);
+/* Makes the job end early. A call of job->on_done that is still due does come, perhaps before this returns.
+ */
+void dispatch_cancel(struct job *job);
+/* Destroys a job that is done. Accepts NULL. */
+void dispatch_release(struct job *job);

@@ -2,8 +2,6 @@
 
 #include "base/log.h"
 #include "buildtally/file.h"
-#include "server/client.h"
-#include "server/watches.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -18,8 +16,9 @@ static uint64_t inode_of(const char *path)
     return stat(path, &status) == 0 ? status.st_ino : 0;
 }
 
-void server_stop(struct server *server)
+static void server_stop(void *context)
 {
+    struct server *server = context;
     if (server->is_stopping)
         return;
     server->is_stopping = true;
@@ -32,12 +31,11 @@ void server_stop(struct server *server)
     uv_close((uv_handle_t *)&server->listener, NULL);
     for (size_t i = 0; i < COUNT_OF(server->signals); i++)
         uv_close((uv_handle_t *)&server->signals[i], NULL);
-    if (server->guard.data)
-        uv_close((uv_handle_t *)&server->guard, NULL);
-    for (size_t i = 0; i < server->clients.count; i++)
-        client_close(server->clients.items[i]);
-    for (size_t i = 0; i < server->directories.count; i++)
-        directory_shut_down(server->directories.items[i]);
+    if (server->home_poll.data)
+        uv_close((uv_handle_t *)&server->home_poll, NULL);
+    connections_close(&server->connections);
+    for (size_t i = 0; i < server->watches.all.count; i++)
+        directory_shut_down(server->watches.all.items[i]);
 }
 
 static void on_signal(uv_signal_t *handle, int number)
@@ -52,7 +50,7 @@ static void on_home_changed(uv_poll_t *handle, int status, int events)
     (void)status, (void)events;
     struct server *server = handle->data;
     char ignored[sizeof(struct inotify_event) + NAME_MAX + 1];
-    while (read(server->guard_descriptor, ignored, sizeof ignored) > 0)
+    while (read(server->home_inotify, ignored, sizeof ignored) > 0)
         continue;
     if (inode_of(server->home->address) != server->socket_inode || !file_exists(server->home->lock)) {
         log_line("the socket or the state directory was removed");
@@ -60,16 +58,16 @@ static void on_home_changed(uv_poll_t *handle, int status, int events)
     }
 }
 
-/* libuv's file events would also wake the loop for every page that a database writes. */
-static void guard_home(struct server *server)
+/* This uses inotify directly, because uv_fs_event would also wake the loop for every write to a database. */
+static void watch_home(struct server *server)
 {
     const uint32_t removals = IN_DELETE | IN_MOVED_FROM | IN_MOVE_SELF;
-    const int descriptor = server->guard_descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    const int descriptor = server->home_inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     if (inotify_add_watch(descriptor, server->home->state, removals) >= 0 &&
         inotify_add_watch(descriptor, path_parent(&server->arena, server->home->socket), removals) >= 0 &&
-        uv_poll_init(&server->loop, &server->guard, descriptor) == 0) {
-        server->guard.data = server;
-        uv_poll_start(&server->guard, UV_READABLE, on_home_changed);
+        uv_poll_init(&server->loop, &server->home_poll, descriptor) == 0) {
+        server->home_poll.data = server;
+        uv_poll_start(&server->home_poll, UV_READABLE, on_home_changed);
     } else {
         log_line("cannot watch '%s': if the socket is removed, end this process with SIGTERM",
                  server->home->state);
@@ -81,16 +79,16 @@ static void on_connection(uv_stream_t *listener, int status)
     if (status < 0)
         log_line("cannot accept a connection: %s", uv_strerror(status));
     else
-        client_accept(listener->data);
+        connections_accept(listener->data, listener);
 }
 
-/* What is there belongs to clients of a daemon that was killed. */
-static void empty_temp_directory(struct server *server)
+/* Any files there were left by a daemon that was killed. */
+static void empty_temp_directory(const char *path)
 {
     struct arena arena = {0};
-    DIR *listing = opendir(server->temp_directory);
+    DIR *listing = opendir(path);
     for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));)
-        (void)unlink(path_join(&arena, server->temp_directory, entry->d_name));
+        (void)unlink(path_join(&arena, path, entry->d_name));
     if (listing)
         (void)closedir(listing);
     arena_release(&arena);
@@ -135,21 +133,25 @@ static int start_handles(struct server *server, int socket)
     result = result ? result : uv_pipe_init(&server->loop, &server->listener, false);
     result = result ? result : uv_pipe_open(&server->listener, socket);
     result = result ? result : uv_listen((uv_stream_t *)&server->listener, BACKLOG, on_connection);
-    server->listener.data = server;
+    server->listener.data = &server->connections;
     for (size_t i = 0; i < COUNT_OF(numbers) && !result; i++) {
         result = uv_signal_init(&server->loop, &server->signals[i]);
         result = result ? result : uv_signal_start(&server->signals[i], on_signal, numbers[i]);
         server->signals[i].data = server;
     }
     if (!result)
-        guard_home(server);
+        watch_home(server);
     return result;
 }
 
 bool server_listen(struct server *server, const struct home *home, struct error *err)
 {
     *server = (struct server){.home = home};
-    server->temp_directory = path_join(&server->arena, home->state, "daemon.spool");
+    server->dispatcher =
+        (struct dispatcher){.watches = &server->watches,
+                            .temp_directory = path_join(&server->arena, home->state, "daemon.spool")};
+    server->connections = (struct connections){
+        .dispatcher = &server->dispatcher, .on_stop_request = server_stop, .context = server};
     const int socket = bind_socket(server, err);
     if (socket < 0)
         return false;
@@ -161,14 +163,14 @@ bool server_listen(struct server *server, const struct home *home, struct error 
 void server_run(struct server *server)
 {
     log_line("buildtallyd %s started as process %d", BUILDTALLY_VERSION, getpid());
-    empty_temp_directory(server);
-    watches_resume(server);
+    empty_temp_directory(server->dispatcher.temp_directory);
+    watches_open(&server->watches, &server->loop, server->home->state);
     uv_run(&server->loop, UV_RUN_DEFAULT);
-    for (size_t i = 0; i < server->directories.count; i++)
-        directory_destroy(server->directories.items[i]);
+    for (size_t i = 0; i < server->watches.all.count; i++)
+        directory_destroy(server->watches.all.items[i]);
     (void)uv_loop_close(&server->loop);
-    free(server->directories.items);
-    free(server->clients.items);
-    free(server->waiting_sql.items);
+    free(server->watches.all.items);
+    free(server->connections.open.items);
+    free(server->dispatcher.waiting_sql.items);
     arena_release(&server->arena);
 }

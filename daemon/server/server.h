@@ -1,34 +1,26 @@
-/* The daemon's event loop. It only does I/O and hands out work; all in this folder runs on its thread unless
- * it says otherwise. */
+/* The daemon's event loop, which only does I/O and hands out work. Everything in this folder runs on its
+ * thread, except sync_run() and job_answer(). */
 #pragma once
 
 #include "buildtally/home.h"
-#include "buildtally/text.h"
-
-#include <uv.h>
-
-struct client;
-struct directory;
+#include "server/connection.h"
 
 struct server {
     uv_loop_t loop;
     struct arena arena;
     const struct home *home;
-    const char *temp_directory;
     uv_pipe_t listener;
     uv_signal_t signals[2];
-    uv_poll_t guard; /* On `guard_descriptor`, which hears of the socket being removed. */
-    int guard_descriptor;
+    int home_inotify; /* Reports removals from the directories of the socket and the lock. */
+    uv_poll_t home_poll;
     uint64_t socket_inode;
-    VECTOR(struct client *) clients;
-    VECTOR(struct directory *) directories; /* One that is no longer watched stays, closed. */
-    VECTOR(struct client *) waiting_sql;
-    int32_t running_sql;
+    struct watches watches;
+    struct dispatcher dispatcher;
+    struct connections connections;
     bool is_stopping;
 };
 
 /* The caller holds the lock, so whatever is at the socket's path is stale. */
 bool server_listen(struct server *server, const struct home *home, struct error *err);
-/* Until it is stopped and all is closed. */
+/* Returns once it has been stopped and all its work has ended. */
 void server_run(struct server *server);
-void server_stop(struct server *server);

@@ -1,15 +1,22 @@
-/* Which directories are watched, kept across restarts, and which one a request means. */
+/* The list of watched directories, which is kept across restarts. */
 #pragma once
 
 #include "server/directory.h"
 
-void watches_resume(struct server *server);
-/* Writes the list. It holds each directory's source root, so that a request can be placed before any scan. */
-bool watches_save(struct server *server, struct error *err);
-/* Only so many directories can be awake. This keeps the places for those that exist, and then for those that
- * were used last. */
-void watches_limit_awake(struct server *server);
-/* Starts watching the directory if it is new. NULL, with the client's error set, on failure. */
-struct directory *watches_choose(struct client *client);
-/* Stops watching the directories that the request means, and adds them to the client's. */
-bool watches_remove(struct client *client);
+struct watches {
+    struct directory_host host;
+    VECTOR(struct directory *) all; /* One that is no longer watched stays here, closed. */
+};
+
+/* Loads the saved list, and starts a sync of each directory. */
+void watches_open(struct watches *watches, uv_loop_t *loop, const char *state_directory);
+/* The saved list has each directory's source root, so that a request can be matched to one before any scan.
+ */
+bool watches_save(const struct watches *watches, struct error *err);
+
+/* NULL if it has not been watched since the daemon started. */
+struct directory *watches_find(const struct watches *watches, const char *path);
+/* Finds or creates the directory, and marks it as watched. It does not save the list. */
+struct directory *watches_add(struct watches *watches, const char *path);
+/* Whether a database is kept for the path, watched or not. */
+bool watches_has_history(const struct watches *watches, const char *path);
