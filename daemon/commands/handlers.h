@@ -1,4 +1,5 @@
-/* Every command that the daemon answers. Each has a file of its own in this folder or below it. */
+/* Every command that the daemon answers. Each reads its options, loads, calls an analysis and words the
+ * reply. */
 #pragma once
 
 #include "commands/query.h"

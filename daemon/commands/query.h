@@ -43,6 +43,17 @@ struct query {
  * query, so a handler need check only those that it would act on. */
 bool query_answer(struct query *query);
 
+/* For a part of an answer that has a reply of its own. Exported databases that it needs must be open already.
+ */
+static inline struct query query_for_part(const struct query *query, struct reply *reply, struct error *err)
+{
+    struct query part = *query;
+    part.reply = reply;
+    part.arena = &reply->arena;
+    part.err = err;
+    return part;
+}
+
 /* For a command that writes and then reads: runs `handler` with a snapshot of the directory's database. */
 bool query_with_snapshot(struct query *query, bool (*handler)(struct query *query));
 /* A database that a user names. It stays open until the query ends. NULL on failure. */

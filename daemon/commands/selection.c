@@ -1,5 +1,6 @@
 #include "commands/selection.h"
 
+#include "analysis/dependents.h"
 #include "base/map.h"
 #include "buildtally/format.h"
 #include "store/names.h"
@@ -38,7 +39,6 @@ static void add_up(struct selection *selection)
 
 static void take_entries(struct query *query, struct selection *selection, struct state_entries all)
 {
-
     selection->units = (struct state_entries){.items = all.items};
     for (size_t i = 0; i < all.count; i++) {
         const struct state_entry *entry = &all.items[i];
@@ -200,27 +200,13 @@ struct ids selection_dependents(struct query *query, const struct selection *sel
                                 const uint32_t *groups)
 {
     struct store *store = selection->database->store;
-    const struct ids files = store_version_files(store, query->arena);
-    const uint32_t last_file = store_last_name(store, SPAN_HEADER);
-    struct ids counts = {0};
-    struct ids last_units = {0};
-    struct ids versions = {0};
-    for (uint32_t unit = 1; unit <= selection->units.count; unit++) {
-        store_set(store, selection->units.items[unit - 1].compile.inputs, &versions);
-        for (size_t i = 0; i < versions.count; i++) {
-            const uint32_t file = versions.items[i] < files.count ? files.items[versions.items[i]] : 0;
-            const uint32_t key = file > last_file ? 0 : groups ? groups[file] : file;
-            VECTOR_EXTEND(&counts, (size_t)key + 1);
-            VECTOR_EXTEND(&last_units, (size_t)key + 1);
-            /* A source is not a header of its own directory. */
-            if (last_units.items[key] != unit && (i > 0 || !groups)) {
-                last_units.items[key] = unit;
-                counts.items[key]++;
-            }
-        }
+    const struct version_files known = store_load_version_files(store, query->arena);
+    struct dependents dependents = {groups, .last_file = store_last_name(store, SPAN_HEADER)};
+    struct ids files = {0};
+    for (size_t i = 0; i < selection->units.count; i++) {
+        store_set_files(store, &known, selection->units.items[i].compile.inputs, &files);
+        dependents_add(&dependents, &files);
     }
-    free(last_units.items);
-    free(versions.items);
-    arena_adopt(query->arena, counts.items);
-    return counts;
+    free(files.items);
+    return dependents_finish(&dependents, query->arena);
 }

@@ -1,4 +1,4 @@
-/* The compiles that a question is about: a state or a stretch of the ledger, narrowed by --in and --target.
+/* The compiles that a question is about: a state, or all that ran in one build or since some time.
  */
 #pragma once
 
@@ -25,7 +25,7 @@ struct selection {
     int64_t count, total_us, frontend_us, backend_us;
     int64_t link_us, link_backend_us;
 
-    /* There after selection_load(), each with its name. In the ledger a unit comes once per compile. */
+    /* There after selection_load(), each with its name. Outside a state, a unit comes once per compile. */
     bool is_loaded;
     struct state_entries units, links, left_out;
 };
@@ -47,7 +47,7 @@ void selection_of_changes(struct query *query, struct database *database, int64_
 /* Some entries of a loaded selection. The array is not copied. */
 struct selection selection_of_entries(const struct selection *whole, struct state_entries units);
 
-/* Of a stretch of the ledger, drops all but each unit's last compile. */
+/* Drops all but each unit's last compile. */
 void selection_keep_latest(struct selection *selection);
 
 /* Folds one span kind of all its compiles, links too, into a tally whose `span kind` and `groups` are set. */

@@ -1,5 +1,6 @@
 /* The flame graph in the formats of other viewers. */
 #include "buildtally/format.h"
+#include "commands/listing.h"
 #include "commands/views/export.h"
 #include "commands/views/flame.h"
 #include "commands/views/output.h"
@@ -113,7 +114,7 @@ static void describe(struct query *query, const struct flame *flame)
 static bool export_flame(struct query *query, void (*write)(FILE *, const struct graph *))
 {
     struct selection selection;
-    FILE *output = output_select(query, &selection) ? query_open_output(query) : NULL;
+    FILE *output = output_open(query, selection_options_of(query->request), &selection);
     if (!output)
         return false;
     struct graph graph = {.flame.is_bottom_up = query_option(query, OPTION_BOTTOM_UP) != NULL,
@@ -122,7 +123,8 @@ static bool export_flame(struct query *query, void (*write)(FILE *, const struct
     for (enum flame_root root = 0; root < ROOT_COUNT; root++)
         if (text_same(query_option(query, OPTION_ROOT), flame_root_names[root]))
             graph.flame.root = root;
-    const struct flame_limits limits = {query_limit(query, EXPORTED_FRAMES), EXPORTED_NAME_BYTES};
+    const struct flame_limits limits = {row_limit(row_options_of(query->request), EXPORTED_FRAMES),
+                                        EXPORTED_NAME_BYTES};
     const bool ok = flames_make(query, &selection, &graph.flame, 1, limits, &graph.names);
     write(output, &graph);
     describe(query, &graph.flame);

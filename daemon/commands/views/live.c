@@ -80,7 +80,7 @@ bool query_live(struct query *query)
         return true;
     }
     const struct coverage coverage = coverage_of(&state);
-    const int64_t limit = query_limit(query, LIVE_ROWS);
+    const int64_t limit = row_limit(row_options_of(query->request), LIVE_ROWS);
     add_progress(query, &build, &done, &coverage);
     add_slower(query, &done, limit);
     units_top(query, &done, limit);

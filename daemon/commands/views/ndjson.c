@@ -145,15 +145,14 @@ static void export_compile(struct exporter *exporter, const struct build *build,
 
 static void export_build(struct exporter *exporter, const struct build *build)
 {
-    struct arena arena = {0};
-    struct query of_build = *exporter->query;
-    of_build.arena = &arena;
+    struct reply memory = {0};
+    struct query of_build = query_for_part(exporter->query, &memory, exporter->query->err);
     const struct selection ran = selection_of_build(&of_build, &(struct ref){of_build.database, *build},
                                                     selection_options_of(of_build.request).filter);
     for (size_t i = 0; i < selection_size(&ran) && !ferror(exporter->output); i++)
         if (selection_at(&ran, i)->compile.began_us >= exporter->since_us)
             export_compile(exporter, build, selection_at(&ran, i));
-    arena_release(&arena);
+    reply_release(&memory);
 }
 
 /* The builds to export are from `*first` to `*last`. */

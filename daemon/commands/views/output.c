@@ -18,10 +18,11 @@ static bool fail_with_remarks(struct query *query)
     return false;
 }
 
-bool output_select(struct query *query, struct selection *selection)
+FILE *output_open(struct query *query, struct selection_options wanted, struct selection *selection)
 {
-    return selection_make(query, selection_options_of(query->request), selection) &&
-           (!coverage_explain_empty(query, selection) || fail_with_remarks(query));
+    const bool ok = selection_make(query, wanted, selection) &&
+                    (!coverage_explain_empty(query, selection) || fail_with_remarks(query));
+    return ok ? query_open_output(query) : NULL;
 }
 
 const char *output_title(struct query *query, const struct selection *selection)

@@ -4,8 +4,8 @@
 
 #include "commands/selection.h"
 
-/* Loads the selection. Fails, saying why, where nothing is selected. */
-bool output_select(struct query *query, struct selection *selection);
+/* Loads the selection and opens the file. NULL on failure, which includes that nothing is selected. */
+FILE *output_open(struct query *query, struct selection_options wanted, struct selection *selection);
 /* The project's name, and which of its states or builds is meant. It tells no path. */
 const char *output_title(struct query *query, const struct selection *selection);
 

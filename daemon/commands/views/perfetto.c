@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "buildtally/format.h"
 #include "commands/advice/timeline.h"
+#include "commands/listing.h"
 #include "commands/views/export.h"
 #include "commands/views/frame_names.h"
 #include "commands/views/output.h"
@@ -175,13 +176,14 @@ static void describe(struct query *query, const struct writer *writer, const str
 bool export_perfetto(struct query *query)
 {
     struct selection selection;
-    FILE *output = output_select(query, &selection) ? query_open_output(query) : NULL;
+    FILE *output = output_open(query, selection_options_of(query->request), &selection);
     if (!output)
         return false;
     const struct schedule schedule = timeline_schedule(&selection, query->arena);
     const char *title = output_title(query, &selection);
     struct writer writer = {.database = selection.database, .output = output};
-    writer.least_us = choose_least_us(&writer, &selection, query_limit(query, EXPORTED_SPANS));
+    writer.least_us =
+        choose_least_us(&writer, &selection, row_limit(row_options_of(query->request), EXPORTED_SPANS));
     output_put(output, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[");
     put_jobs(&writer, &schedule.run, title);
     put_jobs(&writer, &schedule.others,

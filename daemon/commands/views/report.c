@@ -2,12 +2,18 @@
  * reply as the protocol spells it, in an element of its own, so that the page parses only what it shows. */
 #include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "commands/advice/advise.h"
+#include "commands/advice/timeline.h"
+#include "commands/costs/rankings.h"
+#include "commands/costs/show.h"
 #include "commands/costs/summary.h"
+#include "commands/costs/units.h"
 #include "commands/handlers.h"
+#include "commands/history/diff.h"
+#include "commands/history/trend.h"
 #include "commands/views/flame.h"
 #include "commands/views/frame_names.h"
 #include "commands/views/helper_thread.h"
-#include "commands/views/inquiry.h"
 #include "commands/views/output.h"
 #include "embedded_page_markup.h"
 #include "embedded_page_script.h"
@@ -21,37 +27,124 @@ enum {
     /* `show` reads every compile, so the more there are, the fewer rows of each ranking come with it. */
     COMPILES_READ_FOR_DETAILS = 6500,
     MOST_DETAILS = 50,
+    RANKING_ROWS = 500,
 };
 
-#define RANKING_ROWS "500"
+/* What a view is drawn from. The page describes one selection, and may add a diff. */
+struct report_options {
+    struct selection_options selection;
+    const char *old, *new; /* REFs, or NULL. */
+    int64_t ranking_rows;
+};
+
+/* One answer on its way into the page. */
+struct answer {
+    struct query query;
+    const struct report_options *wanted;
+    struct selection selection;
+    struct row_options rows;
+    struct strings names; /* Of its first rows, which may get a page of their own. */
+};
+
+struct view;
+typedef bool (*view_writer)(struct answer *answer, const struct view *view);
 
 struct view {
     const char *id; /* What the page asks for. */
-    struct inquiry inquiry;
+    view_writer write;
+    int64_t limit; /* 0 for as many as the rankings have. */
     bool has_details;
+    enum unit_grouping unit_grouping;
+    struct ranking_options ranking;
 };
 
+static bool write_summary(struct answer *answer, const struct view *view)
+{
+    summary_reply(&answer->query, &answer->selection, (struct summary_options){.limit = view->limit});
+    return true;
+}
+
+static bool write_advice(struct answer *answer, const struct view *view)
+{
+    (void)view;
+    return advise_reply(&answer->query, &answer->selection, answer->rows);
+}
+
+static bool write_units(struct answer *answer, const struct view *view)
+{
+    const struct unit_totals slowest =
+        unit_totals_slowest(&answer->selection.units, MOST_DETAILS, answer->query.arena);
+    for (size_t i = 0; i < slowest.count; i++)
+        VECTOR_PUSH(&answer->names, slowest.items[i].name);
+    return units_reply(&answer->query, &answer->selection, view->unit_grouping, NULL, answer->rows);
+}
+
+static bool write_ranking(struct answer *answer, const struct view *view)
+{
+    struct ranking_options wanted = view->ranking;
+    struct ranking shown;
+    wanted.rows = answer->rows;
+    const bool ok = rankings_reply(&answer->query, &answer->selection, &wanted, &shown);
+    for (size_t i = 0; i < shown.rows.count; i++)
+        VECTOR_PUSH(&answer->names, shown.rows.items[i].name);
+    return ok;
+}
+
+static bool write_links(struct answer *answer, const struct view *view)
+{
+    (void)view;
+    return links_reply(&answer->query, &answer->selection, NULL, answer->rows);
+}
+
+static bool write_timeline(struct answer *answer, const struct view *view)
+{
+    (void)view;
+    return timeline_reply(&answer->query, &answer->selection, answer->rows);
+}
+
+static bool write_trend(struct answer *answer, const struct view *view)
+{
+    struct trend_options trend = {.selection = answer->wanted->selection, .limit = view->limit};
+    trend.selection.filter = (struct unit_filter){0};
+    return trend_reply(&answer->query, &trend);
+}
+
+static bool write_diff(struct answer *answer, const struct view *view)
+{
+    (void)view;
+    const struct report_options *wanted = answer->wanted;
+    return diff_reply(&answer->query,
+                      &(struct diff_options){wanted->old, wanted->new, wanted->selection.filter,
+                                             .limit = answer->rows.limit});
+}
+
+/* clang-format off */
+#define RANKING(kind, by) write_ranking, .ranking.span_kind = (kind), .ranking.grouping = (by)
 static const struct view views[] = {
-    {"summary", {COMMAND_SUMMARY, .limit = "8"}, false},
-    {"advice", {COMMAND_ADVISE, .limit = "5"}, false},
-    {"units", {COMMAND_UNITS, .limit = "0"}, true},
-    {"units-dir", {COMMAND_UNITS, .by = "dir", .limit = RANKING_ROWS}, false},
-    {"units-target", {COMMAND_UNITS, .by = "target", .limit = RANKING_ROWS}, false},
-    {"headers", {COMMAND_HEADERS, .limit = RANKING_ROWS}, true},
-    {"headers-project", {COMMAND_HEADERS, .limit = RANKING_ROWS, .only_project = true}, true},
-    {"headers-dir", {COMMAND_HEADERS, .by = "dir", .limit = RANKING_ROWS}, false},
-    {"templates", {COMMAND_TEMPLATES, .limit = RANKING_ROWS}, true},
-    {"templates-template", {COMMAND_TEMPLATES, .by = "template", .limit = RANKING_ROWS}, true},
-    {"functions", {COMMAND_FUNCTIONS, .limit = RANKING_ROWS}, true},
-    {"functions-class", {COMMAND_FUNCTIONS, .by = "class", .limit = RANKING_ROWS}, false},
-    {"passes", {COMMAND_PASSES, .limit = RANKING_ROWS}, false},
-    {"links", {COMMAND_LINKS, .limit = RANKING_ROWS}, false},
-    {"timeline", {COMMAND_TIMELINE, .limit = "0"}, false},
-    {"trend", {COMMAND_TREND, .limit = "100"}, false},
+    {"summary", write_summary, .limit = 8},
+    {"advice", write_advice, .limit = 5},
+    {"units", write_units, ALL_ROWS, .has_details = true},
+    {"units-dir", write_units, .unit_grouping = UNITS_BY_DIRECTORY},
+    {"units-target", write_units, .unit_grouping = UNITS_BY_TARGET},
+    {"headers", RANKING(SPAN_HEADER, GROUP_NONE), .has_details = true},
+    {"headers-project", RANKING(SPAN_HEADER, GROUP_NONE), .ranking.only_project = true, .has_details = true},
+    {"headers-dir", RANKING(SPAN_HEADER, GROUP_DIRECTORY)},
+    {"templates", RANKING(SPAN_TEMPLATE, GROUP_NONE), .has_details = true},
+    {"templates-template", RANKING(SPAN_TEMPLATE, GROUP_TEMPLATE), .has_details = true},
+    {"functions", RANKING(SPAN_FUNCTION, GROUP_NONE), .has_details = true},
+    {"functions-class", RANKING(SPAN_FUNCTION, GROUP_CLASS)},
+    {"passes", RANKING(SPAN_PASS, GROUP_NONE)},
+    {"links", write_links, .limit = 0},
+    {"timeline", write_timeline, .limit = ALL_ROWS},
+    {"trend", write_trend, .limit = 100},
+    {"diff", write_diff, .limit = 0},
 };
+/* clang-format on */
 
 struct page {
     struct query *query;
+    const struct report_options *wanted;
+    struct selection selection;
     FILE *output;
     size_t details_per_view;
     struct buffer json;    /* The element that is being made. */
@@ -75,13 +168,13 @@ static void put_data(FILE *output, const char *id, struct buffer *json)
     json->count = 0;
 }
 
-static void add_details(struct page *page, const struct table *ranking)
+static void add_details(struct page *page, const struct strings *names)
 {
-    for (size_t row = 0; ranking && row < table_row_count(ranking) && row < page->details_per_view; row++) {
-        const struct inquiry show = {COMMAND_SHOW, .arguments = {table_cell(ranking, row, "name").text}};
+    for (size_t i = 0; i < names->count && i < page->details_per_view; i++) {
         struct reply reply = {0};
         struct error not_shown = {0};
-        if (inquiry_ask(page->query, show, &reply, &not_shown)) {
+        struct query part = query_for_part(page->query, &reply, &not_shown);
+        if (show_reply(&part, &page->selection, names->items[i], (struct row_options){0})) {
             buffer_add_text(&page->details, page->details.count ? "," : "");
             reply_encode(&reply, &page->details);
         }
@@ -89,20 +182,22 @@ static void add_details(struct page *page, const struct table *ranking)
     }
 }
 
-/* A view that cannot be had shows why. */
-static void put_view(struct page *page, struct view view)
+/* A view that cannot be had shows why. Each has a selection of its own, since some commands change theirs. */
+static void put_view(struct page *page, const struct view *view)
 {
     struct reply reply = {0};
     struct error err = {0};
-    if (text_same(view.inquiry.limit, RANKING_ROWS) && query_option(page->query, OPTION_LIMIT))
-        view.inquiry.limit = query_option(page->query, OPTION_LIMIT);
-    if (inquiry_ask(page->query, view.inquiry, &reply, &err))
+    struct answer answer = {query_for_part(page->query, &reply, &err), page->wanted,
+                            .rows.limit = view->limit ? view->limit : page->wanted->ranking_rows};
+    if (selection_make(&answer.query, page->wanted->selection, &answer.selection) &&
+        view->write(&answer, view))
         reply_encode(&reply, &page->json);
     else
         reply_encode_error(&err, &page->json);
-    put_data(page->output, view.id, &page->json);
-    if (view.has_details)
-        add_details(page, reply_find_table(&reply, "rows"));
+    put_data(page->output, view->id, &page->json);
+    if (view->has_details)
+        add_details(page, &answer.names);
+    free((void *)answer.names.items);
     reply_release(&reply);
 }
 
@@ -146,8 +241,9 @@ static bool add_flames(struct query *query, struct selection *selection, void *j
     return ok;
 }
 
-static void put_about(struct page *page, const struct selection *selection)
+static void put_about(struct page *page)
 {
+    const struct selection *selection = &page->selection;
     const struct ref latest = ref_latest(page->query, selection->database,
                                          selection->source == ENTRIES_SINCE ? BUILD_NOW : selection->when);
     buffer_format(&page->json, "{\"version\":\"" BUILDTALLY_VERSION "\",\"built_us\":%" PRId64 ",\"title\":",
@@ -156,7 +252,8 @@ static void put_about(struct page *page, const struct selection *selection)
     buffer_add_text(&page->json, ",\"build\":");
     json_append_text(&page->json, ref_describe(page->query, &latest));
     buffer_format(&page->json, ",\"is_partial\":%s,",
-                  query_is_narrowed(page->query) || selection->source == ENTRIES_SINCE ? "true" : "false");
+                  unit_filter_is_set(selection->filter) || selection->source == ENTRIES_SINCE ? "true"
+                                                                                              : "false");
     add_strings(&page->json, "phases", phase_names, PHASE_COUNT);
     buffer_add_text(&page->json, ",");
     add_strings(&page->json, "kinds", frame_kind_names, FRAME_KIND_COUNT);
@@ -164,28 +261,24 @@ static void put_about(struct page *page, const struct selection *selection)
     put_data(page->output, "about", &page->json);
 }
 
-static void put_views(struct page *page, const struct selection *selection)
+static void put_views(struct page *page)
 {
-    const char *old = request_argument(page->query->request, 0);
-    const char *given = request_argument(page->query->request, 1);
-    const char *new = given ? given : query_option(page->query, OPTION_AT);
-    for (size_t i = 0; i < COUNT_OF(views); i++)
-        if (views[i].inquiry.command != COMMAND_LINKS || selection->links.count)
-            put_view(page, views[i]);
-    if (old)
-        put_view(page, (struct view){"diff", {COMMAND_DIFF, {old, new}, .limit = RANKING_ROWS}, false});
+    for (const struct view *view = views; view < views + COUNT_OF(views); view++)
+        if ((view->write != write_links || page->selection.links.count) &&
+            (view->write != write_diff || page->wanted->old))
+            put_view(page, view);
     buffer_format(&page->json, "[%s]", buffer_text(&page->details));
     put_data(page->output, "details", &page->json);
 }
 
 /* The flame graphs take longer than all else together, and begin on one core. */
-static bool put_page(struct page *page, const struct selection *selection)
+static bool put_page(struct page *page)
 {
     struct buffer flames = {0};
-    struct helper_thread *helper = helper_thread_start(page->query, selection, add_flames, &flames);
+    struct helper_thread *helper = helper_thread_start(page->query, &page->selection, add_flames, &flames);
     output_format(page->output, "%s<style>\n%s</style>\n", embedded_page_markup, embedded_page_style);
-    put_about(page, selection);
-    put_views(page, selection);
+    put_about(page);
+    put_views(page);
     const bool ok = helper_thread_finish(helper, page->query->err);
     put_data(page->output, "flames", &flames);
     output_format(page->output, "<script>\n'use strict';\n%s</script>\n", embedded_page_script);
@@ -193,15 +286,15 @@ static bool put_page(struct page *page, const struct selection *selection)
     return ok;
 }
 
-static bool write_report(struct query *query)
+static bool write_report(struct query *query, const struct report_options *wanted)
 {
     struct selection selection;
-    FILE *output = output_select(query, &selection) ? query_open_output(query) : NULL;
+    FILE *output = output_open(query, wanted->selection, &selection);
     if (!output)
         return false;
     const int64_t details = min_i64(COMPILES_READ_FOR_DETAILS / max_i64(selection.count, 1), MOST_DETAILS);
-    struct page page = {.query = query, .output = output, .details_per_view = (size_t)details};
-    const bool ok = put_page(&page, &selection);
+    struct page page = {query, wanted, selection, output, .details_per_view = (size_t)details};
+    const bool ok = put_page(&page);
     free(page.json.items);
     free(page.details.items);
     struct stat status = {0};
@@ -216,20 +309,20 @@ static bool write_report(struct query *query)
     return true;
 }
 
-/* A mistyped REF fails the command, where another lack only empties a view. The page describes NEW, unless an
- * option says what to describe. */
 bool query_report(struct query *query)
 {
-    const struct request *asked = query->request;
-    struct request request = *asked;
+    const struct request *request = query->request;
+    struct report_options wanted = {selection_options_of(request), request_argument(request, 0),
+                                    request_argument(request, 1),
+                                    row_limit(row_options_of(request), RANKING_ROWS)};
+    /* A mistyped REF fails the command, whereas anything else that is missing only empties a view. */
     struct ref ref;
-    for (size_t i = 0; i < asked->argument_count; i++)
-        if (!ref_resolve(query, asked->arguments[i], &ref))
+    for (size_t i = 0; i < request->argument_count; i++)
+        if (!ref_resolve(query, request->arguments[i], &ref))
             return false;
-    if (!asked->options[OPTION_AT] && !asked->options[OPTION_BUILD] && !asked->options[OPTION_SINCE])
-        request.options[OPTION_AT] = request_argument(asked, 1);
-    query->request = &request;
-    const bool ok = write_report(query);
-    query->request = asked;
-    return ok;
+    /* The page describes NEW, unless an option says what to describe. */
+    if (!wanted.selection.at && !wanted.selection.build && !wanted.selection.has_since)
+        wanted.selection.at = wanted.new;
+    wanted.new = wanted.new ? wanted.new : wanted.selection.at;
+    return write_report(query, &wanted);
 }
