@@ -93,6 +93,25 @@ static inline uint32_t map_intern(struct map *map, struct digest key, uint32_t v
 {
     return map_claim(map, key, value)->value;
 }
+
+/* The next three keep indices into an array, which may be 0, in place of values. */
+#define MAP_NO_INDEX SIZE_MAX
+
+static inline size_t map_get_index(const struct map *map, struct digest key)
+{
+    return (size_t)map_get(map, key) - 1;
+}
+
+static inline void map_put_index(struct map *map, struct digest key, size_t index)
+{
+    map_put(map, key, (uint32_t)index + 1);
+}
+
+static inline size_t map_intern_index(struct map *map, struct digest key, size_t index)
+{
+    return map_intern(map, key, (uint32_t)index + 1) - 1;
+}
+
 /* Empties the map and keeps its memory. */
 void map_clear(struct map *map);
 void map_release(struct map *map);

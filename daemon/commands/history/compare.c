@@ -1,218 +1,121 @@
 #include "commands/history/compare.h"
 
 #include "buildtally/file.h"
-#include "commands/history/partners.h"
+#include "formats/source.h"
+#include "model/symbol/symbol.h"
+#include "store/versions.h"
 
-/* With the same counts of events, only so large a change in a unit's time or code is worth reading its spans
- * for. */
-#define SUSPICIOUS_RATIO 1.5
-enum { SUSPICIOUS_LINES = 50 };
-
-uint32_t comparison_add(struct comparison *comparison, struct cause cause)
+struct matching compare_match_units(const struct selection states[SIDE_COUNT], struct arena *arena)
 {
-    if (!cause.price.clear_us && !cause.price.plausible_us)
-        return 0;
-    const struct digest key =
-        digest_pair(digest_text(cause.name).low + cause.kind, digest_optional_text(cause.via).low);
-    const uint32_t position =
-        map_intern(&comparison->causes_by_key, key, (uint32_t)comparison->causes.count + 1);
-    if (position > comparison->causes.count) {
-        struct arena *arena = comparison->query->arena;
-        VECTOR_PUSH(&comparison->causes, (struct cause){.kind = cause.kind,
-                                                        .name = arena_string(arena, cause.name),
-                                                        .via = arena_string(arena, cause.via),
-                                                        .detail = arena_string(arena, cause.detail)});
+    struct matching matching =
+        matching_begin((struct diff_state){states[OLD].units, states[OLD].left_out},
+                       (struct diff_state){states[NEW].units, states[NEW].left_out}, arena);
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        struct store *store = states[side].database->store;
+        for (size_t i = 0; i < states[side].units.count; i++)
+            if (matching_needs_work(&matching, side, i) &&
+                !work_summarise(store_spans(store, states[side].units.items[i].compile.id, SPAN_PASS),
+                                &matching.matches[side][i].work))
+                store_report_damage(store);
     }
-    struct cause *sum = &comparison->causes.items[position - 1];
-    sum->price.clear_us += cause.price.clear_us;
-    sum->price.vague_us += cause.price.vague_us;
-    sum->price.plausible_us += cause.price.plausible_us;
-    sum->units += !sum->units || sum->last_pair != comparison->pair.number;
-    sum->last_pair = comparison->pair.number;
-    return position;
+    matching_finish(&matching);
+    return matching;
 }
 
-/* `clocks_us` gathers the time of work that was the same on both sides. */
-static void compare_unit(struct comparison *comparison, const struct state_entry *old,
-                         const struct state_entry *new, int64_t clocks_us[SIDE_COUNT])
+static void look_up_include_line(struct store *store, struct cause *cause, struct arena *arena)
 {
-    if (old->compile.fingerprint == new->compile.fingerprint)
+    struct version includer;
+    if (!store_version(store, cause->includer_version, &includer, arena))
         return;
-    comparison->recompiled++;
-    if (old->source && new->source && !text_same(path_base(old->source), path_base(new->source)) &&
-        comparison->renamed_count++ == 0)
-        comparison->renamed = (struct changed_unit){{old, new}, 1};
-    pair_begin(&comparison->pair, old, new);
-    struct evidence evidence = evidence_gather(&comparison->pair, &comparison->kinds);
-    const double ratio = (double)new->compile.total_us / (double)max_i64(old->compile.total_us, 1);
-    const bool is_suspicious =
-        evidence.differing_lines >= SUSPICIOUS_LINES ||
-        (evidence.has_edits && (ratio > SUSPICIOUS_RATIO || ratio < 1 / SUSPICIOUS_RATIO));
-    comparison->without_dependencies += !evidence.has_dependencies;
-    if (!evidence.has_other_work && !evidence.has_other_includes && !is_suspicious) {
-        clocks_us[OLD] += old->compile.total_us;
-        clocks_us[NEW] += new->compile.total_us;
-        return;
-    }
-    pair_add_spans(&comparison->pair);
-    evidence_measure(&evidence, &comparison->pair);
-    /* A short compile may have been spared in its unchanged spans and hit in another. */
-    comparison->spikes_us += evidence.spike_us;
-    evidence.spike_us = max_i64(evidence.spike_us, comparison->spikes_us / ++comparison->spike_count);
-    clocks_us[OLD] += evidence.control_us[OLD];
-    clocks_us[NEW] += evidence.control_us[NEW];
-    /* A flag that came with an edit, such as a new -I, is seldom the cause, unless it changes how code is
-     * made. */
-    if (evidence.has_other_compiler || (evidence.has_other_flags && evidence.has_other_work &&
-                                        (!evidence.has_edits || evidence.has_other_events)))
-        price_toolchain(comparison, &evidence);
-    else
-        price_edits(comparison, &evidence);
-    if (evidence.has_other_work || evidence.has_other_includes)
-        VECTOR_PUSH(&comparison->changed, (struct changed_unit){{old, new}, evidence.scale});
-}
-
-static void add_lone_unit(struct comparison *comparison, const struct state_entry *entry, enum side side,
-                          double scale)
-{
-    const int64_t total_us =
-        side == NEW ? (int64_t)((double)entry->compile.total_us / scale) : -entry->compile.total_us;
-    struct changed_unit changed = {.scale = scale};
-    changed.entries[side] = entry;
-    VECTOR_PUSH(&comparison->changed, changed);
-    comparison_add(comparison, (struct cause){side == NEW ? CAUSE_UNIT_ADDED : CAUSE_UNIT_REMOVED,
-                                              entry->name, entry->target, .price.clear_us = total_us});
-}
-
-/* A unit that neither state built is not missed, unless it is new and part of the default build. */
-static void find_missing(struct comparison *comparison, const struct selection *old,
-                         const struct selection *new, const struct map *old_gaps)
-{
-    for (const struct state_entry *entry = new->left_out.items; entry < VECTOR_END(&new->left_out); entry++) {
-        const uint32_t before = map_get(old_gaps, digest_text(entry->trace));
-        const bool has_failed =
-            entry->status == UNIT_FAILED && before && old->left_out.items[before - 1].status != UNIT_FAILED;
-        if (unit_status_is_missed(entry->status) && (entry->source || entry->status != UNIT_DAMAGED) &&
-            (!before || has_failed))
-            VECTOR_PUSH(&comparison->missing, *entry);
-    }
-}
-
-/* For each target, an old unit that a new one can be held against; best is one that it may have replaced. */
-static struct map index_neighbours(const struct selection *old, const bool *is_matched)
-{
-    struct map neighbours = {0};
-    for (uint32_t i = 0; i < old->units.count; i++)
-        if (!is_matched[i] || !map_get(&neighbours, digest_optional_text(old->units.items[i].target)))
-            map_put(&neighbours, digest_optional_text(old->units.items[i].target), i + 1);
-    return neighbours;
-}
-
-/* Load changes from compile to compile, so the best clock for a new unit is the work that it shares with an
- * old one. Where that is little, the other recompiled units serve, if they have more. */
-static double scale_of_new_unit(struct comparison *comparison, const struct state_entry *neighbour,
-                                const struct state_entry *unit, const int64_t clocks_us[SIDE_COUNT])
-{
-    struct evidence evidence = {.scale = 1};
-    if (neighbour) {
-        pair_begin(&comparison->pair, neighbour, unit);
-        evidence = evidence_gather(&comparison->pair, &comparison->kinds);
-        pair_add_spans(&comparison->pair);
-        evidence_measure(&evidence, &comparison->pair);
-    }
-    const bool is_own_better =
-        evidence.control_us[NEW] >= min_i64(unit->compile.total_us / 10, clocks_us[NEW]);
-    return is_own_better || !clocks_us[OLD] ? evidence.scale
-                                            : (double)clocks_us[NEW] / (double)clocks_us[OLD];
-}
-
-static void compare_units(struct comparison *comparison, const struct selection *old,
-                          const struct selection *new)
-{
-    struct arena arena = {0};
-    bool *is_matched = arena_alloc(&arena, old->units.count, sizeof *is_matched);
-    const uint32_t *partners = partners_find(old, new, is_matched, &arena);
-    struct map gaps[SIDE_COUNT] = {partners_index_gaps(old), partners_index_gaps(new)};
-    struct map neighbours = {0};
-    int64_t clocks_us[SIDE_COUNT] = {0};
-    for (size_t i = 0; i < new->units.count; i++)
-        if (partners[i])
-            compare_unit(comparison, &old->units.items[partners[i] - 1], &new->units.items[i], clocks_us);
-    /* A unit that the other state has but did not build is neither added nor removed. */
-    for (size_t i = 0; i < new->units.count; i++) {
-        const struct state_entry *unit = &new->units.items[i];
-        if (partners[i])
-            continue;
-        if (partners_find_gap(&gaps[OLD], unit)) {
-            VECTOR_PUSH(&comparison->newly_built, *unit);
-            continue;
+    for (struct include_line include; source_next_include(&includer.includes, &include);) {
+        const char *name = path_sure_end(arena, arena_copy(arena, include.name.bytes, include.name.length));
+        if (text_same(cause->name, name) || text_ends(cause->name, arena_format(arena, "/%s", name))) {
+            cause->line = include.line;
+            cause->spelling = arena_copy(arena, include.spelling.bytes, include.spelling.length);
+            return;
         }
-        if (!neighbours.count)
-            neighbours = index_neighbours(old, is_matched);
-        const uint32_t position = map_get(&neighbours, digest_optional_text(unit->target));
-        const struct state_entry *neighbour =
-            old->units.count ? &old->units.items[position ? position - 1 : 0] : NULL;
-        add_lone_unit(comparison, unit, NEW, scale_of_new_unit(comparison, neighbour, unit, clocks_us));
     }
-    for (size_t i = 0; i < old->units.count; i++) {
-        if (is_matched[i])
-            continue;
-        const uint32_t position = partners_find_gap(&gaps[NEW], &old->units.items[i]);
-        const struct state_entry *gap = position ? &new->left_out.items[position - 1] : NULL;
-        if (!gap)
-            add_lone_unit(comparison, &old->units.items[i], OLD, 1);
-        else if (gap->status == UNIT_OPTIONAL && !map_get(&gaps[OLD], digest_text(gap->trace)))
-            VECTOR_PUSH(&comparison->missing, *gap);
+}
+
+/* `causes` is scratch space. */
+static void compare_pair(struct pair_loader *loader, struct comparison *comparison,
+                         const struct changes *changes, struct causes *causes)
+{
+    if (!comparison_add_pair(comparison, changes))
+        return;
+    struct arena arena = {0};
+    pair_load_spans(loader);
+    comparison_find_causes(comparison, changes, causes, &arena);
+    for (struct cause *cause = causes->items; cause < VECTOR_END(causes); cause++) {
+        const struct database *database = loader->databases[cause->side];
+        if (cause->function)
+            cause->name = database_name(database, SPAN_FUNCTION, cause->function, &arena);
+        if (cause->includer_version)
+            look_up_include_line(database->store, cause, &arena);
     }
-    find_missing(comparison, old, new, &gaps[OLD]);
-    map_release(&neighbours);
-    map_release(&gaps[OLD]);
-    map_release(&gaps[NEW]);
+    comparison_add_causes(comparison, causes);
     arena_release(&arena);
 }
 
-static int compare_causes(const void *a, const void *b)
+static void compare_added_unit(struct pair_loader *loader, struct comparison *comparison,
+                               struct added_unit added)
 {
-    const struct cause *left = a;
-    const struct cause *right = b;
-    const int by_size = compare_i64(llabs(right->delta_us), llabs(left->delta_us));
-    return by_size ? by_size : strcmp(left->name, right->name);
-}
-
-/* Noise averages out over the units of a cause, so the bound is applied only to their sum. */
-static int64_t settle(const struct price *price)
-{
-    return price->clear_us + max_i64(min_i64(price->vague_us, max_i64(price->plausible_us, 0)),
-                                     min_i64(price->plausible_us, 0));
-}
-
-void compare(struct comparison *comparison, const struct selection *old, const struct selection *new)
-{
-    comparison->causes.count = comparison->changed.count = comparison->missing.count =
-        comparison->newly_built.count = 0;
-    comparison->delta_us = comparison->recompiled = comparison->without_dependencies = 0;
-    comparison->votes.count = comparison->pair.sides_by_template.count = 0;
-    comparison->spikes_us = comparison->spike_count = comparison->renamed_count = 0;
-    map_clear(&comparison->causes_by_key);
-    pair_use_databases(&comparison->pair, old->database, new->database);
-    compare_units(comparison, old, new);
-    comparison_credit_instantiations(comparison);
-    for (struct cause *cause = comparison->causes.items; cause < VECTOR_END(&comparison->causes); cause++) {
-        cause->delta_us = settle(&cause->price);
-        comparison->delta_us += cause->delta_us;
+    struct changes changes;
+    if (added.reference) {
+        changes = pair_load(loader, added.reference, added.unit);
+        pair_load_spans(loader);
     }
-    comparison_name_instantiations(comparison);
-    VECTOR_SORT(&comparison->causes, compare_causes);
+    comparison_add_new_unit(comparison, added.unit, added.reference ? &changes : NULL);
 }
 
-void comparison_release(struct comparison *comparison)
+static const char *template_of(const struct database *database, uint32_t id, struct buffer *scratch,
+                               struct arena *arena)
 {
-    free(comparison->causes.items);
-    free(comparison->votes.items);
-    free(comparison->changed.items);
-    free(comparison->missing.items);
-    free(comparison->newly_built.items);
-    free(comparison->kinds.works.items);
-    map_release(&comparison->causes_by_key);
-    pair_release(&comparison->pair);
+    struct arena temporary = {0};
+    struct slice groups[SYMBOL_GROUP_COUNT];
+    symbol_groups(slice_of(database_name(database, SPAN_TEMPLATE, id, &temporary)), scratch, groups);
+    const char *name = arena_copy(arena, groups[SYMBOL_TEMPLATE].bytes, groups[SYMBOL_TEMPLATE].length);
+    arena_release(&temporary);
+    return name;
+}
+
+static void look_up_templates(const struct pair_loader *loader, struct causes *causes, struct arena *arena)
+{
+    struct template_delta *deltas = causes->templates.items;
+    struct map firsts = {0};
+    struct buffer scratch = {0};
+    for (size_t i = 0; i < causes->templates.count; i++) {
+        const enum side side = template_delta_side(&deltas[i]);
+        const size_t first = map_intern_index(&firsts, digest_pair(deltas[i].id, side), i);
+        deltas[i].template_name = first < i
+                                      ? deltas[first].template_name
+                                      : template_of(loader->databases[side], deltas[i].id, &scratch, arena);
+    }
+    free(scratch.items);
+    map_release(&firsts);
+}
+
+struct comparison compare_units(struct pair_loader *loader, const struct matching *matching,
+                                struct arena *arena)
+{
+    const struct state_entries *units = &matching->states[NEW].units;
+    struct comparison comparison = {.arena = arena};
+    struct causes scratch = {0};
+    for (size_t i = 0; i < units->count; i++) {
+        const struct state_entry *old = matching->matches[NEW][i].other;
+        if (old && old->compile.fingerprint != units->items[i].compile.fingerprint) {
+            const struct changes changes = pair_load(loader, old, &units->items[i]);
+            compare_pair(loader, &comparison, &changes, &scratch);
+        }
+    }
+    free(scratch.items);
+    free(scratch.templates.items);
+    for (size_t i = 0; i < matching->added.count; i++)
+        compare_added_unit(loader, &comparison, matching->added.items[i]);
+    for (size_t i = 0; i < matching->removed.count; i++)
+        comparison_add_removed_unit(&comparison, matching->removed.items[i]);
+    comparison_sum(&comparison);
+    look_up_templates(loader, &comparison.causes, arena);
+    comparison_finish(&comparison);
+    return comparison;
 }

@@ -1,11 +1,12 @@
 #include "commands/history/diff.h"
 
+#include "analysis/diff/verdict.h"
 #include "buildtally/format.h"
 #include "commands/coverage.h"
 #include "commands/edits.h"
 #include "commands/handlers.h"
+#include "commands/history/cause_text.h"
 #include "commands/history/memory.h"
-#include "commands/history/verdict.h"
 #include "commands/listing.h"
 
 enum { EXIT_REGRESSED = 1, EXIT_INCOMPLETE = 2 };
@@ -15,12 +16,13 @@ struct diff {
     const struct diff_options *wanted;
     struct ref refs[SIDE_COUNT];
     struct selection states[SIDE_COUNT];
+    struct matching matching;
     struct comparison comparison;
     int64_t threshold_us;
     enum verdict verdict;
 };
 
-/* "Now" is the present state; but for `diff`, once the directory is emptied, the last that held anything. */
+/* The present state. Unless `may_be_empty`, in an emptied directory it is the last one that had units. */
 static struct ref present(struct query *query, bool may_be_empty)
 {
     const struct ref latest = {query->database,
@@ -28,40 +30,25 @@ static struct ref present(struct query *query, bool may_be_empty)
     return may_be_empty && latest.build.id ? latest : ref_latest(query, query->database, BUILD_NOW);
 }
 
-/* A new unit that failed before clang wrote a trace left a state that has it unbuilt, and so could not price
- * it. */
 static bool lacks_new_unit(struct query *query, const struct build *old, const struct build *new)
 {
     struct store *store = query->database->store;
-    const struct state_entries then = store_changed_entries(store, old->id - 1, old->id, false, query->arena);
-    struct map unbuilt = {0};
-    for (const struct state_entry *entry = then.items; entry < VECTOR_END(&then); entry++)
-        if (entry->status == UNIT_UNBUILT)
-            map_put(&unbuilt, digest_pair((uint64_t)entry->unit, 0), 1);
-    const struct state_entries now = unbuilt.count
-                                         ? store_changed_entries(store, old->id, new->id, false, query->arena)
-                                         : (struct state_entries){0};
-    bool is_built_now = false;
-    for (const struct state_entry *entry = now.items; entry < VECTOR_END(&now); entry++)
-        is_built_now |=
-            unit_status_counts(entry->status) && map_get(&unbuilt, digest_pair((uint64_t)entry->unit, 0));
-    map_release(&unbuilt);
-    return is_built_now;
-}
-
-/* A build that broke or was interrupted holds half of an edit, and one that compiled nothing has the same
- * state. */
-static bool is_poor_baseline(const struct build *old, const struct build *new)
-{
-    const int64_t more_gaps = old->gaps + old->outdated - new->gaps - new->outdated;
-    return more_gaps > 0 || (!more_gaps && old->units == new->units && old->total_us == new->total_us);
+    const struct state_entries by_old =
+        store_changed_entries(store, old->id - 1, old->id, false, query->arena);
+    bool has_unbuilt = false;
+    for (size_t i = 0; i < by_old.count; i++)
+        has_unbuilt |= by_old.items[i].status == UNIT_UNBUILT;
+    if (!has_unbuilt)
+        return false;
+    const struct state_entries since = store_changed_entries(store, old->id, new->id, false, query->arena);
+    return baseline_lacks_unit(&by_old, &since);
 }
 
 static struct ref build_before(struct query *query, const struct build *new)
 {
     const struct ref previous = ref_latest(query, query->database, new->id - 1);
     struct ref ref = previous;
-    while (ref.build.id && (is_poor_baseline(&ref.build, new) || lacks_new_unit(query, &ref.build, new)))
+    while (ref.build.id && (baseline_is_poor(&ref.build, new) || lacks_new_unit(query, &ref.build, new)))
         ref = ref_latest(query, query->database, ref.build.id - 1);
     return ref.build.id ? ref : previous;
 }
@@ -91,6 +78,7 @@ static bool find_refs(struct query *query, const struct diff_options *wanted, st
 
 static void add_heading(const struct diff *diff)
 {
+    static const char *const verdict_names[] = {"unchanged", "regressed", "improved"};
     struct query *query = diff->query;
     struct reply *reply = query->reply;
     const int64_t old_us = diff->states[OLD].total_us;
@@ -145,10 +133,11 @@ static void add_causes(const struct diff *diff)
             (i > 0 || diff->verdict == VERDICT_UNCHANGED))
             continue;
         rest_us -= cause->delta_us;
-        table_row(table, (struct cell[]){cell_percent(cause->delta_us, old_us), cell_integer(cause->delta_us),
-                                         cell_integer(cause->units), cell_text(cause_names[cause->kind]),
-                                         cell_text(cause->name), cell_text(cause->via),
-                                         cell_text(verdict_describe(cause, query->arena))});
+        table_row(table,
+                  (struct cell[]){cell_percent(cause->delta_us, old_us), cell_integer(cause->delta_us),
+                                  cell_integer(cause->units), cell_text(cause_kind_names[cause->kind]),
+                                  cell_text(cause_name(cause)), cell_text(cause_via(cause, query->arena)),
+                                  cell_text(cause_describe(cause, query->arena))});
     }
     if (table_row_count(table) && llabs(rest_us) > least_us)
         table_footer(table, (struct cell[COUNT_OF(columns)]){
@@ -182,20 +171,20 @@ static void add_raw_times(const struct diff *diff)
                   "Compared as renamed, since the work is much the same: %s, such as `%s` to `%s`.",
                   format_plural(comparison->renamed_count, "unit").text,
                   comparison->renamed.entries[OLD]->name, comparison->renamed.entries[NEW]->name);
-    if (comparison->newly_built.count)
+    if (diff->matching.newly_built.count)
         reply_say(diff->query->reply, BLOCK_TEXT,
                   "Not compared, since the old state had not built them: %s, such as `%s`.",
-                  format_plural((int64_t)comparison->newly_built.count, "unit").text,
-                  comparison->newly_built.items[0].name);
+                  format_plural((int64_t)diff->matching.newly_built.count, "unit").text,
+                  diff->matching.newly_built.items[0].name);
 }
 
 /* Returns whether the new state is whole. */
 static bool add_missing(const struct diff *diff)
 {
     struct reply *reply = diff->query->reply;
-    const struct state_entries *missing = &diff->comparison.missing;
+    const struct state_entries *missing = &diff->matching.missing;
     const int64_t outdated = diff->refs[NEW].build.outdated;
-    /* Units that were built once, and were broken in the old state already. Their count cannot be filtered.
+    /* Units that were already broken in the old state. Only their count is stored, so it cannot be filtered.
      */
     const int64_t still_missing =
         missing->count || unit_filter_is_set(diff->wanted->filter) ? 0 : diff->refs[NEW].build.gaps;
@@ -217,7 +206,7 @@ static bool add_missing(const struct diff *diff)
     return !unbuilt && diff->states[NEW].count;
 }
 
-/* A gate must not pass an edit that it has not seen. This looks at every file, which `diff` is spared. */
+/* A gate must not pass an edit that was never built. Only `check` asks, as this looks at every file. */
 static bool is_up_to_date(const struct diff *diff)
 {
     const struct edits edits =
@@ -241,7 +230,7 @@ static int64_t threshold_us(const struct diff_options *wanted, int64_t old_total
 
 bool diff_reply(struct query *query, const struct diff_options *wanted)
 {
-    struct diff diff = {.query = query, .wanted = wanted, .comparison.query = query};
+    struct diff diff = {.query = query, .wanted = wanted};
     if (!find_refs(query, wanted, diff.refs))
         return false;
     for (enum side side = OLD; side < SIDE_COUNT; side++)
@@ -249,12 +238,16 @@ bool diff_reply(struct query *query, const struct diff_options *wanted)
     if (!diff.states[OLD].count && !diff.states[NEW].count)
         return error_set(query->err, ERROR_MISSING, "neither state has a unit%s",
                          unit_filter_is_set(wanted->filter) ? " that matches" : "");
-    compare(&diff.comparison, &diff.states[OLD], &diff.states[NEW]);
+    struct pair_loader loader = {{diff.refs[OLD].database, diff.refs[NEW].database},
+                                 .hides_secrets = query->is_shared};
+    diff.matching = compare_match_units(diff.states, query->arena);
+    diff.comparison = compare_units(&loader, &diff.matching, query->arena);
+    pair_loader_release(&loader);
     diff.threshold_us = threshold_us(wanted, diff.states[OLD].total_us);
     diff.verdict = verdict_of(diff.comparison.delta_us, diff.threshold_us);
     add_heading(&diff);
     add_causes(&diff);
-    memory_add_changes(&diff.comparison, diff.states, wanted->limit);
+    memory_add_changes(query, &diff.comparison, diff.states, wanted->limit);
     add_raw_times(&diff);
     const bool is_whole = add_missing(&diff);
     if (wanted->is_check)

@@ -26,8 +26,8 @@ static void add_unit(struct table *table, const struct state_entry *old, const s
                                   cell_integer(size), cell_text(new->name)});
 }
 
-void memory_add_changes(const struct comparison *comparison, const struct selection states[SIDE_COUNT],
-                        int64_t limit)
+void memory_add_changes(struct query *query, const struct comparison *comparison,
+                        const struct selection states[SIDE_COUNT], int64_t limit)
 {
     static const struct column columns[] = {{"delta_percent", "change", COLUMN_PERCENT_CHANGE},
                                             {"old_peak_bytes", "before", COLUMN_BYTES},
@@ -35,7 +35,7 @@ void memory_add_changes(const struct comparison *comparison, const struct select
                                             {"delta_bytes", NULL, COLUMN_BYTES},
                                             {"distance_bytes", NULL, COLUMN_BYTES},
                                             {"name", "unit", COLUMN_PATH}};
-    struct query *query = comparison->query;
+
     reply_fact(query->reply, "old_peak_bytes", cell_known(highest_peak(&states[OLD])));
     reply_fact(query->reply, "new_peak_bytes", cell_known(highest_peak(&states[NEW])));
     struct table *table = reply_table(query->reply, "memory", "Peak memory", columns, COUNT_OF(columns));

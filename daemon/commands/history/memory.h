@@ -4,5 +4,5 @@
 #include "commands/history/compare.h"
 
 /* The facts, and a table of the units whose peak clearly changed, if any did. */
-void memory_add_changes(const struct comparison *comparison, const struct selection states[SIDE_COUNT],
-                        int64_t limit);
+void memory_add_changes(struct query *query, const struct comparison *comparison,
+                        const struct selection states[SIDE_COUNT], int64_t limit);

@@ -1,25 +1,66 @@
 #include "commands/history/trend.h"
 
+#include "analysis/diff/verdict.h"
+#include "analysis/trend.h"
 #include "buildtally/format.h"
 #include "commands/costs/subject.h"
 #include "commands/handlers.h"
 #include "commands/history/build_range.h"
-#include "commands/history/points.h"
-#include "commands/history/verdict.h"
+#include "commands/history/cause_text.h"
+#include "commands/history/compare.h"
 #include "commands/listing.h"
+#include "commands/revision.h"
 #include "store/names.h"
-
-/* One header, template or unit is noisier than a whole project. */
-enum { SUBJECT_THRESHOLD_PERCENT = 20, SUBJECT_THRESHOLD_US = 10000 };
 
 struct trend {
     struct query *query;
     struct database *database;
     const struct subject *subject; /* NULL for the project. */
     struct tally tally;
-    struct comparison comparison;
-    struct points points;
+    struct pair_loader loader;
+    struct trend_rows rows;
 };
+
+/* Orders the rows as git orders their commits, and returns the commits' parents; none if git cannot tell. */
+static struct commit_parents order_by_git(struct trend_rows *rows, struct repository repository,
+                                          struct arena *arena)
+{
+    struct strings commits = {0};
+    struct strings sorted = {0};
+    struct strings lines = {0};
+    struct error ignored; /* The order of the builds then has to serve. */
+    for (size_t i = 0; i < rows->count; i++)
+        if (rows->items[i].build->commit)
+            VECTOR_PUSH(&commits, rows->items[i].build->commit);
+    if (commits.count > 1 && git_sort_commits(repository, &commits, &sorted, arena, &ignored) &&
+        sorted.count > 1) {
+        trend_order_rows(rows, &sorted, arena);
+        (void)git_list_parents(repository, &sorted, &lines, arena, &ignored);
+    }
+    free(commits.items);
+    struct commit_parents parents = {arena_alloc(arena, lines.count, sizeof *parents.items),
+                                     .count = lines.count};
+    for (size_t i = 0; i < lines.count; i++) {
+        char *rest = arena_string(arena, lines.items[i]);
+        parents.items[i].commit = strsep(&rest, " ");
+        parents.items[i].parent = strsep(&rest, " ");
+    }
+    return parents;
+}
+
+static struct trend_rows choose_rows(struct query *query, const struct build_range *range, int64_t limit)
+{
+    const struct repository repository = revision_repository(query, range->database);
+    struct trend_rows rows = trend_choose_rows(&range->builds, limit, query->arena);
+    const struct commit_parents parents =
+        repository.checkout ? order_by_git(&rows, repository, query->arena) : (struct commit_parents){0};
+    trend_find_baselines(&rows, &parents);
+    if (rows.count > 2 && rows.items[0].build->commit &&
+        (!repository.checkout || (!parents.count && revision_git_problem(query))))
+        reply_say(query->reply, BLOCK_NOTE,
+                  "with no repository to ask, commits come in the order in which they were first built");
+    return rows;
+}
 
 static int64_t subject_us(struct trend *trend, const struct state_entry *entry)
 {
@@ -42,23 +83,19 @@ static int64_t sum_subject_us(struct trend *trend, const struct selection *selec
     return sum_us;
 }
 
-static int64_t real_subject_change_us(struct trend *trend, int64_t old_us)
+/* Corrected for load, and only in the units that did other work. */
+static int64_t subject_change_us(struct trend *trend, const struct comparison *comparison)
 {
     int64_t change_us = 0;
-    for (size_t i = 0; i < trend->comparison.changed.count; i++) {
-        const struct changed_unit *unit = &trend->comparison.changed.items[i];
-        change_us += (int64_t)((double)subject_us(trend, unit->entries[NEW]) / unit->scale) -
+    for (const struct changed_unit *unit = comparison->changed.items; unit < VECTOR_END(&comparison->changed);
+         unit++)
+        change_us += (int64_t)((double)subject_us(trend, unit->entries[NEW]) / unit->load_factor) -
                      subject_us(trend, unit->entries[OLD]);
-    }
-    const int64_t threshold_us = max_i64(old_us * SUBJECT_THRESHOLD_PERCENT / 100, SUBJECT_THRESHOLD_US);
-    /* Even in a unit that did other work, it may only have been unlucky, unless that work cost something. */
-    const bool is_explained = trend->comparison.causes.count &&
-                              4 * llabs(trend->comparison.causes.items[0].delta_us) > llabs(change_us);
-    return llabs(change_us) > threshold_us && is_explained ? change_us : 0;
+    return change_us;
 }
 
 /* Only the units that differ between the two states. */
-static void read_changes(struct trend *trend, const struct point *old, const struct point *new,
+static void read_changes(struct trend *trend, const struct trend_row *old, const struct trend_row *new,
                          struct selection sides[SIDE_COUNT])
 {
     const int64_t ids[SIDE_COUNT] = {old->build->id, new->build->id};
@@ -67,7 +104,7 @@ static void read_changes(struct trend *trend, const struct point *old, const str
                          &sides[!first]);
 }
 
-static void measure_subject(struct trend *trend, const struct point *newer, struct point *older)
+static void measure_subject(struct trend *trend, const struct trend_row *newer, struct trend_row *older)
 {
     struct selection sides[SIDE_COUNT];
     read_changes(trend, older, newer, sides);
@@ -75,18 +112,23 @@ static void measure_subject(struct trend *trend, const struct point *newer, stru
         newer->total_us - sum_subject_us(trend, &sides[NEW]) + sum_subject_us(trend, &sides[OLD]);
 }
 
-static void judge(struct trend *trend, struct point *point)
+static void compare_with_baseline(struct trend *trend, struct trend_row *row)
 {
-    const int64_t old_us = point->baseline->total_us;
+    const int64_t old_us = row->baseline->total_us;
     struct selection sides[SIDE_COUNT];
-    read_changes(trend, point->baseline, point, sides);
-    compare(&trend->comparison, &sides[OLD], &sides[NEW]);
-    if (trend->subject)
-        point->delta_us = real_subject_change_us(trend, old_us);
-    else if (verdict_of(trend->comparison.delta_us, verdict_usual_threshold_us(old_us)) != VERDICT_UNCHANGED)
-        point->delta_us = trend->comparison.delta_us;
-    if (point->delta_us)
-        point->cause = verdict_describe(&trend->comparison.causes.items[0], trend->query->arena);
+    struct arena arena = {0};
+    read_changes(trend, row->baseline, row, sides);
+    const struct matching matching = compare_match_units(sides, &arena);
+    struct comparison comparison = compare_units(&trend->loader, &matching, trend->query->arena);
+    const int64_t delta_us = trend->subject ? subject_change_us(trend, &comparison) : comparison.delta_us;
+    if (trend->subject ? trend_is_real_change(&comparison, old_us, delta_us)
+                       : verdict_of(delta_us, verdict_usual_threshold_us(old_us)) != VERDICT_UNCHANGED) {
+        assert(comparison.causes.count);
+        row->delta_us = delta_us;
+        row->cause = comparison.causes.items[0];
+    }
+    comparison_release(&comparison);
+    arena_release(&arena);
 }
 
 static const char *sparkline(const struct trend *trend)
@@ -94,20 +136,20 @@ static const char *sparkline(const struct trend *trend)
     static const char *const levels[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     int64_t low_us = INT64_MAX;
     int64_t high_us = 0;
-    for (size_t i = 0; i < trend->points.count; i++) {
-        low_us = min_i64(low_us, trend->points.items[i].total_us);
-        high_us = max_i64(high_us, trend->points.items[i].total_us);
+    for (size_t i = 0; i < trend->rows.count; i++) {
+        low_us = min_i64(low_us, trend->rows.items[i].total_us);
+        high_us = max_i64(high_us, trend->rows.items[i].total_us);
     }
     /* The scale spans at least a quarter of the value, so that noise stays flat. */
     const int64_t range_us = max_i64(high_us - low_us, high_us / 4) + 1;
     struct buffer line = {0};
-    for (size_t i = trend->points.count; i-- > 0;)
+    for (size_t i = trend->rows.count; i-- > 0;)
         buffer_add_text(
-            &line, levels[(trend->points.items[i].total_us - low_us) * (int64_t)COUNT_OF(levels) / range_us]);
+            &line, levels[(trend->rows.items[i].total_us - low_us) * (int64_t)COUNT_OF(levels) / range_us]);
     return arena_adopt(trend->query->arena, buffer_text(&line));
 }
 
-static void add_points(const struct trend *trend)
+static void add_rows(const struct trend *trend)
 {
     static const struct column columns[] = {
         {"build", NULL, COLUMN_NUMBER},     {"commit", NULL, COLUMN_TEXT},
@@ -120,25 +162,25 @@ static void add_points(const struct trend *trend)
     const char *name = trend->subject ? trend->subject->row.name : NULL;
     reply_fact(query->reply, "name", cell_text(name));
     reply_fact(query->reply, "sparkline", cell_text(sparkline(trend)));
-    if (trend->points.count)
+    if (trend->rows.count)
         reply_say(query->reply, BLOCK_TITLE, "%s  %s  %s to %s", name ? name : "The project",
-                  sparkline(trend), format_time(trend->points.items[trend->points.count - 1].total_us).text,
-                  format_time(trend->points.items[0].total_us).text);
+                  sparkline(trend), format_time(trend->rows.items[trend->rows.count - 1].total_us).text,
+                  format_time(trend->rows.items[0].total_us).text);
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
-    for (size_t i = trend->points.count; i-- > 0;) {
-        const struct point *point = &trend->points.items[i];
-        const struct build *build = point->build;
+    for (size_t i = trend->rows.count; i-- > 0;) {
+        const struct trend_row *row = &trend->rows.items[i];
+        const struct build *build = row->build;
         table_row(table,
-                  (struct cell[]){cell_integer(build->id), cell_text(build->commit),
-                                  cell_integer(build->is_dirty), cell_integer(build->ended_us),
-                                  point->baseline ? cell_integer(point->baseline->build->id) : cell_null(),
-                                  cell_text(ref_describe(query, &(struct ref){query->database, *build})),
-                                  cell_text(build->branch), cell_integer(point->total_us),
-                                  cell_integer(point->delta_us != 0),
-                                  point->delta_us ? cell_integer(point->delta_us) : cell_null(),
-                                  cell_text(build->subject), cell_text(point->cause)});
+                  (struct cell[]){
+                      cell_integer(build->id), cell_text(build->commit), cell_integer(build->is_dirty),
+                      cell_integer(build->ended_us),
+                      row->baseline ? cell_integer(row->baseline->build->id) : cell_null(),
+                      cell_text(ref_describe(query, &(struct ref){query->database, *build})),
+                      cell_text(build->branch), cell_integer(row->total_us), cell_integer(row->delta_us != 0),
+                      row->delta_us ? cell_integer(row->delta_us) : cell_null(), cell_text(build->subject),
+                      cell_text(row->delta_us ? cause_describe(&row->cause, query->arena) : NULL)});
     }
-    if (trend->points.count == 1)
+    if (trend->rows.count == 1)
         reply_say(query->reply, BLOCK_NOTE,
                   "only one commit has been built so far; 'buildtally log' lists every build");
 }
@@ -146,7 +188,7 @@ static void add_points(const struct trend *trend)
 static bool find_subject(struct trend *trend, const struct trend_options *wanted, struct subject *subject)
 {
     struct query *query = trend->query;
-    struct point *newest = &trend->points.items[0];
+    struct trend_row *newest = &trend->rows.items[0];
     struct selection state =
         selection_of_state(query, &(struct ref){trend->database, *newest->build}, wanted->selection.filter);
     state.is_current =
@@ -170,21 +212,20 @@ bool trend_reply(struct query *query, const struct trend_options *wanted)
         return false;
     struct trend trend = {.query = query,
                           .database = range.database,
-                          .comparison.query = query,
-                          .points =
-                              points_choose(query, &range, wanted->limit ? wanted->limit : DEFAULT_ROWS)};
+                          .loader = {{range.database, range.database}, .hides_secrets = query->is_shared},
+                          .rows = choose_rows(query, &range, wanted->limit ? wanted->limit : DEFAULT_ROWS)};
     struct subject subject;
 
-    const bool ok = !wanted->name || !trend.points.count || find_subject(&trend, wanted, &subject);
-    for (size_t i = 1; trend.subject && i < trend.points.count; i++)
-        measure_subject(&trend, &trend.points.items[i - 1], &trend.points.items[i]);
-    for (size_t i = 0; ok && i < trend.points.count; i++)
-        if (trend.points.items[i].baseline)
-            judge(&trend, &trend.points.items[i]);
+    const bool ok = !wanted->name || !trend.rows.count || find_subject(&trend, wanted, &subject);
+    for (size_t i = 1; trend.subject && i < trend.rows.count; i++)
+        measure_subject(&trend, &trend.rows.items[i - 1], &trend.rows.items[i]);
+    for (size_t i = 0; ok && i < trend.rows.count; i++)
+        if (trend.rows.items[i].baseline)
+            compare_with_baseline(&trend, &trend.rows.items[i]);
     if (ok)
-        add_points(&trend);
+        add_rows(&trend);
     tally_release(&trend.tally);
-    comparison_release(&trend.comparison);
+    pair_loader_release(&trend.loader);
     return ok;
 }
 
