@@ -1,51 +1,359 @@
+#include "ingest/ingest.h"
+
 #include "buildtally/file.h"
 #include "buildtally/format.h"
-#include "formats/build_tree.h"
-#include "ingest/session.h"
+#include "ingest/commit/identify.h"
+#include "ingest/file_events.h"
+#include "ingest/project/generators.h"
+#include "ingest/step/project_roots.h"
+#include "ingest/step/unit_status.h"
+#include "ingest/trace_import.h"
+#include "os/process.h"
+
+#include <assert.h>
 
 /* While nobody asks, compiles share a commit for this long, since they change mostly the same rows. */
 enum { COMMIT_DELAY_US = 3000000, WAKE_MS = 1000 };
 
+/* The parts, in the order in which a file passes through them. Only this file sees them all. */
+struct ingest {
+    struct file_events events;
+    struct trace_batch batch;
+    struct build_files files;
+    struct names names;
+    struct versions versions;
+    struct units units;
+    struct step_facts facts;
+    struct usage usage;
+    struct lifecycle life;
+    struct db_writer writer;
+    struct configure_inputs configure_inputs;
+    struct identifier identifier;
+
+    struct store *store;
+    struct ingest_progress *progress;
+    bool has_changes;             /* Something has happened that read_changes() has not seen. */
+    int64_t uncommitted_since_us; /* On the steady clock; 0 when all is committed. */
+    int64_t generation;
+};
+
 static bool load(struct ingest *ingest, const char *directory, struct error *err)
 {
-    ingest->names = (struct names){.store = ingest->store, .roots = &ingest->layout.roots};
+    struct store *store = ingest->store;
+    struct build_files *files = &ingest->files;
+    struct units *units = &ingest->units;
+    ingest->events.progress = ingest->progress;
+    ingest->names = (struct names){.store = store, .roots = &files->layout.roots};
     ingest->versions.names = &ingest->names;
-    ingest->totals.store = ingest->store;
-    ingest->is_scanning = ingest->is_stirred = true;
-    store_begin(ingest->store);
-    ingest->layout = store_layout(ingest->store, &ingest->arena);
-    ingest->layout.roots.build = arena_string(&ingest->arena, directory);
-    units_load(ingest);
-    builds_load(ingest);
-    usage_load(ingest);
-    return store_end(ingest->store, err);
+    *units = (struct units){.files = files, .names = &ingest->names};
+    ingest->facts = (struct step_facts){.units = units, .versions = &ingest->versions};
+    ingest->usage = (struct usage){.store = store, .units = units};
+    ingest->writer =
+        (struct db_writer){.store = store, .origin = ingest->life.is_scanning ? ORIGIN_SCAN : ORIGIN_WATCHED};
+    ingest->configure_inputs = (struct configure_inputs){.units = units, .versions = &ingest->versions};
+    ingest->identifier =
+        (struct identifier){.store = store, .files = files, .inputs = &ingest->configure_inputs};
+    ingest->has_changes = true;
+
+    store_begin(store);
+    files->layout = store_layout(store, &files->arena);
+    files->layout.roots.build = arena_string(&files->arena, directory);
+    units_load(units);
+    ingest->identifier.has_new_builds = db_writer_load(&ingest->writer, units);
+    usage_load(&ingest->usage);
+    return store_end(store, err);
 }
 
 static void unload(struct ingest *ingest)
 {
-    units_release(ingest);
+    file_events_release(&ingest->events);
+    trace_batch_release(&ingest->batch);
+    build_files_release(&ingest->files);
     names_release(&ingest->names);
     versions_release(&ingest->versions);
-    totals_release(&ingest->totals);
-    compile_commands_release(&ingest->plan);
-    ninja_deps_release(&ingest->deps);
-    ninja_log_release(&ingest->log);
-    link_list_release(&ingest->link_list);
+    units_release(&ingest->units);
+    step_facts_release(&ingest->facts);
     usage_release(&ingest->usage);
-    free(ingest->pending.items);
-    map_release(&ingest->pending_by_path);
-    arena_release(&ingest->pending_arena);
-    free(ingest->files_by_node.items);
-    free(ingest->inputs.items);
-    free(ingest->steering_files.items);
-    ninja_needs_release(&ingest->needs);
-    arena_release(&ingest->arena);
+    db_writer_release(&ingest->writer);
+    configure_inputs_release(&ingest->configure_inputs);
+}
+
+static void begin_change(struct ingest *ingest)
+{
+    store_begin(ingest->store);
+    db_writer_record_content(&ingest->writer, &ingest->units);
+    if (!ingest->uncommitted_since_us)
+        ingest->uncommitted_since_us = clock_steady_us();
 }
 
 static bool commit(struct ingest *ingest, struct error *err)
 {
-    ingest->unsettled_since_us = 0;
+    ingest->uncommitted_since_us = 0;
     return store_end(ingest->store, err);
+}
+
+static void refresh_build_files(struct ingest *ingest, enum tool_state tool)
+{
+    struct build_files *files = &ingest->files;
+    step_facts_begin_pass(&ingest->facts, tool);
+    if (build_files_refresh_commands(files)) {
+        files->is_reconfigured &= !ingest->life.is_scanning;
+        units_take_commands(&ingest->units);
+        for (size_t i = 0; i < files->commands.stat_reports.count; i++)
+            usage_follow(&ingest->usage, files->commands.stat_reports.items[i]);
+        project_roots_update(&ingest->units);
+    }
+    build_files_refresh_deps(files);
+    if (tool != TOOL_WORKING)
+        build_files_refresh_log(files);
+}
+
+static void update_state(struct ingest *ingest, enum tool_state tool)
+{
+    assert(ingest->uncommitted_since_us);
+    refresh_build_files(ingest, tool);
+    unit_status_update(&ingest->facts);
+    usage_attach(&ingest->usage, ingest->life.runs > 0);
+    if (ingest->units.has_new_sources && !ingest->files.commands.entries.count)
+        project_roots_update(&ingest->units);
+    db_writer_put_state(&ingest->writer, &ingest->units);
+}
+
+/* The files that a scan finds may have changed since the build. */
+static void capture_configure_inputs(struct ingest *ingest)
+{
+    if (!ingest->life.is_scanning)
+        configure_inputs_capture(&ingest->configure_inputs, &ingest->writer.build);
+}
+
+/* The stored state must be up to date. */
+static void end_build(struct ingest *ingest)
+{
+    capture_configure_inputs(ingest);
+    db_writer_end_build(&ingest->writer, ingest->files.log_written_us);
+    ingest->identifier.has_new_builds = true;
+    ingest->generation++;
+    ingest->files.is_reconfigured = false;
+    step_facts_forget_paths(&ingest->facts);
+    names_forget_paths(&ingest->names);
+    versions_next_build(&ingest->versions);
+}
+
+/* Returns true if the event ends the open build. */
+static bool apply(struct ingest *ingest, enum build_event_kind kind, pid_t tool)
+{
+    return lifecycle_apply(&ingest->life,
+                           (struct build_event){.kind = kind,
+                                                .now_us = clock_steady_us(),
+                                                .work = db_writer_work(&ingest->writer),
+                                                .tool = tool,
+                                                .uses_ninja = ingest->files.deps.version != 0});
+}
+
+/* If the event ends the open build, this stores and commits the state that the build leaves. */
+static bool notify(struct ingest *ingest, enum build_event_kind kind, pid_t tool, struct error *err)
+{
+    const enum tool_state tool_before = ingest->life.tool_state;
+    if (!apply(ingest, kind, tool))
+        return true;
+    begin_change(ingest);
+    update_state(ingest, tool_before);
+    end_build(ingest);
+    return commit(ingest, err);
+}
+
+static pid_t find_tool(const struct ingest *ingest)
+{
+    const pid_t known = ingest->life.tool;
+    return known && process_is_running(known) ? known
+                                              : process_find_build_tool(ingest->files.layout.roots.build);
+}
+
+/* Reads the new traces. Other changes can wait for the next commit. */
+static bool read_changes(struct ingest *ingest, struct error *err)
+{
+    if (!ingest->has_changes)
+        return true;
+    ingest->has_changes = false;
+    ingest->generation++;
+    apply(ingest, BUILD_EVENT_FILES_CHANGED, 0);
+    if (ingest->batch.files.count && !notify(ingest, BUILD_EVENT_TOOL_SEEN, find_tool(ingest), err))
+        return false;
+    begin_change(ingest);
+    if (ingest->batch.files.count) {
+        refresh_build_files(ingest, ingest->life.tool_state);
+        trace_import(&ingest->batch, &ingest->facts, &ingest->usage, &ingest->writer, ingest->progress);
+        if (ingest->writer.build.compiles)
+            capture_configure_inputs(ingest);
+    }
+    return store_ok(ingest->store, err);
+}
+
+/* A commit that changes only build files or a generator's input compiles nothing, and still gets a build. */
+static bool has_reconfigured_or_generated(struct ingest *ingest)
+{
+    struct arena arena = {0};
+    const struct build latest = store_latest_build(ingest->store, BUILD_NOW, &arena);
+    arena_release(&arena);
+    refresh_build_files(ingest, TOOL_FINISHED);
+    return ingest->files.is_reconfigured ||
+           (latest.id && generators_took_edit(&ingest->files, latest.ended_us));
+}
+
+/* Ending the build here, before any later event, keeps it apart from one that starts at once. */
+static bool handle_log_closed(struct ingest *ingest, struct error *err)
+{
+    if (!read_changes(ingest, err))
+        return false;
+    const pid_t tool = ingest->life.tool || ingest->writer.build.compiles ? 0 : find_tool(ingest);
+    if (!ingest->writer.build.id && has_reconfigured_or_generated(ingest))
+        db_writer_open_build(&ingest->writer);
+    update_state(ingest, TOOL_FINISHED);
+    /* A build that compiled nothing ends a little later, when another commit may be checked out. */
+    capture_configure_inputs(ingest);
+    if (apply(ingest, BUILD_EVENT_LOG_CLOSED, tool))
+        end_build(ingest);
+    return commit(ingest, err);
+}
+
+static void handle_tree(struct ingest *ingest, const char *path)
+{
+    ingest->files.layout.objects = ingest->files.layout.objects && *path;
+    for (size_t i = 0; i < ingest->units.count; i++) {
+        struct unit *unit = ingest->units.items[i];
+        if (*path && !path_below(path, unit->stored.trace))
+            continue;
+        unit->needs_check = true;
+        if (unit->stored.content != CONTENT_NONE)
+            trace_batch_add(&ingest->batch, unit->stored.trace, unit->stored.signature);
+    }
+}
+
+static bool handle_event(struct ingest *ingest, const struct file_event *event, struct error *err)
+{
+    const struct unit *unit = NULL;
+    ingest->has_changes = true;
+    switch (event->kind) {
+    case FILE_EVENT_TRACE_CLOSED: /* Two writes within one tick of the clock can leave the same signature. */
+        trace_batch_add(&ingest->batch, event->path, 0);
+        break;
+    case FILE_EVENT_TRACE_TOUCHED:
+        unit = units_find(&ingest->units, event->path);
+        trace_batch_add(&ingest->batch, event->path, unit ? unit->stored.signature : 0);
+        break;
+    case FILE_EVENT_OBJECT:
+        ingest->files.layout.objects = true;
+        units_note_output(&ingest->units, event->path);
+        break;
+    case FILE_EVENT_DEPFILE:
+        ingest->facts.awaits_inputs = true;
+        break;
+    case FILE_EVENT_TREE:
+        handle_tree(ingest, event->path);
+        break;
+    case FILE_EVENT_LOG_CLOSED:
+        return handle_log_closed(ingest, err);
+    case FILE_EVENT_OTHER:
+        break;
+    }
+    return true;
+}
+
+static bool handle_events(struct ingest *ingest, struct error *err)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < ingest->events.count; i++)
+        ok = handle_event(ingest, &ingest->events.items[i], err);
+    file_events_release(&ingest->events);
+    return ok && read_changes(ingest, err);
+}
+
+static bool commit_if_due(struct ingest *ingest, enum ingest_need need, struct error *err)
+{
+    /* No event tells of a dependency record being appended, or of a source being deleted. */
+    if (need != NEED_NOTHING && (ingest->facts.awaits_inputs || ingest->units.depends_on_sources ||
+                                 usage_has_changed(&ingest->usage)))
+        begin_change(ingest);
+    const enum build_event_kind tick = need == NEED_HISTORY ? BUILD_EVENT_HISTORY_WANTED : BUILD_EVENT_TICK;
+    const bool is_due = need != NEED_NOTHING || ingest->life.is_scanning ||
+                        clock_steady_us() - ingest->uncommitted_since_us >= COMMIT_DELAY_US;
+    if (!ingest->uncommitted_since_us || !is_due)
+        return notify(ingest, tick, 0, err);
+    update_state(ingest, ingest->life.tool_state);
+    if (apply(ingest, tick, 0))
+        end_build(ingest);
+    return commit(ingest, err);
+}
+
+static bool can_identify(const struct ingest *ingest)
+{
+    return ingest->identifier.has_new_builds && !ingest->uncommitted_since_us;
+}
+
+bool ingest_update(struct ingest *ingest, enum ingest_need need, struct error *err)
+{
+    const bool ok = handle_events(ingest, err) && commit_if_due(ingest, need, err);
+    apply(ingest, BUILD_EVENT_UPDATE_DONE, 0);
+    ingest->writer.origin = ORIGIN_WATCHED;
+    ingest->progress->total = 0;
+    store_defer_checkpoints(ingest->store, false);
+    /* git can be slow, so it does not hold up a question about the state. */
+    if (!ok || !(need == NEED_HISTORY || (need == NEED_NOTHING && can_identify(ingest))))
+        return ok;
+    if (ingest->writer.ended.id)
+        begin_change(ingest);
+    identify_builds(&ingest->identifier);
+    return commit(ingest, err);
+}
+
+int64_t ingest_wake_in_ms(const struct ingest *ingest)
+{
+    if (can_identify(ingest))
+        return 0;
+    return ingest->uncommitted_since_us ||
+                   lifecycle_needs_ticks(&ingest->life, db_writer_work(&ingest->writer))
+               ? WAKE_MS
+               : -1;
+}
+
+void ingest_check_tool(struct ingest *ingest)
+{
+    if (ingest->life.tool && !process_is_running(ingest->life.tool))
+        apply(ingest, BUILD_EVENT_TOOL_EXITED, 0);
+}
+
+bool ingest_end_build(struct ingest *ingest, struct error *err)
+{
+    return notify(ingest, BUILD_EVENT_END_REQUESTED, 0, err) && ingest_update(ingest, NEED_HISTORY, err);
+}
+
+bool ingest_begin_run(struct ingest *ingest, struct error *err)
+{
+    return notify(ingest, BUILD_EVENT_RUN_BEGAN, 0, err);
+}
+
+bool ingest_end_run(struct ingest *ingest, bool is_abandoned, struct error *err)
+{
+    apply(ingest, BUILD_EVENT_RUN_ENDED, 0);
+    if (ingest->life.runs > 0)
+        return true;
+    begin_change(ingest);
+    if (!is_abandoned)
+        db_writer_open_build(&ingest->writer);
+    return ingest_end_build(ingest, err);
+}
+
+const char *ingest_run_report(const struct ingest *ingest)
+{
+    return usage_run_report(&ingest->usage);
+}
+
+bool ingest_follow_report(struct ingest *ingest, const char *path, struct error *err)
+{
+    store_begin(ingest->store);
+    usage_follow_always(&ingest->usage, path);
+    ingest->has_changes = true;
+    return ingest_update(ingest, NEED_STATE, err);
 }
 
 struct ingest *ingest_open(const char *directory, const char *database, struct ingest_progress *progress,
@@ -57,14 +365,15 @@ struct ingest *ingest_open(const char *directory, const char *database, struct i
     struct ingest *ingest = memory_zeroed(1, sizeof *ingest);
     ingest->store = store;
     ingest->progress = progress;
+    ingest->life.is_scanning = true;
     store_cancel_on(store, &progress->is_cancelled);
     store_defer_checkpoints(store, true);
     bool ok = load(ingest, directory, err);
-    if (ok && ingest->build.compiles && ingest->build.origin == ORIGIN_WATCHED) {
+    if (ok && ingest->writer.build.compiles && ingest->writer.build.origin == ORIGIN_WATCHED) {
         /* The last daemon did not see this build end, so only its files can say what it was built from. */
         store_begin(store);
-        ingest->build.origin = ORIGIN_SCAN;
-        builds_end(ingest);
+        ingest->writer.build.origin = ORIGIN_SCAN;
+        end_build(ingest);
         ok = commit(ingest, err);
     }
     if (ok)
@@ -85,22 +394,20 @@ void ingest_close(struct ingest *ingest)
 bool ingest_reload(struct ingest *ingest, struct error *err)
 {
     struct ingest old = *ingest;
-    *ingest = (struct ingest){.store = old.store,
-                              .progress = old.progress,
-                              .environment = old.environment,
-                              .generation = old.generation + 1,
-                              .runs = old.runs,
-                              .tool = old.tool};
-    const bool ok = load(ingest, old.layout.roots.build, err);
-    ingest->is_scanning = false;
+    *ingest = (struct ingest){
+        .store = old.store,
+        .progress = old.progress,
+        .files.environment = old.files.environment,
+        .generation = old.generation + 1,
+        .life = {.runs = old.life.runs, .tool = old.life.tool, .tool_state = old.life.tool_state}};
+    const bool ok = load(ingest, old.files.layout.roots.build, err);
     unload(&old);
     return ok;
 }
 
 void ingest_set_environment(struct ingest *ingest, struct environment environment)
 {
-    ingest->environment = environment;
-    surroundings_retry_ninja(ingest);
+    ingest->has_changes |= build_files_set_environment(&ingest->files, environment);
 }
 
 struct store *ingest_store(const struct ingest *ingest)
@@ -110,12 +417,12 @@ struct store *ingest_store(const struct ingest *ingest)
 
 const char *ingest_checkout(const struct ingest *ingest)
 {
-    return ingest->layout.roots.checkout;
+    return ingest->files.layout.roots.checkout;
 }
 
 int64_t ingest_last_built_us(const struct ingest *ingest)
 {
-    return ingest->last_built_us;
+    return ingest->writer.last_built_us;
 }
 
 int64_t ingest_generation(const struct ingest *ingest)
@@ -123,207 +430,24 @@ int64_t ingest_generation(const struct ingest *ingest)
     return ingest->generation;
 }
 
-static void unsettle(struct ingest *ingest)
-{
-    store_begin(ingest->store);
-    setup_record_content(ingest);
-    if (!ingest->unsettled_since_us)
-        ingest->unsettled_since_us = clock_steady_us();
-}
-
-static void settle(struct ingest *ingest)
-{
-    if (!ingest->unsettled_since_us)
-        return;
-    surroundings_refresh(ingest);
-    unit_status_settle(ingest);
-    builds_store(ingest);
-    store_put_layout(ingest->store, &ingest->layout);
-}
-
-static bool end_build(struct ingest *ingest, struct error *err)
-{
-    unsettle(ingest);
-    settle(ingest);
-    builds_end(ingest);
-    return commit(ingest, err);
-}
-
-/* Reads the files that the watcher reported. Outputs alone can wait for the next commit. */
-static bool take_news(struct ingest *ingest, struct error *err)
-{
-    if (!ingest->is_stirred)
-        return true;
-    ingest->is_stirred = false;
-    ingest->generation++;
-    ingest->last_news_us = clock_steady_us();
-    pid_t tool = ingest->tool;
-    if (ingest->pending.count && builds_tool_has_changed(ingest, &tool) &&
-        builds_should_end(ingest, NEED_STATE) && !end_build(ingest, err))
-        return false;
-    ingest->tool = tool;
-    unsettle(ingest);
-    if (ingest->pending.count) {
-        surroundings_refresh(ingest);
-        reading_run(ingest);
-        if (ingest->build.compiles)
-            setup_capture(ingest);
-    }
-    return store_ok(ingest->store, err);
-}
-
-/* A commit that changes only build files or a generator's input is known by the run that it sets off. */
-static bool is_steered_anew(struct ingest *ingest)
-{
-    surroundings_refresh(ingest);
-    return ingest->is_reconfigured || generators_took_edit(ingest);
-}
-
-static bool update(struct ingest *ingest, enum ingest_need need, struct error *err)
-{
-    if (!take_news(ingest, err))
-        return false;
-    /* No event tells of a dependency record being appended, or of a source being deleted. */
-    if (need != NEED_NOTHING && (ingest->awaits_inputs || ingest->watches_sources || usage_has_news(ingest)))
-        unsettle(ingest);
-    const bool is_due = need != NEED_NOTHING || ingest->is_scanning ||
-                        clock_steady_us() - ingest->unsettled_since_us >= COMMIT_DELAY_US;
-    if (ingest->unsettled_since_us && is_due) {
-        if (ingest->is_log_closing && !ingest->build.id && is_steered_anew(ingest))
-            builds_current(ingest);
-        settle(ingest);
-        /* A build that compiled nothing ends a little later, when another commit may be checked out. */
-        if (ingest->is_log_closing)
-            setup_capture(ingest);
-        if (builds_should_end(ingest, need))
-            builds_end(ingest);
-        return commit(ingest, err);
-    }
-    return !builds_should_end(ingest, need) || end_build(ingest, err);
-}
-
-bool ingest_update(struct ingest *ingest, enum ingest_need need, struct error *err)
-{
-    if (ingest->failure.code) {
-        *err = ingest->failure;
-        return false;
-    }
-    bool ok = update(ingest, need, err);
-    if (!ingest->build.id && !builds_tool_is_running(ingest)) {
-        ingest->tool = 0;
-        ingest->has_tool_worked = false;
-    }
-    ingest->is_scanning = false;
-    ingest->progress->total = 0;
-    store_defer_checkpoints(ingest->store, false);
-    /* git can be slow, so it does not hold up a question about the state. */
-    if (ok && (need == NEED_HISTORY ||
-               (need == NEED_NOTHING && ingest->has_unidentified_builds && !ingest->unsettled_since_us))) {
-        identify_builds(ingest);
-        ok = commit(ingest, err);
-    }
-    return ok;
-}
-
-int64_t ingest_wake_in_ms(const struct ingest *ingest)
-{
-    if (ingest->has_unidentified_builds && !ingest->unsettled_since_us)
-        return 0;
-    const bool may_end =
-        ingest->build.compiles || ingest->has_hits || (ingest->build.units && ingest->has_tool_worked);
-    return ingest->unsettled_since_us || (may_end && !ingest->runs) ? WAKE_MS : -1;
-}
-
-/* ninja closes its log as it exits. Ending the build here, in the order of events, keeps it apart from one
- * that starts at once. */
-static void hear_log_close(struct ingest *ingest)
-{
-    if (ingest->failure.code || !take_news(ingest, &ingest->failure))
-        return;
-    pid_t tool = 0;
-    if (!ingest->build.compiles && !builds_tool_has_changed(ingest, &tool))
-        ingest->tool = tool;
-    ingest->is_log_closing = ingest->has_tool_worked = true;
-    update(ingest, NEED_STATE, &ingest->failure);
-    ingest->is_log_closing = false;
-}
-
-static void hear_file(void *context, const char *path, enum file_change change)
-{
-    /* A trace may have any name but these and those of objects, which are many. */
-    static const char *const others[] = {
-        ".d",   ".a",         ".so",         ".tmp",        ".h",    ".hpp",    ".inc",    ".c",
-        ".cc",  ".cpp",       ".cxx",        ".cmake",      ".make", ".ninja",  ".dwo",    ".bc",
-        ".rsp", ".ninja_log", ".ninja_deps", ".ninja_lock", ".db",   ".db-wal", ".db-shm", NULL};
-    struct ingest *ingest = context;
-    const char *extension = path + path_stem(path).length;
-    ingest->is_stirred = true;
-    if (build_tree_is_object(path)) {
-        ingest->layout.objects = true;
-        units_note_output(ingest, path);
-    } else if (change == FILE_CLOSED && strcmp(path, NINJA_LOG) == 0) {
-        hear_log_close(ingest);
-    } else if (strcmp(extension, ".d") == 0) {
-        ingest->awaits_inputs = true;
-    } else if (!text_is_any(extension, others)) {
-        reading_add(ingest, path, change);
-    }
-}
-
-static void hear_tree(void *context, const char *path)
-{
-    struct ingest *ingest = context;
-    ingest->is_stirred = true;
-    ingest->layout.objects = ingest->layout.objects && *path;
-    for (size_t i = 0; i < ingest->units.count; i++) {
-        struct unit *unit = ingest->units.items[i];
-        if (*path && !path_below(path, unit->stored.trace))
-            continue;
-        unit->needs_look = true;
-        if (unit->stored.content != CONTENT_NONE)
-            reading_add(ingest, unit->stored.trace, FILE_TOUCHED);
-    }
-}
-
 struct watch_listener ingest_listener(struct ingest *ingest)
 {
-    return (struct watch_listener){hear_file, hear_tree, ingest};
+    return file_events_listener(&ingest->events);
 }
 
 bool ingest_choose_source_root(struct ingest *ingest, const char *root, struct error *err)
 {
-    const char *source = ingest->layout.roots.source;
-    if (text_same(root, ingest->layout.chosen_root))
+    const char *source = ingest->files.layout.roots.source;
+    if (text_same(root, ingest->files.layout.chosen_root))
         return true;
     if (!file_is_directory(root))
         return error_set(err, ERROR_MISSING, "the source root '%s' is not a directory", root);
-    /* Only sources that are not where they were can be just anywhere. */
+    /* Any root is allowed only if the sources have moved away. */
     if (source && file_is_directory(source) && !path_below(source, root) && !path_below(root, source))
         return error_set(err, ERROR_USAGE, "'%s' is neither above nor inside the source root '%s'", root,
                          source);
-    ingest->layout.chosen_root = arena_string(&ingest->arena, root);
-    ingest->plan_signature++; /* The roots are chosen as the plan is read. */
-    ingest->is_stirred = true;
+    build_files_set_text(&ingest->files, &ingest->files.layout.chosen_root, root);
+    ingest->files.commands_signature++; /* The roots are chosen as the commands are read. */
+    ingest->has_changes = true;
     return true;
-}
-
-bool ingest_end_build(struct ingest *ingest, struct error *err)
-{
-    return (!ingest->build.id || end_build(ingest, err)) && ingest_update(ingest, NEED_HISTORY, err);
-}
-
-bool ingest_begin_run(struct ingest *ingest, struct error *err)
-{
-    return ingest->runs++ > 0 || !ingest->build.compiles || end_build(ingest, err);
-}
-
-bool ingest_end_run(struct ingest *ingest, bool is_abandoned, struct error *err)
-{
-    ingest->runs -= ingest->runs > 0;
-    if (ingest->runs > 0)
-        return true;
-    unsettle(ingest);
-    if (!is_abandoned)
-        builds_current(ingest);
-    return ingest_end_build(ingest, err);
 }

@@ -4,15 +4,9 @@
 #pragma once
 
 #include "buildtally/environment.h"
+#include "ingest/progress.h"
 #include "os/watcher.h"
 #include "store/store.h"
-
-/* Shared with other threads. */
-struct ingest_progress {
-    atomic_int_fast64_t done,
-        total; /* Files of the batch that is being read; `total` is 0 between batches. */
-    atomic_bool is_cancelled;
-};
 
 struct ingest;
 
@@ -30,9 +24,9 @@ int64_t ingest_last_built_us(const struct ingest *ingest);
 /* Grows whenever files have changed, and when a build ends. */
 int64_t ingest_generation(const struct ingest *ingest);
 
-/* For a watcher of the directory. What it hears of takes effect in ingest_update(). */
+/* For a watcher of the directory. It only queues events, which ingest_update() then handles in order. */
 struct watch_listener ingest_listener(struct ingest *ingest);
-/* Refuses one that cannot be right, and then changes nothing. */
+/* Fails, changing nothing, for a root that cannot be right. */
 bool ingest_choose_source_root(struct ingest *ingest, const char *root, struct error *err);
 
 enum ingest_need {
@@ -43,19 +37,19 @@ enum ingest_need {
 };
 
 /* Call it before the watcher is drained. A build tool counts as ended only from such a call on, so that all
- * that it wrote is heard of before its build ends. */
+ * that it wrote is reported before its build ends. */
 void ingest_check_tool(struct ingest *ingest);
 bool ingest_update(struct ingest *ingest, enum ingest_need need, struct error *err);
 /* When ingest_update() has work even if nothing more happens, in milliseconds; -1 for never. */
 int64_t ingest_wake_in_ms(const struct ingest *ingest);
 
-/* From the one call to the other, all compiles make one build. Overlapping runs share it. */
+/* All compiles between these two calls make one build. Overlapping runs share it. */
 bool ingest_begin_run(struct ingest *ingest, struct error *err);
-/* One that was not abandoned leaves a state even if it compiled nothing. */
+/* A run that was not abandoned leaves a state even if it compiled nothing. */
 bool ingest_end_run(struct ingest *ingest, bool is_abandoned, struct error *err);
 /* What CC_PRINT_PROC_STAT_FILE should be during a run. The file is removed once no run is open. */
 const char *ingest_run_report(const struct ingest *ingest);
-/* Follows one such file of the user's, outside the build directory, from now on. */
+/* Follows such a report of the user's, outside the build directory, from now on. */
 bool ingest_follow_report(struct ingest *ingest, const char *path, struct error *err);
 /* Ends the open build now, whatever is running, so that the present state has a number. */
 bool ingest_end_build(struct ingest *ingest, struct error *err);

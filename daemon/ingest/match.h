@@ -3,21 +3,15 @@
  * rewritten. */
 #pragma once
 
-#include "base/map.h"
+#include "ingest/commit/content.h"
 #include "ingest/project/git.h"
 #include "store/builds.h"
 
-/* The hash of a file of which a build knew only that it was there. No content hashes to an even number. */
-enum { HASH_PRESENT = 2 };
-
-/* One commit, held against every file version in a database. */
+/* One commit, compared with every file version in a database. */
 struct match {
     struct arena arena;
     struct store *store;
-    struct git_files files;
-    struct map files_by_path;
-    VECTOR(struct matched_version) versions; /* By id. */
-    struct ids set;
+    struct commit_content content;
 };
 
 /* `keeps_hashes` stores what was read from git for next time, which only the writer can do. */

@@ -120,7 +120,7 @@ static const char *key_of_spelling(void *context, struct slice path, struct aren
     return names_file_key(keying->names, names_file(keying->names, keying->place, path));
 }
 
-static uint32_t number_new_name(struct names *names, struct place place, const struct draft_name *name)
+static uint32_t number_new_name(struct names *names, struct place place, const struct parsed_name *name)
 {
     struct arena arena = {0};
     struct keying keying = {names, place, false};
@@ -134,13 +134,13 @@ static uint32_t number_new_name(struct names *names, struct place place, const s
     return id;
 }
 
-void names_number_draft(struct names *names, struct place place, struct draft *draft)
+void names_number_trace(struct names *names, struct place place, struct parsed_trace *parsed)
 {
-    const struct draft_name *end = VECTOR_END(&draft->names);
-    for (struct draft_name *name = draft->names.items; name < end; name++) {
+    const struct parsed_name *end = VECTOR_END(&parsed->names);
+    for (struct parsed_name *name = parsed->names.items; name < end; name++) {
         if (end - name > PREFETCH_DISTANCE)
             map_prefetch(&names->ids[name[PREFETCH_DISTANCE].span_kind], name[PREFETCH_DISTANCE].digest);
-        draft_step(draft);
+        parsed_trace_limit_memory(parsed);
         if (name->span_kind == SPAN_HEADER)
             name->id = find_file(names, place, name->text, name->digest);
         else if (!(name->id = map_get(ids_of(names, name->span_kind), name->digest)))

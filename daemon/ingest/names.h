@@ -3,7 +3,7 @@
 
 #include "base/roots.h"
 #include "formats/resolver.h"
-#include "ingest/draft.h"
+#include "ingest/parse/parsed_trace.h"
 
 /* Zero it, then set the first two fields. A span kind is read from the database when it is first needed. */
 struct names {
@@ -25,7 +25,7 @@ uint32_t names_intern(struct names *names, enum span_kind kind, const char *name
 uint32_t names_file(struct names *names, struct place place, struct slice spelling);
 /* "" for an id that names no file. */
 const char *names_file_key(struct names *names, uint32_t file);
-void names_number_draft(struct names *names, struct place place, struct draft *draft);
+void names_number_trace(struct names *names, struct place place, struct parsed_trace *parsed);
 
 /* Symbolic links may have changed, so resolve paths anew from here on. */
 void names_forget_paths(struct names *names);

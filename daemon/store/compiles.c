@@ -75,7 +75,8 @@ bool store_find_compile(struct store *store, int64_t fingerprint, int64_t unit, 
                               compile);
 }
 
-bool store_find_maker(struct store *store, int64_t unit, const struct compile *like, struct compile *compile)
+bool store_find_same_inputs(struct store *store, int64_t unit, const struct compile *like,
+                            struct compile *compile)
 {
     return read_first_compile(
         sql_select(store, SQL_COMPILE_BY_INPUTS, NO_SPAN_KIND,

@@ -14,7 +14,8 @@ bool store_compile(struct store *store, int64_t id, struct compile *compile);
 /* A compile of the same trace, of `unit` if there is one. */
 bool store_find_compile(struct store *store, int64_t fingerprint, int64_t unit, struct compile *compile);
 /* The unit's latest real compile with the inputs and flags of `like`. */
-bool store_find_maker(struct store *store, int64_t unit, const struct compile *like, struct compile *compile);
+bool store_find_same_inputs(struct store *store, int64_t unit, const struct compile *like,
+                            struct compile *compile);
 /* The good compile of the same unit that came before this one. */
 bool store_compile_before(struct store *store, const struct compile *compile, struct compile *previous);
 /* One packed span kind. It lasts until the next call for that span kind. */

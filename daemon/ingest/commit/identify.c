@@ -1,0 +1,169 @@
+#include "ingest/commit/identify.h"
+
+#include "base/log.h"
+#include "buildtally/file.h"
+#include "buildtally/format.h"
+#include "ingest/commit/reflog.h"
+#include "ingest/match.h"
+#include "ingest/project/source_root.h"
+
+#include <assert.h>
+
+enum { RECENT_BUILDS = 100, MOST_ANCESTORS = 1000 };
+#define MOVES_SEEN "moves_seen_us"
+
+struct search {
+    struct identifier *identifier;
+    struct arena arena;
+    struct git_moves moves;
+    int64_t last_moved_us; /* The newest move's time, finer than the reflog has it where that can be told. */
+    const char *branch;
+    struct builds builds;
+    struct match match;
+    const char *matched_commit; /* The one that `match` is open for. */
+};
+
+static bool open_match(struct search *search, const char *commit)
+{
+    if (text_same(commit, search->matched_commit))
+        return true;
+    struct error err = {0};
+    match_close(&search->match);
+    const bool ok = match_open(&search->match, search->identifier->store,
+                               build_files_repository(search->identifier->files), commit, true, &err);
+    search->matched_commit = ok ? commit : NULL;
+    if (!ok)
+        log_line("cannot read commit %s: %s", commit, err.message);
+    return ok;
+}
+
+static void assign(struct search *search, struct build *build, size_t move, bool is_dirty)
+{
+    build->commit = search->moves.items[move].id;
+    build->subject = search->moves.items[move].subject;
+    build->branch = reflog_branch_at(&search->moves, move, search->branch, &search->arena);
+    build->is_dirty = is_dirty;
+}
+
+static bool try_move(struct search *search, struct build *build, size_t move)
+{
+    assert(move < search->moves.count);
+    const bool fits = open_match(search, search->moves.items[move].id) && match_fits(&search->match, build);
+    if (fits)
+        assign(search, build, move, false);
+    return fits;
+}
+
+static void identify(struct search *search, struct build *build)
+{
+    const struct candidates candidates =
+        reflog_candidates(&search->moves, search->last_moved_us, build->ended_us);
+    for (size_t i = 0; i < candidates.count; i++)
+        if (try_move(search, build, candidates.moves[i]))
+            return;
+    /* A build that was found afterwards may have been made anywhere, so HEAD says nothing about it. */
+    if (build->origin == ORIGIN_WATCHED)
+        assign(search, build, candidates.moves[0], true);
+}
+
+static int64_t date_last_move(struct search *search)
+{
+    const int64_t second_us = search->moves.items[0].moved_us;
+    const char *repository =
+        source_root_repository(search->identifier->files->layout.roots.checkout, &search->arena);
+    struct stat status = {0};
+    (void)file_signature(arena_format(&search->arena, "%s/.git/logs/HEAD", repository ? repository : ""),
+                         &status);
+    const int64_t written_us = file_mtime_ns(&status) / 1000;
+    return written_us / SECOND_US == second_us / SECOND_US ? written_us : second_us;
+}
+
+static void identify_new_builds(struct search *search)
+{
+    struct identifier *identifier = search->identifier;
+    search->last_moved_us = search->moves.count ? date_last_move(search) : 0;
+    struct git_files files = {0};
+    struct error err = {0};
+    const bool has_files =
+        search->moves.count && git_list_files(build_files_repository(identifier->files),
+                                              search->moves.items[0].id, &files, &search->arena, &err);
+    for (size_t i = 0; i < search->builds.count && has_files; i++)
+        if (search->builds.items[i].stage == BUILD_RECORDED)
+            configure_inputs_complete(identifier->inputs, &search->builds.items[i], &files);
+    for (struct build *build = search->builds.items; build < VECTOR_END(&search->builds); build++) {
+        if (build->stage != BUILD_RECORDED)
+            continue;
+        build->stage = BUILD_IDENTIFIED;
+        if (has_files)
+            identify(search, build);
+        store_put_build(identifier->store, build);
+    }
+}
+
+static bool is_among(const struct strings *commits, const char *commit)
+{
+    for (size_t i = 0; i < commits->count; i++)
+        if (text_same(commits->items[i], commit))
+            return true;
+    return false;
+}
+
+/* A later commit with a build's content becomes that build's, if it had no clean commit or the move replaced
+ * it. */
+static void follow_move(struct search *search, size_t move)
+{
+    const struct git_commit *commit = &search->moves.items[move];
+    struct strings ancestors = {0};
+    struct error ignored; /* The builds then keep the commits that they have. */
+    const bool rewrites = reflog_may_rewrite(&search->moves, move) &&
+                          git_list_commits(build_files_repository(search->identifier->files), commit->id,
+                                           MOST_ANCESTORS, &ancestors, &search->arena, &ignored);
+    for (struct build *build = search->builds.items; build < VECTOR_END(&search->builds); build++) {
+        if (build->stage != BUILD_IDENTIFIED || build->ended_us >= commit->moved_us + SECOND_US)
+            continue;
+        const bool lacks_commit =
+            !build->commit || build->is_dirty || (rewrites && !is_among(&ancestors, build->commit));
+        if (lacks_commit && try_move(search, build, move))
+            store_put_build(search->identifier->store, build);
+    }
+}
+
+static void follow_new_moves(struct search *search)
+{
+    struct identifier *identifier = search->identifier;
+    const struct git_commit *newest = search->moves.items;
+    const uint64_t position =
+        digest_text(newest->id).low + digest_text(newest->action).low + (uint64_t)newest->moved_us;
+    if (position == identifier->head_position)
+        return;
+    identifier->head_position = position;
+    const int64_t seen_us = store_meta_integer(identifier->store, MOVES_SEEN);
+    for (size_t move = search->moves.count; move-- > 0;)
+        if (search->moves.items[move].moved_us >= seen_us)
+            follow_move(search, move);
+    store_set_meta_integer(identifier->store, MOVES_SEEN, newest->moved_us);
+}
+
+void identify_builds(struct identifier *identifier)
+{
+    struct search search = {.identifier = identifier};
+    struct error err = {0};
+    const bool has_new_builds = identifier->has_new_builds || identifier->awaits_git;
+    identifier->awaits_git = build_files_has_repository(identifier->files) &&
+                             !git_read_moves(build_files_repository(identifier->files), &search.moves,
+                                             &search.branch, &search.arena, &err) &&
+                             err.code != ERROR_MISSING;
+    if (identifier->awaits_git && identifier->has_new_builds)
+        log_line("builds in '%s' get no commit yet: %s", identifier->files->layout.roots.build, err.message);
+    if (search.moves.count || has_new_builds) {
+        store_begin(identifier->store);
+        search.builds = store_builds(identifier->store, BUILD_NOW, RECENT_BUILDS, &search.arena);
+    }
+    if (has_new_builds && !identifier->awaits_git)
+        identify_new_builds(&search);
+    if (search.moves.count)
+        follow_new_moves(&search);
+    identifier->has_new_builds = false;
+    match_close(&search.match);
+    arena_release(&search.arena);
+}

@@ -1,0 +1,53 @@
+#include "ingest/file_events.h"
+
+#include "buildtally/file.h"
+#include "formats/build_tree.h"
+#include "model/language.h"
+
+static enum file_event_kind classify(const char *path, enum file_change change)
+{
+    /* A trace may have any name, so only the common extensions of other files are ruled out. */
+    static const char *const others[] = {
+        ".a",   ".so",        ".tmp",        ".cmake",      ".make", ".ninja",  ".dwo",    ".bc",
+        ".rsp", ".ninja_log", ".ninja_deps", ".ninja_lock", ".db",   ".db-wal", ".db-shm", NULL};
+    const char *extension = path + path_stem(path).length;
+    if (build_tree_is_object(path))
+        return FILE_EVENT_OBJECT;
+    if (change == FILE_CLOSED && strcmp(path, NINJA_LOG) == 0)
+        return FILE_EVENT_LOG_CLOSED;
+    if (strcmp(extension, ".d") == 0)
+        return FILE_EVENT_DEPFILE;
+    if (text_is_any(extension, others) || language_is_source(path) || language_is_header(path))
+        return FILE_EVENT_OTHER;
+    return change == FILE_CLOSED ? FILE_EVENT_TRACE_CLOSED : FILE_EVENT_TRACE_TOUCHED;
+}
+
+static void add_file(void *context, const char *path, enum file_change change)
+{
+    struct file_events *events = context;
+    const enum file_event_kind kind = classify(path, change);
+    VECTOR_PUSH(events, (struct file_event){
+                            kind, kind == FILE_EVENT_OTHER ? NULL : arena_string(&events->arena, path)});
+    if (kind == FILE_EVENT_TRACE_CLOSED || kind == FILE_EVENT_TRACE_TOUCHED) {
+        events->progress->done = 0;
+        events->progress->total++;
+    }
+}
+
+static void add_tree(void *context, const char *path)
+{
+    struct file_events *events = context;
+    VECTOR_PUSH(events, (struct file_event){FILE_EVENT_TREE, arena_string(&events->arena, path)});
+}
+
+struct watch_listener file_events_listener(struct file_events *events)
+{
+    return (struct watch_listener){add_file, add_tree, events};
+}
+
+void file_events_release(struct file_events *events)
+{
+    free(events->items);
+    arena_release(&events->arena);
+    *events = (struct file_events){.progress = events->progress};
+}

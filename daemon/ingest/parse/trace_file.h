@@ -1,0 +1,20 @@
+/* Reads one file that may be a trace. It shares no state, so any number of threads may do so at once. */
+#pragma once
+
+#include "ingest/parse/parsed_trace.h"
+
+/* A zeroed one is empty; using one again reuses its memory. */
+struct trace_file {
+    const char *path; /* Relative to the build directory. */
+    int64_t signature, written_ns;
+    enum trace_content content;
+    bool is_large, is_stat_report;
+    struct error problem;       /* For CONTENT_DAMAGED. */
+    struct parsed_trace parsed; /* For CONTENT_COMPILE. */
+    struct arena arena;         /* Released by the next read. */
+};
+
+/* Returns false without reading if the file still has `known_signature`. A missing file is CONTENT_NONE. */
+bool trace_file_read(struct trace_file *file, const char *directory, const char *path,
+                     int64_t known_signature);
+void trace_file_release(struct trace_file *file);

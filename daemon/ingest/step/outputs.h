@@ -1,0 +1,7 @@
+/* Matches a unit to the output of its step: from its compile command, or else from the name of its trace. */
+#pragma once
+
+#include "ingest/step/units.h"
+
+/* Sets `output`, `output_ns` and `is_dropped`, and the source and target where the build files name them. */
+void unit_check_output(struct units *units, struct unit *unit);

@@ -1,0 +1,57 @@
+#include "ingest/step/project_roots.h"
+
+#include "buildtally/file.h"
+#include "ingest/project/source_root.h"
+#include "store/names.h"
+
+static void list_sources(struct units *units, struct strings *sources, struct arena *arena)
+{
+    for (size_t i = 0; i < units->files->commands.entries.count; i++) {
+        const struct command_entry *entry = &units->files->commands.entries.items[i];
+        VECTOR_PUSH(sources, resolver_path(&units->names->resolver, (struct place){entry->directory, false},
+                                           entry->source, arena));
+    }
+    for (size_t i = 0; i < units->count && !units->files->commands.entries.count; i++) {
+        const struct stored_unit *unit = &units->items[i]->stored;
+        if (unit->content == CONTENT_COMPILE && unit->source)
+            VECTOR_PUSH(sources, roots_expand(&units->files->layout.roots,
+                                              names_file_key(units->names, unit->source), arena));
+    }
+}
+
+/* A root that only became known, wider or narrower changes the keys of the same files. Any other change is
+ * a move of the whole project, across which the keys must stay. */
+static bool changes_keys(const struct roots *old, const struct roots *new)
+{
+    if (text_same(old->source, new->source) || !new->source)
+        return false;
+    return !old->source || (text_same(old->origin, new->origin) &&
+                            (path_below(old->source, new->source) || path_below(new->source, old->source)));
+}
+
+void project_roots_update(struct units *units)
+{
+    struct arena arena = {0};
+    struct layout *layout = &units->files->layout;
+    const struct roots old = layout->roots;
+    struct roots roots = old;
+    struct root_clues clues = {.chosen = layout->chosen_root,
+                               .cmake_source = units->files->commands.cmake_source};
+    if (!clues.cmake_source)
+        list_sources(units, &clues.sources, &arena);
+    roots.origin = units->files->commands.origin;
+    source_root_choose(&roots, &clues, &arena);
+    build_files_set_text(units->files, &layout->roots.origin, roots.origin);
+    build_files_set_text(units->files, &layout->roots.source, roots.source);
+    build_files_set_text(units->files, &layout->roots.checkout, roots.checkout);
+    if (changes_keys(&old, &layout->roots))
+        names_reroot(units->names, &old);
+    if (old.origin != layout->roots.origin || old.source != layout->roots.source) {
+        build_files_set_text(units->files, &layout->build_prefix, roots_build_prefix(&layout->roots, &arena));
+        names_forget_paths(units->names);
+        store_new_names_epoch(units->names->store);
+    }
+    units->has_new_sources = false;
+    free(clues.sources.items);
+    arena_release(&arena);
+}

@@ -1,0 +1,38 @@
+/* Each compile's CPU time and peak memory, from the reports that clang appends them to. */
+#pragma once
+
+#include "formats/stat_report.h"
+#include "ingest/step/units.h"
+
+/* A line whose compile has not been found yet. */
+struct waiting_line {
+    char *output;
+    int64_t cpu_us, peak_bytes;
+    int64_t written_by_ns; /* It describes no trace that is newer. */
+    int64_t read_us;       /* On the steady clock. */
+    uint32_t earlier;      /* The previous line with the same output, or NO_INDEX. */
+    bool is_link, is_used;
+};
+
+/* Zero it, then set the first two fields. */
+struct usage {
+    struct store *store; /* It keeps how far each report has been read. */
+    struct units *units;
+    VECTOR(struct stat_report) reports; /* The first is the one for `run`. */
+    VECTOR(struct waiting_line) lines;
+    struct arena arena;
+};
+
+/* Starts to follow the report of `run`, which lies beside the database, and the one that the user added. */
+void usage_load(struct usage *usage);
+/* `path` is absolute. */
+void usage_follow(struct usage *usage, const char *path);
+/* The same, also after a restart. */
+void usage_follow_always(struct usage *usage, const char *path);
+const char *usage_run_report(const struct usage *usage);
+/* No event tells of a report outside the build directory, so ask this. */
+bool usage_has_changed(const struct usage *usage);
+/* Reads new lines and gives each to its compile. The units' outputs must have been checked. Outside a run, it
+ * removes the report of `run`. */
+void usage_attach(struct usage *usage, bool is_in_run);
+void usage_release(struct usage *usage);
