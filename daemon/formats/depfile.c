@@ -24,7 +24,7 @@ static const char *skip_blanks(const char *at)
     return at;
 }
 
-/* Backslashes are plain, as in a Windows path, except before a space, `#` or `:`. */
+/* Backslashes are literal, as in a Windows path, except before a space, `#` or `:`. */
 static const char *take_backslashes(const char *at, struct buffer *word)
 {
     const size_t count = strspn(at, "\\");

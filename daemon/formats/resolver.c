@@ -1,5 +1,6 @@
 #include "formats/resolver.h"
 
+#include "base/index.h"
 #include "buildtally/file.h"
 
 #include <ctype.h>
@@ -12,14 +13,14 @@ bool path_is_windows(const char *spelling)
 
 static const char *recall(const struct resolver *resolver, const struct map *map, const char *key)
 {
-    const uint32_t position = map_get(map, digest_text(key));
-    return position ? resolver->paths.items[position - 1] : NULL;
+    const uint32_t index = index_get(map, digest_text(key));
+    return index == NO_INDEX ? NULL : resolver->paths.items[index];
 }
 
 static const char *remember(struct resolver *resolver, struct map *map, const char *key, const char *path)
 {
     VECTOR_PUSH(&resolver->paths, arena_string(&resolver->arena, path));
-    map_put(map, digest_text(key), (uint32_t)resolver->paths.count);
+    index_put(map, digest_text(key), resolver->paths.count - 1);
     return resolver->paths.items[resolver->paths.count - 1];
 }
 
@@ -42,8 +43,8 @@ static const char *resolve_directory(struct resolver *resolver, const char *spel
     const char *known = recall(resolver, &resolver->directories, spelled);
     if (known)
         return known;
-    /* ninja removes `..` as text, which across a link such as /bin leads nowhere. Such a path is taken for
-     * the directory that a trace's spelling really led to. */
+    /* ninja removes `..` without following symbolic links, which can leave a path that does not exist. Then
+     * use the directory that a trace's spelling of the same path resolved to. */
     const char *meant = file_exists(spelled) ? NULL : recall(resolver, &resolver->by_tidied_text, spelled);
     const char *real =
         remember(resolver, &resolver->directories, spelled, meant ? meant : path_resolve(arena, spelled));

@@ -13,7 +13,7 @@ struct place {
 struct resolver {
     struct arena arena;
     struct strings paths;
-    struct map directories; /* These three lead to positions in `paths`, counted from 1. */
+    struct map directories; /* These three give indices into `paths`. */
     struct map by_lower_case;
     struct map by_tidied_text;
 };

@@ -106,7 +106,7 @@ static void read_directive(struct scan *scan, const char *at)
 /* Whether a block comment is open at the end of the line, given whether one is at its start. */
 static bool ends_in_comment(const char *line, const char *end, bool is_in_comment)
 {
-    /* After a quote it may be part of a string, and a comment there mostly ends on its line. */
+    /* After a quote it may be inside a string, so it is ignored: a real comment there rarely spans lines. */
     const char *quote = memchr(line, '"', (size_t)(end - line));
     for (const char *at = line; (at = memchr(at, '/', (size_t)(end - at))); at++) {
         if (is_in_comment)
@@ -124,7 +124,7 @@ static struct scan scan_lines(const char *text, struct buffer *out, bool may_fin
     struct scan scan = {.out = out, .may_find_guard = may_find_guard};
     bool is_in_comment = false;
     const char *slash =
-        strchrnul(text, '/'); /* The next one. Most lines have none, and so end as they began. */
+        strchrnul(text, '/'); /* The next slash. A line without one cannot open or close a comment. */
     for (const char *line = text_skip_bom(text); *line;) {
         const char *end = strchrnul(line, '\n');
         scan.line++;

@@ -65,9 +65,10 @@ bool stat_report_has_changed(const struct stat_report *report)
     return file_signature(report->path, &status) != report->signature;
 }
 
-/* Reads from the last line that was read, or from the start if that has changed. Says where the news begin.
+/* Reads from the last line that was read, or from the start if that has changed. Sets `start` to where the
+ * new lines begin.
  */
-static bool read_news(struct stat_report *report, struct buffer *text, size_t *start, struct error *err)
+static bool read_new_text(struct stat_report *report, struct buffer *text, size_t *start, struct error *err)
 {
     *start = (size_t)report->last_length;
     if (!file_read(report->path, report->offset - report->last_length, text, err))
@@ -108,9 +109,10 @@ bool stat_report_read(struct stat_report *report, stat_line_visitor visit, void 
     struct stat status = {0};
     struct buffer text = {0};
     size_t start = 0;
-    /* Taken before the reading, the signature misses no line; taken after, the time is that of the last. */
+    /* The signature is taken before reading, so that no line is missed, and the time after, so that it covers
+     * all. */
     report->signature = file_signature(report->path, &status);
-    bool ok = read_news(report, &text, &start, err);
+    bool ok = read_new_text(report, &text, &start, err);
     (void)file_signature(report->path, &status);
     report->written_ns = file_mtime_ns(&status);
     ok = ok && visit_lines(report, buffer_text(&text) + start, text.count - start, visit, context, err);

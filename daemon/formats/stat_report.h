@@ -30,6 +30,6 @@ typedef void (*stat_line_visitor)(void *context, const struct stat_report *repor
                                   const struct stat_line *line);
 
 bool stat_report_has_changed(const struct stat_report *report);
-/* Visits the whole lines that are new. One that makes no sense costs only itself, and the first such is the
- * error. Fails with ERROR_MISSING where there is no such file. */
+/* Visits the whole lines that are new. A malformed one is skipped, and the first such is the error. Fails
+ * with ERROR_MISSING where there is no such file. */
 bool stat_report_read(struct stat_report *report, stat_line_visitor visit, void *context, struct error *err);

@@ -1,6 +1,6 @@
 #include "formats/time_report.h"
 
-#include "base/map.h"
+#include "base/index.h"
 #include "buildtally/format.h"
 
 #include <cJSON.h>
@@ -44,7 +44,7 @@ struct parser {
     const char *end;
     size_t line;
     struct timers timers;
-    struct map positions; /* Of the timers, counted from 1. */
+    struct map timers_by_name;
     struct arena *arena;
     struct error *err;
     const char *title; /* Of the table that is about to start. */
@@ -87,13 +87,13 @@ static struct timer *find_timer(struct parser *parser, enum timer_kind kind, con
 {
     section = kind == TIMER_PHASE ? section : "";
     const struct digest key = digest_of(name.bytes, name.length, digest_text(section).low + kind);
-    const uint32_t position = map_intern(&parser->positions, key, (uint32_t)parser->timers.count + 1);
-    if (position > parser->timers.count)
+    const uint32_t index = index_intern(&parser->timers_by_name, key, parser->timers.count);
+    if (index == parser->timers.count)
         VECTOR_PUSH(&parser->timers, (struct timer){kind,
                                                     arena_string(parser->arena, section),
                                                     arena_copy(parser->arena, name.bytes, name.length),
                                                     {NAN, NAN, NAN, NAN}});
-    return &parser->timers.items[position - 1];
+    return &parser->timers.items[index];
 }
 
 static bool add_figure(const struct parser *parser, struct timer *timer, const struct heading *column,
@@ -306,7 +306,7 @@ bool time_report_parse(char *text, size_t length, struct timers *timers, struct 
     const bool ok =
         nul ? fail(&parser, "there is a NUL byte, so the file is binary or in UTF-16; save it as UTF-8")
             : read_reports(&parser);
-    map_release(&parser.positions);
+    map_release(&parser.timers_by_name);
     arena_adopt(arena, parser.timers.items);
     *timers = parser.timers;
     return ok;

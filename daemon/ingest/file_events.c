@@ -51,3 +51,44 @@ void file_events_release(struct file_events *events)
     arena_release(&events->arena);
     *events = (struct file_events){.progress = events->progress};
 }
+
+static void mark_tree(struct units *units, struct trace_batch *batch, const char *path)
+{
+    units->files->layout.objects = units->files->layout.objects && *path;
+    for (size_t i = 0; i < units->count; i++) {
+        struct unit *unit = units->items[i];
+        if (*path && !path_below(path, unit->stored.trace))
+            continue;
+        unit->needs_check = true;
+        if (unit->stored.content != CONTENT_NONE)
+            trace_batch_add(batch, unit->stored.trace, unit->stored.signature);
+    }
+}
+
+void file_event_mark(const struct file_event *event, struct step_facts *facts, struct trace_batch *batch)
+{
+    const struct unit *unit = NULL;
+    struct units *units = facts->units;
+    switch (event->kind) {
+    case FILE_EVENT_TRACE_CLOSED: /* Two writes within one tick of the clock can leave the same signature. */
+        trace_batch_add(batch, event->path, 0);
+        break;
+    case FILE_EVENT_TRACE_TOUCHED:
+        unit = units_find(units, event->path);
+        trace_batch_add(batch, event->path, unit ? unit->stored.signature : 0);
+        break;
+    case FILE_EVENT_OBJECT:
+        units->files->layout.objects = true;
+        units_note_output(units, event->path);
+        break;
+    case FILE_EVENT_DEPFILE:
+        facts->awaits_inputs = true;
+        break;
+    case FILE_EVENT_TREE:
+        mark_tree(units, batch, event->path);
+        break;
+    case FILE_EVENT_LOG_CLOSED:
+    case FILE_EVENT_OTHER:
+        break;
+    }
+}

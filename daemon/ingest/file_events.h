@@ -1,8 +1,8 @@
 /* What the watcher has reported, classified and kept in order until the drain is over. */
 #pragma once
 
-#include "buildtally/memory.h"
-#include "ingest/progress.h"
+#include "ingest/parse/trace_batch.h"
+#include "ingest/step/facts.h"
 #include "os/watcher.h"
 
 enum file_event_kind {
@@ -31,3 +31,5 @@ struct file_events {
 struct watch_listener file_events_listener(struct file_events *events);
 /* Empties the queue, which stays usable. */
 void file_events_release(struct file_events *events);
+/* Marks what the event calls for: a file to read, or units to check. It does no I/O. */
+void file_event_mark(const struct file_event *event, struct step_facts *facts, struct trace_batch *batch);

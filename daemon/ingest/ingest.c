@@ -216,54 +216,15 @@ static bool handle_log_closed(struct ingest *ingest, struct error *err)
     return commit(ingest, err);
 }
 
-static void handle_tree(struct ingest *ingest, const char *path)
-{
-    ingest->files.layout.objects = ingest->files.layout.objects && *path;
-    for (size_t i = 0; i < ingest->units.count; i++) {
-        struct unit *unit = ingest->units.items[i];
-        if (*path && !path_below(path, unit->stored.trace))
-            continue;
-        unit->needs_check = true;
-        if (unit->stored.content != CONTENT_NONE)
-            trace_batch_add(&ingest->batch, unit->stored.trace, unit->stored.signature);
-    }
-}
-
-static bool handle_event(struct ingest *ingest, const struct file_event *event, struct error *err)
-{
-    const struct unit *unit = NULL;
-    ingest->has_changes = true;
-    switch (event->kind) {
-    case FILE_EVENT_TRACE_CLOSED: /* Two writes within one tick of the clock can leave the same signature. */
-        trace_batch_add(&ingest->batch, event->path, 0);
-        break;
-    case FILE_EVENT_TRACE_TOUCHED:
-        unit = units_find(&ingest->units, event->path);
-        trace_batch_add(&ingest->batch, event->path, unit ? unit->stored.signature : 0);
-        break;
-    case FILE_EVENT_OBJECT:
-        ingest->files.layout.objects = true;
-        units_note_output(&ingest->units, event->path);
-        break;
-    case FILE_EVENT_DEPFILE:
-        ingest->facts.awaits_inputs = true;
-        break;
-    case FILE_EVENT_TREE:
-        handle_tree(ingest, event->path);
-        break;
-    case FILE_EVENT_LOG_CLOSED:
-        return handle_log_closed(ingest, err);
-    case FILE_EVENT_OTHER:
-        break;
-    }
-    return true;
-}
-
 static bool handle_events(struct ingest *ingest, struct error *err)
 {
     bool ok = true;
-    for (size_t i = 0; ok && i < ingest->events.count; i++)
-        ok = handle_event(ingest, &ingest->events.items[i], err);
+    for (size_t i = 0; ok && i < ingest->events.count; i++) {
+        const struct file_event *event = &ingest->events.items[i];
+        ingest->has_changes = true;
+        file_event_mark(event, &ingest->facts, &ingest->batch);
+        ok = event->kind != FILE_EVENT_LOG_CLOSED || handle_log_closed(ingest, err);
+    }
     file_events_release(&ingest->events);
     return ok && read_changes(ingest, err);
 }

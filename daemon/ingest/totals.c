@@ -3,7 +3,7 @@
 #include "store/names.h"
 #include "store/versions.h"
 
-/* After a scan, the tallies are given back instead of being kept for the next compile. */
+/* A larger tally, as after a scan, is freed instead of being reused. */
 enum { MOST_ROWS_KEPT = 100000 };
 
 static void fold(struct totals *totals, const struct compile *compile, const struct packed *packed,

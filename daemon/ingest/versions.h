@@ -18,7 +18,8 @@ struct versions {
     struct buffer content, includes;
 };
 
-/* The project's files are looked at once a round, and system headers once a build. */
+/* A project file's status is read once per round (a pass over traces or units), a system header's once per
+ * build. */
 void versions_next_round(struct versions *versions);
 void versions_next_build(struct versions *versions);
 /* The file as it was at `when_us`: its present content if that is older, else a version of unknown content.

@@ -182,7 +182,7 @@ static void walk(struct watcher *watcher, const char *top)
     arena_release(&arena);
 }
 
-/* A link is complete as it is made, and no close follows. */
+/* A hard or symbolic link is complete when it is created, and no close event follows. */
 static bool is_link(const struct watcher *watcher, const char *path, struct arena *arena)
 {
     struct stat status;
@@ -219,7 +219,7 @@ static void handle_event(struct watcher *watcher, const struct inotify_event *ev
     }
 }
 
-/* Stops at a read that leaves room, so that a writer who never pauses cannot keep it here. */
+/* Stops after a read that is at most half full, so that a constant writer cannot keep it here for ever. */
 static void read_events(struct watcher *watcher)
 {
     _Alignas(struct inotify_event) char events[EVENT_BUFFER_BYTES];
@@ -252,7 +252,7 @@ static void watch_ancestor(struct watcher *watcher)
 /* Watching a path again gives the same id only for the same directory, even if its inode was reused. */
 static void follow_top(struct watcher *watcher)
 {
-    /* Of `mkdir -p`, each level may appear before the one above it is watched. */
+    /* With `mkdir -p`, each level may appear before the one above it is watched. */
     for (int before = watcher->ancestor + 1; before != watcher->ancestor;) {
         before = watcher->ancestor;
         watch_ancestor(watcher);

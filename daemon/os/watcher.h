@@ -29,5 +29,5 @@ int watcher_descriptor(const struct watcher *watcher);
 /* Reports all that happened before the call, in order; the first time, that is every file. Where events
  * cannot be trusted, `must_be_complete` makes it walk the whole tree. */
 void watcher_drain(struct watcher *watcher, bool must_be_complete);
-/* Why every complete drain has to walk the tree, or NULL. */
+/* Why events cannot be trusted, so that every complete drain walks the tree; or NULL. */
 const char *watcher_scan_reason(const struct watcher *watcher);

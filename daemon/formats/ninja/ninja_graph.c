@@ -1,9 +1,10 @@
 #include "formats/ninja/ninja_graph.h"
 
+#include "base/index.h"
 #include "buildtally/file.h"
 #include "formats/build_tree.h"
 
-/* Each variable can double the length of the one before. */
+/* A limit is needed because each variable can be twice as long as the last. */
 enum { MOST_VALUE_BYTES = 1 << 20 };
 
 struct reader {
@@ -13,8 +14,8 @@ struct reader {
     struct strings rests; /* What is left of each open file, the innermost last. */
     struct map opened;
     struct strings values;
-    struct map values_by_name; /* Positions in `values`, from 1. Files share one scope. */
-    struct map paths_by_text;  /* Positions in the graph's `paths`, from 1. */
+    struct map values_by_name; /* All files share one scope. */
+    struct map paths_by_text;
     struct buffer word;
 };
 
@@ -52,9 +53,9 @@ static const char *read_escape(struct reader *reader, const char *at)
     }
     const bool is_braced = at[1] == '{';
     const struct slice name = name_at(at + 1 + is_braced, is_braced);
-    const uint32_t position = map_get(&reader->values_by_name, digest_of(name.bytes, name.length, 0));
-    if (position && reader->word.count < MOST_VALUE_BYTES)
-        buffer_add_text(&reader->word, reader->values.items[position - 1]);
+    const uint32_t index = index_get(&reader->values_by_name, digest_of(name.bytes, name.length, 0));
+    if (index != NO_INDEX && reader->word.count < MOST_VALUE_BYTES)
+        buffer_add_text(&reader->word, reader->values.items[index]);
     at = name.bytes + name.length;
     return at + (is_braced && *at == '}');
 }
@@ -94,11 +95,10 @@ static uint32_t read_inputs(struct reader *reader, const char **at)
     struct ninja_graph *graph = reader->graph;
     uint32_t count = 0;
     for (const char *path = NULL; (path = read_path(reader, at)); count++) {
-        const uint32_t position =
-            map_intern(&reader->paths_by_text, digest_text(path), (uint32_t)graph->paths.count + 1);
-        if (position > graph->paths.count)
+        const uint32_t index = index_intern(&reader->paths_by_text, digest_text(path), graph->paths.count);
+        if (index == graph->paths.count)
             VECTOR_PUSH(&graph->paths, arena_string(&graph->arena, path));
-        VECTOR_PUSH(&graph->input_paths, position - 1);
+        VECTOR_PUSH(&graph->input_paths, index);
     }
     return count;
 }
@@ -137,11 +137,11 @@ static const char *read_variable(struct reader *reader, struct slice name, const
 {
     at = read_word(reader, skip_blanks(at), "$\r\n");
     VECTOR_PUSH(&reader->values, arena_string(&reader->arena, buffer_text(&reader->word)));
-    map_put(&reader->values_by_name, digest_of(name.bytes, name.length, 0), (uint32_t)reader->values.count);
+    index_put(&reader->values_by_name, digest_of(name.bytes, name.length, 0), reader->values.count - 1);
     return at;
 }
 
-/* A file that was read before has nothing new to say, and may be one that includes itself. */
+/* Each file is read once, since one may include itself. */
 static bool open_file(struct reader *reader, const char *name, struct error *err)
 {
     const uint32_t next = (uint32_t)reader->opened.count + 1;

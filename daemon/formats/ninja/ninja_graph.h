@@ -11,7 +11,7 @@ struct ninja_edge {
     const char *output;   /* The first. */
     uint32_t first_input; /* Position in ninja_graph.inputs. */
     uint32_t input_count;
-    uint32_t trigger_count; /* The inputs after so many are order-only: a change to them reruns nothing. */
+    uint32_t trigger_count; /* How many of the inputs rerun it when they change. The rest are order-only. */
 };
 
 /* A zeroed one is empty. */
@@ -19,7 +19,7 @@ struct ninja_graph {
     struct arena arena;
     VECTOR(struct ninja_edge) edges; /* Position 0 is unused. */
     struct ids inputs;               /* The edge that makes each, or 0 for a source file. */
-    struct ids input_paths;          /* Beside `inputs`: positions in `paths`. */
+    struct ids input_paths;          /* Parallel to `inputs`: indices into `paths`. */
     struct strings paths;
     struct ids defaults; /* Edges. With none, ninja builds everything. */
     struct map edges_by_output;

@@ -1,5 +1,6 @@
 #include "formats/ninja/ninja_log.h"
 
+#include "base/index.h"
 #include "buildtally/file.h"
 #include "formats/ninja/ninja_runs.h"
 
@@ -93,7 +94,7 @@ static void add_steps(struct ninja_log *log, struct lines *lines)
             VECTOR_PUSH(&log->steps, (struct ninja_step){output, line->start_us, line->end_us, 0, line->run,
                                                          line->mtime_us});
         }
-        map_put(&log->latest_by_output, digest_text(line->output), (uint32_t)log->steps.count);
+        index_put(&log->latest_by_output, digest_text(line->output), log->steps.count - 1);
     }
 }
 
@@ -107,7 +108,8 @@ static int compare_endings(const void *left, const void *right)
     return compare_i64(((const struct ending *)left)->end_us, ((const struct ending *)right)->end_us);
 }
 
-/* Follows what a step that ran all along would have been given; a step gets its growth from start to end. */
+/* `share_us` is the running total of elapsed time divided by the number of running steps. A step's share is
+ * the growth of that total between its start and its end. */
 static void share_wall_time(struct ninja_step *steps, size_t count)
 {
     struct ending *endings = memory_zeroed(count, sizeof *endings);
@@ -153,7 +155,7 @@ bool ninja_log_parse(struct ninja_log *log, char *text, struct error *err)
         return false;
 
     struct lines lines = {0};
-    /* The map ends up with the same keys, so it lends its slots to the numbering. */
+    /* The map first numbers the outputs; add_steps() then overwrites every value. */
     parse_lines(text, &lines, &log->latest_by_output);
     if (lines.count)
         ninja_runs_assign(log, lines.items, lines.count, version > OLDEST_VERSION);
@@ -175,8 +177,8 @@ bool ninja_log_read(struct ninja_log *log, const char *path, struct error *err)
 
 const struct ninja_step *ninja_log_find(const struct ninja_log *log, const char *output)
 {
-    const uint32_t found = map_get(&log->latest_by_output, digest_text(output));
-    return found ? &log->steps.items[found - 1] : NULL;
+    const uint32_t index = index_get(&log->latest_by_output, digest_text(output));
+    return index == NO_INDEX ? NULL : &log->steps.items[index];
 }
 
 void ninja_log_release(struct ninja_log *log)

@@ -1,6 +1,7 @@
-/* A line's times count from the start of its run, and its mtime is the wall clock at one of them, so their
- * difference dates the run. Restat edges break that rule; but runs never overlap, a run makes each output
- * once, and lines are appended as their commands end. */
+/* A line's start and end are relative to the start of its run. Its mtime is the wall clock at the start (or,
+ * in version 5, at the end), so subtracting gives the time at which the run began. Restat edges break that
+ * rule; but runs never overlap, a run makes each output once, and lines are appended as their commands end.
+ */
 #include "formats/ninja/ninja_runs.h"
 
 enum {
@@ -9,8 +10,9 @@ enum {
     UNRELATED_US = 1000000,
 };
 
-/* A fall in the end times begins a run, which must be a later one. Its first line may still look older than
- * the whole log: until version 6, a restat edge that changed nothing has the mtime of its newest input. */
+/* Where the end time drops, a new run begins, which must be later than the last. Its first line may still
+ * look older than the whole log: until version 6, a restat edge that changed nothing has the mtime of its
+ * newest input. */
 static bool is_out_of_order(const struct ninja_line *lines, size_t count, size_t i)
 {
     const struct ninja_line *line = &lines[i];
@@ -32,7 +34,8 @@ static size_t count_rewritten(const struct ninja_line *lines, size_t count)
     return is_shuffled ? i : 0;
 }
 
-/* `ninja -t restat` puts the outputs' mtimes in place of the starts. It shows in which reading agrees best.
+/* `ninja -t restat` replaces the recorded start times with the outputs' mtimes. This detects that, by whether
+ * the mtimes follow the steps' ends more closely than their starts.
  */
 static bool mtimes_are_ends(const struct ninja_line *lines, size_t count)
 {
@@ -53,8 +56,8 @@ static int compare_began(const void *left, const void *right)
                                       : compare_i64(a->end_us, b->end_us);
 }
 
-/* A command ends some time after it wrote its output, so these dates are all early. The latest is the best,
- * and holds for every output that was written after it. */
+/* A command ends some time after it wrote its output, so each line's estimate of its run's start is too
+ * early. The latest estimate is the best, and is used for every output that was written after it. */
 static void date_by_ends(struct ninja_line *lines, size_t count)
 {
     struct ninja_line *sorted = memory_zeroed(count, sizeof *sorted);
@@ -120,7 +123,7 @@ static void add_line(struct sweep *sweep, struct ninja_line *line)
         run->began_us = max_i64(line->began_us, earliest_us);
         sweep->is_dated = line->began_us > earliest_us;
     } else if (line >= sweep->first_dated_by_start && line->began_us > earliest_us) {
-        run->began_us = min_i64(run->began_us, line->began_us); /* These dates can only be late. */
+        run->began_us = min_i64(run->began_us, line->began_us); /* These estimates are never too early. */
     }
     run->length_us = max_i64(run->length_us, line->end_us);
     line->run = (uint32_t)log->runs.count - 1;

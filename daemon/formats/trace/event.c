@@ -53,7 +53,7 @@ JSON_STEP enum key take_key(struct json *json, const char **at)
     return name.has_escapes ? key_named(json_text(json, name)) : KEY_OTHER;
 }
 
-/* Other tools' traces use other types, and whose trace this is only shows at its end. */
+/* Other tools' traces use other types, and only the end of a trace shows whether it is clang's. */
 static const char *skip_wrong_type(struct json *json, const char *at, struct event *event)
 {
     event->has_wrong_type |= *at != 'n'; /* A null is as good as no member. */

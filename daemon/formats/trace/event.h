@@ -16,5 +16,5 @@ struct event {
     bool has_wrong_type; /* Of a member that clang writes. */
 };
 
-/* A step of the tokenizer. */
+/* Takes a position and returns the next, as the functions of json.h do. */
 const char *event_parse(struct json *json, const char *at, struct event *event);

@@ -124,7 +124,7 @@ static const char *skip_key(struct json *json, const char *at)
     return json_expect(json, json_string(json, at, &key), ':', "':'");
 }
 
-/* Goes down to the first value that holds no other, and past it. */
+/* Enters arrays and objects until it has passed one scalar or empty value. */
 static const char *skip_first_leaf(struct json *json, const char *at, struct buffer *closers)
 {
     while (*at == '[' || *at == '{') {

@@ -1,6 +1,6 @@
 /* A pull tokenizer for JSON that lies in memory, ends with a NUL and is followed by JSON_PADDING readable
- * bytes. Each step takes a position and returns the next. A step that fails notes why and returns a dead
- * end, where every later step fails too, so a caller checks once after many steps. */
+ * bytes. Each step takes a position and returns the next. A step that fails notes why and returns a sentinel
+ * position, at which every later step fails too, so a caller checks once after many steps. */
 #pragma once
 
 #include "buildtally/text.h"
@@ -118,7 +118,7 @@ JSON_STEP const char *json_string(struct json *json, const char *at, struct json
     return at + 1;
 }
 
-/* What the string says, which never holds a NUL. Valid until the tokenizer is next used. */
+/* The unescaped string, which never holds a NUL. Valid until the tokenizer is next used. */
 JSON_STEP struct slice json_text(struct json *json, struct json_string string)
 {
     return string.has_escapes ? json_unescape(json, string) : (struct slice){string.bytes, string.length};

@@ -93,7 +93,7 @@ static bool enter_trace(struct reader *reader, struct error *err)
                                            : error_system(err, "cannot read the trace");
 }
 
-/* Makes a step count, unless it failed or the window may have ended in the middle of its last token. */
+/* Accepts a step, unless it failed or the window may have ended in the middle of its last token. */
 static bool advance(struct reader *reader, const char *at, enum place place)
 {
     if (at == window_end(reader) && !reader->is_exhausted)

@@ -10,7 +10,7 @@ struct commit_content commit_content_of(struct git_files files)
     struct commit_content content = {.files = files};
     content.hashes = arena_alloc(&content.arena, files.count, sizeof *content.hashes);
     for (size_t i = 0; i < files.count; i++)
-        index_map_put(&content.files_by_path, digest_text(files.items[i].path), i);
+        index_put(&content.files_by_path, digest_text(files.items[i].path), i);
     return content;
 }
 
@@ -19,14 +19,13 @@ void commit_content_add_version(struct commit_content *content, uint32_t id, int
     VECTOR_EXTEND(&content->versions, (size_t)id + 1);
     content->versions.items[id] =
         (struct compared_version){arena_string(&content->arena, key), hash,
-                                  index_map_get(&content->files_by_path, digest_text(key)), false};
+                                  index_get(&content->files_by_path, digest_text(key)), false};
 }
 
 static bool is_in_unread_submodule(const struct commit_content *content, const char *key)
 {
     for (const char *slash = key; (slash = strchr(slash + 1, '/'));) {
-        const uint32_t folder =
-            index_map_get(&content->files_by_path, digest_of(key, (size_t)(slash - key), 0));
+        const uint32_t folder = index_get(&content->files_by_path, digest_of(key, (size_t)(slash - key), 0));
         if (folder != NO_INDEX && content->files.items[folder].is_unread_submodule)
             return true;
     }
@@ -85,7 +84,7 @@ bool commit_content_fits(const struct commit_content *content, const struct ids 
 
 void commit_content_release(struct commit_content *content)
 {
-    index_map_release(&content->files_by_path);
+    map_release(&content->files_by_path);
     free(content->versions.items);
     arena_release(&content->arena);
 }

@@ -1,7 +1,7 @@
 /* Compares the file versions that builds read with the files of one commit. No I/O. */
 #pragma once
 
-#include "base/index_map.h"
+#include "base/index.h"
 #include "formats/git_output.h"
 
 /* The hash of a file of which a build knew only that it was there. No content hashes to an even number. */
@@ -17,7 +17,7 @@ struct compared_version {
 struct commit_content {
     struct git_files files;
     int64_t *hashes; /* Of `files`. The caller sets those that a version refers to. */
-    struct index_map files_by_path;
+    struct map files_by_path;
     VECTOR(struct compared_version) versions; /* By id. */
     struct arena arena;
 };

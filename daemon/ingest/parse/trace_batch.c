@@ -24,7 +24,7 @@ struct pool {
 
 void trace_batch_add(struct trace_batch *batch, const char *path, int64_t known_signature)
 {
-    const uint32_t index = index_map_intern(&batch->by_path, digest_text(path), batch->files.count);
+    const uint32_t index = index_intern(&batch->by_path, digest_text(path), batch->files.count);
     if (index == batch->files.count)
         VECTOR_PUSH(&batch->files, (struct pending_file){arena_string(&batch->arena, path), known_signature});
     else if (!known_signature)
@@ -141,7 +141,7 @@ void trace_batch_run(struct trace_batch *batch, const char *directory, struct tr
 void trace_batch_release(struct trace_batch *batch)
 {
     free(batch->files.items);
-    index_map_release(&batch->by_path);
+    map_release(&batch->by_path);
     arena_release(&batch->arena);
     *batch = (struct trace_batch){0};
 }

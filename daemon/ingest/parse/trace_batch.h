@@ -1,7 +1,7 @@
 /* Files that wait to be read, and the threads that parse and pack them. */
 #pragma once
 
-#include "base/index_map.h"
+#include "base/index.h"
 #include "ingest/parse/trace_file.h"
 #include "ingest/progress.h"
 
@@ -13,7 +13,7 @@ struct pending_file {
 /* A zeroed batch is empty. */
 struct trace_batch {
     VECTOR(struct pending_file) files;
-    struct index_map by_path;
+    struct map by_path;
     struct arena arena;
 };
 

@@ -157,7 +157,7 @@ static void take_command(void *context, const struct compile_command *command)
         commands->launcher = arena_string(&commands->arena, command->launcher);
 }
 
-/* Without CMake's word for it: the directory itself if the outputs are there, else where the compilers ran.
+/* Where CMake's cache does not name it: `directory` if the outputs are there, else where the compilers ran.
  */
 static const char *infer_origin(struct compile_commands *commands, const char *directory)
 {
@@ -228,7 +228,7 @@ void compile_commands_read(struct compile_commands *commands, const char *direct
     struct error err = {0};
     if (!compile_commands_visit(directory, environment, take_command, &reading, &commands->written_us,
                                 &err)) {
-        /* Half a list would make the other half seem to have left the build. */
+        /* With a partial list, the other units would seem to have left the build. */
         commands->entries.count = 0;
         commands->problem = err.code == ERROR_MISSING ? NULL : arena_string(&commands->arena, err.message);
     }

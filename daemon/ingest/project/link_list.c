@@ -1,5 +1,6 @@
 #include "ingest/project/link_list.h"
 
+#include "base/index.h"
 #include "buildtally/file.h"
 #include "formats/build_tree.h"
 #include "formats/command/response_file.h"
@@ -12,7 +13,7 @@
 static void add(struct link_list *list, const char *output, const char *target)
 {
     VECTOR_PUSH(&list->targets, target);
-    map_put(&list->by_output, digest_text(output), (uint32_t)list->targets.count);
+    index_put(&list->by_output, digest_text(output), list->targets.count - 1);
 }
 
 /* CMake writes a character that ninja allows in no rule's name as a dot and two hexadecimal digits. */
@@ -124,9 +125,9 @@ bool link_list_update(struct link_list *list, const char *directory, const char 
 
 bool link_list_find(const struct link_list *list, const char *output, const char **target)
 {
-    const uint32_t position = map_get(&list->by_output, digest_text(output));
-    *target = position ? list->targets.items[position - 1] : NULL;
-    return position != 0;
+    const uint32_t index = index_get(&list->by_output, digest_text(output));
+    *target = index == NO_INDEX ? NULL : list->targets.items[index];
+    return index != NO_INDEX;
 }
 
 void link_list_release(struct link_list *list)

@@ -10,7 +10,7 @@
 struct link_list {
     struct arena arena;
     struct strings targets; /* NULL for an output whose target has no name. */
-    struct map by_output;   /* Positions in `targets`, counted from 1. */
+    struct map by_output;   /* Indices into `targets`. */
     int64_t signature;
     int64_t written_us;
 };

@@ -20,7 +20,7 @@ bool ninja_tool_run(const char *directory, struct environment environment, const
         const char *const command[] = {"ninja", "-C", directory, "-f", manifests.items[i],
                                        "-t",    tool, option,    NULL};
         struct stat status;
-        /* The manifest of a configuration that was given up stays behind, and no longer loads. */
+        /* A configuration that was removed leaves its manifest behind, which no longer loads. */
         if (stat(path_join(&arena, directory, manifests.items[i]), &status) != 0 ||
             !process_capture(command, environment, &output, &failure))
             continue;

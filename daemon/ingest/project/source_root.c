@@ -30,7 +30,7 @@ static const char *common_directory(const struct roots *roots, const struct stri
     return common && *path_base(common) ? common : NULL;
 }
 
-/* A checkout that moved with its build directory is found the same way up from it. */
+/* If the checkout moved with its build directory, the relative path between them still holds. */
 static const char *find_checkout(const struct roots *roots, const char *witness, struct arena *arena)
 {
     const char *beside =

@@ -10,7 +10,7 @@
 /* What is true of the directory as a whole. */
 struct survey {
     bool has_outputs, has_sources;
-    struct index_map originals; /* By fingerprint: of the units with the same trace, the one that counts. */
+    struct map originals; /* By fingerprint: of the units with the same trace, the one that counts. */
 };
 
 /* Without a compile database, only a source that is gone shows that its unit has left. */
@@ -56,9 +56,9 @@ static void survey_unit(struct step_facts *facts, struct survey *survey, size_t 
     survey->has_outputs |= unit->output_ns != 0;
     if (unit->stored.content == CONTENT_COMPILE) {
         unit->is_compile_unsaved |= may_have_new_facts && step_facts_attach(facts, unit, compile);
-        const uint32_t original = index_map_intern(&survey->originals, fingerprint_of(unit), index);
+        const uint32_t original = index_intern(&survey->originals, fingerprint_of(unit), index);
         if (original != index && is_likelier_original(unit, units->items[original]))
-            index_map_put(&survey->originals, fingerprint_of(unit), index);
+            index_put(&survey->originals, fingerprint_of(unit), index);
     }
     check_source(units, unit, survey);
 }
@@ -66,7 +66,7 @@ static void survey_unit(struct step_facts *facts, struct survey *survey, size_t 
 static enum unit_status unit_status_of_compile(const struct units *units, const struct survey *survey,
                                                const struct unit *unit)
 {
-    const uint32_t original = index_map_get(&survey->originals, fingerprint_of(unit));
+    const uint32_t original = index_get(&survey->originals, fingerprint_of(unit));
     assert(original < units->count);
     if (!unit->command && units->items[original] != unit)
         return UNIT_COPY;
@@ -128,5 +128,5 @@ void unit_status_update(struct step_facts *facts)
     units->depends_on_sources = survey.has_sources;
     for (size_t i = 0; i < units->count; i++)
         units->items[i]->status = unit_status_of(units, &survey, units->items[i]);
-    index_map_release(&survey.originals);
+    map_release(&survey.originals);
 }

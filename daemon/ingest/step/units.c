@@ -4,7 +4,7 @@
 
 struct unit *units_find(const struct units *units, const char *trace)
 {
-    const uint32_t index = index_map_get(&units->by_trace, digest_text(trace));
+    const uint32_t index = index_get(&units->by_trace, digest_text(trace));
     return index == NO_INDEX ? NULL : units->items[index];
 }
 
@@ -18,9 +18,9 @@ struct unit *units_add(struct units *units, const char *trace)
                                         .target = build_tree_target(trace, &units->arena),
                                         .status = UNIT_NONE};
     unit->needs_check = true;
-    index_map_put(&units->by_trace, digest_text(trace), units->count);
+    index_put(&units->by_trace, digest_text(trace), units->count);
     if (!text_ends(trace, LINK_TRACE_EXTENSION))
-        index_map_intern(&units->by_output_stem, build_tree_stem(trace), units->count);
+        index_intern(&units->by_output_stem, build_tree_stem(trace), units->count);
     VECTOR_PUSH(units, unit);
     return unit;
 }
@@ -49,7 +49,7 @@ void units_load(struct units *units)
 
 void units_note_output(struct units *units, const char *path)
 {
-    const uint32_t index = index_map_get(&units->by_output_stem, build_tree_stem(path));
+    const uint32_t index = index_get(&units->by_output_stem, build_tree_stem(path));
     if (index != NO_INDEX)
         units->items[index]->needs_check = true;
 }
@@ -67,8 +67,8 @@ void units_take_commands(struct units *units)
         struct unit *unit = units_add(units, entry->trace);
         unit->command = entry;
         unit->output = entry->output;
-        index_map_put(&units->by_output_stem, build_tree_stem(entry->output),
-                      index_map_get(&units->by_trace, digest_text(entry->trace)));
+        index_put(&units->by_output_stem, build_tree_stem(entry->output),
+                  index_get(&units->by_trace, digest_text(entry->trace)));
     }
 }
 
@@ -100,7 +100,7 @@ void unit_set_target(struct units *units, struct unit *unit, const char *target)
 void units_release(struct units *units)
 {
     free((void *)units->items);
-    index_map_release(&units->by_trace);
-    index_map_release(&units->by_output_stem);
+    map_release(&units->by_trace);
+    map_release(&units->by_output_stem);
     arena_release(&units->arena);
 }

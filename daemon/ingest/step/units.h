@@ -1,7 +1,7 @@
 /* The units of one build directory, in memory. */
 #pragma once
 
-#include "base/index_map.h"
+#include "base/index.h"
 #include "ingest/names.h"
 #include "ingest/project/build_files.h"
 
@@ -36,7 +36,7 @@ struct units {
 
     struct unit **items;
     size_t count, capacity;
-    struct index_map by_trace, by_output_stem;
+    struct map by_trace, by_output_stem;
     struct arena arena;
     bool has_new_sources;    /* The source root may have to be chosen again. */
     bool depends_on_sources; /* Deleting a source would change a status, and no event would tell of it. */

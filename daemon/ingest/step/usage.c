@@ -102,8 +102,8 @@ static void read_reports(struct usage *usage, bool is_in_run)
 struct matching {
     struct usage *usage;
     struct arena arena;
-    struct index_map latest; /* By output: its last unused line, or ALL_USED. */
-    struct map base_names;   /* Of the outputs, to pass over most units quickly. */
+    struct map latest;     /* By output: its last unused line, or ALL_USED. */
+    struct map base_names; /* Of the outputs, to pass over most units quickly. */
 };
 
 enum { ALL_USED = INT32_MAX };
@@ -119,8 +119,8 @@ static void index_lines(struct matching *matching)
     for (uint32_t index = 0; index < usage->lines.count; index++) {
         struct waiting_line *line = &usage->lines.items[index];
         const struct digest key = line_key(line->output, line->is_link);
-        line->earlier = index_map_get(&matching->latest, key);
-        index_map_put(&matching->latest, key, index);
+        line->earlier = index_get(&matching->latest, key);
+        index_put(&matching->latest, key, index);
         map_put(&matching->base_names, digest_text(path_base(line->output)), 1);
     }
 }
@@ -138,7 +138,7 @@ static struct waiting_line *find_line(struct matching *matching, const struct un
             : unit->output;
     const bool may_guess = !unit->command && compile->peak_bytes == FIGURE_UNKNOWN;
     for (const char *end = path; *end; end = strchrnul(end, '/'), end += *end == '/') {
-        const uint32_t index = index_map_get(&matching->latest, line_key(end, compile->kind == COMPILE_LINK));
+        const uint32_t index = index_get(&matching->latest, line_key(end, compile->kind == COMPILE_LINK));
         if (index != NO_INDEX && index != ALL_USED &&
             (may_guess || end == path || strcmp(end, likeliest) == 0))
             return &usage->lines.items[index];
@@ -161,8 +161,8 @@ static void match_unit(struct matching *matching, struct unit *unit)
     struct waiting_line *line = find_line(matching, unit);
     if (!line || line->written_by_ns < unit->stored.written_ns || !is_trace_read(matching, unit))
         return;
-    index_map_put(&matching->latest, line_key(line->output, line->is_link),
-                  line->earlier != NO_INDEX ? line->earlier : ALL_USED);
+    index_put(&matching->latest, line_key(line->output, line->is_link),
+              line->earlier != NO_INDEX ? line->earlier : ALL_USED);
     line->is_used = true;
     struct compile *compile = &unit->stored.compile;
     /* If the object is newer, the line is of a later process that left no trace. */
@@ -223,7 +223,7 @@ void usage_attach(struct usage *usage, bool is_in_run)
     index_lines(&matching);
     match_units(&matching);
     drop_old_lines(usage);
-    index_map_release(&matching.latest);
+    map_release(&matching.latest);
     map_release(&matching.base_names);
     arena_release(&matching.arena);
 }
