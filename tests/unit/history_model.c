@@ -1,0 +1,60 @@
+#include "analysis/recompiles.h"
+#include "analysis/trend.h"
+#include "support/suite.h"
+
+START_TEST(a_trend_has_the_last_whole_build_of_each_commit)
+{
+    struct build builds[] = {{5, .units = 1, .commit = "b", .is_dirty = true},
+                             {4, .units = 1, .commit = "b", .gaps = 1},
+                             {3, .units = 1, .commit = "b"},
+                             {2, .units = 1, .commit = "b"},
+                             {1, .units = 1, .commit = "a"}};
+    const struct trend_rows rows = trend_choose_rows(&(struct builds){builds, .count = 5}, 10, &scratch);
+    ck_assert_int_eq(rows.count, 3);
+    ck_assert_int_eq(rows.items[0].build->id, 5);
+    ck_assert_int_eq(rows.items[1].build->id, 3);
+    ck_assert_int_eq(rows.items[2].build->id, 1);
+}
+END_TEST
+
+START_TEST(a_commit_is_compared_with_its_ancestor_even_if_that_was_built_later)
+{
+    struct build builds[] = {{3, .units = 1, .commit = "base"},
+                             {2, .units = 1, .commit = "right"},
+                             {1, .units = 1, .commit = "left"}};
+    const char *order[] = {"right", "left", "base"};
+    struct commit_parent parents[] = {
+        {"right", "unbuilt"}, {"unbuilt", "base"}, {"left", "base"}, {"base", NULL}};
+    struct trend_rows rows = trend_choose_rows(&(struct builds){builds, .count = 3}, 10, &scratch);
+    trend_order_rows(&rows, &(struct strings){order, .count = 3}, &scratch);
+    trend_find_baselines(&rows, &(struct commit_parents){parents, .count = 4});
+    ck_assert_str_eq(rows.items[2].build->commit, "base");
+    ck_assert_ptr_eq(rows.items[0].baseline, &rows.items[2]);
+    ck_assert_ptr_eq(rows.items[1].baseline, &rows.items[2]);
+    ck_assert_ptr_null(rows.items[2].baseline);
+}
+END_TEST
+
+START_TEST(edited_files_share_a_recompile_and_new_ones_do_not)
+{
+    uint32_t files[] = {0, 1, 2, 3, 1, 2, 4};
+    uint32_t old[] = {1, 2, 3};
+    uint32_t new[] = {4, 5, 3, 6};
+    struct recompiles recompiles = {.files = {{files, .count = COUNT_OF(files)}}};
+    const struct compile compile = {.total_us = 101, .inputs = 2};
+    ck_assert(recompiles_add(&recompiles, NULL, &compile));
+    ck_assert(recompiles_add(&recompiles, &(struct compile){.flags = 7, .inputs = 1}, &compile));
+    ck_assert(!recompiles_add(&recompiles, &(struct compile){.inputs = 1}, &compile));
+    recompiles_add_edits(&recompiles, &(struct ids){old, .count = 3}, &(struct ids){new, .count = 4}, 101);
+    ck_assert_int_eq(recompiles.by_reason[RECOMPILE_FIRST].total_us, 101);
+    ck_assert_int_eq(recompiles.by_reason[RECOMPILE_FLAGS].compiles, 1);
+    ck_assert_int_eq(recompiles.by_file.count, 3);
+    ck_assert_int_eq(recompiles.by_file.items[1].total_us, 51);
+    ck_assert_int_eq(recompiles.by_file.items[2].total_us, 50);
+    recompiles_release(&recompiles);
+}
+END_TEST
+
+SUITE("history_model", a_trend_has_the_last_whole_build_of_each_commit,
+      a_commit_is_compared_with_its_ancestor_even_if_that_was_built_later,
+      edited_files_share_a_recompile_and_new_ones_do_not)
