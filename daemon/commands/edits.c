@@ -6,7 +6,7 @@
 #include "store/versions.h"
 
 struct search {
-    struct query *query;
+    struct arena *arena;
     const char *checkout;
     int64_t compiled_us; /* When the state's oldest compile began. */
     int64_t traced_ns;   /* When its newest trace was written. */
@@ -14,8 +14,8 @@ struct search {
     struct edits edits;
 };
 
-/* Only a file that was written since then is read. One that changed before it could be hashed is judged by
- * its time alone, as ninja does. */
+/* Only a file written since the oldest compile is read. One whose hash is not known, because it changed
+ * during the build, is judged by its time alone, as ninja does. */
 static bool is_edited(struct search *search, const char *path, int64_t hash)
 {
     struct stat status;
@@ -35,7 +35,7 @@ static void check_file(void *context, uint32_t id, int64_t hash, const char *key
     struct search *search = context;
     struct arena arena = {0};
     if (is_edited(search, path_join(&arena, search->checkout, key), hash) && search->edits.count++ == 0)
-        search->edits.example = arena_string(search->query->arena, key);
+        search->edits.example = arena_string(search->arena, key);
     arena_release(&arena);
 }
 
@@ -43,7 +43,7 @@ struct edits edits_find(struct query *query, const struct selection *state)
 {
     const struct database *database = state->database;
     const struct roots *roots = &database->layout.roots;
-    struct search search = {query, roots->checkout, .compiled_us = INT64_MAX};
+    struct search search = {query->arena, roots->checkout, .compiled_us = INT64_MAX};
     if (database->exported_path || !roots->checkout || !text_same(roots->origin, roots->build) ||
         state->source != ENTRIES_OF_STATE ||
         state->when < store_latest_build(database->store, BUILD_NOW, query->arena).id)

@@ -8,8 +8,8 @@ struct edits {
     const char *example; /* The key of one of the files. */
 };
 
-/* The project's files that are gone, or hold what no unit of a loaded state was compiled from. None unless
- * that is the present state, of a directory that was built where it now is. */
+/* The project's files that were edited or deleted since a loaded state was compiled. It finds none for a past
+ * state, an export, or a build directory that was moved. */
 struct edits edits_find(struct query *query, const struct selection *state);
 /* For an answer that names lines. */
 void edits_add_note(struct query *query, const struct selection *state);

@@ -4,8 +4,8 @@
 #include "commands/query.h"
 #include "ingest/project/git.h"
 
-/* Its checkout is NULL where there is none to ask. An export may come from a checkout that is not the one at
- * that path here. */
+/* `checkout` is NULL outside git, and for an export, which may come from another checkout than the one at
+ * that path on this machine. */
 struct repository revision_repository(const struct query *query, const struct database *database);
 /* Why git cannot read the repository of the query's database; NULL if it can, or if there is none. */
 const char *revision_git_problem(struct query *query);

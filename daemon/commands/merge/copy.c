@@ -90,7 +90,7 @@ static struct slice repack(struct merge *merge, struct input *input, int64_t com
 static void keep_text(struct merge *merge, const char **kept, const char *text)
 {
     if (text && !text_same(*kept, text))
-        *kept = arena_string(merge->query->arena, text);
+        *kept = arena_string(merge->arena, text);
 }
 
 /* A unit is known by its trace's path in the build directory, which is the same in every checkout. */
@@ -109,14 +109,14 @@ uint32_t copy_unit(struct merge *merge, struct input *input, const struct state_
     return id;
 }
 
-/* `original` is its number in the input of `part`, the build that ran it. */
-static void count_in_build(struct merge *merge, const struct compile *compile, const struct part *part,
-                           int64_t original)
+/* `member` is the build that ran the compile, and `original` the id that it has in that input. */
+static void count_in_build(struct merge *merge, const struct compile *compile,
+                           const struct input_build *member, int64_t original)
 {
-    struct build *build = &part->group->build;
+    struct build *build = &member->group->build;
     struct arena arena = {0};
-    const char *machine = store_compile_machine(part->input->store, original, &arena);
-    machine = machine ? machine : part->build.machine;
+    const char *machine = store_compile_machine(member->input->store, original, &arena);
+    machine = machine ? machine : member->build.machine;
     if (strcmp(machine, build->machine) != 0)
         store_put_compile_machine(merge->store, compile->id, machine);
     arena_release(&arena);
@@ -157,11 +157,11 @@ static void complete_compile(struct merge *merge, struct input *input, struct co
 
 struct compile copy_compile(struct merge *merge, struct input *input, const struct state_entry *entry)
 {
-    const struct part *part = groups_find_part(merge, input, entry->compile.build);
+    const struct input_build *member = groups_find_member(merge, input, entry->compile.build);
     struct compile copy = entry->compile;
     struct compile kept;
     copy.unit = copy_unit(merge, input, entry);
-    copy.build = part ? part->group->build.id : 0;
+    copy.build = member ? member->group->build.id : 0;
     const bool is_known =
         store_find_compile(merge->store, copy.fingerprint, copy.unit, &kept) && kept.unit == copy.unit;
     const bool is_counted = is_known && kept.build;
@@ -171,8 +171,8 @@ struct compile copy_compile(struct merge *merge, struct input *input, const stru
     } else {
         add_compile(merge, input, &copy);
     }
-    if (part && !is_counted)
-        count_in_build(merge, &copy, part, entry->compile.id);
+    if (member && !is_counted)
+        count_in_build(merge, &copy, member, entry->compile.id);
     return copy;
 }
 
@@ -183,5 +183,5 @@ void input_release_numbers(struct input *input)
     map_release(&input->versions);
     map_release(&input->sets);
     free(input->state.items);
-    *input = (struct input){input->database, input->store, .parts_by_build = input->parts_by_build};
+    *input = (struct input){input->database, input->store, .members_by_build = input->members_by_build};
 }

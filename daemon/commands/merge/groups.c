@@ -5,93 +5,94 @@
 
 #define MACHINE_SEPARATOR ", "
 
-enum bond { BOND_IDENTITY, BOND_COMMIT, BOND_LABEL };
+enum key_kind { KEY_IDENTITY, KEY_COMMIT, KEY_LABEL };
 
-struct part *groups_find_part(const struct merge *merge, const struct input *input, int64_t build)
+struct input_build *groups_find_member(const struct merge *merge, const struct input *input, int64_t build)
 {
-    const uint32_t position = map_get(&input->parts_by_build, digest_pair((uint64_t)build, 0));
-    return position ? &merge->parts.items[position - 1] : NULL;
+    const size_t index = map_get_index(&input->members_by_build, digest_pair((uint64_t)build, 0));
+    return index == MAP_NO_INDEX ? NULL : &merge->members.items[index];
 }
 
-/* A build that came of a merge is known by those that it was made of. */
-static struct identities identify(struct query *query, struct store *store, const struct build *build)
+/* A merged build has the identities of the builds that it was made from. */
+static struct identities identify(struct arena *arena, struct store *store, const struct build *build)
 {
-    struct identities identities = store_build_identities(store, build->id, query->arena);
+    struct identities identities = store_build_identities(store, build->id, arena);
     if (!identities.count) {
         const uint64_t times = digest_pair((uint64_t)build->began_us, (uint64_t)build->ended_us).low;
         VECTOR_PUSH(&identities, (int64_t)digest_of(build->machine, strlen(build->machine), times).low);
-        arena_adopt(query->arena, identities.items);
+        arena_adopt(arena, identities.items);
     }
     return identities;
 }
 
-static void list_parts(struct merge *merge, struct input *input)
+static void list_members(struct merge *merge, struct input *input)
 {
-    const struct builds builds = store_builds(input->store, BUILD_NOW, -1, merge->query->arena);
+    const struct builds builds = store_builds(input->store, BUILD_NOW, -1, merge->arena);
     int64_t order_us = 0;
     for (size_t i = builds.count; i-- > 0;) {
         const struct build *build = &builds.items[i];
         if (!build_is_listed(build))
             continue;
         order_us = max_i64(build->ended_us, order_us + 1);
-        const uint32_t position = (uint32_t)merge->parts.count;
-        VECTOR_PUSH(&merge->parts, (struct part){input, *build, order_us, position, NULL,
-                                                 identify(merge->query, input->store, build)});
-        map_put(&input->parts_by_build, digest_pair((uint64_t)build->id, 0), position + 1);
-        input->parts_left++;
+        const uint32_t position = (uint32_t)merge->members.count;
+        VECTOR_PUSH(&merge->members, (struct input_build){input, *build, order_us, position, NULL,
+                                                          identify(merge->arena, input->store, build)});
+        map_put_index(&input->members_by_build, digest_pair((uint64_t)build->id, 0), position);
+        input->members_left++;
     }
 }
 
-static struct part *leader_of(const struct merge *merge, struct part *part)
+static struct input_build *root_of(const struct merge *merge, struct input_build *member)
 {
-    struct part *parts = merge->parts.items;
-    while (&parts[part->leader] != part) {
-        part->leader = parts[part->leader].leader;
-        part = &parts[part->leader];
+    struct input_build *members = merge->members.items;
+    while (&members[member->parent] != member) {
+        member->parent = members[member->parent].parent;
+        member = &members[member->parent];
     }
-    return part;
+    return member;
 }
 
-/* Parts with the same key join one group, which the newest of them leads. */
-static void join(struct merge *merge, struct map *bonds, struct part *part, enum bond bond, struct slice key)
+/* Builds with the same key join one group, whose root is the newest of them. */
+static void join(struct merge *merge, struct map *by_key, struct input_build *member, enum key_kind key_kind,
+                 struct slice key)
 {
-    const uint32_t first = map_intern(bonds, digest_of(key.bytes, key.length, bond), part->leader + 1);
-    struct part *one = leader_of(merge, part);
-    struct part *other = leader_of(merge, &merge->parts.items[first - 1]);
+    const size_t first = map_intern_index(by_key, digest_of(key.bytes, key.length, key_kind), member->parent);
+    struct input_build *one = root_of(merge, member);
+    struct input_build *other = root_of(merge, &merge->members.items[first]);
     if (one->order_us > other->order_us)
-        other->leader = one->leader;
+        other->parent = one->parent;
     else
-        one->leader = other->leader;
+        one->parent = other->parent;
 }
 
-/* Joins the parts that have a label, or once they are in groups, stores it. */
-static void visit_labels(struct merge *merge, struct map *bonds)
+/* Before groups are made, joins the builds that share a label. Afterwards, stores the labels. */
+static void visit_labels(struct merge *merge, struct map *by_key)
 {
     for (struct input *input = merge->inputs.items; input < VECTOR_END(&merge->inputs); input++) {
-        const struct labels labels = store_labels(input->store, merge->query->arena);
+        const struct labels labels = store_labels(input->store, merge->arena);
         for (const struct label *label = labels.items; label < VECTOR_END(&labels); label++) {
-            struct part *part = groups_find_part(merge, input, label->build);
-            if (part && part->group)
-                store_put_label(merge->store, label->name, part->group->build.id);
-            else if (part)
-                join(merge, bonds, part, BOND_LABEL, slice_of(label->name));
+            struct input_build *member = groups_find_member(merge, input, label->build);
+            if (member && member->group)
+                store_put_label(merge->store, label->name, member->group->build.id);
+            else if (member)
+                join(merge, by_key, member, KEY_LABEL, slice_of(label->name));
         }
     }
 }
 
-static void join_parts(struct merge *merge)
+static void join_members(struct merge *merge)
 {
-    struct map bonds = {0};
-    for (struct part *part = merge->parts.items; part < VECTOR_END(&merge->parts); part++) {
-        for (size_t i = 0; i < part->identities.count; i++)
-            join(merge, &bonds, part, BOND_IDENTITY,
-                 (struct slice){(const char *)&part->identities.items[i], sizeof(int64_t)});
-        /* With edits, it is not of that commit. */
-        if (part->build.commit && !part->build.is_dirty)
-            join(merge, &bonds, part, BOND_COMMIT, slice_of(part->build.commit));
+    struct map by_key = {0};
+    for (struct input_build *member = merge->members.items; member < VECTOR_END(&merge->members); member++) {
+        for (size_t i = 0; i < member->identities.count; i++)
+            join(merge, &by_key, member, KEY_IDENTITY,
+                 (struct slice){(const char *)&member->identities.items[i], sizeof(int64_t)});
+        /* A build with edits does not have its commit's content. */
+        if (member->build.commit && !member->build.is_dirty)
+            join(merge, &by_key, member, KEY_COMMIT, slice_of(member->build.commit));
     }
-    visit_labels(merge, &bonds);
-    map_release(&bonds);
+    visit_labels(merge, &by_key);
+    map_release(&by_key);
 }
 
 static int compare_groups(const void *a, const void *b)
@@ -104,24 +105,25 @@ static int compare_groups(const void *a, const void *b)
 
 static void make_groups(struct merge *merge)
 {
-    struct part *const end = VECTOR_END(&merge->parts);
-    for (struct part *part = merge->parts.items; part < end; part++)
-        if (leader_of(merge, part) == part)
-            VECTOR_PUSH(&merge->groups, (struct group){.build = {.id = part->leader,
+    struct input_build *const end = VECTOR_END(&merge->members);
+    for (struct input_build *member = merge->members.items; member < end; member++)
+        if (root_of(merge, member) == member)
+            VECTOR_PUSH(&merge->groups, (struct group){.build = {.id = member->parent,
                                                                  .stage = BUILD_IDENTIFIED,
                                                                  .began_us = INT64_MAX,
-                                                                 .ended_us = part->order_us,
-                                                                 .machine = part->build.machine}});
+                                                                 .ended_us = member->order_us,
+                                                                 .machine = member->build.machine}});
     VECTOR_SORT(&merge->groups, compare_groups);
-    /* Until here, a group's id was its leader's position. */
+    /* Until here, a group's id was its root's index. */
     for (size_t i = 0; i < merge->groups.count; i++) {
         struct group *group = &merge->groups.items[i];
-        merge->parts.items[group->build.id].group = group;
+        merge->members.items[group->build.id].group = group;
         group->build.id = (int64_t)i + 1;
     }
-    for (struct part *part = merge->parts.items; part < end; part++) {
-        part->group = leader_of(merge, part)->group;
-        VECTOR_PUSH(&part->group->parts, part);
+    for (struct input_build *member = merge->members.items; member < end; member++) {
+        member->group = root_of(merge, member)->group;
+        assert(member->group);
+        VECTOR_PUSH(&member->group->members, member);
     }
 }
 
@@ -129,8 +131,8 @@ static const char *list_machines(const struct group *group, struct arena *arena)
 {
     struct strings machines = {0};
     struct buffer list = {0};
-    for (size_t i = 0; i < group->parts.count; i++) {
-        char *rest = arena_string(arena, group->parts.items[i]->build.machine);
+    for (size_t i = 0; i < group->members.count; i++) {
+        char *rest = arena_string(arena, group->members.items[i]->build.machine);
         for (const char *machine = NULL; (machine = strsep(&rest, MACHINE_SEPARATOR));)
             VECTOR_PUSH(&machines, machine);
     }
@@ -142,15 +144,14 @@ static const char *list_machines(const struct group *group, struct arena *arena)
     return arena_adopt(arena, buffer_text(&list));
 }
 
-/* An earlier export of a build may have been made before its commit was, so then the later one is believed.
- */
-static bool is_corrected(const struct group *group, const struct part *part)
+/* Whether another export has the same build as a clean commit: its edits were committed in between. */
+static bool is_corrected(const struct group *group, const struct input_build *member)
 {
-    for (size_t i = 0; i < group->parts.count && part->build.is_dirty; i++) {
-        const struct part *other = group->parts.items[i];
+    for (size_t i = 0; i < group->members.count && member->build.is_dirty; i++) {
+        const struct input_build *other = group->members.items[i];
         if (other->build.commit && !other->build.is_dirty)
-            for (size_t j = 0; j < other->identities.count && part->identities.count == 1; j++)
-                if (other->identities.items[j] == part->identities.items[0])
+            for (size_t j = 0; j < other->identities.count && member->identities.count == 1; j++)
+                if (other->identities.items[j] == member->identities.items[0])
                     return true;
     }
     return false;
@@ -161,17 +162,17 @@ static void choose_commit(struct group *group)
 {
     struct build *build = &group->build;
     int64_t newest_us = 0;
-    for (size_t i = 0; i < group->parts.count; i++) {
-        const struct part *part = group->parts.items[i];
-        if (!part->build.commit || is_corrected(group, part))
+    for (size_t i = 0; i < group->members.count; i++) {
+        const struct input_build *member = group->members.items[i];
+        if (!member->build.commit || is_corrected(group, member))
             continue;
-        group->mixes_commits |= build->commit && strcmp(build->commit, part->build.commit) != 0;
-        build->is_dirty |= part->build.is_dirty || group->mixes_commits;
-        if (part->order_us > newest_us) {
-            newest_us = part->order_us;
-            build->commit = part->build.commit;
-            build->subject = part->build.subject;
-            build->branch = part->build.branch;
+        group->mixes_commits |= build->commit && strcmp(build->commit, member->build.commit) != 0;
+        build->is_dirty |= member->build.is_dirty || group->mixes_commits;
+        if (member->order_us > newest_us) {
+            newest_us = member->order_us;
+            build->commit = member->build.commit;
+            build->subject = member->build.subject;
+            build->branch = member->build.branch;
         }
     }
 }
@@ -179,22 +180,22 @@ static void choose_commit(struct group *group)
 static void describe_group(struct merge *merge, struct group *group)
 {
     struct build *build = &group->build;
-    for (size_t i = 0; i < group->parts.count; i++) {
-        const struct part *part = group->parts.items[i];
-        build->began_us = min_i64(build->began_us, part->build.began_us);
-        build->origin = part->build.origin == ORIGIN_WATCHED ? ORIGIN_WATCHED : build->origin;
-        for (size_t j = 0; j < part->identities.count; j++)
-            store_put_build_identity(merge->store, part->identities.items[j], build->id);
+    for (size_t i = 0; i < group->members.count; i++) {
+        const struct input_build *member = group->members.items[i];
+        build->began_us = min_i64(build->began_us, member->build.began_us);
+        build->origin = member->build.origin == ORIGIN_WATCHED ? ORIGIN_WATCHED : build->origin;
+        for (size_t j = 0; j < member->identities.count; j++)
+            store_put_build_identity(merge->store, member->identities.items[j], build->id);
     }
-    build->machine = list_machines(group, merge->query->arena);
+    build->machine = list_machines(group, merge->arena);
     choose_commit(group);
 }
 
 void groups_form(struct merge *merge)
 {
     for (size_t i = 0; i < merge->inputs.count; i++)
-        list_parts(merge, &merge->inputs.items[i]);
-    join_parts(merge);
+        list_members(merge, &merge->inputs.items[i]);
+    join_members(merge);
     make_groups(merge);
     visit_labels(merge, NULL);
     for (size_t i = 0; i < merge->groups.count; i++)

@@ -8,9 +8,9 @@
 
 #include <inttypes.h>
 
-static bool open_inputs(struct merge *merge)
+static bool open_inputs(struct query *query, struct merge *merge)
 {
-    struct query *query = merge->query;
+
     for (size_t i = 0; i < query->request->argument_count; i++) {
         const char *path = query->request->arguments[i];
         struct database *database = query_open_exported(query, path);
@@ -23,11 +23,11 @@ static bool open_inputs(struct merge *merge)
     return true;
 }
 
-/* The query tells of an input's failure when it closes it. */
-static bool is_going_well(const struct merge *merge, const struct group *group)
+/* An input's error is reported when the query closes it. */
+static bool are_stores_ok(const struct merge *merge, const struct group *group)
 {
-    for (size_t i = 0; i < group->parts.count; i++)
-        if (store_failed(group->parts.items[i]->input->store))
+    for (size_t i = 0; i < group->members.count; i++)
+        if (store_failed(group->members.items[i]->input->store))
             return false;
     return !store_failed(merge->store);
 }
@@ -48,17 +48,17 @@ static void store_totals(struct merge *merge)
 /* Names are relative to their own roots, so those of the newest build serve for all. */
 static void store_newest_layout(struct merge *merge)
 {
-    const struct part *newest = merge->parts.items;
-    for (const struct part *part = newest; part < VECTOR_END(&merge->parts); part++)
-        newest = part->order_us > newest->order_us ? part : newest;
+    const struct input_build *newest = merge->members.items;
+    for (const struct input_build *member = newest; member < VECTOR_END(&merge->members); member++)
+        newest = member->order_us > newest->order_us ? member : newest;
     store_put_layout(merge->store, &newest->input->database->layout);
     store_new_names_epoch(merge->store);
 }
 
-static bool write_output(struct merge *merge)
+static bool write_output(struct query *query, struct merge *merge)
 {
     merge->names.store = merge->store;
-    store_cancel_on(merge->store, merge->query->cancelled);
+    store_cancel_on(merge->store, query->cancelled);
     store_stand_alone(merge->store);
     store_begin(merge->store);
     names_intern(&merge->names, SPAN_PASS, event_names[EVENT_SOURCE]); /* Stores those with fixed numbers. */
@@ -66,7 +66,7 @@ static bool write_output(struct merge *merge)
     bool ok = merge->groups.count > 0;
     for (size_t i = 0; ok && i < merge->groups.count; i++) {
         states_join(merge, &merge->groups.items[i]);
-        ok = is_going_well(merge, &merge->groups.items[i]);
+        ok = are_stores_ok(merge, &merge->groups.items[i]);
     }
     for (size_t i = 0; ok && i < merge->groups.count; i++)
         store_put_build(merge->store, &merge->groups.items[i].build);
@@ -76,16 +76,16 @@ static bool write_output(struct merge *merge)
         store_totals(merge);
         store_newest_layout(merge);
     }
-    if (!store_end(merge->store, merge->query->err) || !ok)
+    if (!store_end(merge->store, query->err) || !ok)
         return false;
     /* An input may be a directory's own database, or the export of a release that kept its secrets. */
-    store_remove_secrets(merge->store, query_home(merge->query));
-    return store_ok(merge->store, merge->query->err);
+    store_remove_secrets(merge->store, query_home(query));
+    return store_ok(merge->store, query->err);
 }
 
-static void describe(const struct merge *merge)
+static void describe(struct query *query, const struct merge *merge)
 {
-    struct reply *reply = merge->query->reply;
+    struct reply *reply = query->reply;
     const struct build *last = &merge->groups.items[merge->groups.count - 1].build;
     reply_fact(reply, "builds", cell_integer((int64_t)merge->groups.count));
     reply_fact(reply, "compiles", cell_integer(merge->compiles));
@@ -99,7 +99,7 @@ static void describe(const struct merge *merge)
             reply_say(reply, BLOCK_NOTE,
                       "a label joins builds of different commits in @%" PRId64 ", so it stands for none",
                       merge->groups.items[i].build.id);
-    if (merge->inputs.count > 1 && merge->groups.count == merge->parts.count &&
+    if (merge->inputs.count > 1 && merge->groups.count == merge->members.count &&
         (!last->commit || last->is_dirty))
         reply_say(reply, BLOCK_HINT,
                   "no builds were joined, as none share a commit without edits; to join shards, run "
@@ -110,14 +110,14 @@ static void release(struct merge *merge)
 {
     for (size_t i = 0; i < merge->inputs.count; i++) {
         input_release_numbers(&merge->inputs.items[i]);
-        map_release(&merge->inputs.items[i].parts_by_build);
+        map_release(&merge->inputs.items[i].members_by_build);
     }
     for (size_t i = 0; i < merge->groups.count; i++)
-        free(merge->groups.items[i].parts.items);
+        free(merge->groups.items[i].members.items);
     for (size_t kind = 0; kind < SPAN_KIND_COUNT; kind++)
         free(merge->packed[kind].items);
     free(merge->inputs.items);
-    free(merge->parts.items);
+    free(merge->members.items);
     free(merge->groups.items);
     free(merge->units.items);
     free(merge->state.items);
@@ -128,12 +128,12 @@ static void release(struct merge *merge)
 
 bool query_merge(struct query *query)
 {
-    struct merge merge = {.query = query};
-    const char *path = open_inputs(&merge) ? query_output_path(query) : NULL;
+    struct merge merge = {.arena = query->arena};
+    const char *path = open_inputs(query, &merge) ? query_output_path(query) : NULL;
     merge.store = path ? store_open(path, STORE_WRITER, query->err) : NULL;
-    const bool ok = merge.store && write_output(&merge);
+    const bool ok = merge.store && write_output(query, &merge);
     if (ok)
-        describe(&merge);
+        describe(query, &merge);
     release(&merge);
     return ok;
 }
