@@ -6,7 +6,7 @@
 #include "commands/costs/units.h"
 #include "commands/coverage.h"
 #include "commands/handlers.h"
-#include "commands/history/ledger.h"
+#include "commands/history/recompile_table.h"
 
 enum { BRIEF_ROWS = 3 };
 
@@ -113,7 +113,7 @@ void summary_reply(struct query *query, struct selection *selection, struct summ
     if (is_empty)
         return;
     if (selection->source != ENTRIES_OF_STATE)
-        ledger_add_edits(query, selection, limit);
+        recompile_table_add(query, selection, limit);
     units_top(query, selection, limit);
     for (enum span_kind kind = SPAN_HEADER; kind <= SPAN_FUNCTION; kind++)
         ranking_top(query, selection, kind, limit, wanted.only_project);

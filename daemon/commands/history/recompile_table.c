@@ -1,4 +1,4 @@
-#include "commands/history/ledger.h"
+#include "commands/history/recompile_table.h"
 
 #include "analysis/recompiles.h"
 #include "commands/listing.h"
@@ -31,7 +31,7 @@ static void add_row(struct table *table, struct recompile_cost cost, int64_t who
                                      cell_integer(cost.compiles), cell_text(name)});
 }
 
-void ledger_add_edits(struct query *query, const struct selection *selection, int64_t limit)
+void recompile_table_add(struct query *query, const struct selection *selection, int64_t limit)
 {
     static const char *const reasons[RECOMPILE_REASON_COUNT] = {"(first compiles)", "(changed flags)",
                                                                 "(no edit: a clean build, or a touched file)",
