@@ -43,6 +43,23 @@ bool sql_check(struct store *store, int result)
     return !store_failed(store);
 }
 
+bool store_failed(const struct store *store)
+{
+    return store->failure.code != ERROR_NONE;
+}
+
+bool store_ok(const struct store *store, struct error *err)
+{
+    if (store_failed(store))
+        *err = store->failure;
+    return !store_failed(store);
+}
+
+void store_report_damage(struct store *store)
+{
+    sql_check(store, SQLITE_CORRUPT);
+}
+
 static void statement_text(enum statement statement, enum span_kind kind, struct buffer *out)
 {
     static const char marker[] = "-- name: ";
