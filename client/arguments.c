@@ -62,7 +62,7 @@ static bool take_word(struct parser *parser, struct error *err)
     return true;
 }
 
-/* Whatever else was typed makes no difference to help. */
+/* Help ignores all other arguments and options. */
 static void turn_into_help(struct request *request, bool has_command)
 {
     if (has_command && request->command != COMMAND_HELP) {

@@ -10,7 +10,7 @@
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
 
-/* The value of `option` at `words`, whether it is the next word or follows `glued` in the same one. */
+/* The value of `option` at `words`: the next word, or the rest of a word that starts with `glued`. */
 static const char *option_value(const char *const *words, const char *option, const char *glued)
 {
     if (text_same(*words, option))
@@ -41,7 +41,7 @@ const char *build_command_directory(const char *const *words, struct arena *aren
     return is_cmake && words[2] && words[2][0] && words[2][0] != '-' ? words[2] : NULL;
 }
 
-/* The terminal signals the command itself. A signal that a process sends here was meant for it too. */
+/* Forwards signals that other processes send. Those from the terminal reach the command directly. */
 static int await_child(pid_t pid, const sigset_t *held)
 {
     int status = 0;

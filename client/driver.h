@@ -3,14 +3,14 @@
 
 #include "buildtally/request.h"
 
-/* Sets `exit_status`, which starts as 0, or fails and leaves it to main() to tell the error. */
+/* Sets `exit_status`, which starts as 0. On failure, main() prints the error. */
 typedef bool driver(const struct request *request, int *exit_status, struct error *err);
 
 /* Asks the daemon once, writes the file for -o, and draws the reply. */
 driver drive_question;
 driver drive_stop;
 driver drive_run;
-/* A question whose rows --verify has compiled. */
+/* Like drive_question, but --verify checks the rows by compiling. */
 driver drive_verifiable;
 driver drive_try;
 driver drive_live;

@@ -22,12 +22,12 @@ static const char *find_program(struct arena *arena)
 }
 
 /* Turns what the daemon printed, a message and perhaps a hint, into an error. */
-static bool explain(int complaints, int status, struct error *err)
+static bool explain(int stderr_file, int status, struct error *err)
 {
     static const char own_name[] = "buildtallyd: ";
     static const char hint[] = "hint: ";
     char text[sizeof err->message + sizeof err->hint] = "";
-    if (pread(complaints, text, sizeof text - 1, 0) <= 0)
+    if (pread(stderr_file, text, sizeof text - 1, 0) <= 0)
         return WIFSIGNALED(status)
                    ? error_set(err, ERROR_SYSTEM, "it was killed by signal %d", WTERMSIG(status))
                    : error_set(err, ERROR_SYSTEM, "it exited with status %d", WEXITSTATUS(status));
@@ -36,11 +36,11 @@ static bool explain(int complaints, int status, struct error *err)
     return error_hint(err, "%s", rest + (text_starts(rest, hint) ? strlen(hint) : 0));
 }
 
-static bool run_program(const char *program, int complaints, struct error *err)
+static bool run_program(const char *program, int stderr_file, struct error *err)
 {
     pid_t pid = 0;
     const struct child_spec daemon = {(const char *const[]){program, NULL},
-                                      {STREAM_NOTHING, STREAM_NOTHING, complaints},
+                                      {STREAM_NOTHING, STREAM_NOTHING, stderr_file},
                                       .stands_apart = true};
     if (!spawn(&daemon, &pid)) {
         error_system(err, "cannot run '%s'", daemon_name);
@@ -49,18 +49,18 @@ static bool run_program(const char *program, int complaints, struct error *err)
     int status = 0;
     if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
         return error_system(err, "cannot wait for '%s'", program);
-    return status == 0 || explain(complaints, status, err);
+    return status == 0 || explain(stderr_file, status, err);
 }
 
 bool launch_daemon(struct error *err)
 {
-    /* Unlike a pipe, a file cannot fill up, and nobody waits for the detached process to close it. */
-    const int complaints = memfd_create("stderr", MFD_CLOEXEC);
-    if (complaints < 0)
+    /* A file, because a pipe could fill up, and the detached daemon would keep it open. */
+    const int stderr_file = memfd_create("stderr", MFD_CLOEXEC);
+    if (stderr_file < 0)
         return error_system(err, "cannot start the daemon");
     struct arena arena = {0};
-    const bool ok = run_program(find_program(&arena), complaints, err);
+    const bool ok = run_program(find_program(&arena), stderr_file, err);
     arena_release(&arena);
-    (void)close(complaints);
+    (void)close(stderr_file);
     return ok || error_wrap(err, "cannot start the daemon");
 }

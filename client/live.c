@@ -49,8 +49,8 @@ static void print_update(const struct reply *reply, enum format format)
     }
 }
 
-/* Says whether the facts are other than last time. */
-static bool has_news(const struct reply *reply, cJSON **last_facts)
+/* Whether the facts have changed since the last call. */
+static bool has_changed(const struct reply *reply, cJSON **last_facts)
 {
     const bool is_same = cJSON_Compare(reply->facts, *last_facts, true);
     cJSON_Delete(*last_facts);
@@ -66,7 +66,7 @@ static bool follow_in_lines(struct session *session, struct reply *reply, enum f
     cJSON *last_facts = NULL;
     bool ok = true;
     while (ok && !watched[0].revents) {
-        if (has_news(reply, &last_facts))
+        if (has_changed(reply, &last_facts))
             print_update(reply, format);
         ok = (fflush(stdout) == 0 && !ferror(stdout)) || error_system(err, "cannot write to stdout");
         ok = ok &&

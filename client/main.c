@@ -53,7 +53,8 @@ static bool finish_stdout(struct error *err)
 
 int main(int argc, char **argv)
 {
-    /* Whatever the caller ignores: a closed pipe ends this program quietly, and children can be awaited. */
+    /* Undo what the caller may have ignored, so that a closed pipe ends this program quietly and waitpid()
+     * works. */
     (void)signal(SIGPIPE, SIG_DFL);
     (void)signal(SIGCHLD, SIG_DFL);
     (void)setlocale(LC_CTYPE, "");

@@ -60,19 +60,19 @@ static bool write_through(int from, const char *path)
     return to >= 0 && close(to) == 0 && ok;
 }
 
-/* As the file that it will replace, or else as the umask says. */
-static bool set_permissions(int draft, const char *path)
+/* Copies the permissions of the file that it will replace. For a new file, applies the umask. */
+static bool set_permissions(int temporary, const char *path)
 {
     struct stat old;
     if (stat(path, &old) == 0) {
         /* Under another group, the old group's rights would go to other people. */
         const bool has_same_group =
-            fchown(draft, old.st_uid, old.st_gid) == 0 || fchown(draft, (uid_t)-1, old.st_gid) == 0;
-        return fchmod(draft, old.st_mode & (has_same_group ? ACCESSPERMS : S_IRWXU | S_IRWXO)) == 0;
+            fchown(temporary, old.st_uid, old.st_gid) == 0 || fchown(temporary, (uid_t)-1, old.st_gid) == 0;
+        return fchmod(temporary, old.st_mode & (has_same_group ? ACCESSPERMS : S_IRWXU | S_IRWXO)) == 0;
     }
     const mode_t mask = umask(0);
     (void)umask(mask);
-    return fchmod(draft, DEFFILEMODE & ~mask) == 0;
+    return fchmod(temporary, DEFFILEMODE & ~mask) == 0;
 }
 
 static bool replace(int from, const char *destination, struct error *err)
@@ -83,13 +83,13 @@ static bool replace(int from, const char *destination, struct error *err)
     /* A symbolic link stays, and what it points to is replaced. */
     char *resolved = realpath(destination, NULL);
     const char *path = resolved ? arena_adopt(&arena, resolved) : destination;
-    char *draft = arena_format(&arena, "%.*s.buildtally-XXXXXX", (int)(path_base(path) - path), path);
-    const int to = mkostemp(draft, O_CLOEXEC);
+    char *temporary = arena_format(&arena, "%.*s.buildtally-XXXXXX", (int)(path_base(path) - path), path);
+    const int to = mkostemp(temporary, O_CLOEXEC);
     const bool is_written = to >= 0 && copy(from, to, &fatal) && set_permissions(to, path);
-    const bool ok = (to >= 0 && close(to) == 0 && is_written && rename(draft, path) == 0) ||
+    const bool ok = (to >= 0 && close(to) == 0 && is_written && rename(temporary, path) == 0) ||
                     error_system(err, "cannot write '%s'", destination);
     if (!ok && to >= 0)
-        (void)unlink(draft);
+        (void)unlink(temporary);
     (void)sigprocmask(SIG_SETMASK, &before, NULL);
     arena_release(&arena);
     return ok;

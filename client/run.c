@@ -20,7 +20,7 @@ struct exchange {
     struct error err;
     bool is_answered;
     pthread_t thread;
-    bool is_running; /* Until then, the fields above belong to the thread. */
+    bool is_running; /* While it is set, the fields above belong to the thread. */
 };
 
 static void *ask(void *argument)
@@ -106,7 +106,7 @@ bool drive_run(const struct request *request, int *exit_status, struct error *er
 {
     struct arena arena = {0};
     struct exchange exchange = {.request = *request};
-    exchange.request.wants_progress = false; /* It could land amid the build's output. */
+    exchange.request.wants_progress = false; /* Progress could mix with the build's output. */
     if (!request->options[OPTION_DIRECTORY])
         exchange.request.options[OPTION_DIRECTORY] = build_command_directory(request->arguments, &arena);
     const bool is_recorded = begin_build(&exchange, err);
@@ -115,7 +115,7 @@ bool drive_run(const struct request *request, int *exit_status, struct error *er
     else if (is_recorded)
         end_build(&exchange, request, err);
     if (exchange.is_running)
-        _exit(*exit_status); /* The thread still uses what returning would free. */
+        _exit(*exit_status); /* Returning would free what the thread still uses. */
     session_close(exchange.session);
     reply_release(&exchange.reply);
     arena_release(&arena);

@@ -8,13 +8,13 @@ struct screen;
 
 enum screen_event {
     SCREEN_STALE,    /* It needs drawing again, as after a resize. */
-    SCREEN_READABLE, /* The caller's descriptor is. */
+    SCREEN_READABLE, /* The caller's descriptor is readable. */
     SCREEN_QUIT,
 };
 
 /* Returns NULL and fills `err` on failure. */
 struct screen *screen_open(struct error *err);
-/* Accepts NULL. A signal other than Ctrl-C that asked to quit takes its course here. */
+/* Accepts NULL. If a signal other than Ctrl-C asked to quit, it ends the program here. */
 void screen_close(struct screen *screen);
 
 bool screen_wait(struct screen *screen, int descriptor, enum screen_event *event, struct error *err);

@@ -109,7 +109,7 @@ static bool send_request(struct session *session, const struct request *request,
     return ok || lose(session, err);
 }
 
-/* Takes nothing past the line from the socket, so that poll() tells the truth about the next one. */
+/* Reads no further than the end of the line, so that poll() still reports the next one. */
 static bool read_line(int fd, struct buffer *line)
 {
     for (const char *end = NULL; !end;) {
@@ -185,7 +185,7 @@ static bool stop(struct session *session, const struct request *request, struct 
         reply_say(reply, BLOCK_NOTE, "no daemon is running");
         return err->code == ERROR_MISSING;
     }
-    /* Opened first, because afterwards the number may be another process's. */
+    /* Opened first, because the pid may be reused once the daemon has exited. */
     const int process = open_process(session);
     const bool ok =
         (exchange(session, request, reply, err) || session->lost) && await_exit(session, process, err);

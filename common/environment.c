@@ -4,8 +4,8 @@
 
 #include <unistd.h>
 
-/* The next directory of a list such as PATH, or NULL. An empty or relative entry depends on the working
- * directory, which may be a stranger's, so it is skipped. */
+/* The next directory of a list such as PATH, or NULL. Empty and relative entries are skipped, because the
+ * working directory may be untrusted. */
 static const char *next_absolute_entry(const char **list, struct arena *arena)
 {
     while (**list) {

@@ -35,7 +35,7 @@ bool file_is_local(const char *path)
                               NTFS3_MAGIC,           EXFAT_MAGIC,      bcachefs_magic};
     struct statfs system;
     if (statfs(path, &system) != 0)
-        return true; /* Nothing is there to be shared. */
+        return true; /* A missing file counts as local. */
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if ((uint32_t)system.f_type == kinds[i])
             return true;

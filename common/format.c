@@ -133,7 +133,7 @@ bool parse_moment(const char *text, struct time_zone zone, int64_t *epoch_us)
         struct tm local = {0};
         const char *end = strptime(text, layouts[i], &local);
         if (end && !*end && local.tm_year >= 70) {
-            /* The offset depends on the moment, so the first result only picks the offset. */
+            /* The UTC offset depends on the time, so the first estimate is used only to find the offset. */
             const int64_t wall_clock_s = timegm(&local);
             const int64_t estimate_s = wall_clock_s - time_zone_offset_s(zone, wall_clock_s);
             *epoch_us = (wall_clock_s - time_zone_offset_s(zone, estimate_s)) * SECOND_US;

@@ -12,14 +12,14 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-/* The XDG specification has relative values ignored. */
+/* The XDG specification says to ignore relative values. */
 static const char *absolute_variable(const char *name)
 {
     const char *value = getenv(name);
     return value && value[0] == '/' ? value : NULL;
 }
 
-/* Two state directories may share one runtime directory, so the socket's name depends on the former. */
+/* Two state directories may share a runtime directory, so the socket is named after the state directory. */
 static const char *socket_name(struct arena *arena, const char *state)
 {
     uint32_t tag = 0;
@@ -70,7 +70,8 @@ bool home_find(struct home *home, struct arena *arena, struct error *err)
     return true;
 }
 
-/* A socket address holds 107 bytes of path, so a longer one goes through its open directory. */
+/* A socket address holds only 107 bytes of path, so a longer path is reached through a descriptor of its
+ * directory. */
 static int open_socket(const char *path, bool listens)
 {
     struct arena arena = {0};

@@ -21,7 +21,7 @@ static void *with_huge_pages(char *block, size_t size)
     const size_t lead = -(uintptr_t)block % HUGE_PAGE_BYTES;
     if (size >= lead + HUGE_PAGE_BYTES)
         (void)madvise(block + lead, (size - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
-                      MADV_HUGEPAGE); /* It is only advice. */
+                      MADV_HUGEPAGE); /* A failure is harmless. */
     return block;
 }
 
@@ -43,7 +43,7 @@ void memory_sort(void *items, size_t count, size_t size, int (*compare)(const vo
         qsort(items, count, size, compare);
 }
 
-/* By radix, because a scan of a large project sorts a million. */
+/* A radix sort, because a scan of a large project sorts a million ids. */
 size_t memory_sort_first(void *items, size_t count, size_t size, size_t wanted,
                          int (*compare)(const void *, const void *))
 {

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-/* Readers of JSON hold numbers in doubles, so larger integers travel as {"integer": "DIGITS"}. */
+/* JSON parsers hold numbers in doubles, so larger integers are sent as {"integer": "DIGITS"}. */
 #define LARGEST_EXACT_INTEGER (INT64_C(1) << 53)
 
 static const char *const column_type_names[COLUMN_TYPE_COUNT] = {
@@ -46,7 +46,7 @@ static cJSON *encode_cell(struct cell cell, enum column_type type)
     return wrapper;
 }
 
-/* Row by row, so that a long table never stands in memory as a tree. */
+/* Encodes row by row, so that a long table is never built as a cJSON tree. */
 static void encode_rows(struct buffer *out, const char *key, const struct table *table, size_t first,
                         size_t count)
 {

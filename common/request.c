@@ -78,7 +78,7 @@ static bool is_choice(const char *choices, const char *value)
     return false;
 }
 
-/* NULL when the value is fine, else what it should have been. */
+/* NULL if the value is valid, else a description of what was expected. */
 static const char *expected_instead(enum value_kind kind, const char *value)
 {
     int64_t number = 0;

@@ -13,7 +13,7 @@ int64_t time_zone_local_offset_s(int64_t epoch_s)
     return localtime_r(&moment, &local) ? local.tm_gmtoff : 0;
 }
 
-/* The first second after `before_s` that has another offset; `after_s` is one that has. */
+/* Finds the first second after `before_s` with a different offset. `after_s` must have a different one. */
 static int64_t find_change_s(int64_t before_s, int64_t after_s)
 {
     const int64_t old_offset_s = time_zone_local_offset_s(before_s);

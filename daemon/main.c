@@ -26,7 +26,7 @@ static void prepare_process(void)
     umask(S_IRWXG | S_IRWXO);
     /* Enough that slow queries leave workers for the others. */
     (void)setenv("UV_THREADPOOL_SIZE", "16", true);
-    /* Left to itself, malloc() lets each worker keep the most that it ever needed. */
+    /* By default, malloc() lets each worker's heap stay at its peak size. */
     (void)mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
     (void)mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
     (void)mallopt(M_ARENA_MAX, MOST_HEAPS);
@@ -44,7 +44,8 @@ static bool serve(bool is_foreground, struct arena *arena, struct error *err)
     if (!home_find(&home, arena, err) || !(is_foreground || startup_detach(&ready, err)))
         return false;
     enum lock_result lock = startup_lock(&home, err);
-    /* Two hosts cannot share a socket or a database. From now on, clients here find this directory too. */
+    /* Two hosts cannot share a socket or a database, so use a per-host directory. Once it exists, clients on
+     * this host find it too. */
     if (lock == LOCK_OF_OTHER_HOST)
         lock = file_make_directories(home.state_of_host, err) && home_find(&home, arena, err)
                    ? startup_lock(&home, err)

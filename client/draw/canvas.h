@@ -14,7 +14,7 @@ struct canvas {
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_ACCENT };
 
-/* Asks the terminal, the environment and the locale. */
+/* Detects its abilities from the terminal, the environment and the locale. */
 struct canvas canvas_of(FILE *stream);
 /* Whether the stream is a terminal that understands escape sequences. */
 bool canvas_is_capable(FILE *stream);

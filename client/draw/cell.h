@@ -3,7 +3,7 @@
 
 #include "buildtally/reply.h"
 
-/* Not for null cells. Text is made visible. */
+/* The cell must not be null. Control characters are escaped. */
 const char *cell_show(struct arena *arena, struct cell cell, enum column_type type);
 /* 0 for a cell that holds no number. */
 double cell_number(struct cell cell);

@@ -38,7 +38,7 @@ void draw_reply(FILE *stream, const struct reply *reply, enum format format)
     const struct canvas results = canvas_of(stream);
     const struct canvas remarks = canvas_of(stderr);
     drawers[format](&results, reply);
-    (void)fflush(stream); /* Keeps the order where both streams meet. */
+    (void)fflush(stream); /* Keeps the order if both streams go to one place. */
     draw_remarks(&remarks, reply);
 }
 

@@ -69,7 +69,7 @@ static void put_prose(const struct canvas *canvas, const char *line, bool in_tab
 {
     const char *pending = line + strspn(line, " \t");
     for (const char *at = pending; *at;) {
-        /* Spans that touch would fuse their fences. */
+        /* Adjacent code spans would merge their backticks. */
         const size_t span = at > line && at[-1] == '`' ? 0 : paragraph_span(at);
         if (span) {
             put_escaped(canvas, (struct slice){pending, (size_t)(at - pending)});

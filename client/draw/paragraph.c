@@ -12,7 +12,7 @@ size_t paragraph_span(const char *text)
     return inside && text[1 + inside] == '`' ? inside + 2 : 0;
 }
 
-/* Up to the next space outside backticks. Colour takes the place of the backticks. */
+/* The text up to the next space outside backticks. With colour, the backticks are dropped. */
 static struct slice next_word(const struct canvas *canvas, const char *text, size_t *width)
 {
     struct slice word = {text, 0};

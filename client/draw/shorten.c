@@ -59,7 +59,8 @@ static void open_group(struct outline *outline, char bracket, size_t offset)
     VECTOR_PUSH(&outline->groups, group);
 }
 
-/* Inside parentheses an angle bracket may be a comparison, so it neither ends nor outlasts them. */
+/* Inside parentheses an angle bracket may be a comparison, so it cannot close them, and `)` discards an
+ * unclosed `<`. */
 static void close_group(struct outline *outline, char bracket, size_t offset)
 {
     while (outline->open.count && *open_count(outline, bracket)) {
@@ -93,7 +94,8 @@ static struct outline outline_of(const char *name)
     return outline;
 }
 
-/* The columns saved by emptying a group. One that follows no name is a name: "(anonymous namespace)". */
+/* The columns saved by emptying a group. A group that follows no name, such as "(anonymous namespace)", is
+ * kept. */
 static size_t saving(const char *name, const struct group *group, char bracket, size_t ellipsis_width)
 {
     const bool follows_name = group->start > 1 && !strchr(" :<(", name[group->start - 2]);
@@ -178,7 +180,7 @@ static const char *drop_directories(struct arena *arena, const char *path, size_
     return arena_format(arena, "%.*s%s%s", (int)head.length, path, ellipsis, tail);
 }
 
-/* "a/x.h > b/y.h" becomes "x.h > y.h". Without its middle, it would read as one path. */
+/* "a/x.h > b/y.h" becomes "x.h > y.h". Cutting its middle would make it look like one path. */
 static const char *keep_files_of_chain(struct arena *arena, const char *chain)
 {
     struct buffer out = {0};

@@ -1,4 +1,4 @@
-/* Makes text fit a width while keeping what tells it from its neighbours. Takes linear time. */
+/* Shortens text to a width, keeping its most distinctive parts. Takes linear time. */
 #pragma once
 
 #include "buildtally/reply.h"

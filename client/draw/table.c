@@ -8,14 +8,13 @@ enum {
     GAP = 2,
     BAR_WIDTH = 10,
     LEAST_FULL_BAR_PERCENT = 20, /* Bars are scaled to the largest share, but a small one must look small. */
-    READABLE_WIDTH = 40,         /* Bars go before a name gets narrower than this. */
-    LEGIBLE_WIDTH = 24,          /* A last column of text that would get less goes on a line of its own. */
+    READABLE_WIDTH = 40,         /* Bars are dropped to keep names this wide. */
+    LEGIBLE_WIDTH = 24,          /* A narrower last column of text moves to its own line. */
     NARROWEST_WIDTH = 8,
     WIDEST_PADDING = 100, /* In a pipe, a longer text sticks out instead of widening its column. */
 };
 
-/* A column that is drawn. */
-struct lane {
+struct drawn_column {
     size_t column;
     size_t width;
     bool holds_text;         /* Figures are never shortened. */
@@ -25,11 +24,11 @@ struct lane {
 struct layout {
     const struct canvas *canvas;
     const struct table *table;
-    struct lane *lanes;
-    size_t lane_count;
-    bool is_stacked;    /* The last lane is below the others. */
-    size_t owed_spaces; /* Held back until text follows, so that no line ends in spaces. */
-    struct arena arena; /* For one line. */
+    struct drawn_column *drawn;
+    size_t drawn_count;
+    bool is_stacked;       /* The last column is on a line of its own. */
+    size_t pending_spaces; /* Held back until text follows, so that no line ends in spaces. */
+    struct arena arena;    /* For one line. */
 };
 
 static const char *text_at(struct layout *layout, size_t row, size_t column)
@@ -45,42 +44,42 @@ static const char *label_at(struct layout *layout, size_t column)
     return visible_line(&layout->arena, layout->table->columns[column].label);
 }
 
-static void widen(const struct layout *layout, struct lane *lane, const char *text)
+static void widen(const struct layout *layout, struct drawn_column *drawn, const char *text)
 {
     const size_t width = visible_width(slice_of(text));
-    if (width > lane->width && (layout->canvas->width || width <= WIDEST_PADDING))
-        lane->width = width;
+    if (width > drawn->width && (layout->canvas->width || width <= WIDEST_PADDING))
+        drawn->width = width;
 }
 
-static struct lane measure(struct layout *layout, size_t column)
+static struct drawn_column measure(struct layout *layout, size_t column)
 {
     const struct table *table = layout->table;
     const size_t rows = table_row_count(table);
     const bool has_bar = table->columns[column].type == COLUMN_SHARE;
-    struct lane lane = {.column = column, .full_bar_percent = has_bar ? LEAST_FULL_BAR_PERCENT : 0};
-    widen(layout, &lane, label_at(layout, column));
+    struct drawn_column drawn = {.column = column, .full_bar_percent = has_bar ? LEAST_FULL_BAR_PERCENT : 0};
+    widen(layout, &drawn, label_at(layout, column));
     for (size_t row = 0; row < rows + table->footer_count; row++) {
         const struct cell cell = table_at(table, row, column);
-        widen(layout, &lane, text_at(layout, row, column));
-        lane.holds_text |= cell.kind == CELL_TEXT;
-        if (has_bar && row < rows && cell_number(cell) > lane.full_bar_percent)
-            lane.full_bar_percent = cell_number(cell);
+        widen(layout, &drawn, text_at(layout, row, column));
+        drawn.holds_text |= cell.kind == CELL_TEXT;
+        if (has_bar && row < rows && cell_number(cell) > drawn.full_bar_percent)
+            drawn.full_bar_percent = cell_number(cell);
     }
     arena_release(&layout->arena);
-    return lane;
+    return drawn;
 }
 
-static size_t capped_width(const struct lane *lane, size_t cap)
+static size_t capped_width(const struct drawn_column *drawn, size_t cap)
 {
-    return lane->holds_text && lane->width > cap ? cap : lane->width;
+    return drawn->holds_text && drawn->width > cap ? cap : drawn->width;
 }
 
 static size_t span_of(const struct layout *layout, size_t cap)
 {
     size_t width = 0;
-    for (size_t i = 0; i < layout->lane_count - layout->is_stacked; i++) {
-        const struct lane *lane = &layout->lanes[i];
-        width += (i ? GAP : 0) + capped_width(lane, cap) + (lane->full_bar_percent > 0 ? 1 + BAR_WIDTH : 0);
+    for (size_t i = 0; i < layout->drawn_count - layout->is_stacked; i++) {
+        const struct drawn_column *drawn = &layout->drawn[i];
+        width += (i ? GAP : 0) + capped_width(drawn, cap) + (drawn->full_bar_percent > 0 ? 1 + BAR_WIDTH : 0);
     }
     return width;
 }
@@ -98,20 +97,20 @@ static size_t find_cap(const struct layout *layout)
     return cap;
 }
 
-/* The widest columns of text give way first. */
+/* Narrows the widest columns of text first. */
 static void fit(struct layout *layout)
 {
     if (!fits(layout, READABLE_WIDTH))
-        for (size_t i = 0; i < layout->lane_count; i++)
-            layout->lanes[i].full_bar_percent = 0;
+        for (size_t i = 0; i < layout->drawn_count; i++)
+            layout->drawn[i].full_bar_percent = 0;
     if (fits(layout, SIZE_MAX))
         return;
-    struct lane *last = &layout->lanes[layout->lane_count - 1];
-    layout->is_stacked = layout->lane_count > 1 && last->holds_text &&
+    struct drawn_column *last = &layout->drawn[layout->drawn_count - 1];
+    layout->is_stacked = layout->drawn_count > 1 && last->holds_text &&
                          layout->canvas->width >= GAP + LEGIBLE_WIDTH && !fits(layout, LEGIBLE_WIDTH);
     const size_t cap = find_cap(layout);
-    for (size_t i = 0; i < layout->lane_count; i++)
-        layout->lanes[i].width = capped_width(&layout->lanes[i], cap);
+    for (size_t i = 0; i < layout->drawn_count; i++)
+        layout->drawn[i].width = capped_width(&layout->drawn[i], cap);
     if (layout->is_stacked)
         last->width = layout->canvas->width - GAP;
 }
@@ -120,62 +119,63 @@ static void put_padded(struct layout *layout, const char *text, size_t width, bo
 {
     const size_t used = visible_width(slice_of(text));
     const size_t padding = used < width ? width - used : 0;
-    layout->owed_spaces += to_right ? padding : 0;
+    layout->pending_spaces += to_right ? padding : 0;
     if (*text) {
-        canvas_repeat(layout->canvas, " ", layout->owed_spaces);
+        canvas_repeat(layout->canvas, " ", layout->pending_spaces);
         canvas_put_styled(layout->canvas, style, text);
-        layout->owed_spaces = 0;
+        layout->pending_spaces = 0;
     }
-    layout->owed_spaces += to_right ? 0 : padding;
+    layout->pending_spaces += to_right ? 0 : padding;
 }
 
 static void break_line(struct layout *layout, size_t indent)
 {
     canvas_put(layout->canvas, "\n");
-    layout->owed_spaces = indent;
+    layout->pending_spaces = indent;
 }
 
-/* Puts all lines of a sentence but its last, which it returns. */
-static const char *put_wrapped(struct layout *layout, const struct lane *lane, const char *text)
+/* Wraps the text. Writes all lines but the last, and returns that one. */
+static const char *put_wrapped(struct layout *layout, const struct drawn_column *drawn, const char *text)
 {
-    const struct limit limit = {lane->width, canvas_ellipsis(layout->canvas)};
-    while (visible_width(slice_of(text)) > lane->width && strchr(text + 1, ' ')) {
+    const struct limit limit = {drawn->width, canvas_ellipsis(layout->canvas)};
+    while (visible_width(slice_of(text)) > drawn->width && strchr(text + 1, ' ')) {
         const char *end = strchr(text + 1, ' ');
         for (const char *next = NULL;
              (next = strchr(end + 1, ' ')) &&
-             visible_width((struct slice){text, (size_t)(next - text)}) <= lane->width;)
+             visible_width((struct slice){text, (size_t)(next - text)}) <= drawn->width;)
             end = next;
         put_padded(layout,
                    shorten(&layout->arena, arena_copy(&layout->arena, text, (size_t)(end - text)),
                            COLUMN_PATH, limit),
                    0, false, STYLE_PLAIN);
-        break_line(layout, layout->is_stacked ? GAP : span_of(layout, SIZE_MAX) - lane->width);
+        break_line(layout, layout->is_stacked ? GAP : span_of(layout, SIZE_MAX) - drawn->width);
         text = end + 1;
     }
     return shorten(&layout->arena, text, COLUMN_PATH, limit);
 }
 
-static void put_cell(struct layout *layout, const struct lane *lane, const char *text, double percent)
+static void put_cell(struct layout *layout, const struct drawn_column *drawn, const char *text,
+                     double percent)
 {
     const struct canvas *canvas = layout->canvas;
-    const struct column *column = &layout->table->columns[lane->column];
-    const bool is_last = lane == &layout->lanes[layout->lane_count - 1];
+    const struct column *column = &layout->table->columns[drawn->column];
+    const bool is_last = drawn == &layout->drawn[layout->drawn_count - 1];
     if (is_last && layout->is_stacked && (!*text || text_same(text, "-")))
         return;
     if (is_last && layout->is_stacked)
         break_line(layout, GAP);
     if (is_last && column->type == COLUMN_TEXT && canvas->width)
-        text = put_wrapped(layout, lane, text);
+        text = put_wrapped(layout, drawn, text);
     if (canvas->width)
-        text =
-            shorten(&layout->arena, text, column->type, (struct limit){lane->width, canvas_ellipsis(canvas)});
-    put_padded(layout, text, lane->width, column_is_numeric(column), STYLE_PLAIN);
-    if (lane->full_bar_percent > 0) {
-        const char *bar = canvas_bar(canvas, percent / lane->full_bar_percent, BAR_WIDTH, &layout->arena);
-        layout->owed_spaces++;
+        text = shorten(&layout->arena, text, column->type,
+                       (struct limit){drawn->width, canvas_ellipsis(canvas)});
+    put_padded(layout, text, drawn->width, column_is_numeric(column), STYLE_PLAIN);
+    if (drawn->full_bar_percent > 0) {
+        const char *bar = canvas_bar(canvas, percent / drawn->full_bar_percent, BAR_WIDTH, &layout->arena);
+        layout->pending_spaces++;
         put_padded(layout, bar, BAR_WIDTH, false, STYLE_ACCENT);
     }
-    layout->owed_spaces += GAP;
+    layout->pending_spaces += GAP;
 }
 
 static void end_line(struct layout *layout)
@@ -187,12 +187,12 @@ static void end_line(struct layout *layout)
 static void put_heading(struct layout *layout)
 {
     bool has_labels = false;
-    for (size_t i = 0; i < layout->lane_count; i++)
-        has_labels |= *label_at(layout, layout->lanes[i].column) != '\0';
+    for (size_t i = 0; i < layout->drawn_count; i++)
+        has_labels |= *label_at(layout, layout->drawn[i].column) != '\0';
     if (!has_labels)
         return;
-    for (size_t i = 0; i < layout->lane_count; i++)
-        put_cell(layout, &layout->lanes[i], label_at(layout, layout->lanes[i].column), 0);
+    for (size_t i = 0; i < layout->drawn_count; i++)
+        put_cell(layout, &layout->drawn[i], label_at(layout, layout->drawn[i].column), 0);
     end_line(layout);
 }
 
@@ -201,10 +201,10 @@ static void put_row(struct layout *layout, size_t row)
     const bool is_footer = row >= table_row_count(layout->table);
     if (is_footer)
         canvas_style(layout->canvas, STYLE_DIM);
-    for (size_t i = 0; i < layout->lane_count; i++) {
-        const size_t column = layout->lanes[i].column;
+    for (size_t i = 0; i < layout->drawn_count; i++) {
+        const size_t column = layout->drawn[i].column;
         const double percent = is_footer ? 0 : cell_number(table_at(layout->table, row, column));
-        put_cell(layout, &layout->lanes[i], text_at(layout, row, column), percent);
+        put_cell(layout, &layout->drawn[i], text_at(layout, row, column), percent);
     }
     if (is_footer)
         canvas_style(layout->canvas, STYLE_PLAIN);
@@ -213,12 +213,13 @@ static void put_row(struct layout *layout, size_t row)
 
 void draw_table(const struct canvas *canvas, const struct table *table)
 {
-    struct layout layout = {
-        .canvas = canvas, .table = table, .lanes = memory_zeroed(table->column_count, sizeof(struct lane))};
+    struct layout layout = {.canvas = canvas,
+                            .table = table,
+                            .drawn = memory_zeroed(table->column_count, sizeof(struct drawn_column))};
     for (size_t column = 0; column < table->column_count; column++) {
         if (column_is_drawn(table, column)) {
-            const struct lane lane = measure(&layout, column);
-            layout.lanes[layout.lane_count++] = lane;
+            const struct drawn_column drawn = measure(&layout, column);
+            layout.drawn[layout.drawn_count++] = drawn;
         }
     }
     if (canvas->width)
@@ -227,5 +228,5 @@ void draw_table(const struct canvas *canvas, const struct table *table)
     for (size_t row = 0; row < table_row_count(table) + table->footer_count; row++)
         put_row(&layout, row);
     arena_release(&layout.arena);
-    free(layout.lanes);
+    free(layout.drawn);
 }

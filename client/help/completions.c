@@ -15,7 +15,8 @@ static const char *argument_choices(const struct command *command, struct arena 
     return command == &commands[COMMAND_HELP] ? command_names(arena) : command->choices;
 }
 
-/* Unit names, exported databases and FILE:LINE are paths too, so only commands that take none go without. */
+/* Unit names, exported databases and FILE:LINE are paths too, so most commands that take arguments offer
+ * files. */
 static bool offers_files(const struct command *command)
 {
     return command->most_arguments && !command->choices && command != &commands[COMMAND_HELP];

@@ -12,7 +12,7 @@ void complete_bash(const struct canvas *canvas);
 void complete_zsh(const struct canvas *canvas);
 void complete_fish(const struct canvas *canvas);
 
-/* What they share. */
+/* Text that all three use. */
 #define HELP_PURPOSE "says what slows a C++ build, since when, and what to change"
 
 struct example {

@@ -8,7 +8,7 @@ enum { BATCH_WIDEST = 2 };
 struct compile_job {
     const char *directory;
     struct strings arguments;   /* Without an output. */
-    struct strings environment; /* Changes to ours. */
+    struct strings environment; /* Changes to this process's environment. */
 };
 
 /* Its texts and files last only until the visitor returns. */
@@ -29,7 +29,7 @@ struct batch {
     void *context;
 };
 
-/* Starts the groups in order, each on one core. CPU time drifts by more than most lines save, but alike for
- * two programs that take turns on one core. A compile that fails is a result: the batch fails only when it
- * is stopped or cannot go on. */
+/* Starts the groups in order, each pinned to one core. CPU times drift by more than most edits save, but they
+ * drift alike for programs that share a core. A failed compile is a normal result: the batch fails only if it
+ * is interrupted or cannot go on. */
 bool batch_run(struct scratch *scratch, const struct batch *batch, struct error *err);

@@ -15,7 +15,7 @@ struct run {
     const char *overlays[SIDE_COUNT];
     enum stage *stages;     /* By unit. */
     size_t *batch_units;    /* The unit of each group in the running batch. */
-    enum overlay_use *uses; /* By edit, of the compile in hand. */
+    enum overlay_use *uses; /* By edit, for the current compile. */
     bool *is_reached;       /* By edit. */
     const char *doubt, *difference;
     struct error failure; /* Of a visitor. */
@@ -60,9 +60,9 @@ static struct compile_job make_job(struct run *run, const struct compile_job *co
     return job;
 }
 
-/* Returns true, as the batch goes on. */
-static bool add_doubt(struct run *run, const struct experiment_unit *unit, const char *what,
-                      const char *detail)
+/* Records why the result is undecided. Returns true, so that the batch goes on. */
+static bool mark_undecided(struct run *run, const struct experiment_unit *unit, const char *what,
+                           const char *detail)
 {
     if (!run->doubt)
         run->doubt =
@@ -77,7 +77,7 @@ static enum overlay_use find_uses(struct run *run, const struct experiment_unit 
     struct error err = {0};
     enum overlay_use highest = OVERLAY_FILE_UNREAD;
     if (!overlay_find_uses(edits, unit->command.directory, depfile, run->uses, &err))
-        add_doubt(run, unit, "left no list of the files that it read", err.message);
+        mark_undecided(run, unit, "left no list of the files that it read", err.message);
     for (size_t i = run->experiment->settled; i < edits->count; i++) {
         run->is_reached[i] |= run->uses[i] == OVERLAY_LINE_REACHED;
         highest = run->uses[i] > highest ? run->uses[i] : highest;
@@ -95,10 +95,10 @@ static bool take_scan(void *context, size_t group, const struct compile_result *
     run->stages[position] = is_affected ? STAGE_OBJECT : STAGE_DONE;
     run->outcome->found_units += is_affected;
     return !results->failure ||
-           add_doubt(run, unit, "may be affected, and cannot be preprocessed", results->failure);
+           mark_undecided(run, unit, "may be affected, and cannot be preprocessed", results->failure);
 }
 
-/* Reads both sides' outputs. Free the buffers even on failure, which counts as a doubt. */
+/* Reads both sides' outputs. A failure makes the result undecided. Free the buffers even then. */
 static bool read_outputs(struct run *run, const struct experiment_unit *unit,
                          const struct compile_result *results, struct buffer *outputs)
 {
@@ -106,7 +106,7 @@ static bool read_outputs(struct run *run, const struct experiment_unit *unit,
     if (file_read(results[SIDE_BEFORE].output, 0, &outputs[SIDE_BEFORE], &err) &&
         file_read(results[SIDE_AFTER].output, 0, &outputs[SIDE_AFTER], &err))
         return true;
-    add_doubt(run, unit, "left no output to compare", err.message);
+    mark_undecided(run, unit, "left no output to compare", err.message);
     return false;
 }
 
@@ -126,7 +126,7 @@ static bool objects_differ(struct run *run, const struct experiment_unit *unit,
 static bool take_broken_unit(struct run *run, const struct experiment_unit *unit, const char *failure)
 {
     if (unit->may_be_unaffected)
-        return add_doubt(run, unit, "is affected, and cannot be compiled", failure);
+        return mark_undecided(run, unit, "is affected, and cannot be compiled", failure);
     error_set(&run->failure, ERROR_BAD_INPUT, "'%s' does not compile even with the line: %s", unit->name,
               failure);
     return error_hint(&run->failure,
@@ -150,7 +150,7 @@ static bool take_objects(void *context, size_t group, const struct compile_resul
     outcome->saving_us +=
         (int64_t)(unit->weight * (double)(results[SIDE_BEFORE].cpu_us - results[SIDE_AFTER].cpu_us));
     if (find_uses(run, unit, results[SIDE_AFTER].depfile) == OVERLAY_BYPASSED)
-        add_doubt(run, unit, "reads the file through a link, where it did not see the edit", NULL);
+        mark_undecided(run, unit, "reads the file through a link, where it did not see the edit", NULL);
     if (!unit->makes_pch && objects_differ(run, unit, results))
         run->stages[position] = STAGE_IR;
     return true;
@@ -163,13 +163,13 @@ static bool take_ir(void *context, size_t group, const struct compile_result *re
     const char *failure =
         results[SIDE_BEFORE].failure ? results[SIDE_BEFORE].failure : results[SIDE_AFTER].failure;
     if (failure)
-        return add_doubt(run, unit, "cannot be compiled to LLVM IR", failure);
+        return mark_undecided(run, unit, "cannot be compiled to LLVM IR", failure);
     struct buffer texts[SIDE_COUNT] = {0};
     const char *difference = NULL;
     if (read_outputs(run, unit, results, texts) &&
         ir_compare(buffer_text(&texts[SIDE_BEFORE]), buffer_text(&texts[SIDE_AFTER]), &difference,
                    run->arena) == CODE_UNDECIDED)
-        add_doubt(run, unit, "gives no LLVM IR to compare", NULL);
+        mark_undecided(run, unit, "gives no LLVM IR to compare", NULL);
     free(texts[SIDE_BEFORE].items);
     free(texts[SIDE_AFTER].items);
     run->difference = difference ? arena_format(run->arena, "in %s, %s", unit->name, difference) : NULL;

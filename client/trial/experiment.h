@@ -17,18 +17,18 @@ struct experiment {
     const struct experiment_unit *units;
     size_t unit_count;
     struct edits edits;
-    size_t settled;       /* So many of the first edits are made on both sides. */
+    size_t settled;       /* How many leading edits apply to both sides. */
     const char *activity; /* For the progress line; NULL for none. */
 };
 
-/* It speaks only of the experiment's units. */
+/* It covers only the experiment's units. */
 struct outcome {
     bool is_reached;                 /* The compiler got to every edited line, in some unit. */
     const char *failed_unit, *error; /* NULL where all compile. */
     enum sameness code;              /* Undecided where one does not compile. */
     const char *reason;              /* What differs, or why that is undecided; else NULL. */
     int64_t saving_us;               /* Of CPU time, by the units' weights. */
-    int64_t found_units;             /* How many that might have been unaffected were not. */
+    int64_t found_units;             /* The `may_be_unaffected` units that were affected. */
 };
 
 /* Runs only the units' compilers, and writes only to a temporary directory. Fails where a unit does not

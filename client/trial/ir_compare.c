@@ -24,8 +24,8 @@ static void skip_tokens(struct reader *reader, size_t count)
         (void)ir_next_token(&reader->rest);
 }
 
-/* Leaves out what clang says of a pointer only when its class is complete, as that is a hint to the optimiser
- * which a forward declaration loses; and the source positions of inline assembly. */
+/* Skips source positions of inline assembly, and the pointer attributes that clang adds only for a complete
+ * class. Those are optimiser hints, which a forward declaration loses. */
 static struct slice next_token(struct reader *reader)
 {
     for (;;) {
@@ -41,7 +41,7 @@ static struct slice next_token(struct reader *reader)
     }
 }
 
-/* Each entity has one partner, or two variables could become one unnoticed. */
+/* The pairing is one to one. Otherwise two variables could merge unnoticed. */
 static bool pair_up(struct comparison *comparison, struct ir_entity *old, struct ir_entity *new)
 {
     if (old->role != new->role ||
@@ -100,8 +100,8 @@ static const char *describe(const struct ir_entity *entity, const char *change, 
     return arena_format(arena, "'%.*s' %s", (int)name.length - 1, name.bytes + 1, change);
 }
 
-/* Compares an exported definition and the local things that it uses, which a difference is blamed on it for.
- */
+/* Compares an exported definition and the local entities that it uses. A difference in those is reported
+ * under its name. */
 static bool definitions_match(struct comparison *comparison, const struct ir_entity *exported)
 {
     bool ok = texts_match(comparison, exported);

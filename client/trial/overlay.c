@@ -5,8 +5,8 @@
 
 #include <inttypes.h>
 
-/* An edited line includes a stub, which holds the replacement and seems to lie beside the edited file. So
- * any replacement takes one line, and the depfile shows whether the compiler got there. */
+/* An edited line includes a stub that holds the replacement, and that the overlay puts beside the edited
+ * file. So any replacement takes one line, and the depfile shows whether the compiler reached it. */
 #define STUB_NAME "buildtally-edit-%zu.h"
 
 struct overlay {
@@ -26,7 +26,7 @@ static size_t find_edit(const struct overlay *overlay, const char *path, int64_t
     return i;
 }
 
-/* Only the header's name changes, so a comment that starts or ends on the line still does. */
+/* Only the header's name is replaced, so comments that start or end on the line stay intact. */
 static void add_edited_line(struct slice line, size_t number, struct buffer *out)
 {
     const char *end = line.bytes + line.length;

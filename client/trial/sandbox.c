@@ -86,7 +86,8 @@ static void *start_confined(void *argument)
     return NULL;
 }
 
-/* Landlock binds one thread and what it starts, for good. So each child is started by a thread of its own. */
+/* Landlock permanently restricts the calling thread and its children, so each child is started from a new
+ * thread. */
 bool sandbox_spawn(const struct child_spec *spec, const char *writable, pid_t *pid, struct error *err)
 {
     struct start start = {spec, writable, pid, err, false};

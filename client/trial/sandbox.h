@@ -5,7 +5,7 @@
 #include "buildtally/spawn.h"
 #include "buildtally/text.h"
 
-/* NULL where the kernel enforces all of that, else what it does not. */
+/* Describes what the kernel cannot enforce of the sandbox; NULL if it enforces everything. */
 const char *sandbox_gap(void);
 
 /* Like spawn(), but with Landlock keeping the child and its children from changing any file outside

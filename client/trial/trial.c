@@ -47,7 +47,8 @@ static void read_edits(struct trial *trial, struct edits *edits)
     }
 }
 
-/* The daemon knows nothing of approved edits, and a precompiled header that holds one cannot be used. */
+/* With `avoids_pch`, takes the command that uses no precompiled header, because that may contain a line which
+ * an approved edit changes. */
 static struct experiment_unit read_unit(const cJSON *job, bool avoids_pch, struct arena *arena)
 {
     const cJSON *plain = avoids_pch ? member_of(job, "arguments_without_pch") : NULL;

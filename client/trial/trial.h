@@ -26,7 +26,8 @@ struct approved {
     bool may_be_in_pch;
 };
 
-/* `request` is for `try`. Both sides have the approved edits, and the new ones join them if they can go. */
+/* `request` is a `try` request. Both sides are compiled with the approved edits. The new edits are added to
+ * `approved` if they prove safe. */
 bool trial_run(struct trial *trial, const struct request *request, struct approved *approved,
                struct error *err);
 

@@ -4,7 +4,8 @@
 #include "driver.h"
 #include "trial/trial.h"
 
-/* Each line is tried with the approved ones before it already gone, so that all of them can go together. */
+/* Each line is tried with the earlier approved lines removed, so that it is safe to remove them all together.
+ */
 struct verification {
     const struct request *request;
     struct reply ranking;
@@ -23,7 +24,7 @@ static bool verify_line(struct verification *verification, size_t row, struct er
     request.argument_count = 1;
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         request.options[id] = command_has(&commands[COMMAND_TRY], id) ? request.options[id] : NULL;
-    /* A sample would not show that the line really can go. */
+    /* A sample would not prove that the line can be removed. */
     request.options[OPTION_SAMPLE] = request.options[OPTION_SAMPLE] ? request.options[OPTION_SAMPLE] : "0";
     return trial_run(&verification->trials[row], &request, &verification->approved, err) ||
            error_wrap(err, "cannot verify %s", place);
@@ -48,7 +49,7 @@ static bool verify_lines(struct verification *verification, struct error *err)
     return true;
 }
 
-/* Why a line that was tried cannot go, or is not known to. */
+/* Why a line that was tried cannot be removed, or why that is undecided. */
 static const char *objection(const struct trial *trial)
 {
     const struct outcome *outcome = &trial->outcome;

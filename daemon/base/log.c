@@ -12,7 +12,7 @@
 
 enum { LOG_MAX_BYTES = 1 << 20 };
 
-/* Like stderr itself, these belong to the process. */
+/* These are global because stderr is. */
 static const char *diverted_to;
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
@@ -23,7 +23,7 @@ bool log_divert(const char *path)
     return log >= 0 && dup2(log, STDERR_FILENO) >= 0 && close(log) == 0;
 }
 
-/* Where this fails, the log only grows on. */
+/* If this fails, the log just keeps growing. */
 static void rotate(void)
 {
     char old[PATH_MAX];
@@ -41,7 +41,7 @@ void log_line(const char *format, ...)
     va_end(arguments);
     for (char *at = line; *at; at++)
         if ((unsigned char)*at < ' ')
-            *at = '?'; /* A file name must not forge a line or steer a terminal. */
+            *at = '?'; /* A file name must not add a log line or an escape sequence. */
     pthread_mutex_lock(&turn);
     rotate();
     (void)fprintf(stderr, "%s %s\n", format_date(clock_epoch_us()).text, line);

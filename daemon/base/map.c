@@ -12,8 +12,8 @@ void map_grow(struct map *map)
 {
     struct map grown = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : LEAST_SLOTS};
     grown.slots = memory_zeroed(grown.capacity, sizeof *grown.slots);
-    /* A probe would read each fresh page before writing it, which costs a second fault and interrupts every
-     * core. */
+    /* Touch the pages now. A probe would read each one before writing it, which costs a second page fault and
+     * a TLB shootdown. */
     explicit_bzero(grown.slots, grown.capacity * sizeof *grown.slots);
     for (size_t i = 0; i < map->capacity; i++) {
         const struct map_slot slot = map->slots[i];

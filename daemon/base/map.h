@@ -71,7 +71,7 @@ void map_grow(struct map *map);
 
 static inline struct map_slot *map_claim(struct map *map, struct digest key, uint32_t value)
 {
-    /* A small map stays sparse, since a second probe costs more than its room. */
+    /* A small map stays sparse, because saving probes is worth more than the memory. */
     if (map->count * 4 >= map->capacity * (map->capacity < MAP_LARGE_SLOTS ? 1 : 3))
         map_grow(map);
     struct map_slot *slot = map_probe(map, key);
@@ -82,13 +82,13 @@ static inline struct map_slot *map_claim(struct map *map, struct digest key, uin
     return slot;
 }
 
-/* `value` must not be 0. */
+/* `value` must not be 0, which marks an empty slot. */
 static inline void map_put(struct map *map, struct digest key, uint32_t value)
 {
     map_claim(map, key, value)->value = value;
 }
 
-/* The key's value, after giving it `value` if it had none. */
+/* Inserts `value` if the key is absent. Returns the key's value. */
 static inline uint32_t map_intern(struct map *map, struct digest key, uint32_t value)
 {
     return map_claim(map, key, value)->value;

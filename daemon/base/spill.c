@@ -46,7 +46,7 @@ bool spill_finish(struct spill *spill, struct error *err)
 void spill_rest(const struct spill *spill)
 {
     if (spill->spilled && spill->bytes)
-        (void)madvise((void *)spill->bytes, spill->spilled, MADV_DONTNEED); /* It is only advice. */
+        (void)madvise((void *)spill->bytes, spill->spilled, MADV_DONTNEED); /* A failure is harmless. */
 }
 
 void spill_clear(struct spill *spill)

@@ -18,7 +18,7 @@ struct spill {
 /* Appends `text` and a NUL, and returns where it starts. */
 size_t spill_add(struct spill *spill, struct slice text);
 bool spill_finish(struct spill *spill, struct error *err);
-/* Gives back the memory that reading from the file has taken. The bytes stay readable. */
+/* Releases the mapped pages from memory. The bytes stay readable. */
 void spill_rest(const struct spill *spill);
 /* Empties it, and keeps the memory of `recent`. */
 void spill_clear(struct spill *spill);

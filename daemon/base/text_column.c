@@ -10,7 +10,7 @@ static void close_block(struct text_column *column)
     char *bytes = memory_checked(malloc(bound));
     const size_t size =
         ZSTD_compress(bytes, bound, column->open.items, column->open.count, COMPRESSION_LEVEL);
-    /* With room for the worst case, only a lack of memory can make it fail. */
+    /* The buffer fits the worst case, so compression can fail only for lack of memory. */
     char *kept = memcpy(memory_checked(ZSTD_isError(size) ? NULL : malloc(size)), bytes, size);
     free(bytes);
     VECTOR_PUSH(&column->blocks, (struct text_block){column->first_open, column->open.count, size, kept});

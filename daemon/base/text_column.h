@@ -20,7 +20,7 @@ struct text_column {
 /* `text` ends with a NUL, and lasts for the visit. */
 typedef void (*text_visitor)(void *context, uint32_t position, struct slice text);
 
-/* At position `count`. `text` must hold no NUL. */
+/* Appends at position `count`. `text` must hold no NUL. */
 void text_column_add(struct text_column *column, struct slice text);
 /* Visits the given positions, which are in rising order, or all of them for NULL. Of those, it visits only
  * the strings that contain `part`, unless that is NULL. */

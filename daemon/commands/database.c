@@ -4,6 +4,7 @@
 #include "buildtally/file.h"
 #include "store/names.h"
 
+#include <assert.h>
 #include <pthread.h>
 
 /* Up to this many names come straight from the database, so that a ranking never waits for the cache. */
@@ -99,6 +100,7 @@ struct name_loader {
 
 static void put_at(struct text_column *column, uint32_t position, struct slice text)
 {
+    assert(position >= column->count);
     while (column->count < position)
         text_column_add(column, slice_of(""));
     text_column_add(column, text);
@@ -136,6 +138,7 @@ static void add_name(void *context, uint32_t id, struct slice stored)
 /* Locks the cache of one span kind, and adds the names that it lacks. The caller unlocks it. */
 static struct name_cache *lock_names(const struct database *database, enum span_kind kind)
 {
+    assert((int)kind < RANKED_KIND_COUNT);
     struct name_cache *names = &database->cache->names[kind];
     struct name_loader loader = {.database = database, .span_kind = kind, .names = names};
     const int64_t epoch = store_names_epoch(database->store);

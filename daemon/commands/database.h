@@ -16,7 +16,8 @@ struct database {
     const char *exported_path; /* NULL for a build directory's own. */
 };
 
-/* What rows are keyed by. Headers group by directory in place of the first. */
+/* What rows are grouped by. Headers have one grouping, by directory, which shares its number with
+ * GROUP_TEMPLATE. */
 enum grouping {
     GROUP_TEMPLATE = SYMBOL_TEMPLATE,
     GROUP_DIRECTORY = SYMBOL_TEMPLATE,
@@ -25,12 +26,12 @@ enum grouping {
     GROUP_NONE = SYMBOL_GROUP_COUNT
 };
 
-/* Shown names and their groups, worked out once and shared by all queries of one database, on any thread.
- * It catches up with the database whenever it is used. */
+/* The display names and their groups, and the current state's entries. All queries of one database share it,
+ * on any thread. Each use first brings it up to date. */
 struct database_cache *database_cache_create(void);
 void database_cache_clear(struct database_cache *cache);
 void database_cache_destroy(struct database_cache *cache);
-/* Catches up now, so that a later query need not. */
+/* Fills the name cache now, so that a later query need not. */
 void database_cache_names(const struct database *database);
 
 /* store_entries(), with names. */

@@ -30,8 +30,8 @@ static struct digest target_key(const struct state_entry *entry)
     return digest_pair(entry->source_id, digest_optional_text(entry->target).low);
 }
 
-/* A unit goes by its source; by its target too where two share that; and by its trace where all else fails.
- */
+/* A unit is named by its source. If units share a source, the target is added; if they share that too, the
+ * trace. */
 void state_cache_name_entries(struct state_entries *entries, const char *build_prefix, struct arena *arena)
 {
     struct map owners = {0};

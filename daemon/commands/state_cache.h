@@ -1,5 +1,5 @@
-/* The entries of a state with their names. Reading ten thousand takes longer than a whole answer should, so
- * the current state's are remembered until the database changes. */
+/* The entries of a state with their names. Reading ten thousand takes longer than a whole query should, so
+ * those of the current state are cached until the database changes. */
 #pragma once
 
 #include "store/compiles.h"

@@ -119,7 +119,7 @@ static cJSON *add_directory(struct query *query, const struct watched *watched)
     cJSON_AddBoolToObject(json, "asleep", watched->is_asleep);
     reply_say(query->reply, BLOCK_TITLE, "%s", watched->path);
 
-    /* One directory's trouble must not hide the others. */
+    /* One directory's failure must not hide the others. */
     struct database database;
     struct error err = {0};
     if (readers_borrow(watched->readers, &database, query->cancelled, query->arena, &err)) {

@@ -32,7 +32,8 @@ static inline void bits_put_raw(struct bit_writer *writer, uint64_t value, uint3
                                   pending_bits & 7};
 }
 
-/* Some zeros and a one, which say how wide the number is, and then the number without its leading one. */
+/* Writes a run of zeros and a one, which give the number's width, and then the number without its leading
+ * one. */
 static inline void bits_put(struct bit_writer *writer, uint64_t value, uint32_t order)
 {
     const uint64_t shifted = value + (UINT64_C(1) << order);
@@ -45,7 +46,7 @@ static inline void bits_put(struct bit_writer *writer, uint64_t value, uint32_t 
     bits_put_raw(writer, ((shifted ^ UINT64_C(1) << width) << 1 | 1) << zeros, zeros + 1 + width);
 }
 
-/* Pads the last byte with zeros, which start no number. */
+/* Pads the last byte with zeros, which cannot be read as a number. */
 static inline void bits_finish(struct bit_writer *writer)
 {
     bits_put_raw(writer, 0, (8 - writer->pending_bits) & 7);
@@ -96,7 +97,7 @@ static inline uint64_t bits_get(struct bit_reader *reader, uint32_t order)
     return (word & ((UINT64_C(1) << width) - 1)) + (UINT64_C(1) << width) - (UINT64_C(1) << order);
 }
 
-/* Small numbers of either sign become small ones without. */
+/* Zigzag encoding: maps small signed numbers to small unsigned ones. */
 static inline uint64_t bits_fold_sign(int64_t value)
 {
     return (uint64_t)value << 1 ^ (0 - (uint64_t)(value < 0));

@@ -8,9 +8,9 @@
 enum { BUILD_NOW = INT32_MAX - 1 };
 
 enum build_stage {
-    BUILD_OPEN, /* Only the newest build can be. */
+    BUILD_OPEN, /* Only the newest build can be open. */
     BUILD_ENDED,
-    BUILD_RECORDED, /* It has its content, and its commit has not been looked for yet. */
+    BUILD_RECORDED, /* Its content is stored, but its commit has not been looked for yet. */
     BUILD_IDENTIFIED,
 };
 
@@ -26,11 +26,11 @@ struct build {
     int64_t began_us, ended_us;
     const char *machine;
     int64_t compiles, compiled_us;
-    /* Of the state that it left. */
+    /* Sums over the state that it left. */
     int64_t units, gaps, total_us, frontend_us, backend_us, link_us, outdated;
     int64_t content, setup;
     const char *commit, *subject, *branch; /* NULL where not known. */
-    bool is_dirty;                         /* The state is not that of the commit's content. */
+    bool is_dirty;                         /* The sources differ from the commit. */
 };
 
 struct builds {
@@ -61,7 +61,7 @@ static inline void build_count_in_state(struct build *build, const struct compil
     }
 }
 
-/* Emptying a build directory opens a build, which is not worth a mention until something is compiled. */
+/* Emptying a build directory opens a build, which is not listed until something is compiled. */
 static inline bool build_is_listed(const struct build *build)
 {
     return build->compiles > 0 || build->units > 0;

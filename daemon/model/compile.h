@@ -3,7 +3,8 @@
 
 #include "buildtally/text.h"
 
-/* Each span kind is packed apart, so that a question reads only its own, and numbers its names from 1. */
+/* The spans of each kind are packed separately, so that a query reads only the kind that it needs. Each kind
+ * numbers its names from 1. */
 enum span_kind {
     SPAN_HEADER,   /* Source spans. The names are files, sources too. */
     SPAN_TEMPLATE, /* InstantiateClass and InstantiateFunction spans. */
@@ -13,7 +14,7 @@ enum span_kind {
     SPAN_KIND_COUNT
 };
 
-/* The span kinds that have running totals are the ones before this. */
+/* The kinds before SPAN_OTHER have running totals. */
 enum { RANKED_KIND_COUNT = SPAN_OTHER };
 
 enum compile_kind {
@@ -43,12 +44,12 @@ struct compile {
     int64_t backend_us; /* A link's is summed over its threads, so it can exceed total_us. */
     /* Parts of the front end and of the back end that do not overlap each other. */
     int64_t headers_us, templates_us, machine_us;
-    bool misnames_headers; /* It came from clang 18. */
-    uint32_t tool;         /* SPAN_OTHER: the executable's name. */
-    uint32_t main_file;    /* SPAN_HEADER: as far as the trace or its dependencies tell, else 0. */
+    bool misnames_headers; /* True for traces of clang 18. */
+    uint32_t tool;         /* The executable, as a SPAN_OTHER name. */
+    uint32_t main_file;    /* A SPAN_HEADER name; 0 if not known. */
 
     /* Attached when they become known. */
-    uint32_t flags;                      /* SPAN_OTHER, or 0. */
+    uint32_t flags;                      /* A SPAN_OTHER name, or 0. */
     int64_t inputs;                      /* A set of file versions, the source first; or 0. */
     int64_t wall_us, cpu_us, peak_bytes; /* Or FIGURE_UNKNOWN. */
 };

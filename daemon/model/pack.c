@@ -23,7 +23,8 @@ static inline void make_room(struct pack_writer *writer)
     writer->bits.next = writer->out->items + used;
 }
 
-/* Names are numbered as they are first met, and units meet them in much the same order. */
+/* Names are numbered in order of first use, which is much the same in every unit, so a key is coded as a
+ * difference. */
 static uint64_t step_to(struct pack_context *last, uint32_t key)
 {
     const int64_t step = (int64_t)key - last->key;
@@ -34,7 +35,7 @@ static uint64_t step_to(struct pack_context *last, uint32_t key)
 void pack_span(struct pack_writer *writer, const struct span *span)
 {
     make_room(writer);
-    /* Copies, which can stay in registers while bytes are written. */
+    /* Local copies, which the compiler can keep in registers while bytes are written. */
     struct bit_writer bits = writer->bits;
     struct pack_context last = writer->last;
     const struct span next = *span;

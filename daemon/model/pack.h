@@ -12,19 +12,18 @@ enum event {
     EVENT_INSTANTIATE_CLASS = 1,
     EVENT_INSTANTIATE_FUNCTION,
     EVENT_SOURCE,
-    EVENT_MEMBER, /* Of no length: names one function of the call-graph component that is its parent. */
-    EVENT_THREAD, /* Of no length, at depth 0: the spans after it ran on the thread that `start_us` numbers.
-                   */
+    EVENT_MEMBER, /* Zero length. Names one function of its parent, a call-graph component. */
+    EVENT_THREAD, /* Zero length, at depth 0. Later spans ran on thread number `start_us`. */
     EVENT_FIRST_FREE
 };
 
 extern const char *const event_names[EVENT_FIRST_FREE];
 
-/* A span kind's spans come in tree order, and `depth` counts only ancestors of that span kind. */
+/* The spans of one kind come in pre-order, and `depth` counts only ancestors of the same kind. */
 struct span {
     int64_t start_us, duration_us;
     uint32_t event; /* A SPAN_PASS name. */
-    uint32_t key;   /* A name of the span's own span kind, or 0. */
+    uint32_t key;   /* A name of the span's own kind, or 0. */
     uint32_t depth;
 };
 
@@ -35,7 +34,7 @@ struct record {
     int64_t duration_us, count;
 };
 
-/* What the next item is coded against. */
+/* The previous values, from which the next item is delta-coded. */
 struct pack_context {
     enum span_kind span_kind;
     uint32_t key, open; /* `open` is the depth that a child of the last span would have. */
@@ -71,7 +70,7 @@ static inline bool unpack_failed(const struct pack_reader *reader)
     return bits_failed(&reader->bits);
 }
 
-/* The orders of the codes, from the sizes that real traces have. */
+/* The orders of the exponential-Golomb codes, chosen from the values in real traces. */
 enum {
     ORDER_CLOSED = 0,
     ORDER_EVENT = 4,
@@ -102,7 +101,7 @@ static inline __attribute__((always_inline)) bool unpack_span(struct pack_reader
             : 1 + (uint32_t)bits_get(bits, last->span_kind == SPAN_TEMPLATE ? 1 : ORDER_EVENT);
     const uint64_t key = bits_get(bits, ORDER_KEY);
     span->key = key ? last->key + (uint32_t)bits_unfold_sign(key - 1) : 0;
-    /* Every header span has a name, so one without is the only other kind. */
+    /* Source spans always have a key, so a span without one is a thread marker. */
     span->event = event ? event : key ? EVENT_SOURCE : EVENT_THREAD;
     const int64_t gap_us = bits_unfold_sign(bits_get(bits, ORDER_GAP));
     span->start_us =

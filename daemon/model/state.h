@@ -28,7 +28,7 @@ static inline bool unit_status_counts(enum unit_status status)
     return status <= UNIT_STALE;
 }
 
-/* The project has this unit, but the state has no figures for it. */
+/* Whether the project has this unit, but the state has no figures for it. */
 static inline bool unit_status_is_gap(enum unit_status status)
 {
     return (status >= UNIT_UNBUILT && status <= UNIT_DAMAGED) || status == UNIT_VANISHED ||
@@ -45,9 +45,9 @@ struct state_entry {
     int64_t unit;
     enum unit_status status;
     uint32_t source_id;
-    const char *trace, *source, *target, *problem; /* All but the first may be NULL. */
+    const char *trace, *source, *target, *problem; /* Only `trace` is never NULL. */
     const char *name;                              /* Left for queries to fill in. */
-    struct compile compile;                        /* Zeroed unless the standing counts. */
+    struct compile compile;                        /* Zeroed unless unit_status_counts(). */
 };
 
 struct state_entries {

@@ -1,6 +1,8 @@
 #include "model/tally.h"
 
-/* One compile on its way into a tally. */
+#include <assert.h>
+
+/* The state of adding one compile to a tally. */
 struct fold {
     struct tally *tally;
     struct pack_reader reader;
@@ -38,8 +40,8 @@ static inline void add_total(const struct fold *fold, struct figures *row, int64
     row->wall_us += fold->sign * (int64_t)((double)duration_us * fold->wall_share);
 }
 
-/* Whether no ancestor has this key. The depth at which it last opened is remembered, and holds only while
- * the frame there still has the key, so nothing need be done when a span closes. */
+/* Whether no ancestor has this key. The row holds the depth at which the key last opened. That span is still
+ * open only if the frame at that depth has the key, so closing a span needs no work. */
 static inline bool opens_outermost(const struct tally *tally, struct figures *row, uint32_t key,
                                    uint32_t depth)
 {
@@ -65,7 +67,7 @@ static void fold_tree(struct fold *fold)
     }
 }
 
-/* Gives the self time of each frame from `depth` down to its owners, evenly and to the microsecond. */
+/* Closes the frames at `depth` and deeper, and splits the self time of each evenly among its owners. */
 static void close_frames(const struct fold *fold, uint32_t depth)
 {
     struct tally *tally = fold->tally;
@@ -135,6 +137,7 @@ static void fold_passes(struct fold *fold)
 __attribute__((flatten)) bool tally_add(struct tally *tally, const struct compile *compile,
                                         struct slice value, int32_t sign)
 {
+    assert(sign == 1 || sign == -1);
     /* A link's threads share its wall time. */
     const int64_t worked_us = max_i64(compile->total_us, compile->backend_us);
     struct fold fold = {tally, unpack_begin(tally->span_kind, value), sign,

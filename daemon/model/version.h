@@ -1,4 +1,4 @@
-/* A file with one content. */
+/* One version of a file: its path and a hash of its content. */
 #pragma once
 
 #include "buildtally/text.h"

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A daemon that is stopping may have a large log to fold into its database. */
+/* A daemon that is stopping may have a large write-ahead log to checkpoint. */
 enum { LOCK_WAIT_SECONDS = 60, LOCK_RETRY_MS = 2, FAILURE_STATUS = 2 };
 /* A daemon of this host puts its name in the lock at once, but one of an older release never does. */
 enum { NAME_WAIT_US = SECOND_US };
@@ -52,7 +52,8 @@ static bool is_of_other_host(const struct home *home, int lock, bool if_unnamed)
            (pread(lock, name, sizeof name - 1, 0) > 0 ? !text_same(name, home->host) : if_unnamed);
 }
 
-/* A host keeps a home on a network while its daemon is down, or its history would go to the next one. */
+/* A state directory on a network belongs to its host even while that host's daemon is down. Otherwise another
+ * host would take over its history. */
 static enum lock_result keep_lock(const struct home *home, int lock)
 {
     if (home->may_be_shared && is_of_other_host(home, lock, false)) {
@@ -100,7 +101,7 @@ bool startup_finish(const struct home *home, int ready, struct error *err)
 {
     if (chdir("/") != 0 || !log_divert(home->log))
         return error_system(err, "cannot write the log '%s'", home->log);
-    (void)file_write_all(ready, "", 1); /* Nobody need be waiting any more. */
+    (void)file_write_all(ready, "", 1); /* The first process may be gone. */
     (void)close(ready);
     return true;
 }

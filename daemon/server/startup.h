@@ -10,5 +10,5 @@ enum lock_result { LOCK_FAILED, LOCK_TAKEN, LOCK_RIVAL_SERVES, LOCK_OF_OTHER_HOS
 bool startup_detach(int *ready, struct error *err);
 /* Waits while another daemon is starting or stopping. The lock lasts as long as the process. */
 enum lock_result startup_lock(const struct home *home, struct error *err);
-/* Lets go of stderr, for the log, and of the working directory, and lets the first process exit. */
+/* Redirects stderr to the log, leaves the working directory, and lets the first process exit. */
 bool startup_finish(const struct home *home, int ready, struct error *err);

@@ -141,7 +141,7 @@ void store_visit_units(struct store *store, unit_visitor visit, void *context)
         unit.written_ns = cursor_integer(&rows);
         unit.content = cursor_id(&rows);
         unit.problem = cursor_text(&rows).bytes;
-        rows.column++; /* The compile's id, which comes again. */
+        rows.column++; /* Skips the compile's id, which a later column repeats. */
         unit.flags_digest = (uint64_t)cursor_integer(&rows);
         unit.status = read_unit_status(&rows);
         unit.counted_compile = cursor_integer(&rows);

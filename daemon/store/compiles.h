@@ -8,7 +8,7 @@
 
 /* Stores a new compile and sets its id. */
 void store_add_compile(struct store *store, struct compile *compile, const struct packed *packed);
-/* Stores what was attached to it since. */
+/* Stores the fields that became known after store_add_compile(). */
 void store_update_compile(struct store *store, const struct compile *compile);
 bool store_compile(struct store *store, int64_t id, struct compile *compile);
 /* A compile of the same trace, of `unit` if there is one. */
@@ -18,7 +18,7 @@ bool store_find_same_inputs(struct store *store, int64_t unit, const struct comp
                             struct compile *compile);
 /* The good compile of the same unit that came before this one. */
 bool store_compile_before(struct store *store, const struct compile *compile, struct compile *previous);
-/* One packed span kind. It lasts until the next call for that span kind. */
+/* A compile's packed spans of one kind. They last until the next call for that kind. */
 struct slice store_spans(struct store *store, int64_t compile, enum span_kind kind);
 /* All kinds but SPAN_PASS, which has records instead of spans. */
 struct packed store_all_spans(struct store *store, int64_t compile);
@@ -33,8 +33,8 @@ struct stored_unit {
     int64_t signature, written_ns;
     enum trace_content content;
     const char *problem;
-    struct compile compile; /* Its latest; the id is 0 when it has had none. */
-    uint64_t flags_digest;  /* Of the flags that the build files gave it then; 0 when not known. */
+    struct compile compile; /* Its latest compile; the id is 0 if there is none. */
+    uint64_t flags_digest;  /* Of its flags in the build files at that time; 0 if unknown. */
     /* In the current state. store_set_unit_status() stores these. */
     enum unit_status status;
     int64_t counted_compile;
@@ -57,7 +57,7 @@ enum entry_source {
 /* The array and its texts belong to `arena`. */
 struct state_entries store_entries(struct store *store, enum entry_source source, int64_t when,
                                    struct arena *arena);
-/* Only the units that stand otherwise in two states: as they were in the older, or as they are in the newer.
- */
+/* Only the units whose status or compile differs between two states, as they are in the older state or in the
+ * newer. */
 struct state_entries store_changed_entries(struct store *store, int64_t older, int64_t newer,
                                            bool as_they_were, struct arena *arena);

@@ -11,7 +11,8 @@ static void give_text(sqlite3_context *context, sqlite3_value *original, const c
         sqlite3_result_text(context, text, -1, SQLITE_TRANSIENT);
 }
 
-/* The SQL functions hide_home(), which has a home as its data, and hide_values(), which has none. */
+/* Implements the SQL functions hide_home(), whose user data is the home, and hide_values(), which has no user
+ * data. */
 static void hide(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
@@ -42,7 +43,7 @@ void store_remove_secrets(struct store *store, struct user_home home)
     register_hide(store, "hide_values", NULL);
     register_hide(store, "hide_home", &home);
     store_begin(store);
-    store_prune_other_names(store); /* The flags of deleted builds may be among them. */
+    store_prune_other_names(store); /* Unused names may include the flags of deleted builds. */
     sql_run(store, SQL_HIDE_VALUES_IN_FLAGS, NO_SPAN_KIND, NO_VALUES);
     sql_run(store, SQL_HIDE_VALUES_IN_COMPILER, NO_SPAN_KIND, NO_VALUES);
     sql_run(store, SQL_DROP_REPORT_POSITIONS, NO_SPAN_KIND, NO_VALUES);

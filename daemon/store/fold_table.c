@@ -3,7 +3,7 @@
 #include "store/names.h"
 #include "store/sql.h"
 
-enum fold_column { FOLD_ID, FOLD_TOTAL, FOLD_SELF, FOLD_COUNT, FOLD_FAMILY, FOLD_VALUE };
+enum fold_column { FOLD_ID, FOLD_TOTAL, FOLD_SELF, FOLD_COUNT, FOLD_KIND, FOLD_VALUE };
 
 struct fold_table {
     sqlite3_vtab base;
@@ -20,8 +20,8 @@ static int fold_connect(sqlite3 *db, void *model, int count, const char *const *
                         sqlite3_vtab **table, char **message)
 {
     (void)count, (void)arguments, (void)message;
-    const int result = sqlite3_declare_vtab(
-        db, "CREATE TABLE x (id, total_us, self_us, count, family HIDDEN, value HIDDEN)");
+    const int result =
+        sqlite3_declare_vtab(db, "CREATE TABLE x (id, total_us, self_us, count, kind HIDDEN, value HIDDEN)");
     if (result == SQLITE_OK)
         *table = memcpy(memory_zeroed(1, sizeof(struct fold_table)), model, sizeof(struct fold_table));
     return result;
@@ -39,7 +39,7 @@ static int fold_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
     uint32_t given = 0;
     for (int i = 0; i < plan->nConstraint; i++) {
         const struct sqlite3_index_constraint *constraint = &plan->aConstraint[i];
-        const int argument = constraint->iColumn - FOLD_FAMILY;
+        const int argument = constraint->iColumn - FOLD_KIND;
         if (argument >= 0 && constraint->usable && constraint->op == SQLITE_INDEX_CONSTRAINT_EQ &&
             !(given >> argument & 1)) {
             plan->aConstraintUsage[i] =

@@ -1,4 +1,4 @@
-/* The table-valued function _fold(FAMILY, VALUE), which shows one packed value as rows. */
+/* The table-valued function _fold(SPAN_KIND, VALUE), which shows one packed value as rows. */
 #pragma once
 
 #include "store/store.h"

@@ -14,7 +14,7 @@ struct layout {
     const char *problem;       /* Why a compile database or ninja's files could not be read, else NULL. */
     int64_t planned;           /* Units in the compile database. */
     int64_t planned_with_flag; /* Those of them that have -ftime-trace. */
-    int64_t planned_with_bare_flag; /* Those where it is plain, which ccache refuses. */
+    int64_t planned_with_bare_flag; /* Those with no `=PATH`, which ccache refuses. */
     int64_t objects;                /* Whether any object file has been seen. */
 };
 

@@ -9,10 +9,11 @@ struct identities {
     size_t count, capacity;
 };
 
-/* Of the builds that a merge made this one of; none for any other. The array belongs to `arena`. */
+/* The identities of the builds that were merged into this one; empty for other builds. The array belongs to
+ * `arena`. */
 struct identities store_build_identities(struct store *store, int64_t build, struct arena *arena);
 void store_put_build_identity(struct store *store, int64_t identity, int64_t build);
 
-/* NULL where it is that of its build. */
+/* NULL if the compile ran on the same machine as its build. */
 const char *store_compile_machine(struct store *store, int64_t compile, struct arena *arena);
 void store_put_compile_machine(struct store *store, int64_t compile, const char *machine);

@@ -23,7 +23,7 @@ void store_visit_names(struct store *store, enum span_kind kind, uint32_t after,
     while (cursor_next(&rows)) {
         const uint32_t id = cursor_id(&rows);
         const struct slice name = cursor_required_text(&rows);
-        /* Visitors index arrays with it, and SQLite does not check the order of a damaged page. */
+        /* Visitors use the id as an index, and SQLite does not check the order of a damaged page. */
         if (id <= after || id > last)
             store_report_damage(store);
         if (!store_failed(store))
@@ -81,14 +81,14 @@ void store_add_totals(struct store *store, struct tally *changes)
         }
     }
     batch_finish(&inserts);
-    sql_run(store, SQL_ADD_TO_FAMILY_SUMS, NO_SPAN_KIND,
+    sql_run(store, SQL_ADD_TO_KIND_SUMS, NO_SPAN_KIND,
             VALUES(as_integer(kind), as_integer(sums.names), as_integer(sums.self_us)));
 }
 
 struct span_kind_sums store_span_kind_sums(struct store *store, enum span_kind kind)
 {
     struct span_kind_sums sums = {0};
-    struct cursor row = sql_select(store, SQL_FAMILY_SUMS, NO_SPAN_KIND, VALUES(as_integer(kind)));
+    struct cursor row = sql_select(store, SQL_KIND_SUMS, NO_SPAN_KIND, VALUES(as_integer(kind)));
     while (cursor_next(&row)) {
         sums.names = cursor_integer(&row);
         sums.self_us = cursor_integer(&row);

@@ -1,4 +1,4 @@
-/* Each span kind's names, and their totals in the current state. */
+/* The names of each span kind, and their totals in the current state. */
 #pragma once
 
 #include "model/tally.h"
@@ -31,7 +31,7 @@ struct span_kind_sums store_span_kind_sums(struct store *store, enum span_kind k
 void store_visit_totals(struct store *store, enum span_kind kind, total_visitor visit, void *context);
 void store_visit_total(struct store *store, enum span_kind kind, uint32_t id, total_visitor visit,
                        void *context);
-/* The `count` largest by total time and any tied with them; or none, when the index does not reach that far.
- */
+/* Visits the `count` largest by total time, and any ties. Visits none if the index of large totals has fewer
+ * than `count`. */
 void store_visit_top_totals(struct store *store, enum span_kind kind, int64_t count, total_visitor visit,
                             void *context);

@@ -27,7 +27,7 @@ static bool unpack_key(struct pack_reader *reader, bool is_set, uint32_t *key)
     return has_more;
 }
 
-/* Deletes each number up to `last` that none of the packed values mentions, nor any compile. */
+/* Deletes each name up to number `last` that no packed value or compile refers to. */
 static void drop_unmentioned(struct store *store, enum statement values, enum statement drop,
                              enum span_kind kind, uint32_t last)
 {
@@ -71,7 +71,7 @@ struct pruned store_prune(struct store *store, const struct ids *builds)
     drop_unmentioned(store, SQL_ALL_SETS, SQL_DROP_VERSION, NO_SPAN_KIND,
                      (uint32_t)sql_integer(store, SQL_LAST_VERSION, NO_SPAN_KIND, NO_VALUES));
     sql_run(store, SQL_DROP_OBJECT_HASHES, NO_SPAN_KIND, NO_VALUES);
-    /* Files and passes are few, and many rows refer to them. */
+    /* The names of files and passes are kept: they are few, and many rows refer to them. */
     store_prune_other_names(store);
     for (enum span_kind kind = SPAN_TEMPLATE; kind <= SPAN_FUNCTION; kind++)
         drop_unmentioned(store, SQL_ALL_SPANS, SQL_DROP_NAME, kind, store_last_name(store, kind));

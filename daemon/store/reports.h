@@ -1,4 +1,4 @@
-/* Timing reports that a user added. Like a unit's compile, each belongs to a stretch of states. */
+/* Timing reports that a user added. Like a compile, each is part of the state for a range of builds. */
 #pragma once
 
 #include "model/timer.h"
@@ -15,11 +15,11 @@ struct reports {
     size_t count, capacity;
 };
 
-/* Those of the state as of `build`. They belong to `arena`, as do the timers below. */
+/* The reports in the state as of `build`. They belong to `arena`, as do the timers below. */
 struct reports store_reports(struct store *store, int64_t build, struct arena *arena);
-/* It counts from `build` on. Sets its id. */
+/* Adds it to the state from `build` on, and sets its id. */
 void store_add_report(struct store *store, struct report *report, const struct timers *timers, int64_t build);
-/* From `build` on, it no longer does. */
+/* Removes it from the state from `build` on. */
 void store_end_report(struct store *store, int64_t report, int64_t build);
 /* Deletes those that no remaining state has. */
 void store_prune_reports(struct store *store);

@@ -2,6 +2,8 @@
 
 #include "embedded_statements.h"
 
+#include <assert.h>
+
 static const char *const span_kind_names[SPAN_KIND_COUNT] = {"header", "template", "function", "pass",
                                                              "other"};
 
@@ -63,7 +65,7 @@ void store_report_damage(struct store *store)
 static void statement_text(enum statement statement, enum span_kind kind, struct buffer *out)
 {
     static const char marker[] = "-- name: ";
-    static const char placeholder[] = "{family}";
+    static const char placeholder[] = "{kind}";
     const char *at = embedded_statements;
     for (uint32_t i = 0; i <= statement; i++)
         at = strchrnul(strstr(at, marker), '\n');
@@ -164,6 +166,7 @@ void batch_add(struct batch *batch, const struct value *row)
 {
     for (batch->columns = 0; row[batch->columns].type;)
         batch->columns++;
+    assert(batch->columns <= BATCH_MOST_COLUMNS && batch->rows < BATCH_ROWS);
     memcpy(&batch->values[batch->rows++ * batch->columns], row, (batch->columns + 1) * sizeof *row);
     if (batch->rows == BATCH_ROWS) {
         struct cursor cursor = start(batch->store, batch->statement, batch->span_kind, true, batch->values);
@@ -200,7 +203,7 @@ bool cursor_next(struct cursor *cursor)
 
 void cursor_close(struct cursor *cursor)
 {
-    sqlite3_reset(cursor->statement); /* Its result repeats that of the last step. */
+    sqlite3_reset(cursor->statement); /* Its result only repeats that of the last step. */
 }
 
 int64_t cursor_integer(struct cursor *cursor)

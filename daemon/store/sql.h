@@ -16,14 +16,14 @@ struct store {
     int64_t deadline_us; /* On the steady clock; 0 for none. */
     int64_t stamped_changes;
     struct error failure;
-    struct user_home home; /* What the marks below are read as; zeroed to leave them. */
-    struct arena texts;    /* Those that had a mark. */
+    struct user_home home; /* Replaces sql_home_marks in texts, unless zeroed. */
+    struct arena texts;    /* Holds the texts after that replacement. */
 };
 
-/* What stands for the user's home in an export. */
+/* The placeholders for the user's home in an export. */
 extern const char *const sql_home_marks[HOME_SPELLING_COUNT];
 
-/* A new database at `path` with the pages of the open snapshot. It may have failed. */
+/* Copies the open snapshot to a new database at `path`. Check the result with store_ok(). */
 struct store *sql_copy(struct store *store, const char *path);
 
 struct value {
@@ -54,10 +54,11 @@ static inline struct value as_blob(struct slice bytes)
 
 #define VALUES(...) ((const struct value[]){__VA_ARGS__, {0}})
 #define NO_VALUES ((const struct value[]){{0}})
-/* For a statement that does not mention {family}. */
+/* For a statement that does not mention {kind}. */
 #define NO_SPAN_KIND SPAN_HEADER
 
-/* Rows on their way out. Bound values must last as long. Using the same statement again ends it. */
+/* The rows of a SELECT. Bound values must outlive the cursor. Using the same statement again invalidates it.
+ */
 struct cursor {
     struct store *store;
     sqlite3_stmt *statement;
@@ -75,8 +76,8 @@ int64_t sql_integer(struct store *store, enum statement statement, enum span_kin
 /* The same for a text; NULL when there is none. */
 const char *sql_text(struct store *store, enum statement statement, enum span_kind kind,
                      const struct value *values, struct arena *arena);
-/* Rows for an INSERT that ends with its VALUES. They go in together, as starting a statement costs more than
- * a row does. Set the first three fields; texts must last until it is finished. */
+/* Rows for an INSERT that ends with its VALUES. They are inserted together, as starting a statement costs
+ * more than a row does. Set the first three fields. Texts must last until batch_finish(). */
 enum { BATCH_ROWS = 32, BATCH_MOST_COLUMNS = 6 };
 struct batch {
     struct store *store;
@@ -89,9 +90,9 @@ void batch_add(struct batch *batch, const struct value *row);
 void batch_finish(struct batch *batch);
 /* For scripts and pragmas, which take no values. NULL does nothing. */
 void sql_execute(struct store *store, const char *script);
-/* Gives a key of _meta a new value; a random one, so that a database which replaces another differs too. */
+/* Sets a key of _meta to a random value. A counter could repeat in a database that replaces this one. */
 void sql_set_random(struct store *store, const char *key);
-/* Records `result` as the store's failure unless it is a success, and says whether all is still well. */
+/* Records `result` as the store's failure unless it is a success. Returns false if the store has failed. */
 bool sql_check(struct store *store, int result);
 
 bool cursor_next(struct cursor *cursor);

@@ -62,7 +62,7 @@ static void copy_pages(struct store *copy, sqlite3 *original)
     sql_check(copy, sqlite3_backup_finish(backup));
 }
 
-/* Swaps the connection for one to a temporary copy. */
+/* Copies the database to a temporary one, and uses that from now on. */
 static void work_on_copy(struct store *store)
 {
     finalize_statements(store);
@@ -145,7 +145,7 @@ void store_defer_checkpoints(struct store *store, bool is_deferred)
 
 void store_checkpoint(struct store *store)
 {
-    /* The first copies beside the writer; the second holds it off for a moment, or gives way. */
+    /* PASSIVE does not block the writer. TRUNCATE blocks it briefly, and gives up if the database is busy. */
     static const int modes[] = {SQLITE_CHECKPOINT_PASSIVE, SQLITE_CHECKPOINT_TRUNCATE};
     sql_check(store, sqlite3_busy_timeout(store->db, 0));
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
@@ -171,7 +171,7 @@ struct store *sql_copy(struct store *store, const char *path)
     connect_to(copy, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     store_stand_alone(copy);
     copy_pages(copy, store->db);
-    /* The pages bring the original's mode with them, which would need a writable directory even to read. */
+    /* The copy inherits WAL mode, in which even reading needs a writable directory. */
     sql_execute(copy, "PRAGMA user_version; PRAGMA journal_mode = DELETE");
     store_stand_alone(copy);
     return copy;

@@ -1,7 +1,7 @@
 /* One connection to one database. A store is used by one thread at a time.
  *
- * Its first failure sticks: every later call does nothing and yields zeros, and nothing more is committed.
- * So a job is written straight through, and asks store_ok() or store_end() before it trusts its results. */
+ * Errors are sticky: after the first, every call does nothing and returns zeros, and nothing is committed. So
+ * a caller need not check each call, only store_ok() or store_end() before it trusts the results. */
 #pragma once
 
 #include "buildtally/error.h"
@@ -13,7 +13,7 @@ struct store;
 
 enum store_mode {
     STORE_WRITER,   /* Creates or migrates the database. There is one writer for each. */
-    STORE_READER,   /* Beside that writer. */
+    STORE_READER,   /* For a database that has such a writer. */
     STORE_EXPORTED, /* A user's file, which is never changed; one in an older format is migrated in a copy. */
 };
 
@@ -26,9 +26,9 @@ void store_close(struct store *store);
 
 /* Starts a transaction unless one is open. A reader's is one consistent snapshot. */
 void store_begin(struct store *store);
-/* Commits; or, after a failure, rolls back, reports the failure and forgets it. */
+/* Commits. After a failure it rolls back instead, reports the failure and clears it. */
 bool store_end(struct store *store, struct error *err);
-/* Commits and begins anew. A failure sticks, as any other does. */
+/* Commits and starts a new transaction. A failure is sticky, like any other. */
 void store_commit_and_go_on(struct store *store);
 void store_roll_back(struct store *store);
 bool store_ok(const struct store *store, struct error *err);
@@ -40,17 +40,17 @@ void store_cancel_on(struct store *store, const atomic_bool *flag);
 
 /* While deferred, a commit leaves the log for store_checkpoint(), so that no answer waits for the disk. */
 void store_defer_checkpoints(struct store *store, bool is_deferred);
-/* Moves the write-ahead log into the database, as far as that holds up nobody. */
+/* Moves as much of the write-ahead log into the database as it can without waiting. */
 void store_checkpoint(struct store *store);
-/* Gives back the pages that it has cached. */
+/* Frees SQLite's page cache. */
 void store_shed_cache(struct store *store);
-/* For a new database that is thrown away unless it is finished: it stays one file, with no log or journal. */
+/* Turns off the journal and syncing, for a new database that is discarded unless it is finished. */
 void store_stand_alone(struct store *store);
 
 const char *store_path(const struct store *store);
 /* Whether the path no longer leads to the file that is open. */
 bool store_has_moved(struct store *store);
-/* Keeps store_close() from folding the log into the file. */
+/* Keeps store_close() from checkpointing, so that the file is not changed. */
 void store_leave_untouched(struct store *store);
 /* Renames a closed database, with its log, so that a new one can start. Returns the new path, or NULL. */
 const char *store_set_aside(const char *path, struct arena *arena, struct error *err);

@@ -1,6 +1,8 @@
 /* Transactions, and the key-value table _meta, in which each commit leaves a stamp. */
 #include "store/sql.h"
 
+#include <assert.h>
+
 static bool is_in_transaction(const struct store *store)
 {
     return !sqlite3_get_autocommit(store->db);
@@ -32,6 +34,7 @@ bool store_end(struct store *store, struct error *err)
 
 void store_commit_and_go_on(struct store *store)
 {
+    assert(store->mode == STORE_WRITER);
     struct error err = {0};
     if (store_end(store, &err))
         store_begin(store);

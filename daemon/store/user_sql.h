@@ -19,7 +19,7 @@ struct sql_result {
     VECTOR(struct sql_field) fields; /* Row after row. */
 };
 
-/* Runs one statement that only reads, within the limits above. The result belongs to `arena`. The store is
- * left with the session's views and guards, so give it one that is used for nothing else. */
+/* Runs one read-only statement, within the limits above. The result belongs to `arena`. This leaves temporary
+ * views and an authorizer on the store, so do not reuse it. */
 bool store_run_user_sql(struct store *store, const char *text, struct sql_result *result, struct arena *arena,
                         struct error *err);

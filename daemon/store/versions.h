@@ -1,10 +1,10 @@
-/* What compiles were made from: files, each with one content, and sets of them. */
+/* The inputs of compiles: file versions, and sets of them. */
 #pragma once
 
 #include "model/version.h"
 #include "store/store.h"
 
-/* Its number, after storing it if it is new. */
+/* Stores it if it is new, and returns its number. */
 uint32_t store_intern_version(struct store *store, const struct version *version);
 bool store_version(struct store *store, uint32_t id, struct version *version, struct arena *arena);
 /* The file of each version, by its number. The array belongs to `arena`. */
@@ -18,19 +18,19 @@ int64_t store_dependents(struct store *store, uint32_t file);
 /* Replaces `versions` with those under the source root that the current state depends on. */
 void store_project_versions(struct store *store, struct ids *versions);
 
-/* How many units have an older content of a project file than others do; a lower bound. */
+/* A lower bound on the units that were compiled with an outdated version of a project file. */
 int64_t store_count_outdated(struct store *store);
 
 typedef void (*version_visitor)(void *context, uint32_t id, int64_t hash, const char *key);
 /* All versions of the files under the source root. */
 void store_visit_source_versions(struct store *store, version_visitor visit, void *context);
-/* Of those files, the ones that the whole current state has in one content, known or not. */
+/* Of those files, the ones that have a single version in the current state, even if its hash is unknown. */
 void store_visit_settled_versions(struct store *store, version_visitor visit, void *context);
 /* The hash of a git object's content, by a digest of its id; 0 when it has not been read. */
 int64_t store_object_hash(struct store *store, int64_t object);
 void store_put_object_hash(struct store *store, int64_t object, int64_t hash);
 
-/* Its number, after storing it if it is new; 0 for an empty set. The order is kept. */
+/* Stores the set, in order, if it is new. Returns its number, or 0 for an empty set. */
 int64_t store_intern_set(struct store *store, const struct ids *versions);
 /* Replaces `versions` with the set's. */
 void store_set(struct store *store, int64_t id, struct ids *versions);

@@ -94,7 +94,7 @@ enum command_id {
 };
 
 enum command_flag {
-    COMMAND_SYNC = 1 << 0,    /* Has a build directory, and first sees every trace closed before it. */
+    COMMAND_SYNC = 1 << 0,    /* Needs a build directory, which is synced first. */
     COMMAND_HISTORY = 1 << 1, /* Also waits until finished builds have found their commits. */
     COMMAND_WRITES = 1 << 2,  /* Runs on the database's one writer. */
     COMMAND_PATHS = 1 << 3,   /* Its arguments are files or directories. */

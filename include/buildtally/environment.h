@@ -1,5 +1,5 @@
-/* The environment variables of whoever asks. The daemon outlives the shell that started it, so it runs git
- * and ninja with these instead of its own. */
+/* A client's environment variables. The daemon outlives the shell that started it, so it runs git and ninja
+ * with these instead of its own. */
 #pragma once
 
 #include "buildtally/memory.h"

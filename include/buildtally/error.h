@@ -1,4 +1,5 @@
-/* An error travels up and is told once. Every setter returns false, so a failure takes one statement. */
+/* An error is passed up to the caller and reported once. Every setter returns false, so a failure takes one
+ * statement. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,7 +9,7 @@ enum error_code {
     ERROR_USAGE,     /* The request makes no sense. */
     ERROR_MISSING,   /* What was asked for, or what the answer needs, does not exist. */
     ERROR_SYSTEM,    /* A system call or a child process failed. */
-    ERROR_NOT_TRACE, /* A file of some other kind; passed over without a word. */
+    ERROR_NOT_TRACE, /* A file of some other kind, which is skipped silently. */
     ERROR_BAD_INPUT,
     ERROR_DATABASE,
     ERROR_DAMAGED_DATABASE,

@@ -12,7 +12,8 @@ bool path_is_absolute(const char *path);
 const char *path_join(struct arena *arena, const char *directory, const char *name);
 /* Removes `.`, `..` and repeated slashes as text, which is only right where no symbolic link is crossed. */
 const char *path_tidy(struct arena *arena, const char *path);
-/* The same, without the `../` that it may start with: what is sure of a path from an unknown directory. */
+/* The same, without any leading `../`. This is the part that is known of a path relative to an unknown
+ * directory. */
 const char *path_sure_end(struct arena *arena, const char *path);
 /* With slashes for Windows' backslashes. */
 char *path_with_slashes(struct arena *arena, const char *path);
@@ -26,7 +27,7 @@ struct slice path_stem(const char *path);
 const char *path_below(const char *directory, const char *path);
 /* The deepest directory that holds both absolute paths, or is one of them. */
 const char *path_common(struct arena *arena, const char *a, const char *b);
-/* The way from one absolute directory to an absolute path, with `..` where needed. */
+/* The relative path from one absolute directory to an absolute path, with `..` where needed. */
 const char *path_relative(struct arena *arena, const char *from, const char *to);
 
 bool file_exists(const char *path);

@@ -6,7 +6,8 @@
 
 struct home {
     const char *state; /* The directory of databases. */
-    /* What `state` becomes once another host is found to use the first choice; NULL if it already has. */
+    /* The per-host fallback for `state`, for when another host uses that; NULL if `state` is already the
+     * fallback. */
     const char *state_of_host;
     const char *host;
     bool may_be_shared; /* It is in the user's home, and not on a local disk. */

@@ -1,4 +1,4 @@
-/* What both programs need of cJSON beyond its own calls. */
+/* Helpers for cJSON. */
 #pragma once
 
 #include "buildtally/text.h"

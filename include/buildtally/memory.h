@@ -1,5 +1,5 @@
-/* Allocation, growable arrays and arenas. Running out of memory aborts with a message: all that is
- * stored is transactional, so the next command starts a daemon that has lost nothing. */
+/* Allocation, growable arrays and arenas. Running out of memory aborts with a message. That loses nothing,
+ * because all writes are transactional and the next command starts a new daemon. */
 #pragma once
 
 #include <stdarg.h>
@@ -47,7 +47,7 @@ static inline void *vector_zero_room(void *items, size_t *count, size_t *capacit
 /* Lengthens the vector with zeroed items until it holds at least `n`. */
 #define VECTOR_EXTEND(v, n)                                                                                  \
     ((v)->items = vector_zero_room((v)->items, &(v)->count, &(v)->capacity, (n), sizeof *(v)->items))
-/* C does not allow even 0 to be added to the NULL of an empty one. */
+/* An empty vector's items may be NULL, and NULL + 0 is undefined in C. */
 #define VECTOR_END(v) ((v)->items ? (v)->items + (v)->count : NULL)
 #define VECTOR_SORT(v, compare) memory_sort((v)->items, (v)->count, sizeof *(v)->items, compare)
 
@@ -96,7 +96,7 @@ static inline int compare_i64(int64_t a, int64_t b)
     return (a > b) - (a < b);
 }
 
-/* By the first pair that differs. */
+/* Lexicographic comparison: the first pair that differs decides. */
 static inline int compare_pairs(const int64_t pairs[][2], size_t count)
 {
     for (size_t i = 0; i < count; i++)

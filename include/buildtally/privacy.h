@@ -16,9 +16,9 @@ struct user_home privacy_find_home(struct environment environment, struct arena 
 
 /* These return `text` itself where nothing changes. */
 
-/* Puts `mark` in the place of the directory `path`, also at the start of longer paths. */
+/* Replaces the directory `path` with `mark`, also at the start of longer paths. */
 const char *privacy_replace_path(const char *text, const char *path, const char *mark, struct arena *arena);
-/* Puts `~` in the place of the home. */
+/* Replaces the home directory with `~`. */
 const char *privacy_hide_home(const char *text, struct user_home home, struct arena *arena);
 /* Turns each -DNAME=VALUE and NAME=VALUE of a command line into NAME=<hidden:3fa2>. The 16 bits tell that a
  * value changed, and are too few to tell what it was. Hiding twice changes nothing. */

@@ -46,7 +46,7 @@ struct table {
     struct column *columns;
     size_t column_count;
     VECTOR(struct cell) cells; /* Row after row. */
-    size_t footer_count;       /* How many of the last rows are the rest, the total and the like. */
+    size_t footer_count;       /* How many of the last rows are footers, such as a total. */
 };
 
 enum block_kind {

@@ -11,11 +11,11 @@ enum { STREAM_SAME = -1, STREAM_NOTHING = -2 };
 
 struct child_spec {
     const char *const *words; /* The program is looked for on PATH. The list ends with NULL. */
-    int streams[3];           /* What become its stdin, stdout and stderr. */
-    const char *directory;    /* NULL for ours, as is the next. */
+    int streams[3];           /* Descriptors for its stdin, stdout and stderr. */
+    const char *directory;    /* NULL to inherit. So is the next. */
     char *const *environment;
-    /* It gets default signal handlers, no other descriptors, and a process group by which it can be stopped
-     * with all that it starts. */
+    /* The child gets default signal handlers, no other descriptors, and its own process group, so that it can
+     * be killed with all its children. */
     bool stands_apart;
 };
 

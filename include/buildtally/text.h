@@ -58,7 +58,7 @@ size_t text_decode_utf8(const char *text, uint32_t *code_point);
 const char *text_for_shell(const char *text, struct arena *arena);
 /* It is `text` itself where `old` does not occur. */
 const char *text_replace_all(const char *text, const char *old, const char *replacement, struct arena *arena);
-/* Frees `*owned` and puts a copy of `text`, which may be NULL, in its place. */
+/* Replaces `*owned` with a copy of `text`, which may be NULL, and frees the old string. */
 void text_replace(char **owned, const char *text);
 
 void strings_sort(struct strings *strings);

@@ -9,7 +9,7 @@ SELECT * FROM _compile WHERE unit = ? AND inputs = ? AND flags = ? AND role = 2 
 -- name: put_spans
 INSERT INTO _spans (compile, header, template, function, pass, other) VALUES (?, ?, ?, ?, ?, ?);
 -- name: spans
-SELECT {family} FROM _spans WHERE compile = ?;
+SELECT {kind} FROM _spans WHERE compile = ?;
 
 -- name: put_unit
 INSERT OR REPLACE INTO _unit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
@@ -40,7 +40,7 @@ SELECT c.unit, 0, u.trace, u.source, f.name, u.target, NULL, c.*
 FROM _compile c CROSS JOIN _unit u ON u.id = c.unit LEFT JOIN _header_name f ON f.id = u.source
 WHERE c.began_us >= ? AND c.role = 2 ORDER BY c.began_us, c.id;
 -- name: state_until
--- The units of state ?1 that stand otherwise in the later state ?2.
+-- The units of state ?1 whose status or compile differs in the later state ?2.
 SELECT s.unit, s.standing, u.trace, u.source, f.name, u.target, u.problem, c.*
 FROM _state s CROSS JOIN _unit u ON u.id = s.unit LEFT JOIN _header_name f ON f.id = u.source
 LEFT JOIN _compile c ON c.id = s.compile

@@ -6,7 +6,7 @@ UPDATE _meta SET value = hide_values(value) WHERE key = 'compiler';
 -- Their keys hold paths, and only the writer needs them.
 DELETE FROM _meta WHERE key GLOB 'position *';
 -- name: home_hiding_script
--- It is made from the schema, so that no later column can be forgotten.
+-- The script is generated from the schema, so that no later column can be forgotten.
 SELECT group_concat(format('UPDATE OR REPLACE "%w" SET "%w" = hide_home("%w") WHERE hide_home("%w") IS NOT "%w";',
                            t.name, c.name, c.name, c.name, c.name), '')
 FROM sqlite_schema t, pragma_table_info(t.name) c

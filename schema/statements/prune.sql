@@ -21,10 +21,10 @@ SELECT max(id) FROM _version;
 -- name: drop_version
 DELETE FROM _version WHERE id = ?;
 -- name: all_spans
-SELECT {family} FROM _spans;
+SELECT {kind} FROM _spans;
 -- name: other_names_of_compiles
 SELECT tool FROM _compile UNION SELECT flags FROM _compile;
 -- name: drop_name
-DELETE FROM _{family}_name WHERE id = ?;
+DELETE FROM _{kind}_name WHERE id = ?;
 -- name: size
 SELECT page_count * page_size, freelist_count * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size;

@@ -25,7 +25,7 @@ SELECT versions FROM _set WHERE id = ?;
 SELECT v.id, v.hash, f.name FROM _header_name f CROSS JOIN _version v ON v.file = f.id
 WHERE substr(f.name, 1, 1) NOT IN ('/', '$');
 -- name: count_outdated
--- Of the project's files that the state holds in several contents, the most units that have one but the last.
+-- For each project file, counts the units that use a version other than the newest. Gives the largest count.
 SELECT max(behind) FROM (
   SELECT max(id), sum(users) - users AS behind, file FROM _version WHERE users > 0 AND hash <> 0
   GROUP BY file HAVING count(*) > 1)

@@ -4,8 +4,8 @@
 
 #include <setjmp.h>
 
-/* The C++ runtime's demangler. Unlike __cxa_demangle() it hands over its output in pieces and allocates
- * nothing, so it can be left at any point. */
+/* The C++ runtime's demangler. Unlike __cxa_demangle() it passes its output to a callback and allocates
+ * nothing, so it is safe to jump out of it. */
 int runtime_demangle(const char *symbol, void (*add)(const char *, size_t, void *),
                      void *context) __asm__("__gcclibcxx_demangle_callback");
 
@@ -15,7 +15,7 @@ struct output {
     jmp_buf give_up;
 };
 
-/* A symbol can refer back to its own parts, so that 157 bytes stand for 35 MB. */
+/* The output needs a limit: with back-references, a symbol of 157 bytes can expand to 35 MB. */
 static void add_piece(const char *piece, size_t length, void *context)
 {
     struct output *output = context;

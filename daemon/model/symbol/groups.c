@@ -4,7 +4,7 @@
 
 struct walk {
     struct buffer *plain;   /* The name so far, without arguments and parameters. */
-    const char *start;      /* Of the name proper, after any return type. */
+    const char *start;      /* Where the name starts, after any return type. */
     const char *part;       /* The start of its last part. */
     size_t first_scope_end; /* In `plain`. */
     bool is_in_conversion;  /* After `operator `, where a type follows and nothing else. */
@@ -67,7 +67,7 @@ static const char *take_parameters(struct walk *walk, const char *at)
     if (*end != '#' && !text_starts(end, "::"))
         return NULL;
     buffer_add_text(walk->plain, "()");
-    return *end == '#' ? end : begin_part(walk, end); /* The first is `{lambda(int)#1}`. */
+    return *end == '#' ? end : begin_part(walk, end); /* A `#` follows in `{lambda(int)#1}`. */
 }
 
 static const char *take_parenthesis(struct walk *walk, const char *at)

@@ -18,7 +18,7 @@ enum goal {
     GOAL_EXCEPTIONS = 'x',
 };
 
-/* The first rule whose prefix comes next applies, and no goal is met by the end of the symbol. */
+/* The first rule whose prefix matches applies. At the end of the symbol, none does. */
 static const struct rule {
     enum goal goal;
     const char *prefix, *then;
@@ -135,7 +135,7 @@ struct name {
     size_t count, remembered_count;
 };
 
-/* A digit later stands for the part that was remembered in that place. */
+/* Records a part for back-references: a later digit N stands for part number N. */
 static void remember(struct name *name, const struct part *part)
 {
     for (size_t i = 0; i < name->remembered_count; i++) {

@@ -111,7 +111,8 @@ static bool follows_operator(const char *start, const char *at)
            !syntax_is_word_byte(*(at - length - 1));
 }
 
-/* Nor does it write one after them: in `Less<&A::operator>>::f`, the last `>` is a bracket. */
+/* Clang writes no space after template arguments either: in `Less<&A::operator>>::f`, the last `>` is a
+ * bracket. */
 static const char *skip_operator_in_arguments(const char *at)
 {
     const char *end = syntax_skip_operator(at, true);
