@@ -18,7 +18,7 @@ static bool fits(struct compared_version first, struct compared_version second)
     struct commit_content content =
         commit_content_of((struct git_files){.items = files, .count = COUNT_OF(files)});
     for (size_t i = 0; i < COUNT_OF(files); i++)
-        content.hashes[i] = 11 + 2 * i;
+        content.hashes[i] = 11 + 2 * (int64_t)i;
     commit_content_add_version(&content, 1, 11, "src/a.cc");
     commit_content_add_version(&content, 3, first.hash, first.key);
     commit_content_add_version(&content, 4, second.hash, second.key);

@@ -129,9 +129,9 @@ START_TEST(no_sequence_ends_a_build_early_or_leaves_it_open)
         struct build_event event = {0};
         for (int step = 0; step < 40; step++) {
             event.kind = random_below(&seed, BUILD_EVENT_KIND_COUNT);
-            event.now_us += random_below(&seed, LIFECYCLE_QUIET_US);
+            event.now_us += (int64_t)random_below(&seed, LIFECYCLE_QUIET_US);
             event.work = works[random_below(&seed, COUNT_OF(works))];
-            event.tool = random_below(&seed, 3);
+            event.tool = (pid_t)random_below(&seed, 3);
             event.uses_ninja = random_below(&seed, 2);
             const struct lifecycle before = life;
             const bool ends = lifecycle_apply(&life, event);
