@@ -3,7 +3,8 @@
 #include "analysis/diff/verdict.h"
 #include "support/suite.h"
 
-enum { MS = 1000, SOURCE = 1, COMMON_H, REGEX, NESTED };
+enum { MS = 1000 };
+enum { SOURCE = 1, COMMON_H, REGEX, NESTED };
 
 static const char *const paths[] = {"", "a.cpp", "common.h", "/usr/regex", "/usr/nested.h"};
 static struct state_entry entries[SIDE_COUNT];

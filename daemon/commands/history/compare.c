@@ -68,28 +68,22 @@ static void compare_added_unit(struct pair_loader *loader, struct comparison *co
     comparison_add_new_unit(comparison, added.unit, added.reference ? &changes : NULL);
 }
 
-static const char *template_of(const struct database *database, uint32_t id, struct buffer *scratch,
-                               struct arena *arena)
-{
-    struct arena temporary = {0};
-    struct slice groups[SYMBOL_GROUP_COUNT];
-    symbol_groups(slice_of(database_name(database, SPAN_TEMPLATE, id, &temporary)), scratch, groups);
-    const char *name = arena_copy(arena, groups[SYMBOL_TEMPLATE].bytes, groups[SYMBOL_TEMPLATE].length);
-    arena_release(&temporary);
-    return name;
-}
-
 static void look_up_templates(const struct pair_loader *loader, struct causes *causes, struct arena *arena)
 {
     struct template_delta *deltas = causes->templates.items;
-    struct map firsts = {0};
+    struct map firsts = {0}; /* By name, so that each is kept once. */
     struct buffer scratch = {0};
     for (size_t i = 0; i < causes->templates.count; i++) {
-        const enum side side = template_delta_side(&deltas[i]);
-        const size_t first = map_intern_index(&firsts, digest_pair(deltas[i].id, side), i);
-        deltas[i].template_name = first < i
-                                      ? deltas[first].template_name
-                                      : template_of(loader->databases[side], deltas[i].id, &scratch, arena);
+        const struct database *database = loader->databases[template_delta_side(&deltas[i])];
+        struct arena temporary = {0};
+        struct slice groups[SYMBOL_GROUP_COUNT];
+        symbol_groups(slice_of(database_name(database, SPAN_TEMPLATE, deltas[i].id, &temporary)), &scratch,
+                      groups);
+        const struct slice name = groups[SYMBOL_TEMPLATE];
+        const size_t first = map_intern_index(&firsts, digest_of(name.bytes, name.length, 0), i);
+        deltas[i].template_name =
+            first < i ? deltas[first].template_name : arena_copy(arena, name.bytes, name.length);
+        arena_release(&temporary);
     }
     free(scratch.items);
     map_release(&firsts);
