@@ -88,7 +88,7 @@ static struct joined_passes join_passes(const struct ranking *traced, const stru
 /* The columns of a plain ranking, with the reports' figures before the kind and the name. */
 static struct table *passes_table(struct query *query, const struct joined_passes *passes, int64_t whole_us)
 {
-    enum { KIND = RANK_EXTRA + TIMER_FIGURE_COUNT, NAME, WIDTH };
+    enum { KIND = (int)RANK_EXTRA + (int)TIMER_FIGURE_COUNT, NAME, WIDTH };
     const struct column *plain = ranking_columns(SPAN_PASS);
     struct column columns[WIDTH] = {[RANK_EXTRA] = TIMER_COLUMNS, plain[RANK_EXTRA], plain[RANK_NAME]};
     memcpy(columns, plain, RANK_EXTRA * sizeof *plain);
