@@ -47,13 +47,8 @@ static bool holds_projects(const struct watches *watches, struct job *job, const
 
 /* How well a directory fits a request's origin, worst first. The last two add a path's length, so that deeper
  * paths fit better. */
-enum {
-    FIT_NONE,
-    FIT_PROJECTS,
-    FIT_UNCONFIGURED,
-    FIT_SOURCE_ROOT,
-    FIT_HOLDS_CWD = FIT_SOURCE_ROOT + PATH_MAX
-};
+enum { FIT_NONE, FIT_PROJECTS, FIT_UNCONFIGURED, FIT_SOURCE_ROOT };
+enum { FIT_HOLDS_CWD = FIT_SOURCE_ROOT + PATH_MAX };
 
 static size_t fit_of(const struct watches *watches, struct job *job, const struct directory *directory,
                      const struct origin *origin)

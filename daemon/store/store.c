@@ -218,7 +218,7 @@ bool store_delete(const char *path, struct error *err)
     const char *folder = path_parent(&arena, path);
     DIR *listing = opendir(folder);
     bool ok = listing || error_system(err, "cannot list '%s'", folder);
-    for (const struct dirent *entry = NULL; ok && (entry = readdir(listing));) {
+    for (const struct dirent *entry = NULL; listing && ok && (entry = readdir(listing));) {
         const char *file = path_join(&arena, folder, entry->d_name);
         ok = !text_starts(file, path) || unlink(file) == 0 || errno == ENOENT ||
              error_system(err, "cannot delete '%s'", file);
