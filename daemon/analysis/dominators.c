@@ -1,16 +1,16 @@
 #include "analysis/dominators.h"
 
-enum { NO_NODE = INT32_MAX };
-
 static void link_arcs(struct dominators *dominators, size_t node_count, const struct arcs *arcs)
 {
     dominators->nodes.count = 0;
     VECTOR_EXTEND(&dominators->nodes, node_count);
     VECTOR_RESERVE(&dominators->links, arcs->count);
-    for (uint32_t number = (uint32_t)arcs->count; number > 0; number--) {
-        struct dominator_node *from = &dominators->nodes.items[arcs->items[number - 1].from];
-        struct dominator_node *to = &dominators->nodes.items[arcs->items[number - 1].to];
-        dominators->links.items[number - 1] = (struct dominator_link){from->first_out, to->first_in};
+    for (size_t i = 0; i < node_count; i++)
+        dominators->nodes.items[i].first_out = dominators->nodes.items[i].first_in = NO_INDEX;
+    for (uint32_t number = (uint32_t)arcs->count; number-- > 0;) {
+        struct dominator_node *from = &dominators->nodes.items[arcs->items[number].from];
+        struct dominator_node *to = &dominators->nodes.items[arcs->items[number].to];
+        dominators->links.items[number] = (struct dominator_link){from->first_out, to->first_in};
         from->first_out = to->first_in = number;
     }
 }
@@ -23,7 +23,7 @@ static void enter(struct dominators *dominators, uint32_t number)
         return;
     node->size = 1;
     node->first = node->first_out;
-    node->dominator = NO_NODE;
+    node->dominator = NO_INDEX;
     VECTOR_PUSH(&dominators->stack, number);
 }
 
@@ -36,9 +36,9 @@ static void order_nodes(struct dominators *dominators, const struct arcs *arcs)
         struct dominator_node *node =
             &dominators->nodes.items[dominators->stack.items[dominators->stack.count - 1]];
         const uint32_t arc = node->first;
-        if (arc) {
-            node->first = dominators->links.items[arc - 1].next_out;
-            enter(dominators, arcs->items[arc - 1].to);
+        if (arc != NO_INDEX) {
+            node->first = dominators->links.items[arc].next_out;
+            enter(dominators, arcs->items[arc].to);
         } else {
             VECTOR_PUSH(order, dominators->stack.items[--dominators->stack.count]);
         }
@@ -68,11 +68,12 @@ static bool refine(struct dominators *dominators, const struct arcs *arcs)
     bool has_changed = false;
     for (size_t i = 1; i < dominators->order.count; i++) {
         struct dominator_node *node = &nodes[dominators->order.items[i]];
-        uint32_t nearest = NO_NODE;
-        for (uint32_t arc = node->first_in; arc && nearest; arc = dominators->links.items[arc - 1].next_in) {
-            const uint32_t from = arcs->items[arc - 1].from;
-            if (nodes[from].rank && nodes[from].dominator != NO_NODE)
-                nearest = nearest == NO_NODE ? from : common_dominator(nodes, nearest, from);
+        uint32_t nearest = NO_INDEX;
+        for (uint32_t arc = node->first_in; arc != NO_INDEX && nearest;
+             arc = dominators->links.items[arc].next_in) {
+            const uint32_t from = arcs->items[arc].from;
+            if (nodes[from].rank && nodes[from].dominator != NO_INDEX)
+                nearest = nearest == NO_INDEX ? from : common_dominator(nodes, nearest, from);
         }
         has_changed |= nearest != node->dominator;
         node->dominator = nearest;

@@ -2,7 +2,7 @@
  * node 0 without it. */
 #pragma once
 
-#include "buildtally/memory.h"
+#include "base/index.h"
 
 struct arc {
     uint32_t from, to;
@@ -14,10 +14,10 @@ struct arcs {
     size_t count, capacity;
 };
 
-/* Arcs are chained by their positions from 1, and 0 ends a chain. */
+/* Arcs are chained by their positions, and NO_INDEX ends a chain. */
 struct dominator_node {
     uint32_t first_out, first_in;
-    uint32_t rank;        /* Its position in `order` from 1; 0 where it cannot be reached. */
+    uint32_t rank; /* How many nodes of `order` there are up to and with it; 0 where it cannot be reached. */
     uint32_t dominator;   /* The nearest. */
     uint32_t first, size; /* It dominates the nodes whose `first` lies in this range. */
     uint32_t entrances;   /* How many arcs lead to it from nodes that it does not dominate. */
@@ -50,7 +50,7 @@ static inline bool dominates(const struct dominators *dominators, uint32_t upper
     return nodes[lower].first - nodes[upper].first < nodes[upper].size;
 }
 
-/* Whether its removal cuts off its end, and with that all that its end dominates. */
+/* Whether `to`, and all that it dominates, cannot be reached without the arc. */
 static inline bool dominators_need(const struct dominators *dominators, const struct arc *arc)
 {
     return dominators_reach(dominators, arc->from) && dominators->nodes.items[arc->to].entrances == 1 &&

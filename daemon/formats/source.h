@@ -1,7 +1,7 @@
 /* What is kept of a source file's content: a hash, its length and its #include lines. */
 #pragma once
 
-#include "buildtally/text.h"
+#include "model/include_line.h"
 
 /* Never 0. CRLF and LF give the same hash, as git may turn one into the other. Changes `content`. */
 int64_t source_hash(struct buffer *content);
@@ -9,14 +9,6 @@ int64_t source_hash(struct buffer *content);
 /* Appends a line "NUMBER FLAGS SPELLING" for each #include outside comments, and returns how many lines of
  * code the file has. `text` ends with a NUL. */
 int64_t source_list_includes(const char *text, struct buffer *out);
-
-struct include_line {
-    uint32_t line;
-    bool is_next;          /* #include_next */
-    bool is_conditional;   /* Inside an #if other than the file's guard, so it may not have been reached. */
-    struct slice spelling; /* With its quotes or angle brackets. */
-    struct slice name;     /* Without them. */
-};
 
 /* Reads the next of those lines and moves past it. */
 bool source_next_include(const char **list, struct include_line *include);

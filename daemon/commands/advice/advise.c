@@ -1,112 +1,95 @@
 /* `advise`: the few changes that are most worth making. */
 #include "commands/advice/advise.h"
 
+#include "analysis/extern_templates.h"
+#include "analysis/include_savings.h"
+#include "analysis/pch_plan.h"
 #include "analysis/timeline.h"
-#include "buildtally/file.h"
 #include "buildtally/format.h"
-#include "commands/advice/advice.h"
+#include "commands/advice/edit_text.h"
+#include "commands/advice/memory_advice.h"
+#include "commands/advice/outline_loader.h"
+#include "commands/advice/step_loader.h"
+#include "commands/advice/target_loader.h"
+#include "commands/costs/ranking.h"
 #include "commands/coverage.h"
 #include "commands/edits.h"
 #include "commands/handlers.h"
 
 enum {
     DEFAULT_ADVICE = 10,
-    MOST_GUESSES = 3,           /* Of each kind that only a compiler can confirm, unless -n asks for more. */
+    MOST_UNSURE = 3, /* Of each kind that only a compiler can confirm, unless -n is given. */
+    RANKED_CLASSES = 1000,
     LEAST_SAVING_PER_MILLE = 5, /* Of the build. */
 };
 
-static const char *const kind_names[ADVICE_KIND_COUNT] = {"pch", "include", "extern"};
+struct advice {
+    struct edit_list edits;
+    struct targets targets; /* Which the edits point to. */
+    int64_t whole_us;       /* The time of all units, which savings are shares of. */
+    int64_t least_us;       /* A smaller saving is not worth a mention. */
+    bool knows_lines;
+};
 
-static bool is_own_header(const char *file, const char *header)
+/* Loading a unit's graph is most of the work, so each is loaded once for both analyses. */
+static void propose_from_graphs(struct advice *advice, struct include_loader *includes, struct pch_plan *plan,
+                                struct reply *reply)
 {
-    const struct slice stem = path_stem(path_base(header));
-    const char *base = path_base(file);
-    return key_is_project(header) && strncmp(base, stem.bytes, stem.length) == 0 &&
-           strchr("._-", base[stem.length]);
-}
-
-/* A source needs its own header, and mostly uses what it includes; it is headers that spread waste. */
-static bool is_worth_trying(const struct advisor *advisor, const struct line_saving *line,
-                            const struct directive *directive)
-{
-    const struct included_file *files = advisor->graph.directives.files.items;
-    return line->saving_us >= advisor->least_us && line->readers > 1 &&
-           !is_own_header(files[directive->file].key, files[line->header].key);
-}
-
-static struct advice advise_line(const struct advisor *advisor, const struct line_saving *line,
-                                 const struct directive *directive)
-{
-    struct arena *arena = advisor->query->arena;
-    const char *place = directive_place(&advisor->graph.directives, directive);
-    return (struct advice){.kind = ADVICE_INCLUDE,
-                           .name = place,
-                           .saving_us = line->saving_us,
-                           .most_us = FIGURE_UNKNOWN,
-                           .units = line->units,
-                           .title =
-                               arena_format(arena, "Delete #include %s at %s", directive->spelling, place),
-                           .how = "The code may need it, so ask the compiler first:",
-                           .apply = arena_format(arena, "buildtally try %s", text_for_shell(place, arena))};
-}
-
-static void advise_lines(struct advisor *advisor)
-{
-    const struct directive *directives = advisor->graph.directives.all.items;
+    struct line_savings lines = {0};
     struct error lack = {0};
-    advisor->knows_lines = include_graph_check(&advisor->graph, advisor->selection, &lack);
-    if (!advisor->knows_lines) {
-        reply_say(advisor->query->reply, BLOCK_NOTE, "no advice on lines, as %s", lack.message);
-        reply_say(advisor->query->reply, BLOCK_HINT, "%s", lack.hint);
-        return;
+    pch_plan_begin(plan, &advice->targets);
+    for (uint32_t unit; (unit = pch_plan_next_unit(plan)) != NO_INDEX;) {
+        struct include_graph *graph = include_loader_load(includes, unit);
+        line_savings_add(&lines, graph);
+        pch_plan_add_unit(plan, graph);
     }
-    for (size_t i = 1; i < advisor->lines.count; i++)
-        if (is_worth_trying(advisor, &advisor->lines.items[i], &directives[i]))
-            VECTOR_PUSH(&advisor->list, advise_line(advisor, &advisor->lines.items[i], &directives[i]));
-}
-
-static void gather(struct advisor *advisor)
-{
-    advisor->steps = steps_load(advisor->selection, advisor->query->arena).steps;
-    advisor->times_us =
-        timeline_unit_times_us(&advisor->steps, &advisor->selection->units, advisor->query->arena);
-    for (size_t i = 0; i < advisor->selection->units.count; i++)
-        advisor->whole_us += advisor->times_us[i];
-    advisor->least_us = max_i64(advisor->whole_us * LEAST_SAVING_PER_MILLE / 1000, 1);
-    include_graph_open(&advisor->graph, advisor->query, advisor->selection, GRAPH_COSTS);
-    advisor->outlines = outlines_read(&advisor->graph.directives);
-    advise_precompiled_headers(advisor);
-    advise_lines(advisor);
-    advise_extern_templates(advisor);
-    free(advisor->lines.items);
-    outlines_release(&advisor->outlines);
-    include_graph_close(&advisor->graph);
-}
-
-static int compare_advice(const void *left, const void *right)
-{
-    const struct advice *a = left;
-    const struct advice *b = right;
-    return a->saving_us != b->saving_us ? compare_i64(b->saving_us, a->saving_us) : strcmp(a->name, b->name);
-}
-
-static void keep_best(struct advice_list *list, struct row_options rows, int64_t least_us)
-{
-    const size_t limit = (size_t)row_limit(rows, DEFAULT_ADVICE);
-    size_t counts[ADVICE_KIND_COUNT] = {0};
-    size_t kept = 0;
-    VECTOR_SORT(list, compare_advice);
-    for (size_t i = 0; i < list->count && kept < limit; i++) {
-        const struct advice *advice = &list->items[i];
-        const bool is_sure = advice->kind == ADVICE_PCH;
-        if (max_i64(advice->saving_us, advice->most_us) >= least_us &&
-            (is_sure || rows.limit || counts[advice->kind]++ < MOST_GUESSES))
-            list->items[kept++] = *advice;
+    if (plan->survey.configured_example)
+        reply_say(reply, BLOCK_NOTE,
+                  "some headers, such as <%s>, cannot be precompiled: the project first defines a macro that "
+                  "they use",
+                  plan->survey.configured_example);
+    advice->knows_lines = include_loader_check(includes, reply, &lack);
+    if (advice->knows_lines) {
+        line_savings_propose(&lines, &includes->graph.directives, advice->least_us, &advice->edits);
+    } else {
+        reply_say(reply, BLOCK_NOTE, "no advice on lines, as %s", lack.message);
+        reply_say(reply, BLOCK_HINT, "%s", lack.hint);
     }
-    list->count = kept;
+    pch_plan_release(plan);
+    free(lines.items);
 }
 
-static void add_table(struct query *query, const struct advice_list *list, int64_t whole_us)
+static struct ranking rank_classes(struct query *query, struct selection *selection, enum span_kind kind)
+{
+    const struct rank_spec spec = {.span_kind = kind, .grouping = GROUP_CLASS, .limit = RANKED_CLASSES};
+    return ranking_make(query, selection, &spec);
+}
+
+static struct advice find_advice(struct query *query, struct selection *selection)
+{
+    const struct state_entries *units = &selection->units;
+    const struct steps steps = steps_load(selection, query->arena).steps;
+    const int64_t *times_us = timeline_unit_times_us(&steps, units, query->arena);
+    struct advice advice = {.targets = targets_load(selection, &steps, query->arena)};
+    for (size_t i = 0; i < units->count; i++)
+        advice.whole_us += times_us[i];
+    advice.least_us = max_i64(advice.whole_us * LEAST_SAVING_PER_MILLE / 1000, 1);
+
+    struct include_loader includes;
+    include_loader_open(&includes, selection->database, units, GRAPH_COSTS, query->arena);
+    struct outlines outlines = outlines_load(&includes);
+    struct pch_plan plan = {units, times_us, &outlines, &advice.edits, .arena = query->arena};
+    propose_from_graphs(&advice, &includes, &plan, query->reply);
+    include_loader_close(&includes);
+
+    const struct ranking instantiated = rank_classes(query, selection, SPAN_TEMPLATE);
+    const struct ranking emitted = rank_classes(query, selection, SPAN_FUNCTION);
+    extern_templates_propose(&instantiated, &emitted, &outlines, &advice.edits);
+    outlines_release(&outlines);
+    return advice;
+}
+
+static void add_table(struct reply *reply, const struct advice *advice, const struct edit_text *texts)
 {
     static const struct column columns[] = {{"kind", NULL, COLUMN_TEXT},
                                             {"target", NULL, COLUMN_TEXT},
@@ -121,60 +104,63 @@ static void add_table(struct query *query, const struct advice_list *list, int64
                                             {"how", NULL, COLUMN_TEXT},
                                             {"apply", NULL, COLUMN_TEXT},
                                             {"verified", NULL, COLUMN_FLAG}};
-    struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
-    for (const struct advice *advice = list->items; advice < VECTOR_END(list); advice++)
+    struct table *table = reply_table(reply, "rows", NULL, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < advice->edits.count; i++) {
+        const struct saving *saving = &advice->edits.items[i].saving;
+        const struct edit_text *text = &texts[i];
         table_row(table,
-                  (struct cell[]){
-                      cell_text(kind_names[advice->kind]), cell_text(advice->target), cell_text(advice->name),
-                      cell_text(advice->title), cell_integer(advice->saving_us),
-                      cell_percent(advice->saving_us, whole_us), cell_known(advice->most_us),
-                      advice->most_us < 0 ? cell_null() : cell_percent(advice->most_us, whole_us),
-                      advice->scope_us ? cell_percent(advice->saving_us, advice->scope_us) : cell_null(),
-                      cell_integer(advice->units), cell_text(advice->how), cell_text(advice->apply),
-                      cell_null()});
+                  (struct cell[]){cell_text(text->kind), cell_text(text->target), cell_text(text->name),
+                                  cell_text(text->title), cell_integer(saving->us),
+                                  cell_percent(saving->us, advice->whole_us), cell_known(saving->most_us),
+                                  saving->most_us < 0 ? cell_null()
+                                                      : cell_percent(saving->most_us, advice->whole_us),
+                                  saving->scope_us ? cell_percent(saving->us, saving->scope_us) : cell_null(),
+                                  cell_integer(saving->units), cell_text(text->how), cell_text(text->apply),
+                                  cell_null()});
+    }
 }
 
-static void describe(struct query *query, const struct advice *advice, size_t number, int64_t whole_us)
+static void describe(struct reply *reply, const struct saving *saving, const struct edit_text *words,
+                     size_t number, int64_t whole_us)
 {
     struct buffer text = {0};
-    buffer_format(&text, "Saves %s (%.1f%% of compile time)", format_time(advice->saving_us).text,
-                  percent_of(advice->saving_us, whole_us));
-    if (advice->most_us >= 0)
-        buffer_format(&text, " to %s (%.1f%%)", format_time(advice->most_us).text,
-                      percent_of(advice->most_us, whole_us));
-    buffer_format(&text, " in %s", format_plural(advice->units, "unit").text);
-    if (advice->scope_us && advice->scope_us != whole_us)
-        buffer_format(&text, ", %.0f%% of their time", percent_of(advice->saving_us, advice->scope_us));
-    reply_say(query->reply, BLOCK_TITLE, "%zu. %s", number, advice->title);
-    reply_say(query->reply, BLOCK_TEXT, "%s. %s", buffer_text(&text), advice->how);
-    reply_say(query->reply, BLOCK_CODE, "%s", advice->apply);
+    buffer_format(&text, "Saves %s (%.1f%% of compile time)", format_time(saving->us).text,
+                  percent_of(saving->us, whole_us));
+    if (saving->most_us >= 0)
+        buffer_format(&text, " to %s (%.1f%%)", format_time(saving->most_us).text,
+                      percent_of(saving->most_us, whole_us));
+    buffer_format(&text, " in %s", format_plural(saving->units, "unit").text);
+    if (saving->scope_us && saving->scope_us != whole_us)
+        buffer_format(&text, ", %.0f%% of their time", percent_of(saving->us, saving->scope_us));
+    reply_say(reply, BLOCK_TITLE, "%zu. %s", number, words->title);
+    reply_say(reply, BLOCK_TEXT, "%s. %s", buffer_text(&text), words->how);
+    reply_say(reply, BLOCK_CODE, "%s", words->apply);
     free(text.items);
 }
 
 /* Each unit has one precompiled header at most, so only those savings add up. */
-static void conclude(const struct advisor *advisor)
+static void conclude(struct reply *reply, const struct advice *advice)
 {
-    struct query *query = advisor->query;
-    const struct advice_list *list = &advisor->list;
-    const int64_t whole_us = advisor->whole_us;
+    const struct edit_list *list = &advice->edits;
+    const int64_t whole_us = advice->whole_us;
     int64_t sure_us = 0;
     size_t sure_count = 0;
     for (size_t i = 0; i < list->count; i++) {
-        sure_us += list->items[i].kind == ADVICE_PCH ? list->items[i].saving_us : 0;
-        sure_count += list->items[i].kind == ADVICE_PCH;
+        sure_us += list->items[i].kind == EDIT_PCH ? list->items[i].saving.us : 0;
+        sure_count += list->items[i].kind == EDIT_PCH;
     }
-    reply_fact(query->reply, "total_us", cell_integer(whole_us));
-    reply_fact(query->reply, "pch_saving_us", cell_integer(sure_us));
-    reply_fact(query->reply, "pch_saving_percent", cell_percent(sure_us, whole_us));
+    reply_fact(reply, "total_us", cell_integer(whole_us));
+    reply_fact(reply, "pch_saving_us", cell_integer(sure_us));
+    reply_fact(reply, "pch_saving_percent", cell_percent(sure_us, whole_us));
     if (!list->count)
-        reply_say(query->reply, BLOCK_TEXT,
+        reply_say(reply, BLOCK_TEXT,
                   "No precompiled header%s or extern template would save %.1f%% of compile time.",
-                  advisor->knows_lines ? ", #include line" : "", percent_of(LEAST_SAVING_PER_MILLE, 1000));
+                  advice->knows_lines ? ", #include line" : "", percent_of(LEAST_SAVING_PER_MILLE, 1000));
     if (sure_count > 1)
-        reply_say(query->reply, BLOCK_TEXT, "The precompiled headers together save %s (%.1f%%).",
+        reply_say(reply, BLOCK_TEXT, "The precompiled headers together save %s (%.1f%%).",
                   format_time(sure_us).text, percent_of(sure_us, whole_us));
     if (list->count > 1 && sure_count < list->count)
-        reply_say(query->reply, BLOCK_TEXT,
+        reply_say(reply, BLOCK_TEXT,
                   "Each saving is for that change alone. Lines and templates overlap with the rest, so build "
                   "and ask again after a change.");
 }
@@ -192,17 +178,22 @@ bool advise_reply(struct query *query, struct selection *selection, struct row_o
     selection = &latest;
     selection_keep_latest(selection);
     const struct coverage coverage = coverage_of(selection);
-    struct advisor advisor = {.query = query, .selection = selection};
-    gather(&advisor);
-    keep_best(&advisor.list, rows, advisor.least_us);
-    add_table(query, &advisor.list, advisor.whole_us);
-    for (size_t i = 0; i < advisor.list.count; i++)
-        describe(query, &advisor.list.items[i], i + 1, advisor.whole_us);
-    conclude(&advisor);
-    advise_jobs(query, selection);
+    struct advice advice = find_advice(query, selection);
+    edit_list_keep_best(&advice.edits,
+                        (struct edit_limits){advice.least_us, (size_t)row_limit(rows, DEFAULT_ADVICE),
+                                             rows.limit ? SIZE_MAX : MOST_UNSURE});
+    struct edit_text *texts = arena_alloc(query->arena, advice.edits.count, sizeof *texts);
+    for (size_t i = 0; i < advice.edits.count; i++)
+        texts[i] = edit_text_of(&advice.edits.items[i], selection, query->arena);
+    add_table(query->reply, &advice, texts);
+    for (size_t i = 0; i < advice.edits.count; i++)
+        describe(query->reply, &advice.edits.items[i].saving, &texts[i], i + 1, advice.whole_us);
+    conclude(query->reply, &advice);
+    memory_advice_add(query->reply, selection);
     coverage_add_notes(query, selection, &coverage);
     edits_add_note(query, selection);
-    free(advisor.list.items);
+    free(advice.edits.items);
+    targets_release(&advice.targets);
     return true;
 }
 

@@ -2,7 +2,6 @@
 
 #include "buildtally/file.h"
 #include "commands/advice/dependencies.h"
-#include "commands/edits.h"
 #include "formats/build_tree.h"
 #include "formats/command/replay.h"
 #include "formats/command/response_file.h"
@@ -15,14 +14,14 @@ struct search {
     const struct trial *trial;
     const struct roots *roots;
     struct arena *arena;
-    struct map sampled_by_trace; /* Positions in the trial's units, from 1. */
+    struct map sampled_by_trace; /* Positions in the trial's units. */
     struct map reach_by_trace;
     struct trial_commands found;
-    bool has_old_dependencies; /* Files changed since the build, so any unit may read an edited one by now. */
     bool lacks_response_file;
 };
 
-/* For a directory that was moved. The build directory mostly lies in the sources, so it is tried first. */
+/* The word, with a path in it changed to where that directory is now. The build directory mostly lies in the
+ * sources, so it is tried first. */
 static const char *moved(const struct search *search, const char *word)
 {
     const struct roots *roots = search->roots;
@@ -98,7 +97,7 @@ static void take_command(void *context, const struct compile_command *command)
     struct search *search = context;
     struct trial_commands *found = &search->found;
     const struct digest key = trace_key(search, command);
-    const uint32_t position = map_get(&search->sampled_by_trace, key);
+    const uint32_t position = index_get(&search->sampled_by_trace, key);
     const enum reach reach = map_get(&search->reach_by_trace, key);
     found->has_importers |=
         mentions(&command->arguments, ANY_OF("-fmodule-file", "-fprebuilt-module-path", ".modmap"));
@@ -106,9 +105,10 @@ static void take_command(void *context, const struct compile_command *command)
         VECTOR_PUSH(&found->headers,
                     (struct precompiled_header){arena_string(search->arena, command->output),
                                                 moved(search, command->source), reach != REACH_NONE});
-    if (position && !found->sampled[position - 1].source)
-        found->sampled[position - 1] = keep_command(search, command);
-    else if (!position && (reach == REACH_UNKNOWN || (reach == REACH_NONE && search->has_old_dependencies)) &&
+    if (position != NO_INDEX && !found->sampled[position].source)
+        found->sampled[position] = keep_command(search, command);
+    else if (position == NO_INDEX &&
+             (reach == REACH_UNKNOWN || (reach == REACH_NONE && search->trial->has_old_dependencies)) &&
              found->unknown_count++ < search->trial->most_units)
         VECTOR_PUSH(&found->unknown, keep_command(search, command));
 }
@@ -126,7 +126,7 @@ static size_t find_reach(struct search *search)
             map_put(&search->reach_by_trace, digest_text(all.items[i].trace), REACH_NONE);
     for (size_t i = 0; i < trial->edits.count; i++) {
         const struct state_entries users =
-            dependencies_users(store, &all, trial->edits.items[i].file, search->arena);
+            dependencies_users(store, &all, trial->edits.items[i].include.file, search->arena);
         for (size_t j = 0; j < users.count; j++) {
             const struct digest key = digest_text(users.items[j].trace);
             reached += map_get(&search->reach_by_trace, key) != REACH_EDITED;
@@ -136,34 +136,30 @@ static size_t find_reach(struct search *search)
     return reached;
 }
 
-static bool read_commands(struct search *search, bool asks_ninja)
+static bool read_commands(struct search *search, bool asks_ninja, struct error *err)
 {
-    struct error *err = search->trial->query->err;
     int64_t written_us = 0;
     search->found = (struct trial_commands){
         .sampled = arena_alloc(search->arena, search->trial->units.count, sizeof *search->found.sampled)};
     const bool ok = (asks_ninja ? compile_commands_visit_ninja : compile_commands_visit)(
-        search->roots->build, search->trial->query->request->environment, take_command, search, &written_us,
-        err);
+        search->roots->build, search->trial->environment, take_command, search, &written_us, err);
     arena_adopt(search->arena, search->found.unknown.items);
     arena_adopt(search->arena, search->found.headers.items);
     return ok || error_wrap(err, "trying a line needs the compile commands");
 }
 
-bool trial_commands_find(const struct trial *trial, struct trial_commands *found)
+bool trial_commands_find(const struct trial *trial, struct trial_commands *found, struct error *err)
 {
     struct search search = {
-        .trial = trial, .roots = &trial->selection->database->layout.roots, .arena = trial->query->arena};
+        .trial = trial, .roots = &trial->selection->database->layout.roots, .arena = trial->arena};
     for (size_t i = 0; i < trial->units.count; i++)
         if (trial->units.items[i].is_sampled)
-            map_put(&search.sampled_by_trace, digest_text(trial->units.items[i].entry->trace),
-                    (uint32_t)i + 1);
-    search.has_old_dependencies = edits_find(trial->query, trial->selection).count > 0;
+            index_put(&search.sampled_by_trace, digest_text(trial->units.items[i].entry->trace), i);
     const size_t reached = find_reach(&search);
-    bool ok = read_commands(&search, false);
+    bool ok = read_commands(&search, false, err);
     if (ok && search.lacks_response_file &&
         file_exists(path_join(search.arena, search.roots->build, NINJA_MANIFEST)))
-        ok = read_commands(&search, true);
+        ok = read_commands(&search, true, err);
     *found = search.found;
     found->unselected_count = reached > trial->units.count ? reached - trial->units.count : 0;
     map_release(&search.sampled_by_trace);

@@ -3,7 +3,7 @@
 
 #include "commands/advice/trial.h"
 
-/* Paths are where the files are now. Everything belongs to the query's arena. */
+/* Paths are where the files are now. Everything belongs to the trial's arena. */
 struct trial_command {
     const char *directory, *source; /* `source` is NULL where the database has no command. */
     struct strings arguments, environment;
@@ -27,4 +27,4 @@ struct trial_commands {
     bool has_importers; /* Some unit imports a C++20 module. */
 };
 
-bool trial_commands_find(const struct trial *trial, struct trial_commands *found);
+bool trial_commands_find(const struct trial *trial, struct trial_commands *found, struct error *err);

@@ -205,7 +205,7 @@ bool show_reply(struct query *query, struct selection *selection, const char *na
     add_figures(query, selection, &subject);
     add_breakdown(&show);
     if (subject.span_kind == SPAN_HEADER)
-        show_keeping_lines(query, selection, subject.row.key, show.limit);
+        show_including_lines(query, selection, subject.row.key, show.limit);
     return true;
 }
 

@@ -1,0 +1,134 @@
+#include "analysis/pch_plan.h"
+
+enum {
+    LEAST_SAVING_PERCENT = 5, /* Of the group's time; less is within the estimate's error. */
+    MOST_UNITS_TO_SHARE = 4,  /* A larger program earns a precompiled header of its own. */
+};
+
+static bool may_share(const struct target *target)
+{
+    return target->is_program && target->system == SYSTEM_CMAKE && target->flags &&
+           !target->has_mixed_flags && !target->has_pch && !target->is_external &&
+           !target->may_have_other_languages && target->units.count <= MOST_UNITS_TO_SHARE;
+}
+
+/* Small programs with equal flags, as tests often are, share one precompiled header. */
+static void chain_programs(struct targets *targets)
+{
+    struct map last_by_flags = {0};
+    for (size_t i = 0; i < targets->count; i++) {
+        struct target *target = &targets->items[i];
+        if (!may_share(target))
+            continue;
+        const uint32_t last = index_get(&last_by_flags, digest_pair(target->flags, 0));
+        target->is_follower = last != NO_INDEX;
+        if (target->is_follower)
+            targets->items[last].next = target;
+        index_put(&last_by_flags, digest_pair(target->flags, 0), i);
+    }
+    map_release(&last_by_flags);
+}
+
+/* Empties the target's `units`. Those that prove able to use a precompiled header are put back. */
+static void add_visits(struct pch_plan *plan, struct target *group, struct target *target)
+{
+    for (size_t i = 0; i < target->other_units.count; i++)
+        VECTOR_PUSH(&plan->visits, (struct pch_visit){target->other_units.items[i], target, group, false});
+    for (size_t i = 0; i < target->units.count; i++)
+        VECTOR_PUSH(&plan->visits, (struct pch_visit){target->units.items[i], target, group, true});
+    target->units.count = 0;
+}
+
+void pch_plan_begin(struct pch_plan *plan, struct targets *targets)
+{
+    chain_programs(targets);
+    for (struct target *group = targets->items; group < VECTOR_END(targets); group++)
+        for (struct target *target = group; target && !group->is_follower; target = target->next)
+            add_visits(plan, group, target);
+}
+
+uint32_t pch_plan_next_unit(const struct pch_plan *plan)
+{
+    return plan->visited < plan->visits.count ? plan->visits.items[plan->visited].unit : NO_INDEX;
+}
+
+/* Whether something in the source must precede its headers. A precompiled header would come before that. */
+static bool has_preamble(const struct pch_plan *plan, const struct include_graph *graph)
+{
+    for (size_t i = 0; i < plan->order.count; i++)
+        if (plan->order.items[i].macro_origin == MACRO_FROM_SOURCE)
+            return true;
+    return plan->outlines->files.items[graph->nodes.items[SOURCE_NODE].file].is_module;
+}
+
+/* Where the flags are not known, only the dependencies show that a unit has a precompiled header. */
+static bool reads_pch(const struct include_graph *graph)
+{
+    for (uint32_t node = 0; node < graph->nodes.count; node++)
+        if (text_ends_any(include_graph_file(graph, node)->key,
+                          (const char *const[]){".pch", ".gch", "/cmake_pch.hxx", NULL}))
+            return true;
+    return false;
+}
+
+/* Exempts a source that cannot use a precompiled header. Meson has no way to, so there the headers that the
+ * source configures are left out instead. */
+static void survey_unit(struct pch_plan *plan, struct include_graph *graph, struct target *target,
+                        uint32_t unit)
+{
+    const char *source = plan->units->items[unit].source;
+    include_order_find(graph, plan->outlines, &plan->order);
+    target->has_pch |= reads_pch(graph);
+    if (source && target->system != SYSTEM_MESON && has_preamble(plan, graph)) {
+        if (!strings_contain(&target->exempt_sources, source))
+            VECTOR_PUSH(&target->exempt_sources, source);
+        return;
+    }
+    pch_survey_add(&plan->survey, graph, plan->outlines, &plan->order);
+    plan->saving.scope_us += plan->times_us[unit];
+    plan->saving.units++;
+    VECTOR_PUSH(&target->units, unit);
+}
+
+/* CMake builds no precompiled header for a target whose sources are all exempt, so none could reuse it.
+ * Returns the first target that remains. */
+static struct target *unlink_empty_targets(struct target *first)
+{
+    for (struct target **link = &first; *link;) {
+        if ((*link)->units.count)
+            link = &(*link)->next;
+        else
+            *link = (*link)->next;
+    }
+    return first;
+}
+
+static void finish_group(struct pch_plan *plan, struct target *group)
+{
+    const struct target *first = unlink_empty_targets(group);
+    const struct pch_choice choice = pch_choose(&plan->survey, plan->saving.scope_us, plan->arena);
+    const struct saving saving = {choice.saving_us, FIGURE_UNKNOWN, plan->saving.units,
+                                  plan->saving.scope_us};
+    plan->saving = (struct saving){0};
+    if (first && !first->has_pch && !first->is_external &&
+        saving.us > saving.scope_us * LEAST_SAVING_PERCENT / 100)
+        VECTOR_PUSH(plan->edits,
+                    (struct edit){EDIT_PCH, saving, .pch = {first, choice.headers, plan->proposed++}});
+}
+
+void pch_plan_add_unit(struct pch_plan *plan, struct include_graph *graph)
+{
+    assert(plan->visited < plan->visits.count);
+    const struct pch_visit *visit = &plan->visits.items[plan->visited++];
+    if (visit->may_use)
+        survey_unit(plan, graph, visit->target, visit->unit);
+    if (plan->visited == plan->visits.count || visit[1].group != visit->group)
+        finish_group(plan, visit->group);
+}
+
+void pch_plan_release(struct pch_plan *plan)
+{
+    pch_survey_release(&plan->survey);
+    free(plan->visits.items);
+    free(plan->order.items);
+}

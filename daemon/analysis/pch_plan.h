@@ -1,0 +1,38 @@
+/* Which targets get a precompiled header, and which of their sources must do without it. */
+#pragma once
+
+#include "analysis/edit.h"
+#include "analysis/pch.h"
+#include "model/state.h"
+
+struct pch_visit {
+    uint32_t unit;
+    struct target *target;
+    struct target *group; /* The first of the targets that would share one precompiled header. */
+    bool may_use;         /* As far as its flags and language tell. */
+};
+
+/* Zero it and set the first fields. */
+struct pch_plan {
+    const struct state_entries *units;
+    const int64_t *times_us; /* By unit. */
+    const struct outlines *outlines;
+    struct edit_list *edits; /* Where the advice goes. */
+    struct arena *arena;     /* For the edits' lists of headers. */
+
+    VECTOR(struct pch_visit) visits; /* Group by group. */
+    size_t visited, proposed;
+    struct pch_survey survey;
+    struct inclusions order;
+    struct saving saving; /* Of the current group. */
+};
+
+/* The plan changes the targets to say what it decides: their chains, units and exempt sources. Its edits
+ * point to them. */
+void pch_plan_begin(struct pch_plan *plan, struct targets *targets);
+/* The position of the unit that must be added next; NO_INDEX after the last. Each of the targets' comes once.
+ */
+uint32_t pch_plan_next_unit(const struct pch_plan *plan);
+/* `graph` is that unit's, linked and priced. */
+void pch_plan_add_unit(struct pch_plan *plan, struct include_graph *graph);
+void pch_plan_release(struct pch_plan *plan);

@@ -1,0 +1,180 @@
+#include "commands/advice/edit_text.h"
+
+#include "buildtally/file.h"
+#include "buildtally/format.h"
+#include "commands/advice/outline_loader.h"
+#include "ingest/project/compile_commands.h"
+
+#include <inttypes.h>
+
+enum { LINE_WIDTH = 76 };
+
+static void add_word(struct buffer *text, const char *word)
+{
+    const char *newline = strrchr(buffer_text(text), '\n');
+    const size_t column = strlen(newline ? newline + 1 : text->items);
+    buffer_format(text, "%s%s", column + strlen(word) < LINE_WIDTH ? " " : "\n  ", word);
+}
+
+/* The file's path as a quoted argument in the top CMakeLists.txt, which lies in `top`. */
+static const char *cmake_path(const struct roots *roots, const char *top, const char *key,
+                              struct arena *arena)
+{
+    struct buffer word = {0};
+    const bool is_generated = text_starts(key, BUILD_MARK);
+    const char *path = is_generated ? key + strlen(BUILD_MARK) : key;
+    if (top && roots->source && key_is_in_source(key))
+        path = path_relative(arena, top, roots_expand(roots, key, arena));
+    buffer_add_text(&word, is_generated ? "\"${CMAKE_BINARY_DIR}/" : "\"");
+    for (; *path; path++)
+        buffer_format(&word, "%s%c", strchr("\\\"$;", *path) ? "\\" : "", *path);
+    buffer_add_text(&word, "\"");
+    return arena_adopt(arena, buffer_text(&word));
+}
+
+static void write_exemptions(struct buffer *text, const struct target *target, const struct roots *roots,
+                             struct arena *arena)
+{
+    const char *top = compile_commands_cmake_source(roots->build, arena);
+    buffer_add_text(text, "\nset_source_files_properties(");
+    for (size_t i = 0; i < target->exempt_sources.count; i++) {
+        const char *path = cmake_path(roots, top, target->exempt_sources.items[i], arena);
+        if (i)
+            add_word(text, path);
+        else
+            buffer_add_text(text, path);
+    }
+    buffer_format(text, "\n  TARGET_DIRECTORY %s PROPERTIES SKIP_PRECOMPILE_HEADERS ON)", target->name);
+}
+
+static void write_reuse(struct buffer *text, const struct target *first)
+{
+    buffer_add_text(text, "\nforeach(program");
+    for (const struct target *other = first->next; other; other = other->next)
+        add_word(text, other->name);
+    buffer_format(text, ")\n  target_precompile_headers(${program} REUSE_FROM %s)\nendforeach()",
+                  first->name);
+}
+
+static const char *cmake_text(const struct target *first, const struct strings *headers,
+                              const struct roots *roots, struct arena *arena)
+{
+    struct buffer text = {0};
+    buffer_format(&text, "target_precompile_headers(%s PRIVATE", first->name);
+    for (size_t i = 0; i < headers->count; i++)
+        add_word(&text,
+                 first->may_have_other_languages
+                     ? arena_format(arena, "\"$<$<COMPILE_LANGUAGE:CXX>:<%s$<ANGLE-R>>\"", headers->items[i])
+                     : arena_format(arena, "<%s>", headers->items[i]));
+    buffer_add_text(&text, ")");
+    if (first->next)
+        write_reuse(&text, first);
+    for (const struct target *target = first; target; target = target->next)
+        if (target->exempt_sources.count)
+            write_exemptions(&text, target, roots, arena);
+    return arena_adopt(arena, buffer_text(&text));
+}
+
+static const char *header_text(const struct strings *headers, struct arena *arena)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < headers->count; i++)
+        buffer_format(&text, "%s#include <%s>", i ? "\n" : "", headers->items[i]);
+    return arena_adopt(arena, buffer_text(&text));
+}
+
+/* Targets of one directory must not share the file, so all but the first have a number in its name. */
+static const char *meson_instructions(size_t earlier_count, struct arena *arena)
+{
+    const char *number = earlier_count ? arena_format(arena, "%zu", earlier_count + 1) : "";
+    return arena_format(arena,
+                        "Save this as pch/pch%s.hpp beside the target's meson.build, and give the target "
+                        "cpp_pch: 'pch/pch%s.hpp', cpp_args: '-fpch-instantiate-templates':",
+                        number, number);
+}
+
+static const char *other_instructions(const struct target *target, const struct selection *selection,
+                                      struct arena *arena)
+{
+    const char *prefix = selection->database->layout.build_prefix;
+    struct buffer text = {0};
+    buffer_format(&text,
+                  "Save this as pch.hpp, compile it with the flags of %s and -fpch-instantiate-templates to "
+                  "pch.hpp.pch, and give -include-pch pch.hpp.pch to the C++ units that have the same flags",
+                  selection->units.items[target->units.items[0]].name);
+    for (size_t i = 0; i < target->exempt_sources.count; i++)
+        buffer_format(&text, "%s%s", i ? ", " : ", except ",
+                      key_shown(target->exempt_sources.items[i], prefix, arena));
+    buffer_add_text(&text, ":");
+    return arena_adopt(arena, buffer_text(&text));
+}
+
+static const char *group_name(const struct target *first, struct arena *arena)
+{
+    int64_t others = 0;
+    for (const struct target *target = first->next; target; target = target->next)
+        others++;
+    if (others)
+        return arena_format(arena, "%s and %s", first->name, format_plural(others, "other program").text);
+    return first->name ? first->name : "the units without a target";
+}
+
+static struct edit_text pch_text(const struct pch_edit *pch, const struct selection *selection,
+                                 struct arena *arena)
+{
+    const struct target *first = pch->target;
+    struct edit_text text = {"pch", first->name, .name = group_name(first, arena)};
+    text.title = arena_format(arena, "Precompile %s for %s",
+                              format_plural((int64_t)pch->headers.count, "header").text, text.name);
+    if (first->system == SYSTEM_CMAKE) {
+        text.how = "Add this at the end of the top CMakeLists.txt:";
+        text.apply = cmake_text(first, &pch->headers, &selection->database->layout.roots, arena);
+    } else {
+        text.how = first->system == SYSTEM_MESON ? meson_instructions(pch->earlier_count, arena)
+                                                 : other_instructions(first, selection, arena);
+        text.apply = header_text(&pch->headers, arena);
+    }
+    return text;
+}
+
+const char *include_place(const char *key, uint32_t line, struct arena *arena)
+{
+    return arena_format(arena, "%s:%" PRIu32, key, line);
+}
+
+static struct edit_text include_text(const struct include_edit *include, struct arena *arena)
+{
+    const char *place = include_place(include->key, include->line, arena);
+    assert(!include->replacement);
+    return (struct edit_text){
+        .kind = "include",
+        .name = place,
+        .title = arena_format(arena, "Delete #include %s at %s", include->spelling, place),
+        .how = "The code may need it, so ask the compiler first:",
+        .apply = arena_format(arena, "buildtally try %s", text_for_shell(place, arena))};
+}
+
+static struct edit_text extern_text(const struct extern_edit *edit, struct arena *arena)
+{
+    const char *keyword = class_key_names[edit->class_key];
+    return (struct edit_text){
+        .kind = "extern",
+        .name = edit->name,
+        .title = arena_format(arena, "Instantiate %s once", edit->name),
+        .how =
+            "Every member must compile for these arguments, even one that nothing uses. The high end needs "
+            "them to be defined outside the class.",
+        .apply =
+            arena_format(arena,
+                         "// In a header, after the template and its arguments:\nextern template %s %s;\n"
+                         "// In one source file:\ntemplate %s %s;",
+                         keyword, edit->name, keyword, edit->name)};
+}
+
+struct edit_text edit_text_of(const struct edit *edit, const struct selection *selection, struct arena *arena)
+{
+    if (edit->kind == EDIT_PCH)
+        return pch_text(&edit->pch, selection, arena);
+    return edit->kind == EDIT_INCLUDE ? include_text(&edit->include, arena)
+                                      : extern_text(&edit->extern_template, arena);
+}

@@ -1,0 +1,19 @@
+/* An edit in words. */
+#pragma once
+
+#include "analysis/edit.h"
+#include "commands/selection.h"
+
+struct edit_text {
+    const char *kind;
+    const char *target; /* NULL unless it is about one. */
+    const char *name;   /* What it is about: targets, a line or a class. */
+    const char *title, *how;
+    const char *apply; /* To paste or to run. */
+};
+
+/* Texts belong to `arena`. */
+struct edit_text edit_text_of(const struct edit *edit, const struct selection *selection,
+                              struct arena *arena);
+/* "FILE:LINE". */
+const char *include_place(const char *key, uint32_t line, struct arena *arena);

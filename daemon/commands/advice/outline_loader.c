@@ -1,0 +1,160 @@
+#include "commands/advice/outline_loader.h"
+
+#include "formats/tokens.h"
+#include "model/language.h"
+
+const char *const class_key_names[CLASS_KEY_COUNT] = {NULL, "class", "struct", "union"};
+
+struct reading {
+    struct outlines *outlines;
+    struct map *macros; /* Their numbers, by name. */
+    struct outline *outline;
+    struct token last;      /* Outside directives. */
+    struct slice undefined; /* The macro of the last #ifndef. */
+    int64_t open_braces, open_conditions;
+    bool has_guard, has_code, is_in_guard;
+    enum class_key class_key; /* Of the class template whose head is being read. */
+};
+
+static struct digest digest_slice(struct slice slice)
+{
+    return digest_of(slice.bytes, slice.length, 0);
+}
+
+static bool slice_ends(struct slice slice, const char *suffix)
+{
+    const size_t length = strlen(suffix);
+    return slice.length >= length && memcmp(slice.bytes + slice.length - length, suffix, length) == 0;
+}
+
+static bool is_feature_test(struct slice name)
+{
+    return name.bytes[0] == '_' && (slice_ends(name, "_SOURCE") || slice_ends(name, "_BITS") ||
+                                    slice_starts(name, "_GLIBCXX_") || slice_starts(name, "_LIBCPP_"));
+}
+
+static void add_definition(struct reading *reading, const struct token *name)
+{
+    struct outlines *outlines = reading->outlines;
+    /* A stand-in for __has_feature or the like is only for compilers that lack it. */
+    if (slice_starts(name->text, "__has_"))
+        return;
+    const uint32_t macro = index_intern(reading->macros, digest_slice(name->text), reading->macros->count);
+    VECTOR_EXTEND(&outlines->is_feature_test, (size_t)macro + 1);
+    outlines->is_feature_test.items[macro] = is_feature_test(name->text);
+    VECTOR_PUSH(&reading->outline->mentions,
+                (struct macro_mention){macro, name->line, reading->open_conditions > reading->is_in_guard});
+}
+
+static void add_use(struct reading *reading, const struct token *word)
+{
+    const uint32_t macro = index_get(reading->macros, digest_slice(word->text));
+    const bool is_test = slice_starts(word->directive, "if") || slice_starts(word->directive, "elif");
+    if (macro != NO_INDEX)
+        VECTOR_PUSH(&reading->outline->mentions, (struct macro_mention){macro, word->line, is_test});
+}
+
+static void read_directive_name(struct reading *reading, const struct token *name)
+{
+    reading->open_conditions += slice_starts(name->text, "if") - slice_is(name->text, "endif");
+    reading->is_in_guard &= reading->open_conditions > 0;
+    if (reading->open_braces > 0 && slice_starts(name->text, "include"))
+        VECTOR_PUSH(&reading->outline->enclosed_lines, name->line);
+}
+
+static void read_operand(struct reading *reading, const struct token *word)
+{
+    const bool defines = word->position == 1 && slice_is(word->directive, "define");
+    if (slice_is(word->directive, "ifndef") || slice_is(word->directive, "if"))
+        reading->undefined = word->text;
+    if (defines && !reading->has_code && !reading->has_guard &&
+        word->text.length == reading->undefined.length &&
+        memcmp(word->text.bytes, reading->undefined.bytes, word->text.length) == 0)
+        reading->has_guard = reading->is_in_guard = true;
+    reading->has_guard |= slice_is(word->directive, "pragma") && slice_is(word->text, "once");
+    if (!reading->outline->is_stable && (defines || slice_is(word->directive, "undef")))
+        add_definition(reading, word);
+}
+
+/* Finds the name in `template <...> struct EXPORT Name final :` or `{`. */
+static void read_class_head(struct reading *reading, const struct token *token)
+{
+    const struct token *last = &reading->last;
+    if (reading->class_key && last->is_word &&
+        (slice_is(token->text, "{") || slice_is(token->text, ":") || slice_is(token->text, "<") ||
+         slice_is(token->text, "final")))
+        map_intern(&reading->outlines->class_keys, digest_slice(last->text), reading->class_key);
+    if (!token->is_word)
+        reading->class_key = CLASS_KEY_NONE;
+    for (uint32_t key = CLASS_KEY_CLASS; token->is_word && slice_is(last->text, ">") && key < CLASS_KEY_COUNT;
+         key++)
+        if (slice_is(token->text, class_key_names[key]))
+            reading->class_key = key;
+}
+
+static void read_code(struct reading *reading, const struct token *token)
+{
+    const bool is_first = !reading->has_code || slice_is(reading->last.text, "export");
+    reading->outline->is_module |= is_first && slice_is(token->text, "module");
+    reading->open_braces += slice_is(token->text, "{") - slice_is(token->text, "}");
+    reading->has_code = true;
+    read_class_head(reading, token);
+    reading->last = *token;
+}
+
+static void read_text(struct outlines *outlines, struct map *macros, struct outline *outline,
+                      const char *text)
+{
+    struct reading reading = {outlines, macros, outline, .last.text = slice_of("")};
+    struct tokens tokens = tokens_begin(text);
+    for (struct token token; tokens_next(&tokens, &token);) {
+        if (!token.directive.length)
+            read_code(&reading, &token);
+        else if (!token.position)
+            read_directive_name(&reading, &token);
+        else if (token.is_word)
+            read_operand(&reading, &token);
+        if (outline->is_stable && token.is_word && !slice_starts(token.directive, "include"))
+            add_use(&reading, &token);
+    }
+    outline->lacks_guard = reading.has_code && !reading.has_guard;
+}
+
+static void read_files(struct outlines *outlines, struct map *macros, const struct include_loader *includes,
+                       bool are_stable)
+{
+    const struct directives *directives = &includes->graph.directives;
+    struct buffer text = {0};
+    for (size_t file = 0; file < directives->files.count; file++) {
+        const char *key = directives->files.items[file].key;
+        if (!key || (directives->files.items[file].is_stable && !language_is_source(key)) != are_stable)
+            continue;
+        outlines->files.items[file].is_stable = are_stable;
+        text.count = 0;
+        if (include_loader_read_text(includes, key, &text))
+            read_text(outlines, macros, &outlines->files.items[file], buffer_text(&text));
+    }
+    free(text.items);
+}
+
+struct outlines outlines_load(const struct include_loader *includes)
+{
+    struct map macros = {0};
+    struct outlines outlines = {0};
+    VECTOR_EXTEND(&outlines.files, includes->graph.directives.files.count);
+    read_files(&outlines, &macros, includes, false); /* First, as these say which macros matter. */
+    read_files(&outlines, &macros, includes, true);
+    map_release(&macros);
+    return outlines;
+}
+
+void outlines_release(struct outlines *outlines)
+{
+    for (size_t i = 0; i < outlines->files.count; i++) {
+        free(outlines->files.items[i].mentions.items);
+        free(outlines->files.items[i].enclosed_lines.items);
+    }
+    free(outlines->files.items);
+    free(outlines->is_feature_test.items);
+    map_release(&outlines->class_keys);
+}
