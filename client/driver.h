@@ -14,5 +14,6 @@ driver drive_run;
 driver drive_verifiable;
 driver drive_try;
 driver drive_live;
+driver drive_gcc_plugin;
 driver drive_help;
 driver drive_completions;

@@ -10,10 +10,15 @@ enum { STATUS_ERROR = 2 };
 
 /* A command with no row here is one question to the daemon. */
 static driver *const drivers[COMMAND_COUNT] = {
-    [COMMAND_STOP] = drive_stop,           [COMMAND_RUN] = drive_run,
-    [COMMAND_INCLUDES] = drive_verifiable, [COMMAND_TRY] = drive_try,
-    [COMMAND_HELP] = drive_help,           [COMMAND_COMPLETIONS] = drive_completions,
-    [COMMAND_LIVE] = drive_live,           [COMMAND_ADVISE] = drive_verifiable,
+    [COMMAND_STOP] = drive_stop,
+    [COMMAND_RUN] = drive_run,
+    [COMMAND_INCLUDES] = drive_verifiable,
+    [COMMAND_TRY] = drive_try,
+    [COMMAND_HELP] = drive_help,
+    [COMMAND_COMPLETIONS] = drive_completions,
+    [COMMAND_LIVE] = drive_live,
+    [COMMAND_ADVISE] = drive_verifiable,
+    [COMMAND_GCC_PLUGIN] = drive_gcc_plugin,
 };
 
 static bool drive(struct request *request, int *exit_status, struct arena *arena, struct error *err)

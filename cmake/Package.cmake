@@ -40,6 +40,11 @@ configure_file(packaging/buildtally.cmake share/buildtally/buildtally.cmake COPY
 install(FILES packaging/buildtally.cmake schema/clickhouse.sql DESTINATION "${CMAKE_INSTALL_DATADIR}/buildtally"
         COMPONENT data)
 
+# A GCC plugin fits one compiler only, so the client builds it from this source on the user's machine.
+file(GLOB plugin_files CONFIGURE_DEPENDS plugin/*.cc plugin/*.h)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/plugin" "${PROJECT_BINARY_DIR}/share/buildtally/plugin" SYMBOLIC)
+install(FILES ${plugin_files} DESTINATION "${CMAKE_INSTALL_DATADIR}/buildtally/plugin" COMPONENT data)
+
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 # The manual, and the files that it links to.
 install(FILES LICENSE README.md CHANGELOG.md CONTRIBUTING.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
@@ -56,5 +61,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, ninja-build")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-19, sqlite3")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-19, gcc-12-plugin-dev, sqlite3")
 include(CPack)

@@ -290,6 +290,12 @@ const struct command commands[COMMAND_COUNT] = {
                        .most_arguments = SIZE_MAX,
                        .options = OPTIONS_FORMAT | OPTION_BIT(OPTION_OUTPUT),
                        .flags = COMMAND_PATHS},
+    [COMMAND_GCC_PLUGIN] = {.name = "gcc-plugin",
+                            .arguments = "COMPILER",
+                            .summary = "print the path of the plugin that makes a GCC write traces",
+                            .examples = "g++\tbuilds it on first use; compile with -fplugin=PATH\n",
+                            .least_arguments = 1,
+                            .most_arguments = 1},
 
     [COMMAND_HELP] = {.name = "help",
                       .section = "Help",

@@ -28,27 +28,41 @@ static const char *socket_name(struct arena *arena, const char *state)
     return arena_format(arena, "buildtally/socket-%08" PRIx32, tag);
 }
 
-static const char *find_state(const char *chosen, struct arena *arena, struct error *err)
+static const char *chosen_home(void)
 {
+    const char *chosen = getenv("BUILDTALLY_HOME");
+    return chosen && *chosen ? chosen : NULL;
+}
+
+/* $BUILDTALLY_HOME, else our directory in the one that the XDG `variable` names, or in its default. */
+static const char *find_directory(const char *variable, const char *in_home, struct arena *arena,
+                                  struct error *err)
+{
+    const char *chosen = chosen_home();
     char cwd[PATH_MAX] = "";
     if (chosen && chosen[0] != '/' && !getcwd(cwd, sizeof cwd))
         error_system(err, "cannot find the working directory");
     else if (chosen)
         return path_join(arena, cwd, chosen);
-    else if (absolute_variable("XDG_STATE_HOME"))
-        return path_join(arena, absolute_variable("XDG_STATE_HOME"), "buildtally");
+    else if (absolute_variable(variable))
+        return path_join(arena, absolute_variable(variable), "buildtally");
     else if (absolute_variable("HOME"))
-        return path_join(arena, absolute_variable("HOME"), ".local/state/buildtally");
+        return path_join(arena, path_join(arena, absolute_variable("HOME"), in_home), "buildtally");
     else
-        error_set(err, ERROR_USAGE, "none of BUILDTALLY_HOME, XDG_STATE_HOME and HOME is set");
+        error_set(err, ERROR_USAGE, "none of BUILDTALLY_HOME, %s and HOME is set", variable);
     return NULL;
+}
+
+const char *home_find_cache(struct arena *arena, struct error *err)
+{
+    const char *directory = find_directory("XDG_CACHE_HOME", ".cache", arena, err);
+    return directory && chosen_home() ? path_join(arena, directory, "cache") : directory;
 }
 
 bool home_find(struct home *home, struct arena *arena, struct error *err)
 {
-    const char *chosen = getenv("BUILDTALLY_HOME");
-    chosen = chosen && *chosen ? chosen : NULL;
-    const char *state = find_state(chosen, arena, err);
+    const char *chosen = chosen_home();
+    const char *state = find_directory("XDG_STATE_HOME", ".local/state", arena, err);
     if (!state)
         return false;
     struct utsname system;

@@ -18,6 +18,8 @@ struct home {
 };
 
 bool home_find(struct home *home, struct arena *arena, struct error *err);
+/* The directory for what can be made again, which need not exist yet. NULL on failure. */
+const char *home_find_cache(struct arena *arena, struct error *err);
 /* Both return a descriptor, or -1 with errno set. Paths may be longer than a socket address can hold. */
 int home_connect(const struct home *home);
 int home_bind(const struct home *home);

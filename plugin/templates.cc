@@ -1,0 +1,147 @@
+#include "templates.h"
+
+#include "headers.h"
+#include "names.h"
+#include "trace.h"
+
+namespace buildtally
+{
+
+/* One instance under one chain of others. It keeps no tree, which GCC might free or collect. */
+struct instance {
+    unsigned uid; /* Types and declarations are numbered separately. */
+    bool is_class;
+    unsigned parent, first_child, next_sibling, next_in_bucket;
+    const char *name;
+    location_t origin;
+    int64_t total_ns;
+};
+
+enum {
+    NO_INSTANCE = 0, /* Also the parent of the outermost ones. */
+    MOST_INSTANCES = 1 << 18,
+    MOST_NAME_BYTES = 64 << 20,
+    MOST_LEVELS_READ = 1 << 14,
+    MOST_LEVELS_KEPT = 256,
+    BUCKET_COUNT = 1 << 12,
+};
+
+/* A signal handler cannot allocate. Once these are full, time goes to the instances that are known. */
+static instance instances[MOST_INSTANCES];
+static unsigned instance_count = 1;
+static unsigned buckets[BUCKET_COUNT];
+static char instance_names[MOST_NAME_BYTES];
+static size_t name_bytes;
+
+static unsigned find_instance(unsigned parent, tree node, location_t origin)
+{
+    const bool is_class = TYPE_P(node);
+    const unsigned uid = is_class ? TYPE_UID(node) : DECL_UID(node);
+    unsigned *bucket = &buckets[(uid * 31 + parent) % BUCKET_COUNT];
+    for (unsigned i = *bucket; i != NO_INSTANCE; i = instances[i].next_in_bucket)
+        if (instances[i].uid == uid && instances[i].is_class == is_class && instances[i].parent == parent)
+            return i;
+    if (instance_count == MOST_INSTANCES || name_bytes + NAME_MAX_BYTES > MOST_NAME_BYTES)
+        return NO_INSTANCE;
+    /* Naming comes before any change, since a sample may be abandoned there. */
+    char *name = &instance_names[name_bytes];
+    name_bytes += name_print(node, name) + 1;
+    instances[instance_count] = {uid,  is_class, parent, NO_INSTANCE, instances[parent].first_child, *bucket,
+                                 name, origin,   0};
+    *bucket = instances[parent].first_child = instance_count;
+    return instance_count++;
+}
+
+/* Deduction, constraints, and variable and alias templates count towards the instance around them, as in
+ * clang. Returns how many are in `chain`, innermost first. */
+static int read_chain(tree *chain)
+{
+    int count = 0;
+    const tinst_level *level = current_instantiation();
+    for (int i = 0; level && i < MOST_LEVELS_READ; i++, level = level->next) {
+        tree node = level->tldcl;
+        const bool is_instance =
+            node && !level->targs && (RECORD_OR_UNION_TYPE_P(node) || TREE_CODE(node) == FUNCTION_DECL);
+        if (is_instance && (count == 0 || chain[count - 1] != node))
+            chain[count++] = node;
+    }
+    return count;
+}
+
+void templates_sample(location_t origin, int64_t weight_ns)
+{
+    static tree chain[MOST_LEVELS_READ];
+    const int count = read_chain(chain);
+    unsigned parent = NO_INSTANCE;
+    for (int depth = 0; depth < MIN(count, MOST_LEVELS_KEPT); depth++) {
+        parent = find_instance(parent, chain[count - 1 - depth], origin);
+        if (parent == NO_INSTANCE)
+            return;
+        instances[parent].total_ns += weight_ns;
+    }
+}
+
+static const char *event_of(bool is_class)
+{
+    return is_class ? "InstantiateClass" : "InstantiateFunction";
+}
+
+/* Both are indexed by `is_class`. A total leaves out what lies within a span of its own name. */
+struct instance_totals {
+    total sums[2];
+    int open[2];
+};
+
+// NOLINTNEXTLINE(misc-no-recursion): at most MOST_LEVELS_KEPT deep.
+static void write_instance(const instance &written, int64_t start_ns, instance_totals *totals)
+{
+    if (totals->open[written.is_class]++ == 0)
+        totals->sums[written.is_class].ns += written.total_ns;
+    int64_t now_ns = start_ns;
+    for (unsigned i = written.first_child; i != NO_INSTANCE; i = instances[i].next_sibling) {
+        write_instance(instances[i], now_ns, totals);
+        now_ns += instances[i].total_ns;
+    }
+    totals->open[written.is_class]--;
+    trace_span(event_of(written.is_class), written.name, start_ns, start_ns + written.total_ns);
+}
+
+struct placed_instance {
+    int64_t wanted_start_ns;
+    unsigned index;
+};
+
+static int compare_placed(const void *left, const void *right)
+{
+    const auto *a = static_cast<const placed_instance *>(left);
+    const auto *b = static_cast<const placed_instance *>(right);
+    if (a->wanted_start_ns != b->wanted_start_ns)
+        return a->wanted_start_ns < b->wanted_start_ns ? -1 : 1;
+    return static_cast<int>(a->index) - static_cast<int>(b->index);
+}
+
+void templates_write(int64_t front_end_ns, int64_t class_count, int64_t function_count)
+{
+    auto_vec<placed_instance> outermost;
+    int64_t unwritten_ns = 0;
+    for (unsigned i = instances[NO_INSTANCE].first_child; i != NO_INSTANCE; i = instances[i].next_sibling) {
+        outermost.safe_push({headers_own_start_ns(instances[i].origin), i});
+        unwritten_ns += instances[i].total_ns;
+    }
+    outermost.qsort(compare_placed);
+
+    /* A sample may outweigh the header that it fell in. It then runs over, but never past the front end. */
+    instance_totals totals = {{{0, function_count}, {0, class_count}}, {0, 0}};
+    int64_t now_ns = 0;
+    for (unsigned i = 0; i < outermost.length(); i++) {
+        const instance &next = instances[outermost[i].index];
+        now_ns = MAX(now_ns, MIN(outermost[i].wanted_start_ns, front_end_ns - unwritten_ns));
+        write_instance(next, now_ns, &totals);
+        now_ns += next.total_ns;
+        unwritten_ns -= next.total_ns;
+    }
+    trace_total(event_of(false), totals.sums[0]);
+    trace_total(event_of(true), totals.sums[1]);
+}
+
+} // namespace buildtally
