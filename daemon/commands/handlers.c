@@ -1,7 +1,10 @@
 #include "commands/handlers.h"
 
+#include "commands/snapshot.h"
+
+/* NULL for a command that the client or the server answers by itself. */
 /* clang-format off */
-const query_handler query_handlers[COMMAND_COUNT] = {
+static const query_handler handlers[COMMAND_COUNT] = {
     [COMMAND_WATCH] = query_watch,
     [COMMAND_STATUS] = query_status,
     [COMMAND_SUMMARY] = query_summary,
@@ -32,3 +35,21 @@ const query_handler query_handlers[COMMAND_COUNT] = {
     [COMMAND_EXPORT] = query_export,
 };
 /* clang-format on */
+
+bool query_answer(struct query *query)
+{
+    const struct command *command = &commands[query->request->command];
+    const query_handler handler = handlers[query->request->command];
+    bool ok = false;
+    query->is_shared =
+        query->request->command == COMMAND_REPORT || text_same(query_option(query, OPTION_FORMAT), "md");
+    if (!handler)
+        error_set(query->err, ERROR_USAGE, "the daemon does not answer '%s'", command->name);
+    else if (query_option(query, OPTION_DB))
+        ok = (query->database = query_open_exported(query, query_option(query, OPTION_DB))) && handler(query);
+    else if ((command->flags & COMMAND_SYNC) && !query->ingest)
+        ok = query_with_snapshot(query, handler);
+    else
+        ok = handler(query);
+    return query_close_exported(query) && ok;
+}

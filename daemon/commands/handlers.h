@@ -4,10 +4,9 @@
 
 #include "commands/query.h"
 
-typedef bool (*query_handler)(struct query *query);
-
-/* NULL for a command that the client or the server answers by itself. */
-extern const query_handler query_handlers[COMMAND_COUNT];
+/* Opens the database, runs the command's handler, and closes all. A failure of a store is a failure of the
+ * query, so a handler need check only those that it would act on. */
+bool query_answer(struct query *query);
 
 bool query_watch(struct query *query);
 bool query_status(struct query *query);

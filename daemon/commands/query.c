@@ -1,10 +1,7 @@
 #include "commands/query.h"
 
 #include "buildtally/file.h"
-#include "commands/handlers.h"
-#include "commands/revision.h"
 #include "commands/text_output.h"
-#include "store/builds.h"
 #include "store/export.h"
 
 #include <fcntl.h>
@@ -36,7 +33,7 @@ struct database *query_open_exported(struct query *query, const char *path)
     return database;
 }
 
-static bool close_exported(struct query *query)
+bool query_close_exported(struct query *query)
 {
     bool ok = true;
     for (size_t i = 0; i < query->exported.count; i++) {
@@ -51,50 +48,6 @@ static bool close_exported(struct query *query)
     }
     free(query->exported.items);
     return ok;
-}
-
-/* Such a command has waited for builds to find their commits, so one that has not looked means that git
- * failed. */
-static void note_unidentified_builds(struct query *query)
-{
-    if (!(commands[query->request->command].flags & COMMAND_HISTORY) &&
-        query->request->command != COMMAND_RUN)
-        return;
-    const struct build latest = store_latest_build(query->database->store, BUILD_NOW, query->arena);
-    const char *problem = latest.stage == BUILD_RECORDED ? revision_git_problem(query) : NULL;
-    if (problem)
-        reply_say(query->reply, BLOCK_NOTE, "builds have no commit yet: %s", problem);
-}
-
-bool query_with_snapshot(struct query *query, query_handler handler)
-{
-    struct readers *readers = query->directories[0].readers;
-    struct database database;
-    if (!readers_borrow(readers, &database, query->cancelled, query->arena, query->err))
-        return false;
-    query->database = &database;
-    note_unidentified_builds(query);
-    const bool ok = handler(query);
-    query->database = NULL;
-    return readers_return(readers, &database, query->request->command != COMMAND_SQL, query->err) && ok;
-}
-
-bool query_answer(struct query *query)
-{
-    const struct command *command = &commands[query->request->command];
-    const query_handler handler = query_handlers[query->request->command];
-    bool ok = false;
-    query->is_shared =
-        query->request->command == COMMAND_REPORT || text_same(query_option(query, OPTION_FORMAT), "md");
-    if (!handler)
-        error_set(query->err, ERROR_USAGE, "the daemon does not answer '%s'", command->name);
-    else if (query_option(query, OPTION_DB))
-        ok = (query->database = query_open_exported(query, query_option(query, OPTION_DB))) && handler(query);
-    else if ((command->flags & COMMAND_SYNC) && !query->ingest)
-        ok = query_with_snapshot(query, handler);
-    else
-        ok = handler(query);
-    return close_exported(query) && ok;
 }
 
 const char *query_output_path(struct query *query)
@@ -126,10 +79,4 @@ bool query_close_output(struct query *query, FILE *output)
     const bool has_failed = ferror(output) != 0;
     return (fclose(output) == 0 && !has_failed) ||
            error_system(query->err, "cannot write '%s'", query->reply->file);
-}
-
-int64_t query_limit(const struct query *query, int64_t otherwise)
-{
-    const int64_t limit = request_count(query->request, OPTION_LIMIT, otherwise);
-    return limit ? min_i64(limit, INT32_MAX) : INT32_MAX;
 }

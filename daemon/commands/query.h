@@ -39,9 +39,7 @@ struct query {
     VECTOR(struct database *) exported; /* All that were opened, to be closed at the end. */
 };
 
-/* Opens the database, runs the command's handler, and closes all. A failure of a store is a failure of the
- * query, so a handler need check only those that it would act on. */
-bool query_answer(struct query *query);
+typedef bool (*query_handler)(struct query *query);
 
 /* For a part of an answer that has a reply of its own. Exported databases that it needs must be open already.
  */
@@ -54,10 +52,10 @@ static inline struct query query_for_part(const struct query *query, struct repl
     return part;
 }
 
-/* For a command that writes and then reads: runs `handler` with a snapshot of the directory's database. */
-bool query_with_snapshot(struct query *query, bool (*handler)(struct query *query));
 /* A database that a user names. It stays open until the query ends. NULL on failure. */
 struct database *query_open_exported(struct query *query, const char *path);
+/* Closes them all, and reports a failure that happened in one. */
+bool query_close_exported(struct query *query);
 /* The temporary file that the client's -o will receive: as a path, or opened for text, in which the user's
  * home becomes `~`. NULL on failure. */
 const char *query_output_path(struct query *query);
@@ -74,12 +72,3 @@ static inline struct user_home query_home(const struct query *query)
 {
     return privacy_find_home(query->request->environment, query->arena);
 }
-
-/* By --in or --target. */
-static inline bool query_is_narrowed(const struct query *query)
-{
-    return query_option(query, OPTION_IN) || query_option(query, OPTION_TARGET);
-}
-
-/* -n, with INT32_MAX for all. */
-int64_t query_limit(const struct query *query, int64_t otherwise);

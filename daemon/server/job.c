@@ -1,5 +1,7 @@
 #include "server/job.h"
 
+#include "commands/handlers.h"
+
 #include <assert.h>
 
 struct job *job_create(const char *line)

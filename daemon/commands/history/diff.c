@@ -265,7 +265,7 @@ static bool answer(struct query *query, bool is_check)
     struct diff_options wanted = {.old = request_argument(query->request, 0),
                                   .new = request_argument(query->request, 1),
                                   .filter = selection_options_of(query->request).filter,
-                                  .limit = query_option(query, OPTION_LIMIT) ? query_limit(query, 0) : 0,
+                                  .limit = row_options_of(query->request).limit,
                                   .is_check = is_check};
     wanted.has_max_percent = percent && parse_percent(percent, &wanted.max_percent);
     wanted.has_max_time = time && parse_duration(time, &wanted.max_time_us);

@@ -38,7 +38,8 @@ bool query_log(struct query *query)
     if (!build_range_find(query, selection_options_of(query->request), &range))
         return false;
     const struct labels labels = store_labels(range.database->store, query->arena);
-    const size_t shown = (size_t)min_i64((int64_t)range.builds.count, query_limit(query, DEFAULT_ROWS));
+    const size_t shown =
+        (size_t)min_i64((int64_t)range.builds.count, row_limit(row_options_of(query->request), DEFAULT_ROWS));
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
     for (size_t i = 0; i < shown; i++) {
         const struct build *build = &range.builds.items[i];

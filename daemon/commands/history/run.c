@@ -2,6 +2,7 @@
 #include "buildtally/format.h"
 #include "commands/costs/summary.h"
 #include "commands/handlers.h"
+#include "commands/snapshot.h"
 #include "ingest/ingest.h"
 
 static bool summarise_build(struct query *query)

@@ -233,6 +233,6 @@ bool query_trend(struct query *query)
 {
     const struct trend_options wanted = {request_argument(query->request, 0),
                                          selection_options_of(query->request),
-                                         query_limit(query, DEFAULT_ROWS)};
+                                         row_limit(row_options_of(query->request), DEFAULT_ROWS)};
     return trend_reply(query, &wanted);
 }
