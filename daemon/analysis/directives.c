@@ -27,7 +27,7 @@ static uint32_t number_base(struct directives *directives, const char *path)
     return index_intern(&directives->bases, digest_text(path_base(path)), directives->bases.count);
 }
 
-static bool is_stable(const char *key)
+static bool is_vendored(const char *key)
 {
     static const char *const vendored[] = {"third_party/", "third-party/", "thirdparty/", "3rdparty/",
                                            "vendor/",      "external/",    "extern/",     "subprojects/"};
@@ -36,19 +36,20 @@ static bool is_stable(const char *key)
         if (found && (found == key || found[-1] == '/'))
             return true;
     }
-    return !key_is_project(key);
+    return false;
 }
 
 void directives_add_file(struct directives *directives, uint32_t file, const char *key)
 {
     const char *text = key ? key : "";
+    const bool is_project = key_is_project(text);
     assert(!directives_have_file(directives, file));
     VECTOR_EXTEND(&directives->files, (size_t)file + 1);
     directives->files.items[file] = (struct included_file){.key = text,
                                                            .base = number_base(directives, text),
                                                            .is_own = key && key_is_in_source(key),
-                                                           .is_project = key_is_project(text),
-                                                           .is_stable = is_stable(text)};
+                                                           .is_project = is_project,
+                                                           .is_stable = !is_project || is_vendored(text)};
 }
 
 static struct directive make_directive(struct directives *directives, uint32_t file,

@@ -2,11 +2,11 @@
 
 static void link_arcs(struct dominators *dominators, size_t node_count, const struct arcs *arcs)
 {
-    dominators->nodes.count = 0;
-    VECTOR_EXTEND(&dominators->nodes, node_count);
+    VECTOR_RESERVE(&dominators->nodes, node_count);
+    dominators->nodes.count = node_count;
     VECTOR_RESERVE(&dominators->links, arcs->count);
     for (size_t i = 0; i < node_count; i++)
-        dominators->nodes.items[i].first_out = dominators->nodes.items[i].first_in = NO_INDEX;
+        dominators->nodes.items[i] = (struct dominator_node){.first_out = NO_INDEX, .first_in = NO_INDEX};
     for (uint32_t number = (uint32_t)arcs->count; number-- > 0;) {
         struct dominator_node *from = &dominators->nodes.items[arcs->items[number].from];
         struct dominator_node *to = &dominators->nodes.items[arcs->items[number].to];

@@ -6,9 +6,15 @@ static struct pooled_time *pool_of(struct include_costs *costs, const struct inc
 {
     if (node == SOURCE_NODE || include_graph_file(graph, node)->is_project)
         return NULL;
-    const struct digest key = digest_pair(graph->search.flags, graph->nodes.items[node].file);
-    const uint32_t position = index_intern(&costs->pools_by_key, key, costs->pools.count);
-    VECTOR_EXTEND(&costs->pools, (size_t)position + 1);
+    const uint32_t file = graph->nodes.items[node].file;
+    const uint32_t flags = graph->search.flags;
+    uint32_t position = index_table_get(&costs->last_pools, file);
+    if (position == NO_INDEX || costs->pools.items[position].flags != flags) {
+        position = index_intern(&costs->pools_by_key, digest_pair(flags, file), costs->pools.count);
+        if (position == costs->pools.count)
+            VECTOR_PUSH(&costs->pools, (struct pooled_time){.flags = flags});
+        index_table_put(&costs->last_pools, file, position);
+    }
     return &costs->pools.items[position];
 }
 
@@ -70,7 +76,8 @@ bool include_costs_learn(struct include_costs *costs, const struct include_graph
         struct pooled_time *pool = pool_of(costs, graph, node);
         template_origins_add_file(&costs->origins, graph->nodes.items[node].file);
         if (pool)
-            *pool = (struct pooled_time){pool->sum_us + graph->nodes.items[node].self_us, pool->units + 1};
+            *pool = (struct pooled_time){pool->sum_us + graph->nodes.items[node].self_us, pool->units + 1,
+                                         pool->flags};
     }
     return ok;
 }
@@ -93,4 +100,5 @@ void include_costs_release(struct include_costs *costs)
     map_release(&costs->nodes_by_signature);
     map_release(&costs->pools_by_key);
     free(costs->pools.items);
+    free(costs->last_pools.items);
 }

@@ -7,6 +7,7 @@
 /* A header's self time in all units that have the same flags. */
 struct pooled_time {
     int64_t sum_us, units;
+    uint32_t flags;
 };
 
 /* A zeroed one is empty. */
@@ -14,7 +15,9 @@ struct include_costs {
     struct template_origins origins;
     struct map nodes_by_signature;
     VECTOR(struct pooled_time) pools;
-    struct map pools_by_key;
+    struct map pools_by_key; /* By flags and file. */
+    struct index_table
+        last_pools; /* By file. The next unit mostly has the same flags, and is spared a hash. */
 };
 
 /* Call it for each unit in turn, to learn what headers usually cost and which templates they cause.

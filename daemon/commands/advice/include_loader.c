@@ -64,7 +64,8 @@ struct loaded_lines include_loader_on_disk(struct include_loader *loader, uint32
 /* The lines as they were compiled; where that was not recorded, as they are on disk. */
 static const struct loaded_lines *lines_of_version(struct include_loader *loader, uint32_t version)
 {
-    VECTOR_EXTEND(&loader->by_version, (size_t)version + 1);
+    if (version >= loader->by_version.count)
+        VECTOR_EXTEND(&loader->by_version, (size_t)version + 1);
     struct loaded_lines *lines = &loader->by_version.items[version];
     if (!lines->is_loaded) {
         struct arena arena = {0};

@@ -24,9 +24,9 @@ static enum step_kind kind_of(const char *output, const char *rule)
     static const char *const binaries[] = {".a", ".so", ".dylib", ".lib", ".dll", ".exe", NULL};
     if (build_tree_is_object(output))
         return STEP_COMPILE;
-    if (rule && strcasestr(rule, "symlink"))
-        return STEP_OTHER;
     const bool links = rule ? strcasestr(rule, "link") != NULL : !strchr(path_base(output), '.');
+    if (links && rule && strcasestr(rule, "symlink"))
+        return STEP_OTHER;
     return links || text_ends_any(output, binaries) || strstr(path_base(output), ".so.") ? STEP_LINK
                                                                                          : STEP_OTHER;
 }
