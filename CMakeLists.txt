@@ -34,6 +34,7 @@ target_compile_definitions(common PUBLIC _GNU_SOURCE BUILDTALLY_VERSION="${PROJE
 target_link_libraries(common PUBLIC PkgConfig::CJSON)
 
 add_subdirectory(daemon)
+add_subdirectory(recorder)
 add_subdirectory(client)
 include(cmake/Package.cmake)
 

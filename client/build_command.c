@@ -57,7 +57,8 @@ static int await_child(pid_t pid, const sigset_t *held)
     return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-bool build_command_run(const char *const *words, bool stdout_to_stderr, int *exit_status, struct error *err)
+bool build_command_run(const char *const *words, const char *const *variables, bool stdout_to_stderr,
+                       int *exit_status, struct error *err)
 {
     static const int signals[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM};
     sigset_t held;
@@ -68,7 +69,8 @@ bool build_command_run(const char *const *words, bool stdout_to_stderr, int *exi
     (void)sigprocmask(SIG_BLOCK, &held, &before);
     pid_t pid = 0;
     const struct child_spec build = {
-        words, .streams = {STREAM_SAME, stdout_to_stderr ? STDERR_FILENO : STREAM_SAME, STREAM_SAME}};
+        words, .streams = {STREAM_SAME, stdout_to_stderr ? STDERR_FILENO : STREAM_SAME, STREAM_SAME},
+        .environment = (char *const *)variables};
     const int failure = spawn(&build, &pid) ? 0 : errno;
     if (failure)
         *exit_status = failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;

@@ -3,6 +3,7 @@
 #include "build_command.h"
 #include "draw/draw.h"
 #include "driver.h"
+#include "recording.h"
 #include "session.h"
 
 #include <pthread.h>
@@ -14,6 +15,7 @@ enum { BEGIN_SECONDS = 3, LATE_BEGIN_SECONDS = 10, END_SECONDS = 120 };
 
 /* One request, asked on a thread of its own so that the wait for it can be cut short. */
 struct exchange {
+    const struct recording *recording;
     struct session *session;
     struct request request;
     struct reply reply;
@@ -23,6 +25,11 @@ struct exchange {
     bool is_running; /* While it is set, the fields above belong to the thread. */
 };
 
+static const cJSON *variables_of(const struct reply *reply)
+{
+    return cJSON_GetObjectItemCaseSensitive(reply->facts, "environment");
+}
+
 static void *ask(void *argument)
 {
     struct exchange *exchange = argument;
@@ -30,6 +37,8 @@ static void *ask(void *argument)
         exchange->session = session_open(&exchange->err);
     exchange->is_answered = exchange->session && session_ask(exchange->session, &exchange->request,
                                                              &exchange->reply, &exchange->err);
+    if (exchange->is_answered)
+        recording_name_directory(exchange->recording, variables_of(&exchange->reply));
     return NULL;
 }
 
@@ -61,30 +70,23 @@ static bool exchange_wait(struct exchange *exchange, int seconds, struct error *
     return exchange->is_answered;
 }
 
-static bool extend_environment(const struct reply *reply, struct error *err)
-{
-    const cJSON *variables = cJSON_GetObjectItemCaseSensitive(reply->facts, "environment");
-    const cJSON *variable = NULL;
-    cJSON_ArrayForEach (variable, variables)
-        if (variable->string && cJSON_IsString(variable) &&
-            setenv(variable->string, variable->valuestring, false) != 0)
-            return error_system(err, "cannot set the variable '%s'", variable->string);
-    return true;
-}
-
 /* False if the build will not be recorded. */
-static bool begin_build(struct exchange *exchange, struct error *err)
+static bool begin_build(struct exchange *exchange, struct recording *recording, struct error *err)
 {
+    if (!recording_begin(recording, err))
+        draw_error("warning: tracing is not turned on: ", err);
     exchange_start(exchange);
-    if (exchange_wait(exchange, BEGIN_SECONDS, err) && extend_environment(&exchange->reply, err)) {
+    if (exchange_wait(exchange, BEGIN_SECONDS, err)) {
+        recording_add_variables(recording, variables_of(&exchange->reply));
         const struct canvas remarks = canvas_of(stderr);
         draw_remarks(&remarks, &exchange->reply);
         return true;
     }
-    draw_error(exchange->is_running
-                   ? "warning: this build may be merged with the one before, and its memory is not measured: "
-                   : "warning: this build is not recorded: ",
-               err);
+    draw_error(
+        exchange->is_running
+            ? "warning: this build may be merged with the one before, and its first steps are not recorded: "
+            : "warning: this build is not recorded: ",
+        err);
     return exchange->is_running;
 }
 
@@ -105,17 +107,20 @@ static void end_build(struct exchange *exchange, const struct request *request, 
 bool drive_run(const struct request *request, int *exit_status, struct error *err)
 {
     struct arena arena = {0};
-    struct exchange exchange = {.request = *request};
+    struct recording recording;
+    struct exchange exchange = {.recording = &recording, .request = *request};
     exchange.request.wants_progress = false; /* Progress could mix with the build's output. */
     if (!request->options[OPTION_DIRECTORY])
         exchange.request.options[OPTION_DIRECTORY] = build_command_directory(request->arguments, &arena);
-    const bool is_recorded = begin_build(&exchange, err);
-    if (!build_command_run(request->arguments, format_of(request) != FORMAT_TABLE, exit_status, err))
+    const bool is_recorded = begin_build(&exchange, &recording, err);
+    if (!build_command_run(request->arguments, recording.variables.items, format_of(request) != FORMAT_TABLE,
+                           exit_status, err))
         draw_error("", err);
     else if (is_recorded)
         end_build(&exchange, request, err);
     if (exchange.is_running)
         _exit(*exit_status); /* Returning would free what the thread still uses. */
+    recording_end(&recording);
     session_close(exchange.session);
     reply_release(&exchange.reply);
     arena_release(&arena);

@@ -119,6 +119,9 @@ const char *choose_path(const struct watches *watches, struct job *job)
     const struct directory *known = find_by_cwd(watches, job, &origin);
     if (known || origin.guess)
         return known ? known->path : origin.guess;
+    /* A plain make or a script builds where it is run. */
+    if (request->command == COMMAND_RUN)
+        return cwd;
     error_set(&job->err, ERROR_MISSING, "no build directory is known for '%s'", cwd);
     error_hint(&job->err, "name it once with 'buildtally watch DIR', or give -C DIR");
     return NULL;

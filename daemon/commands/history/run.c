@@ -1,5 +1,7 @@
 /* The client asks once before it runs the user's command, and once after. */
+#include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "buildtally/recorder.h"
 #include "commands/costs/summary.h"
 #include "commands/handlers.h"
 #include "commands/snapshot.h"
@@ -28,10 +30,14 @@ bool query_run(struct query *query)
     if (query->ends_run)
         return ingest_end_run(query->ingest, false, query->err) &&
                query_with_snapshot(query, summarise_build);
+    const char *steps = arena_format(query->arena, "%s-steps", store_path(ingest_store(query->ingest)));
+    if (!file_make_directories(steps, query->err))
+        return false;
     /* With these, clang reports each compile's memory, and no command line changes. */
     cJSON *environment = cJSON_CreateObject();
     cJSON_AddStringToObject(environment, "CC_PRINT_PROC_STAT", "1");
     cJSON_AddStringToObject(environment, "CC_PRINT_PROC_STAT_FILE", ingest_run_report(query->ingest));
+    cJSON_AddStringToObject(environment, RECORDER_STEPS, steps);
     reply_fact_json(query->reply, "environment", environment);
     return ingest_begin_run(query->ingest, query->err);
 }
