@@ -9,7 +9,7 @@ static struct pooled_time *pool_of(struct include_costs *costs, const struct inc
     const uint32_t file = graph->nodes.items[node].file;
     const uint32_t flags = graph->search.flags;
     uint32_t position = index_table_get(&costs->last_pools, file);
-    if (position == NO_INDEX || costs->pools.items[position].flags != flags) {
+    if (position >= costs->pools.count || costs->pools.items[position].flags != flags) {
         position = index_intern(&costs->pools_by_key, digest_pair(flags, file), costs->pools.count);
         if (position == costs->pools.count)
             VECTOR_PUSH(&costs->pools, (struct pooled_time){.flags = flags});
