@@ -48,7 +48,8 @@ static bool can_load(const char *path)
 
 static const char *find_library(const char *client, struct arena *arena, struct error *err)
 {
-    const char *folder = path_join(arena, path_parent(arena, path_parent(arena, client)), "lib/buildtally");
+    const char *folder =
+        path_join(arena, path_parent(arena, path_parent(arena, client)), "lib/buildtally/recorder");
     if (!file_exists(path_join(arena, folder, LIBRARY))) {
         error_set(err, ERROR_MISSING, "'%s/" LIBRARY "' is missing", folder);
         return NULL;
@@ -56,7 +57,7 @@ static const char *find_library(const char *client, struct arena *arena, struct 
     if (!can_be_preloaded(folder) && !(folder = link_to(folder, arena, err)))
         return NULL;
     /* The loader replaces $LIB, and so 32-bit programs get a library of their own. */
-    for (const char *const *name = ANY_OF("preload/$LIB/" LIBRARY, LIBRARY); *name; name++)
+    for (const char *const *name = ANY_OF("$LIB/" LIBRARY, LIBRARY); *name; name++)
         if (can_load(path_join(arena, folder, *name)))
             return path_join(arena, folder, *name);
     error_set(err, ERROR_SYSTEM, "%s", dlerror());

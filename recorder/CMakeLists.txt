@@ -1,7 +1,7 @@
 # The library that `run` preloads into every process of a build. Those programs have no sanitizer's runtime, or one
 # of their own, so it is built without, from its own copies of the code that it shares.
-set(folder "${PROJECT_BINARY_DIR}/lib/buildtally")
-cmake_path(SET destination NORMALIZE "${CMAKE_INSTALL_BINDIR}/../lib/buildtally")
+set(folder "${PROJECT_BINARY_DIR}/lib/buildtally/recorder")
+cmake_path(SET destination NORMALIZE "${CMAKE_INSTALL_BINDIR}/../lib/buildtally/recorder")
 set(file libbuildtally-recorder.so)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(ppc|powerpc)")
@@ -26,13 +26,13 @@ set_target_properties(recorder PROPERTIES OUTPUT_NAME buildtally-recorder LIBRAR
                       C_VISIBILITY_PRESET hidden)
 install(TARGETS recorder DESTINATION "${destination}")
 
-# The loader warns of a library of the wrong word size, so LD_PRELOAD names preload/$LIB/, where $LIB depends on the
+# The loader warns of a library of the wrong word size, so LD_PRELOAD names the folder $LIB, which depends on the
 # program and on who built its loader. 32-bit programs find an empty library there.
 function(link_from_folders target)
   foreach(name IN LISTS ARGN)
-    file(MAKE_DIRECTORY "${folder}/preload/${name}")
-    file(RELATIVE_PATH way "${folder}/preload/${name}" "${folder}/${target}")
-    file(CREATE_LINK "${way}" "${folder}/preload/${name}/${file}" SYMBOLIC)
+    file(MAKE_DIRECTORY "${folder}/${name}")
+    file(RELATIVE_PATH way "${folder}/${name}" "${folder}/${target}")
+    file(CREATE_LINK "${way}" "${folder}/${name}/${file}" SYMBOLIC)
   endforeach()
 endfunction()
 
@@ -43,10 +43,10 @@ if(EXISTS /usr/lib64/libc.so.6 AND NOT IS_SYMLINK /usr/lib64)
 endif()
 link_from_folders(${file} ${native_folders})
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_SIZEOF_VOID_P EQUAL 8)
-  execute_process(COMMAND "${CMAKE_C_COMPILER}" -m32 -shared -nostdlib -s -x c /dev/null -o "${folder}/preload/empty32.so"
+  execute_process(COMMAND "${CMAKE_C_COMPILER}" -m32 -shared -nostdlib -s -x c /dev/null -o "${folder}/empty32.so"
                   RESULT_VARIABLE failure OUTPUT_QUIET ERROR_QUIET)
   if(NOT failure)
-    link_from_folders(preload/empty32.so ${empty_folders})
+    link_from_folders(empty32.so ${empty_folders})
   endif()
 endif()
-install(DIRECTORY "${folder}/preload" DESTINATION "${destination}")
+install(DIRECTORY "${folder}/" DESTINATION "${destination}" REGEX "/recorder/${file}$" EXCLUDE)

@@ -1,5 +1,7 @@
 #include "probe.h"
 
+#include "descriptor.h"
+
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "buildtally/spawn.h"
@@ -36,8 +38,8 @@ static char *read_stream(int fd, struct arena *arena)
 
 static void run_probe(const struct step *step, const struct probe *probe)
 {
-    const int out = memfd_create("stdout", MFD_CLOEXEC);
-    const int err = memfd_create("stderr", MFD_CLOEXEC);
+    const int out = descriptor_raise(memfd_create("stdout", 0), F_DUPFD_CLOEXEC);
+    const int err = descriptor_raise(memfd_create("stderr", 0), F_DUPFD_CLOEXEC);
     const struct child_spec spec = {
         probe->words, {STREAM_NOTHING, out, err}, .environment = probe->environment};
     pid_t pid = 0;

@@ -83,15 +83,15 @@ static bool add_clang_depfile(const struct step *step, const struct call *call, 
     return path != NULL;
 }
 
-/* Whether the driver may put its command line into the object, or has options that cannot be seen here. */
+/* Whether the driver may put its command line into a file, or has options that cannot be seen here. */
 static bool must_leave_driver_alone(const struct call *call)
 {
     for (size_t i = 0; i < call->words.count; i++)
         if (strstr(call->words.items[i], "-windows") || strstr(call->words.items[i], "-msvc"))
             return true;
     return call->is_cl || call->problem || getenv("CCC_OVERRIDE_OPTIONS") || getenv("RC_DEBUG_OPTIONS") ||
-           call_has_option(call,
-                           ANY_OF("-grecord-", "-frecord-", "-gcodeview", "-fembed-bitcode", "--config"));
+           call_has_option(call, ANY_OF("-grecord-", "-frecord-", "-gcodeview", "-fembed-bitcode", "--config",
+                                        "-MJ", "-gen-cdb-"));
 }
 
 /* A driver that reports on its jobs runs each in a process of its own, where options can be added. */

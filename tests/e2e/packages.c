@@ -17,6 +17,8 @@ static void use_installed(const char *prefix)
     write_text("home/try",
                "set -e; trap 'buildtally stop' EXIT; ((EUID != 0)); mkdir build; buildtally watch build\n"
                "clang++-19 -ftime-trace -c a.cpp -o build/a.o; buildtally headers\n"
+               "mkdir steps; buildtally run -- env BUILDTALLY_STEPS=$PWD/steps clang++-19 -c a.cpp; ls "
+               "steps/*.json\n"
                "ls .local/state/buildtally; man buildtally\n");
     shell("chmod a+x . .. && chmod -R a+rX '%s' && chmod -R a+rwX home", prefix);
     const char *out =
@@ -66,8 +68,9 @@ START_TEST(the_debian_package_works)
           "--force-not-root,depends --install *.deb");
     shell("cd root/usr/share && ls bash-completion/completions/buildtally zsh/vendor-completions/_buildtally "
           "fish/vendor_completions.d/buildtally.fish doc/buildtally/copyright");
-    ck_assert_str_eq(shell("dpkg-deb --contents *.deb | cut -c 1-20 | sort -u"),
-                     "-rw-r--r-- root/root\n-rwxr-xr-x root/root\ndrwxr-xr-x root/root");
+    ck_assert_str_eq(
+        shell("dpkg-deb --contents *.deb | cut -c 1-20 | sort -u"),
+        "-rw-r--r-- root/root\n-rwxr-xr-x root/root\ndrwxr-xr-x root/root\nlrwxrwxrwx root/root");
     shell("cd root/usr/share/doc/buildtally && for page in *.md docs/*.md; do "
           "grep -oP '\\]\\(\\K[^:#)]+(?=[#)])' $page | (cd $(dirname $page) && xargs -r ls) || exit; done");
     assert_depends_are_complete();
