@@ -95,12 +95,16 @@ static bool remember_failure(const char *record, struct error *err)
     return file_replace(record, slice_of(err->message), &unwritable) && hint_at_retry(record, err);
 }
 
-/* Half a plugin, as after a power cut, would fail every compile. So it is copied whole, and in one step. */
+/* Half a plugin, as after a power cut, would fail every compile. */
 static bool publish(const char *built, const char *plugin, struct error *err)
 {
-    struct buffer contents = {0};
-    const bool ok = file_read(built, 0, &contents, err) && file_replace(plugin, buffer_slice(&contents), err);
-    free(contents.items);
+    struct stat status;
+    const int fd = file_open(built, &status, err);
+    if (fd < 0)
+        return false;
+    const bool ok =
+        (fsync(fd) == 0 && rename(built, plugin) == 0) || error_system(err, "cannot write '%s'", plugin);
+    (void)close(fd);
     return ok;
 }
 

@@ -5,6 +5,8 @@
 # -DBUILDTALLY_GRANULARITY=50  keeps spans down to 50 microseconds, instead of 500.
 # -DBUILDTALLY_LINKS=OFF       leaves links alone. Otherwise each target that lld links is traced.
 #
+# With GCC it loads the plugin that `buildtally gcc-plugin` builds.
+#
 # CMake includes this file after every project() call, so all but the first do nothing.
 include_guard(GLOBAL)
 if(CMAKE_VERSION VERSION_LESS 3.19)
@@ -20,9 +22,59 @@ if(NOT BUILDTALLY_GRANULARITY MATCHES "^[0-9]*$")
 endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON CACHE BOOL "Write compile_commands.json" FORCE)
 
+# The program that was installed with this file comes first.
+find_program(BUILDTALLY_PROGRAM buildtally HINTS "${CMAKE_CURRENT_LIST_DIR}/../../bin" NO_CMAKE_FIND_ROOT_PATH
+             DOC "The buildtally program, which builds the plugin for GCC")
+mark_as_advanced(BUILDTALLY_PROGRAM)
+
+# C and C++ usually lack the plugin for one reason, which is told once.
+function(_buildtally_warn_of_no_plugin reason)
+  get_property(has_warned GLOBAL PROPERTY _buildtally_warned_of_no_plugin)
+  set_property(GLOBAL PROPERTY _buildtally_warned_of_no_plugin ON)
+  if(NOT has_warned)
+    string(REGEX REPLACE "^buildtally: " "" reason "${reason}")
+    message(WARNING "buildtally: GCC will write no traces until this is put right and CMake runs again: ${reason}")
+  endif()
+endfunction()
+
+# The result is empty where there is no plugin.
+function(_buildtally_gcc_flags language result)
+  set(${result} "" PARENT_SCOPE)
+  if(NOT BUILDTALLY_PROGRAM)
+    _buildtally_warn_of_no_plugin("there is no buildtally on PATH; set BUILDTALLY_PROGRAM")
+    return()
+  endif()
+  # With CXX='ccache g++', CMake takes the launcher for the compiler and the compiler for its argument.
+  set(compiler "${CMAKE_${language}_COMPILER}")
+  if(CMAKE_${language}_COMPILER_ARG1 MATCHES "^ *([^ -][^ ]*)")
+    set(compiler "${CMAKE_MATCH_1}")
+  endif()
+  execute_process(COMMAND "${BUILDTALLY_PROGRAM}" gcc-plugin "${compiler}" RESULT_VARIABLE status
+                  OUTPUT_VARIABLE plugin ERROR_VARIABLE reason OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(NOT status EQUAL 0)
+    if(NOT reason)
+      set(reason "cannot run '${BUILDTALLY_PROGRAM}': ${status}")
+    endif()
+    _buildtally_warn_of_no_plugin("${reason}")
+    return()
+  endif()
+  # GCC fails on a plugin that is missing, so an emptied cache must configure again, as must an upgrade.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+               "${plugin}" "${BUILDTALLY_PROGRAM}" "${CMAKE_${language}_COMPILER}")
+  set(flags "-fplugin=${plugin}")
+  if(NOT plugin MATCHES "^[-+./0-9A-Z_a-z]*$")
+    string(REPLACE "'" "'\\''" flags "${flags}")
+    string(REPLACE "$" "$$" flags "'${flags}'")
+  endif()
+  if(NOT BUILDTALLY_GRANULARITY STREQUAL "")
+    string(APPEND flags " -fplugin-arg-buildtally-granularity=${BUILDTALLY_GRANULARITY}")
+  endif()
+  set(${result} "${flags}" PARENT_SCOPE)
+endfunction()
+
 # ccache gives up on plain -ftime-trace, and accepts either form here. The result is empty for a compiler that
 # cannot trace.
-function(_buildtally_compile_flags language result)
+function(_buildtally_clang_flags language result)
   set(id "${CMAKE_${language}_COMPILER_ID}")
   set(version "${CMAKE_${language}_COMPILER_VERSION}")
   set(${result} "" PARENT_SCOPE)
@@ -47,12 +99,17 @@ endfunction()
 # Only the compile rule knows each object's name. It also keeps the flag out of configure checks.
 function(_buildtally_traced_rule language result)
   set(rule "${CMAKE_${language}_COMPILE_OBJECT}")
-  _buildtally_compile_flags(${language} flags)
-  if(NOT flags)
-    message(WARNING "buildtally: the ${language} compiler is ${CMAKE_${language}_COMPILER_ID} "
-                    "${CMAKE_${language}_COMPILER_VERSION}, and traces need clang 10 or later; configure a new "
-                    "build directory with -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++")
-  elseif(NOT rule MATCHES "-ftime-trace")
+  if(CMAKE_${language}_COMPILER_ID STREQUAL "GNU")
+    _buildtally_gcc_flags(${language} flags)
+  else()
+    _buildtally_clang_flags(${language} flags)
+    if(NOT flags)
+      message(WARNING "buildtally: the ${language} compiler is ${CMAKE_${language}_COMPILER_ID} "
+                      "${CMAKE_${language}_COMPILER_VERSION}, and traces need GCC, or clang 10 or later; configure a "
+                      "new build directory with -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++")
+    endif()
+  endif()
+  if(flags AND NOT rule MATCHES "-ftime-trace|-fplugin=.*/buildtally\\.so")
     string(REPLACE "<FLAGS>" "<FLAGS> ${flags}" rule "${rule}")
   endif()
   set(${result} "${rule}" PARENT_SCOPE)

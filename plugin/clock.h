@@ -9,7 +9,7 @@ namespace buildtally
 inline int64_t clock_read_ns(clockid_t clock)
 {
     timespec now = {};
-    clock_gettime(clock, &now);
+    (void)clock_gettime(clock, &now);
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 

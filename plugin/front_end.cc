@@ -73,7 +73,8 @@ static void start_parsing()
         return;
     headers_bill(UNKNOWN_LOCATION, clock_now_ns());
     last_sample_ns = clock_exact_ns();
-    sampler_start(take_sample);
+    if (templates_start())
+        sampler_start(take_sample);
 }
 
 /* `kind` is the total for what has just been parsed, or null. */

@@ -16,7 +16,7 @@ namespace buildtally
 {
 
 static const char *trace_path;
-static int64_t began_us;
+static int64_t compile_began_us;
 static bool has_succeeded;
 
 static void read_arguments(const plugin_name_args *plugin)
@@ -101,7 +101,7 @@ static void on_finish(void * /*unused*/, void * /*unused*/)
         back_end_write(front_end_ns, end_ns);
     trace_span("ExecuteCompiler", nullptr, 0, end_ns);
     trace_total("ExecuteCompiler", {end_ns, 1});
-    trace_save(trace_path, gcc_version.basever, began_us);
+    trace_save(trace_path, gcc_version.basever, compile_began_us);
 }
 
 /* Not called when the compiler only preprocesses. */
@@ -139,7 +139,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
     hide_own_options(plugin);
     if (!is_c_family())
         return 0;
-    began_us = (clock_read_ns(CLOCK_REALTIME) - clock_exact_ns()) / 1000;
+    compile_began_us = (clock_read_ns(CLOCK_REALTIME) - clock_exact_ns()) / 1000;
     read_arguments(plugin);
     register_callback(plugin->base_name, PLUGIN_START_UNIT, on_start_unit, plugin->base_name);
     return 0;

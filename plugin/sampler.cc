@@ -67,14 +67,14 @@ void sampler_start(void (*take_sample)())
     set_handler(SIGBUS, on_fault, SA_NODEFER | SA_ONSTACK, &gcc_on_bus);
     set_handler(SAMPLE_SIGNAL, on_timer, SA_RESTART, nullptr);
     const itimerspec period = {{0, SAMPLE_INTERVAL_NS}, {0, SAMPLE_INTERVAL_NS}};
-    timer_settime(sample_timer, 0, &period, nullptr);
+    (void)timer_settime(sample_timer, 0, &period, nullptr);
 }
 
 void sampler_stop()
 {
     if (!sample_function)
         return;
-    timer_delete(sample_timer);
+    (void)timer_delete(sample_timer);
     sigaction(SAMPLE_SIGNAL, &gcc_on_sample_signal, nullptr);
     restore_fault_handlers();
     sample_function = nullptr;

@@ -23,15 +23,29 @@ enum {
     MOST_NAME_BYTES = 64 << 20,
     MOST_LEVELS_READ = 1 << 14,
     MOST_LEVELS_KEPT = 256,
+    /* A quick recursion is new all the way down at each sample. Its deeper levels count towards these. */
+    MOST_NEW_LEVELS = 32,
     BUCKET_COUNT = 1 << 12,
 };
 
 /* A signal handler cannot allocate. Once these are full, time goes to the instances that are known. */
-static instance instances[MOST_INSTANCES];
+static instance *instances;
 static unsigned instance_count = 1;
 static unsigned buckets[BUCKET_COUNT];
-static char instance_names[MOST_NAME_BYTES];
+static char *instance_names;
 static size_t name_bytes;
+
+bool templates_start()
+{
+    /* Pages that are never touched cost nothing. GCC's own allocator would end the compile on failure. */
+    void *memory = mmap(nullptr, MOST_INSTANCES * sizeof(instance) + MOST_NAME_BYTES, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return false;
+    instances = static_cast<instance *>(memory);
+    instance_names = reinterpret_cast<char *>(instances + MOST_INSTANCES);
+    return true;
+}
 
 static unsigned find_instance(unsigned parent, tree node, location_t origin)
 {
@@ -73,7 +87,8 @@ void templates_sample(location_t origin, int64_t weight_ns)
     static tree chain[MOST_LEVELS_READ];
     const int count = read_chain(chain);
     unsigned parent = NO_INSTANCE;
-    for (int depth = 0; depth < MIN(count, MOST_LEVELS_KEPT); depth++) {
+    const unsigned count_limit = instance_count + MOST_NEW_LEVELS;
+    for (int depth = 0; depth < MIN(count, MOST_LEVELS_KEPT) && instance_count < count_limit; depth++) {
         parent = find_instance(parent, chain[count - 1 - depth], origin);
         if (parent == NO_INSTANCE)
             return;
@@ -120,7 +135,7 @@ static int compare_placed(const void *left, const void *right)
     return static_cast<int>(a->index) - static_cast<int>(b->index);
 }
 
-void templates_write(int64_t front_end_ns, int64_t class_count, int64_t function_count)
+static void write_outermost(int64_t front_end_ns, instance_totals *totals)
 {
     auto_vec<placed_instance> outermost;
     int64_t unwritten_ns = 0;
@@ -131,15 +146,21 @@ void templates_write(int64_t front_end_ns, int64_t class_count, int64_t function
     outermost.qsort(compare_placed);
 
     /* A sample may outweigh the header that it fell in. It then runs over, but never past the front end. */
-    instance_totals totals = {{{0, function_count}, {0, class_count}}, {0, 0}};
     int64_t now_ns = 0;
     for (unsigned i = 0; i < outermost.length(); i++) {
         const instance &next = instances[outermost[i].index];
         now_ns = MAX(now_ns, MIN(outermost[i].wanted_start_ns, front_end_ns - unwritten_ns));
-        write_instance(next, now_ns, &totals);
+        write_instance(next, now_ns, totals);
         now_ns += next.total_ns;
         unwritten_ns -= next.total_ns;
     }
+}
+
+void templates_write(int64_t front_end_ns, int64_t class_count, int64_t function_count)
+{
+    instance_totals totals = {{{0, function_count}, {0, class_count}}, {0, 0}};
+    if (instances)
+        write_outermost(front_end_ns, &totals);
     trace_total(event_of(false), totals.sums[0]);
     trace_total(event_of(true), totals.sums[1]);
 }

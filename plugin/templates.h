@@ -6,6 +6,8 @@
 namespace buildtally
 {
 
+/* Sets memory aside for samples. Without it there can be none. */
+bool templates_start();
 /* For the sampler. Adds `weight_ns` to the instances that are being instantiated, if there are any.
  * `origin` is the code that asked for the outermost. */
 void templates_sample(location_t origin, int64_t weight_ns);

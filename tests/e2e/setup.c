@@ -48,15 +48,5 @@ START_TEST(an_old_clang_gets_the_flag_that_it_knows)
 }
 END_TEST
 
-START_TEST(gcc_gets_a_warning_and_still_builds)
-{
-    write_project("project(p CXX)\nadd_executable(app \"main file.cpp\")\n");
-    const struct outcome outcome =
-        attempt(CMAKE_WITH_MODULE " -B build -DCMAKE_CXX_COMPILER=g++ -G Ninja && ninja -C build");
-    ck_assert_int_eq(outcome.status, 0);
-    ck_assert_contains(outcome.err, "the CXX compiler is GNU");
-}
-END_TEST
-
 SUITE("set-up", the_installed_module_traces_every_language_and_only_links_by_lld,
-      an_old_clang_gets_the_flag_that_it_knows, gcc_gets_a_warning_and_still_builds)
+      an_old_clang_gets_the_flag_that_it_knows)
