@@ -135,10 +135,8 @@ def check(trial, against_units):
     return not problems
 
 
-def measure(trial, rounds):
-    flag = "-ftime-trace"
-    if trial.package.cc == "gcc":
-        flag = "-fplugin=" + subprocess.check_output(["buildtally", "gcc-plugin", "gcc"], text=True).strip()
+def measure(trial, rounds, plugin):
+    flag = "-fplugin=" + plugin if trial.package.cc == "gcc" else "-ftime-trace"
     pairs = [(trial.build(flag=flag), trial.build(trial.run_prefix(True))) for _ in range(rounds)]
     percents = sorted(100 * (run / flagged - 1) for flagged, run in pairs)
     print(f"  CPU with the flag {statistics.median(pair[0] for pair in pairs):.2f} s; run adds "
@@ -153,16 +151,19 @@ def main():
     parser.add_argument("--only", choices=[package.name for package in PACKAGES])
     options = parser.parse_args()
     os.nice(19)
+    sys.stdout.reconfigure(line_buffering=True)
     ok = True
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["BUILDTALLY_HOME"] = scratch + "/home"
+        # Built now, or strace would see its compiles too.
+        plugin = subprocess.check_output(["buildtally", "gcc-plugin", "gcc"], text=True).strip()
         try:
             for package in PACKAGES:
                 if options.only in (None, package.name):
                     trial = Trial(package, options.sources.resolve(), Path(scratch))
                     ok &= check(trial, options.units)
                     if options.rounds:
-                        measure(trial, options.rounds)
+                        measure(trial, options.rounds, plugin)
         finally:
             subprocess.run(["buildtally", "stop"], capture_output=True, check=False)
     return 0 if ok else 1
