@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <unistd.h>
 
 /* Both are used until the process exits. */
@@ -45,23 +46,58 @@ static bool create_table(enum program program)
         return false;
     step.table = descriptor_raise(shared_table_create(), F_DUPFD_CLOEXEC);
     const char *prefix = arena_format(&arena, "%s/%" PRId64 "-%d", directory, clock_epoch_us(), getpid());
-    return shared_table_add(step.table, STEP_PREFIX, prefix) &&
+    const char *cwd = arena_adopt(&arena, getcwd(NULL, 0));
+    return cwd && shared_table_add(step.table, STEP_DIRECTORY, cwd) &&
+           shared_table_add(step.table, STEP_PREFIX, prefix) &&
            (!is_launcher(program) || shared_table_add(step.table, STEP_LAUNCHER, path_base(step.executable)));
 }
 
-/* False if the process is to go on unrecorded. */
-static bool begin_step(enum program program, const struct call *call)
+/* Only the child returns. */
+static bool record_from_parent(const struct call *call)
 {
-    if (!create_table(program))
-        return false;
-    const char *table_path = shared_table_path(step.table, &arena);
     struct outcome outcome = {0};
     const enum side side = supervisor_fork(&outcome);
     if (side == SIDE_PARENT) {
         record_write(&step, call, &outcome);
         supervisor_exit(&outcome);
     }
-    return side == SIDE_CHILD && setenv(RECORDER_STEP, table_path, true) == 0;
+    return side == SIDE_CHILD;
+}
+
+struct own_step {
+    struct call call;
+    struct outcome outcome;
+    pid_t pid;
+};
+
+static void write_own_record(int status, void *argument)
+{
+    struct own_step *own = argument;
+    if (own->pid != getpid())
+        return;
+    (void)signal(SIGXFSZ, SIG_IGN);
+    supervisor_note_exit(&own->outcome, status);
+    record_write(&step, &own->call, &own->outcome);
+}
+
+/* Exit handlers run last first, so the captures are saved by then. */
+static bool record_at_exit(const struct call *call)
+{
+    struct own_step *own = arena_alloc(&arena, 1, sizeof *own);
+    *own = (struct own_step){.call = *call, .pid = getpid()};
+    supervisor_note_beginning(&own->outcome);
+    return on_exit(write_own_record, own) == 0;
+}
+
+/* False if the process is to go on unrecorded. To fork a loaded clang would add a tenth to a small compile,
+ * so it records itself, at the price of no record when a signal kills it. */
+static bool begin_step(enum program program, const struct call *call)
+{
+    if (!create_table(program))
+        return false;
+    const char *table_path = shared_table_path(step.table, &arena);
+    return (program == PROGRAM_CLANG ? record_at_exit(call) : record_from_parent(call)) &&
+           setenv(RECORDER_STEP, table_path, true) == 0;
 }
 
 static void tell_usage(void)
@@ -122,8 +158,7 @@ struct strings process_prepare(enum program program, const char *executable, str
         return arguments;
     step.executable = arena_string(&arena, executable);
     const struct call call = call_read(given, &arena);
-    const bool is_in_step = getenv(RECORDER_STEP)
-                                ? (step.table = open_table(RECORDER_STEP)) >= 0
-                                : call.is_step && !is_frontend(program, &call) && begin_step(program, &call);
+    const bool is_in_step = (step.table = open_table(RECORDER_STEP)) >= 0 ||
+                            (call.is_step && !is_frontend(program, &call) && begin_step(program, &call));
     return is_in_step ? take_part(program, &call, arguments) : arguments;
 }

@@ -5,6 +5,6 @@
 
 #include "buildtally/text.h"
 
-/* Returns the arguments for main(), followed by NULL. A process that begins a step forks, and only its child
- * returns. */
+/* Returns the arguments for main(), followed by NULL. A process that begins a step may fork, and then only
+ * its child returns. */
 struct strings process_prepare(enum program program, const char *executable, struct strings arguments);

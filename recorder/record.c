@@ -141,12 +141,8 @@ static void remove_files(const struct step *step)
 
 void record_write(const struct step *step, const struct call *call, const struct outcome *outcome)
 {
-    struct record record = {.directory = arena_adopt(step->arena, getcwd(NULL, 0)),
+    struct record record = {.directory = step_get(step, STEP_DIRECTORY),
                             .launcher = step_get(step, STEP_LAUNCHER)};
-    if (!record.directory) {
-        remove_files(step);
-        return;
-    }
     record.is_cached = record.launcher && program_of(record.launcher) == PROGRAM_CACHE && !outcome->status &&
                        !step_get(step, STEP_DRIVER) && !step_get(step, STEP_DISTRIBUTOR);
     record.traces = find_traces(step, &record, outcome);

@@ -7,6 +7,7 @@
 
 /* Keys of that table. The supervisor gives these: */
 #define STEP_PREFIX "prefix" /* The path of the step's files, up to their extensions. */
+#define STEP_DIRECTORY "directory"
 #define STEP_LAUNCHER "launcher"
 /* A driver gives these: */
 #define STEP_DRIVER "driver"             /* Its path. It shows that something was compiled or linked. */

@@ -56,7 +56,7 @@ static sigset_t signals_to_hold(void)
     return held;
 }
 
-static void note_beginning(struct outcome *outcome)
+void supervisor_note_beginning(struct outcome *outcome)
 {
     struct timespec coarse = {0};
     (void)clock_gettime(CLOCK_REALTIME_COARSE, &coarse);
@@ -65,12 +65,19 @@ static void note_beginning(struct outcome *outcome)
     outcome->began_us = clock_epoch_us() - supervisor_usage().cpu_us;
 }
 
+void supervisor_note_exit(struct outcome *outcome, int status)
+{
+    outcome->ended_us = clock_epoch_us();
+    outcome->usage = supervisor_usage();
+    outcome->status = (uint8_t)status;
+}
+
 enum side supervisor_fork(struct outcome *outcome)
 {
     const sigset_t held = signals_to_hold();
     sigset_t mask_before;
     struct sigaction action_before;
-    note_beginning(outcome);
+    supervisor_note_beginning(outcome);
     (void)sigprocmask(SIG_BLOCK, &held, &mask_before);
     /* While SIGCHLD is ignored, a child leaves no status. */
     (void)sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &action_before);
@@ -85,10 +92,8 @@ enum side supervisor_fork(struct outcome *outcome)
         return child == 0 ? SIDE_CHILD : SIDE_NOT_FORKED;
     }
     const int status = await_child(child, &held);
-    outcome->ended_us = clock_epoch_us();
-    outcome->usage = supervisor_usage();
     outcome->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    outcome->status = outcome->signal ? STATUS_SIGNALLED + outcome->signal : WEXITSTATUS(status);
+    supervisor_note_exit(outcome, outcome->signal ? STATUS_SIGNALLED + outcome->signal : WEXITSTATUS(status));
     return SIDE_PARENT;
 }
 

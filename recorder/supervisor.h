@@ -22,6 +22,9 @@ enum side { SIDE_CHILD, SIDE_PARENT, SIDE_NOT_FORKED };
 /* Returns at once in the child. In the parent it returns once the child has ended, with `outcome` filled and
  * signals blocked. */
 enum side supervisor_fork(struct outcome *outcome);
+/* For a process that measures itself instead. The second takes what it gives to exit(). */
+void supervisor_note_beginning(struct outcome *outcome);
+void supervisor_note_exit(struct outcome *outcome, int status);
 /* Ends the parent as the child ended. */
 _Noreturn void supervisor_exit(const struct outcome *outcome);
 /* Of this process and the children that it has waited for. */

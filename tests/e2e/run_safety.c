@@ -4,8 +4,10 @@
 
 #include <signal.h>
 
-/* Leaves clang waiting for the rest of its source, with the supervisor's number in $!. */
-#define START_WAITING_COMPILE "mkfifo fifo.c; clang-19 -c fifo.c -o fifo.o & exec 3>fifo.c\n"
+/* Leaves clang waiting for the rest of its source, with the number of the step's first process in $!. */
+#define START_WAITING(compiler) "mkfifo fifo.c; " compiler " -c fifo.c -o fifo.o & exec 3>fifo.c\n"
+/* ccache forks a supervisor, and its child becomes the compiler. */
+#define SUPERVISED_CLANG "CCACHE_DISABLE=1 ccache clang-19"
 
 START_TEST(a_failed_compile_keeps_its_status_and_its_message)
 {
@@ -18,25 +20,32 @@ END_TEST
 
 START_TEST(a_signal_reaches_the_compiler_and_its_caller_sees_it)
 {
-    recorded_attempt(START_WAITING_COMPILE "kill -TERM $!; wait $! || echo $?");
+    recorded_attempt(START_WAITING(SUPERVISED_CLANG) "kill -TERM $!; wait $! || echo $?");
     ck_assert_str_eq(read_text("stdout"), "143\n");
     ck_assert_int_eq(json_integer(recorded_steps(), "0.status"), 128 + SIGTERM);
+}
+END_TEST
+
+START_TEST(a_signal_for_the_whole_group_leaves_no_temporary_file)
+{
+    recorded_attempt(START_WAITING("setsid env " SUPERVISED_CLANG) "kill -TERM -$!; wait $! || echo $?; ls");
+    ck_assert_str_eq(read_text("stdout"), "143\na.c\na.h\nb.c\nfifo.c\n");
 }
 END_TEST
 
 START_TEST(a_killed_supervisor_takes_the_compiler_with_it)
 {
     /* Writing fails once the pipe has no reader. */
-    recorded_attempt(START_WAITING_COMPILE
-                     "kill -KILL $!; trap '' PIPE; while echo >&3; do :; done; echo gone");
+    recorded_attempt(
+        START_WAITING(SUPERVISED_CLANG) "kill -KILL $!; trap '' PIPE; while echo >&3; do :; done; echo gone");
     ck_assert_str_eq(read_text("stdout"), "gone\n");
 }
 END_TEST
 
 START_TEST(a_directory_that_goes_in_mid_compile_fails_nothing)
 {
-    recorded_run(START_WAITING_COMPILE "rmdir ../steps; echo 'int i;' >&3; exec 3>&-; wait $!\n"
-                                       "clang-19 -c a.c; test -s fifo.o; mkdir ../steps");
+    recorded_run(START_WAITING("clang-19") "rmdir ../steps; echo 'int i;' >&3; exec 3>&-; wait $!\n"
+                                           "clang-19 -c a.c; test -s fifo.o; mkdir ../steps");
 }
 END_TEST
 
@@ -131,7 +140,8 @@ START_TEST(steps_are_recorded_once_a_late_daemon_has_answered)
 END_TEST
 
 SUITE("run_safety", a_failed_compile_keeps_its_status_and_its_message,
-      a_signal_reaches_the_compiler_and_its_caller_sees_it, a_killed_supervisor_takes_the_compiler_with_it,
+      a_signal_reaches_the_compiler_and_its_caller_sees_it,
+      a_signal_for_the_whole_group_leaves_no_temporary_file, a_killed_supervisor_takes_the_compiler_with_it,
       a_directory_that_goes_in_mid_compile_fails_nothing, a_full_disk_fails_nothing_and_keeps_no_half_files,
       odd_surroundings_fail_nothing, programs_with_a_sanitizer_still_start,
       programs_of_32_bits_start_without_a_warning, the_users_own_preload_stays_and_a_nested_run_records_once,
