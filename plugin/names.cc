@@ -168,9 +168,9 @@ static void print_type(printer *to, tree type)
         print_pointer(to, type);
     } else if (FUNC_OR_METHOD_TYPE_P(type)) {
         print_function_type(to, type, "");
-    } else if (TREE_CODE(type) == ARRAY_TYPE) {
+    } else if (TREE_CODE(type) == ARRAY_TYPE || TREE_CODE(type) == VECTOR_TYPE) {
         print_node(to, TREE_TYPE(type));
-        print_text(to, "[]");
+        print_text(to, TREE_CODE(type) == ARRAY_TYPE ? "[]" : " __vector");
     } else {
         print_named_type(to, type);
     }
