@@ -8,6 +8,7 @@
 #define COMPILE_DB "compile_commands.json"
 #define NINJA_MANIFEST "build.ninja"
 #define NINJA_LOG ".ninja_log"
+#define NINJA_DEPS ".ninja_deps"
 
 /* Of what a compile makes: objects, precompiled headers and modules. The list ends with NULL. */
 extern const char *const build_tree_object_extensions[];

@@ -13,7 +13,7 @@ static enum file_event_kind classify(const char *path, enum file_change change)
     const char *extension = path + path_stem(path).length;
     if (build_tree_is_object(path))
         return FILE_EVENT_OBJECT;
-    if (change == FILE_CLOSED && strcmp(path, NINJA_LOG) == 0)
+    if (change == FILE_CLOSED && strcmp(path_base(path), NINJA_LOG) == 0)
         return FILE_EVENT_LOG_CLOSED;
     if (strcmp(extension, ".d") == 0)
         return FILE_EVENT_DEPFILE;

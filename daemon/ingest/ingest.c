@@ -2,6 +2,7 @@
 
 #include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "formats/build_tree.h"
 #include "ingest/commit/identify.h"
 #include "ingest/file_events.h"
 #include "ingest/project/generators.h"
@@ -216,6 +217,13 @@ static bool handle_log_closed(struct ingest *ingest, struct error *err)
     return commit(ingest, err);
 }
 
+/* Another log is that of a build within the build. */
+static bool closes_own_log(const struct ingest *ingest, const struct file_event *event)
+{
+    const char *log = ingest->files.log_path ? ingest->files.log_path : NINJA_LOG;
+    return event->kind == FILE_EVENT_LOG_CLOSED && text_same(event->path, log);
+}
+
 static bool handle_events(struct ingest *ingest, struct error *err)
 {
     bool ok = true;
@@ -223,7 +231,7 @@ static bool handle_events(struct ingest *ingest, struct error *err)
         const struct file_event *event = &ingest->events.items[i];
         ingest->has_changes = true;
         file_event_mark(event, &ingest->facts, &ingest->batch);
-        ok = event->kind != FILE_EVENT_LOG_CLOSED || handle_log_closed(ingest, err);
+        ok = !closes_own_log(ingest, event) || handle_log_closed(ingest, err);
     }
     file_events_release(&ingest->events);
     return ok && read_changes(ingest, err);

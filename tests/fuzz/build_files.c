@@ -1,4 +1,5 @@
-/* build.ninja and CMakeCache.txt. Their readers open files by name, so the input goes to a directory. */
+/* build.ninja, a dyndep file and CMakeCache.txt. Their readers open files by name, so the input goes to a
+ * directory. */
 #include "fuzz.h"
 
 #include "formats/build_tree.h"
@@ -8,7 +9,7 @@
 
 #include <stdio.h>
 
-static const char *const names[] = {COMPILE_DB, NINJA_MANIFEST, CMAKE_CACHE};
+static const char *const names[] = {COMPILE_DB, NINJA_MANIFEST, "dd", CMAKE_CACHE};
 static const char compile_db[] =
     "[{\"directory\":\"/b\",\"file\":\"a.cpp\",\"command\":\"c++ -ftime-trace -c a.cpp\"}]";
 
@@ -22,6 +23,7 @@ static void check_graph(const char *directory)
                 edge->first_input + edge->input_count <= graph.inputs.count);
     for (size_t i = 0; i < graph.inputs.count; i++)
         require(graph.inputs.items[i] < graph.edges.count);
+    require(graph.builddir && ninja_graph_is_current(&graph));
     ninja_graph_release(&graph);
     struct ninja_needs needs = {0};
     ninja_needs_read(&needs, directory);

@@ -90,7 +90,7 @@ START_TEST(a_manifest_is_read_as_ninja_reads_it)
     write_text("build.ninja", "# build no: comment $\n"
                               "dir = o$ bj\nsub.dir = $dir/x\n"
                               "rule cc\n  command = cc $\nbuild no: continuation\n"
-                              "build $dir/a.o | a.dwo: cc a.c | gen.h || stamp |@ check\n  dir = local\n"
+                              "build $dir/a.o | a.dwo: cc a.c | gen.h || stamp |@ check\n  sub.dir = local\n"
                               "include more.ninja\n"
                               "build app: link ./$dir/../$dir/a.o $\n    ${sub.dir}/c$:$$.o a.dwo\n"
                               "build stamp check: phony");

@@ -7,7 +7,9 @@
 #define EPOCH_MS INT64_C(1798876929000)
 
 static struct ninja_log ninja;
+static struct ninja_graph graph;
 static struct error err;
+static const char *log_text;
 
 /* The outputs by start, with a bar between runs. */
 static const char *outline(void)
@@ -41,7 +43,8 @@ static void parse_rows(int version, const struct row *rows)
         buffer_format(&text, "%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%s\t%" PRIx64 "\n", rows->start_ms,
                       rows->end_ms, (EPOCH_MS + rows->mtime_ms) * 1000000, rows->output,
                       digest_text(rows->output).low);
-    ck_assert(ninja_log_parse(&ninja, buffer_text(&text), &err));
+    log_text = arena_string(&scratch, buffer_text(&text));
+    ck_assert(ninja_log_parse_with(&ninja, buffer_text(&text), &graph, &err));
     free(text.items);
 }
 
@@ -129,6 +132,16 @@ static void simulate(struct row *rows, bool mtime_is_start, uint64_t *seed)
     }
 }
 
+static void shuffle(struct row *rows, size_t count, uint64_t *seed)
+{
+    for (size_t i = 0; i < count; i++) {
+        const size_t other = random_below(seed, i + 1);
+        const struct row row = rows[i];
+        rows[i] = rows[other];
+        rows[other] = row;
+    }
+}
+
 static void assert_runs_are_recovered(int version, const struct row *rows)
 {
     parse_rows(version, rows);
@@ -147,16 +160,100 @@ START_TEST(random_runs_are_recovered_appended_compacted_or_restated)
         simulate(rows, mtime_is_start, &seed);
         assert_runs_are_recovered(mtime_is_start ? 7 : 5, rows);
         const size_t compacted = (size_t)STEPS * (1 + random_below(&seed, RUNS));
-        for (size_t i = 0; i < compacted; i++) {
-            const size_t other = random_below(&seed, i + 1);
-            const struct row row = rows[i];
-            rows[i] = rows[other];
-            rows[other] = row;
-        }
+        shuffle(rows, compacted, &seed);
         assert_runs_are_recovered(mtime_is_start ? 7 : 5, rows);
         if (!mtime_is_start && compacted == (size_t)RUNS * STEPS)
             assert_runs_are_recovered(7, rows);
     }
+}
+END_TEST
+
+START_TEST(a_restat_edge_may_end_long_after_it_wrote_its_output)
+{
+    ck_assert_str_eq(OUTLINE_OF(6, {0, 50, 0, "t.o"}, {50, 90, 50, "tool"}, {90, 4240, 4090, "gen.h"}),
+                     "t.o tool gen.h");
+    ck_assert_str_eq(OUTLINE_OF(6, {0, 50, 0, "t.o"}, {50, 4240, 4090, "gen.h"}, {4240, 6000, 5000, "gen.c"},
+                                {6000, 6500, 6000, "m.o"}),
+                     "t.o gen.h gen.c m.o");
+    ck_assert_str_eq(OUTLINE_OF(6, {20, 50, 20, "t.o"}, {20, 4000, 1020, "m.o"}), "t.o | m.o");
+}
+END_TEST
+
+static const char *const few_outputs[] = {"a.o", "b.o", "gen.h", "c.o", "d.o", "app"};
+enum { FEW = COUNT_OF(few_outputs), GENERATED = 2 };
+
+/* What compaction leaves of a full build and up to three small ones: each output's last line, and its run.
+ * The generator is a restat edge, which from version 6 on has the time of its write. */
+static void simulate_small(struct row *rows, int *runs, int version, uint64_t *seed)
+{
+    const size_t cores = 1 + random_below(seed, 3);
+    const int run_count = 1 + (int)random_below(seed, 4);
+    int64_t began_ms = 0;
+    for (int run = 0; run < run_count; run++) {
+        int64_t free_ms[] = {2, 2, 2};
+        for (size_t i = 0; i < FEW; i++) {
+            if (run && random_below(seed, 3))
+                continue;
+            const int64_t start_ms = free_ms[i % cores];
+            const int64_t duration_ms = 20 + (int64_t)random_below(seed, 900);
+            const int64_t end_ms = free_ms[i % cores] += duration_ms;
+            const int64_t mtime_ms = version == 5     ? end_ms - (int64_t)random_below(seed, 10)
+                                     : i == GENERATED ? start_ms + (int64_t)random_below(seed, duration_ms)
+                                                      : start_ms - (int64_t)random_below(seed, 4);
+            rows[i] = (struct row){start_ms, end_ms, began_ms + mtime_ms, few_outputs[i]};
+            runs[i] = run;
+        }
+        began_ms += max_i64(free_ms[0], max_i64(free_ms[1], free_ms[2])) + 100;
+        began_ms += (int64_t)random_below(seed, 2000);
+    }
+}
+
+static void assert_same_runs(const int *runs, uint64_t round)
+{
+    for (size_t i = 0; i < FEW; i++)
+        for (size_t j = 0; j < i; j++)
+            ck_assert_msg(compare_i64(runs[i], runs[j]) ==
+                              compare_i64(ninja_log_find(&ninja, few_outputs[i])->run,
+                                          ninja_log_find(&ninja, few_outputs[j])->run),
+                          "seed %" PRIu64 ": %s from\n%s", round, outline(), log_text);
+}
+
+/* In version 5 nothing but its place in the log dates a restat edge, so there the generator is a link. */
+static void read_small_graph(int version)
+{
+    write_text("build.ninja", arena_format(&scratch,
+                                           "build a.o: cc\nbuild b.o: cc\nbuild c.o: cc\nbuild d.o: cc\n"
+                                           "build app: link\nbuild gen.h: %s\n",
+                                           version == 5 ? "link" : "gen\n  restat = 1"));
+    ninja_graph_release(&graph);
+    ck_assert(ninja_graph_read(&graph, ".", &err));
+}
+
+START_TEST(the_order_of_a_compacted_log_does_not_matter)
+{
+    for (uint64_t round = 0; round < 300; round++) {
+        uint64_t seed = round;
+        const int version = 5 + (int)(round / 100);
+        if (round % 100 == 0)
+            read_small_graph(version);
+        struct row rows[FEW + 1] = {{0}};
+        int runs[FEW] = {0};
+        simulate_small(rows, runs, version, &seed);
+        for (int i = 0; i < 20; i++) {
+            shuffle(rows, FEW, &seed);
+            parse_rows(version, rows);
+            assert_same_runs(runs, round);
+        }
+    }
+    ninja_graph_release(&graph);
+}
+END_TEST
+
+START_TEST(an_old_run_between_the_lines_of_a_new_one_is_found_without_the_graph)
+{
+    ck_assert_str_eq(OUTLINE_OF(5, {0, 30, 2030, "s1.o"}, {100, 200, 200, "s2.o"}, {200, 300, 300, "s3.o"},
+                                {30, 60, 2060, "lib.a"}),
+                     "s2.o s3.o | s1.o lib.a");
 }
 END_TEST
 
@@ -183,4 +280,6 @@ END_TEST
 SUITE("ninja log", every_version_shows_its_two_runs, rewritten_log_gives_back_its_runs,
       new_run_need_not_begin_with_a_lower_time, restat_edges_stay_in_their_run, wall_time_is_shared_evenly,
       random_runs_are_recovered_appended_compacted_or_restated, bom_crlf_and_broken_lines_do_no_harm,
+      a_restat_edge_may_end_long_after_it_wrote_its_output, the_order_of_a_compacted_log_does_not_matter,
+      an_old_run_between_the_lines_of_a_new_one_is_found_without_the_graph,
       other_files_are_refused_with_the_cause)

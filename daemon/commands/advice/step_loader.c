@@ -18,19 +18,6 @@ static uint32_t node_of_edge(uint32_t edge)
     return edge - 1;
 }
 
-/* CMake and Meson call their rules `..._LINKER`, and GN `link`, `alink` and `solink`. `rule` may be NULL. */
-static enum step_kind kind_of(const char *output, const char *rule)
-{
-    static const char *const binaries[] = {".a", ".so", ".dylib", ".lib", ".dll", ".exe", NULL};
-    if (build_tree_is_object(output))
-        return STEP_COMPILE;
-    const bool links = rule ? strcasestr(rule, "link") != NULL : !strchr(path_base(output), '.');
-    if (links && rule && strcasestr(rule, "symlink"))
-        return STEP_OTHER;
-    return links || text_ends_any(output, binaries) || strstr(path_base(output), ".so.") ? STEP_LINK
-                                                                                         : STEP_OTHER;
-}
-
 static uint32_t unit_of(const struct loader *loader, const char *output, enum step_kind kind)
 {
     return kind == STEP_COMPILE ? index_get(&loader->units_by_stem, build_tree_stem(output)) : NO_INDEX;
@@ -48,7 +35,8 @@ static void take_log(struct steps *steps, const struct loader *loader, bool has_
     for (size_t i = 0; i < log->steps.count; i++) {
         const struct ninja_step *step = &log->steps.items[i];
         const uint32_t edge = ninja_graph_find(&loader->graph, step->output);
-        const enum step_kind kind = kind_of(step->output, edge ? loader->graph.edges.items[edge].rule : NULL);
+        const enum step_kind kind =
+            ninja_step_kind(step->output, edge ? loader->graph.edges.items[edge].rule : NULL);
         items[i] = (struct step){.output = arena_string(loader->arena, step->output),
                                  .kind = kind,
                                  .start_us = step->start_us,
@@ -68,7 +56,7 @@ static void take_graph(struct steps *steps, const struct loader *loader)
     uint32_t *inputs = arena_alloc(loader->arena, graph->inputs.count, sizeof *inputs);
     for (const struct ninja_edge *edge = graph->edges.items + 1; edge < VECTOR_END(&graph->edges); edge++) {
         const struct ninja_step *latest = ninja_log_find(&loader->log, edge->output);
-        const enum step_kind kind = kind_of(edge->output, edge->rule);
+        const enum step_kind kind = ninja_step_kind(edge->output, edge->rule);
         nodes[steps->node_count++] = (struct step_node){
             .output = arena_string(loader->arena, edge->output),
             .rule = arena_string(loader->arena, edge->rule),

@@ -1,198 +1,213 @@
 #include "formats/ninja/ninja_graph.h"
 
-#include "base/index.h"
 #include "buildtally/file.h"
 #include "formats/build_tree.h"
 
-/* A limit is needed because each variable can be twice as long as the last. */
-enum { MOST_VALUE_BYTES = 1 << 20 };
+/* The variables of a build statement that matter here. Its rule may set them too. */
+enum setting { SETTING_RESTAT, SETTING_GENERATOR, SETTING_DYNDEP, SETTING_COUNT };
+static const char *const setting_names[SETTING_COUNT] = {"restat", "generator", "dyndep"};
+
+struct rule {
+    const char *name;
+    const char *settings[SETTING_COUNT]; /* Not yet expanded; NULL where it has none. */
+};
 
 struct reader {
     struct ninja_graph *graph;
-    const char *directory;
-    struct arena arena;
-    struct strings rests; /* What is left of each open file, the innermost last. */
-    struct map opened;
-    struct strings values;
-    struct map values_by_name; /* All files share one scope. */
-    struct map paths_by_text;
-    struct buffer word;
+    struct ninja_manifest manifest;
+    struct ninja_expander *words; /* The manifest's. */
+    VECTOR(struct rule) rules;
+    struct map rules_by_name, paths_by_text;
+    struct ids dyndep_files; /* Indices into the graph's paths. */
 };
 
-static const char *skip_blanks(const char *at)
-{
-    for (;; at++) {
-        if (text_starts(at, "$\n") || text_starts(at, "$\r\n"))
-            at = strchr(at, '\n');
-        else if (*at != ' ')
-            return at;
-    }
-}
-
-static const char *next_line(const char *at)
-{
-    for (; *(at += strcspn(at, "$\n")) == '$'; at++)
-        at += text_starts(at, "$\r\n") ? 2 : at[1] != '\0';
-    return *at ? at + 1 : at;
-}
-
-static struct slice name_at(const char *at, bool may_have_dots)
-{
-    static const char letters[] = ".abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-    return (struct slice){at, strspn(at, letters + !may_have_dots)};
-}
-
-/* `at` is a dollar sign. */
-static const char *read_escape(struct reader *reader, const char *at)
-{
-    if (skip_blanks(at) != at)
-        return skip_blanks(at);
-    if (at[1] && strchr(" :$", at[1])) {
-        buffer_add(&reader->word, at + 1, 1);
-        return at + 2;
-    }
-    const bool is_braced = at[1] == '{';
-    const struct slice name = name_at(at + 1 + is_braced, is_braced);
-    const uint32_t index = index_get(&reader->values_by_name, digest_of(name.bytes, name.length, 0));
-    if (index != NO_INDEX && reader->word.count < MOST_VALUE_BYTES)
-        buffer_add_text(&reader->word, reader->values.items[index]);
-    at = name.bytes + name.length;
-    return at + (is_braced && *at == '}');
-}
-
-/* Expands into reader->word. `ends` begins with the dollar sign. */
-static const char *read_word(struct reader *reader, const char *at, const char *ends)
-{
-    for (reader->word.count = 0;; at = read_escape(reader, at)) {
-        const size_t plain = strcspn(at, ends);
-        buffer_add(&reader->word, at, plain);
-        if (*(at += plain) != '$')
-            return at;
-    }
-}
-
-/* NULL at the end of a list. The path lasts until the next word is read. */
-static const char *read_path(struct reader *reader, const char **at)
-{
-    *at = skip_blanks(read_word(reader, skip_blanks(*at), "$ :|\r\n"));
-    const char *path = buffer_text(&reader->word);
-    if (!*path)
-        return NULL;
-    /* On Windows, ninja's log has slashes where its manifest has backslashes. */
-    path = strchr(path, '\\') ? path_with_slashes(&reader->arena, path) : path;
-    return strstr(path, "./") || strstr(path, "//") ? path_tidy(&reader->arena, path) : path;
-}
-
-static bool take_mark(const char **at, const char *mark)
-{
-    const bool is_next = text_starts(*at, mark) && !(text_same(mark, "|") && strspn(*at, "|@") > 1);
-    *at += is_next ? strlen(mark) : 0;
-    return is_next;
-}
-
-static uint32_t read_inputs(struct reader *reader, const char **at)
+static uint32_t intern_path(struct reader *reader, const char *path)
 {
     struct ninja_graph *graph = reader->graph;
-    uint32_t count = 0;
-    for (const char *path = NULL; (path = read_path(reader, at)); count++) {
-        const uint32_t index = index_intern(&reader->paths_by_text, digest_text(path), graph->paths.count);
-        if (index == graph->paths.count)
-            VECTOR_PUSH(&graph->paths, arena_string(&graph->arena, path));
-        VECTOR_PUSH(&graph->input_paths, index);
-    }
-    return count;
+    const uint32_t index = index_intern(&reader->paths_by_text, digest_text(path), graph->paths.count);
+    if (index == graph->paths.count)
+        VECTOR_PUSH(&graph->paths, arena_string(&graph->input_arena, path));
+    return index;
+}
+
+/* The explicit inputs, and the implicit ones after `|`. */
+static uint32_t read_inputs(struct reader *reader, const char **at)
+{
+    struct ids *inputs = &reader->graph->input_paths;
+    const size_t first = inputs->count;
+    do {
+        for (const char *path = NULL; (path = ninja_take_path(reader->words, at));)
+            VECTOR_PUSH(inputs, intern_path(reader, path));
+    } while (ninja_take_mark(at, "|"));
+    return (uint32_t)(inputs->count - first);
+}
+
+/* Reads up to the colon, and returns the name of the rule after it. */
+static struct slice read_outputs(struct reader *reader, const char *at, uint32_t number)
+{
+    struct ninja_graph *graph = reader->graph;
+    struct ninja_edge *edge = &graph->edges.items[number];
+    do {
+        for (const char *path = NULL; (path = ninja_take_path(reader->words, &at));) {
+            map_put(&graph->edges_by_output, digest_text(path), number);
+            edge->output = *edge->output ? edge->output : arena_string(&graph->arena, path);
+        }
+    } while (ninja_take_mark(&at, "|"));
+    return ninja_name_at(ninja_skip_blanks(at + (*at == ':')));
+}
+
+static void read_rule(struct reader *reader, struct slice name, const char *block)
+{
+    struct rule rule = {.name = arena_copy(&reader->graph->arena, name.bytes, name.length)};
+    for (struct ninja_binding binding; ninja_take_binding(&block, &binding);)
+        for (size_t i = 0; i < SETTING_COUNT; i++)
+            rule.settings[i] = slice_is(binding.name, setting_names[i]) ? binding.value : rule.settings[i];
+    index_put(&reader->rules_by_name, ninja_scoped_key(reader->words, name), reader->rules.count);
+    VECTOR_PUSH(&reader->rules, rule);
+}
+
+/* `phony` is never declared. */
+static const struct rule *find_rule(struct reader *reader, struct slice name)
+{
+    if (ninja_look_up(reader->words, &reader->rules_by_name, name) == NO_INDEX)
+        read_rule(reader, name, "");
+    return &reader->rules.items[ninja_look_up(reader->words, &reader->rules_by_name, name)];
+}
+
+/* The statement's own value comes first, then the rule's, then the file's. NULL if it is empty. */
+static const char *find_setting(struct reader *reader, const struct rule *rule, enum setting setting)
+{
+    const struct slice name = slice_of(setting_names[setting]);
+    const char *value = rule->settings[setting] && !ninja_local(reader->words, name)
+                            ? ninja_expand_value(reader->words, rule->settings[setting])
+                            : ninja_variable(reader->words, name);
+    return value && *value ? value : NULL;
+}
+
+static void read_settings(struct reader *reader, const struct rule *rule, struct ninja_edge *edge)
+{
+    ninja_add_local(reader->words, slice_of("out"), edge->output);
+    edge->rule = rule->name;
+    edge->is_restat =
+        find_setting(reader, rule, SETTING_RESTAT) || find_setting(reader, rule, SETTING_GENERATOR);
+    const char *dyndep = find_setting(reader, rule, SETTING_DYNDEP);
+    if (dyndep)
+        VECTOR_PUSH(&reader->dyndep_files, intern_path(reader, dyndep));
+}
+
+/* The paths of a statement may use the variables that follow it. */
+static void read_build(struct reader *reader, const struct ninja_statement *statement)
+{
+    struct ninja_graph *graph = reader->graph;
+    const uint32_t number = (uint32_t)graph->edges.count;
+    VECTOR_PUSH(&graph->edges,
+                (struct ninja_edge){.output = "", .first_input = (uint32_t)graph->input_paths.count});
+    ninja_read_locals(reader->words, statement->block);
+    const struct slice rule = read_outputs(reader, statement->rest, number);
+    const char *at = rule.bytes + rule.length;
+    struct ninja_edge *edge = &graph->edges.items[number];
+    edge->trigger_count = read_inputs(reader, &at);
+    edge->input_count = edge->trigger_count + (ninja_take_mark(&at, "||") ? read_inputs(reader, &at) : 0);
+    read_settings(reader, find_rule(reader, rule), edge);
 }
 
 /* Each configuration has its own `all`, so the name is looked up at once. */
-static const char *read_defaults(struct reader *reader, const char *at)
+static void read_defaults(struct reader *reader, const char *at)
 {
-    for (const char *path = NULL; (path = read_path(reader, &at));)
+    for (const char *path = NULL; (path = ninja_take_path(reader->words, &at));)
         VECTOR_PUSH(&reader->graph->defaults, ninja_graph_find(reader->graph, path));
-    return at;
 }
 
-static const char *read_build(struct reader *reader, const char *at)
+static void repeat_inputs(struct ids *inputs, uint32_t first, uint32_t count)
+{
+    VECTOR_RESERVE(inputs, inputs->count + count);
+    memcpy(inputs->items + inputs->count, inputs->items + first, count * sizeof *inputs->items);
+    inputs->count += count;
+}
+
+/* `build OBJECT | MODULE: dyndep | IMPORTS` adds outputs and inputs to an edge, once. An edge's inputs stand
+ * together, so they move to the end of the array. */
+static void read_dyndep_build(struct reader *reader, const char *at, bool *is_extended)
 {
     struct ninja_graph *graph = reader->graph;
-    struct ninja_edge edge = {.first_input = (uint32_t)graph->input_paths.count};
-    do {
-        for (const char *path = NULL; (path = read_path(reader, &at));) {
-            map_put(&graph->edges_by_output, digest_text(path), (uint32_t)graph->edges.count);
-            edge.output = edge.output ? edge.output : arena_string(&graph->arena, path);
-        }
-    } while (take_mark(&at, "|"));
-    const struct slice rule = name_at(skip_blanks(at + (*at == ':')), true);
-    edge.rule = arena_copy(&graph->arena, rule.bytes, rule.length);
-    edge.output = edge.output ? edge.output : "";
+    const char *output = ninja_take_path(reader->words, &at);
+    const uint32_t number = output ? ninja_graph_find(graph, output) : 0;
+    if (!number || is_extended[number])
+        return;
+    is_extended[number] = true;
+    const struct slice rule = read_outputs(reader, at, number);
+    struct ninja_edge *edge = &graph->edges.items[number];
+    const struct ninja_edge old = *edge;
     at = rule.bytes + rule.length;
-    do
-        edge.trigger_count += read_inputs(reader, &at);
-    while (take_mark(&at, "|"));
-    edge.input_count = edge.trigger_count + (take_mark(&at, "||") ? read_inputs(reader, &at) : 0);
-    VECTOR_PUSH(&graph->edges, edge);
-    return at;
+    edge->first_input = (uint32_t)graph->input_paths.count;
+    repeat_inputs(&graph->input_paths, old.first_input, old.trigger_count);
+    const uint32_t added = read_inputs(reader, &at);
+    repeat_inputs(&graph->input_paths, old.first_input + old.trigger_count,
+                  old.input_count - old.trigger_count);
+    edge->trigger_count += added;
+    edge->input_count += added;
 }
 
-static const char *read_variable(struct reader *reader, struct slice name, const char *at)
+static void read_dyndep_files(struct reader *reader)
 {
-    at = read_word(reader, skip_blanks(at), "$\r\n");
-    VECTOR_PUSH(&reader->values, arena_string(&reader->arena, buffer_text(&reader->word)));
-    index_put(&reader->values_by_name, digest_of(name.bytes, name.length, 0), reader->values.count - 1);
-    return at;
+    bool *is_extended = memory_zeroed(reader->graph->edges.count, sizeof *is_extended);
+    ids_sort_distinct(&reader->dyndep_files, 0);
+    for (size_t i = 0; i < reader->dyndep_files.count; i++) {
+        struct error missing; /* The build makes it before it runs any step that names it. */
+        const char *name = reader->graph->paths.items[reader->dyndep_files.items[i]];
+        const char *line = ninja_manifest_read_file(&reader->manifest, name, &missing);
+        for (; line && *line; line = ninja_next_line(line))
+            if (slice_is(ninja_name_at(line), "build"))
+                read_dyndep_build(reader, line + strlen("build"), is_extended);
+    }
+    free(is_extended);
 }
 
-/* Each file is read once, since one may include itself. */
-static bool open_file(struct reader *reader, const char *name, struct error *err)
+static void finish(struct reader *reader)
 {
-    const uint32_t next = (uint32_t)reader->opened.count + 1;
-    if (map_intern(&reader->opened, digest_text(name), next) != next)
-        return true;
-    struct buffer text = {0};
-    const bool ok = file_read(path_join(&reader->arena, reader->directory, name), 0, &text, err);
-    VECTOR_PUSH(&reader->rests, text_skip_bom(arena_adopt(&reader->arena, buffer_text(&text))));
-    return ok;
-}
-
-/* Indented lines, rules and the like say nothing of the graph. */
-static bool read_statement(struct reader *reader, struct error *err)
-{
-    const char **rest = &reader->rests.items[reader->rests.count - 1];
-    const char *included = NULL;
-    const char *first = *rest + strspn(*rest, " ");
-    const struct slice name = name_at(*rest, true);
-    const char *at = skip_blanks(*rest + name.length);
-    if (name.length && *at == '=')
-        at = read_variable(reader, name, at + 1);
-    else if (slice_is(name, "build"))
-        at = read_build(reader, at);
-    else if (slice_is(name, "default"))
-        at = read_defaults(reader, at);
-    else if (slice_is(name, "include") || slice_is(name, "subninja"))
-        included = read_path(reader, &at);
-    *rest = next_line(*first == '#' ? strchrnul(first, '\n') : at);
-    reader->rests.count -= !**rest;
-    return !included || open_file(reader, included, err);
+    struct ninja_graph *graph = reader->graph;
+    const struct ninja_files *files = &reader->manifest.files;
+    for (size_t i = 0; i < graph->input_paths.count; i++)
+        VECTOR_PUSH(&graph->inputs, ninja_graph_find(graph, graph->paths.items[graph->input_paths.items[i]]));
+    for (const struct ninja_file *file = files->items; file < VECTOR_END(files); file++)
+        VECTOR_PUSH(&graph->files,
+                    (struct ninja_file){arena_string(&graph->arena, file->path), file->signature});
+    graph->builddir = arena_string(&graph->arena, ninja_manifest_builddir(&reader->manifest));
+    ninja_manifest_release(&reader->manifest);
+    free(reader->rules.items);
+    free(reader->dyndep_files.items);
+    map_release(&reader->rules_by_name);
+    map_release(&reader->paths_by_text);
 }
 
 bool ninja_graph_read(struct ninja_graph *graph, const char *directory, struct error *err)
 {
-    struct reader reader = {.graph = graph, .directory = directory};
+    struct reader reader = {graph, .manifest.directory = directory};
+    reader.words = &reader.manifest.expander;
     VECTOR_PUSH(&graph->edges, (struct ninja_edge){.rule = "", .output = ""});
-    const struct strings manifests = build_tree_manifests(directory, &reader.arena);
-    bool ok = true;
-    for (size_t i = 0; ok && i < manifests.count; i++)
-        for (ok = open_file(&reader, manifests.items[i], err); ok && reader.rests.count;)
-            ok = read_statement(&reader, err);
-    for (size_t i = 0; i < graph->input_paths.count; i++)
-        VECTOR_PUSH(&graph->inputs, ninja_graph_find(graph, graph->paths.items[graph->input_paths.items[i]]));
-    free((void *)reader.rests.items);
-    free((void *)reader.values.items);
-    map_release(&reader.paths_by_text);
-    free(reader.word.items);
-    map_release(&reader.opened);
-    map_release(&reader.values_by_name);
-    arena_release(&reader.arena);
+    for (struct ninja_statement statement; ninja_manifest_next(&reader.manifest, &statement);) {
+        if (slice_is(statement.keyword, "build"))
+            read_build(&reader, &statement);
+        else if (slice_is(statement.keyword, "rule"))
+            read_rule(&reader, ninja_name_at(statement.rest), statement.block);
+        else if (slice_is(statement.keyword, "default"))
+            read_defaults(&reader, statement.rest);
+    }
+    read_dyndep_files(&reader);
+    const bool ok = !reader.manifest.failure.code;
+    if (!ok)
+        *err = reader.manifest.failure;
+    finish(&reader);
     return ok;
+}
+
+bool ninja_graph_is_current(const struct ninja_graph *graph)
+{
+    struct stat status;
+    for (const struct ninja_file *file = graph->files.items; file < VECTOR_END(&graph->files); file++)
+        if (file_signature(file->path, &status) != file->signature)
+            return false;
+    return graph->files.count > 0;
 }
 
 uint32_t ninja_graph_find(const struct ninja_graph *graph, const char *output)
@@ -200,14 +215,39 @@ uint32_t ninja_graph_find(const struct ninja_graph *graph, const char *output)
     return map_get(&graph->edges_by_output, digest_text(output));
 }
 
-void ninja_graph_release(struct ninja_graph *graph)
+/* CMake and Meson call their rules `..._LINKER`, and GN `link`, `alink` and `solink`. */
+enum step_kind ninja_step_kind(const char *output, const char *rule)
 {
-    arena_release(&graph->arena);
-    free(graph->edges.items);
+    static const char *const binaries[] = {".a", ".so", ".dylib", ".lib", ".dll", ".exe", NULL};
+    if (build_tree_is_object(output))
+        return STEP_COMPILE;
+    const bool links = rule ? strcasestr(rule, "link") != NULL : !strchr(path_base(output), '.');
+    if (links && rule && strcasestr(rule, "symlink"))
+        return STEP_OTHER;
+    return links || text_ends_any(output, binaries) || strstr(path_base(output), ".so.") ? STEP_LINK
+                                                                                         : STEP_OTHER;
+}
+
+void ninja_graph_drop_inputs(struct ninja_graph *graph)
+{
+    arena_release(&graph->input_arena);
     free(graph->inputs.items);
     free(graph->input_paths.items);
     free((void *)graph->paths.items);
     free(graph->defaults.items);
+    graph->input_arena = (struct arena){0};
+    graph->inputs = graph->input_paths = graph->defaults = (struct ids){0};
+    graph->paths = (struct strings){0};
+    for (struct ninja_edge *edge = graph->edges.items; edge < VECTOR_END(&graph->edges); edge++)
+        edge->first_input = edge->input_count = edge->trigger_count = 0;
+}
+
+void ninja_graph_release(struct ninja_graph *graph)
+{
+    ninja_graph_drop_inputs(graph);
+    arena_release(&graph->arena);
+    free(graph->edges.items);
+    free(graph->files.items);
     map_release(&graph->edges_by_output);
     *graph = (struct ninja_graph){0};
 }

@@ -2,6 +2,7 @@
 
 #include "base/index.h"
 #include "buildtally/file.h"
+#include "formats/build_tree.h"
 #include "formats/ninja/ninja_runs.h"
 
 #include <math.h>
@@ -47,8 +48,23 @@ static bool parse_line(char *at, struct ninja_line *line)
     return true;
 }
 
+/* A compiler always writes its object, so that is no restat edge unless the graph says so. */
+static void describe_edge(struct ninja_line *line, const struct ninja_graph *graph)
+{
+    const uint32_t number = ninja_graph_find(graph, line->output);
+    if (number) {
+        const struct ninja_edge *edge = &graph->edges.items[number];
+        line->restat = edge->is_restat ? RESTAT_YES : RESTAT_NO;
+        line->writes_output = !edge->is_restat && ninja_step_kind(edge->output, edge->rule) != STEP_OTHER;
+    } else if (build_tree_is_object(line->output)) {
+        line->restat = RESTAT_NO;
+        line->writes_output = true;
+    }
+}
+
 /* Like ninja, passes over a line that makes no sense, such as one that a crash left half written. */
-static void parse_lines(char *text, struct lines *lines, struct map *ids_by_output)
+static void parse_lines(char *text, const struct ninja_graph *graph, struct lines *lines,
+                        struct map *ids_by_output)
 {
     for (char *row = NULL; (row = text_next_line(&text));) {
         struct ninja_line line;
@@ -56,6 +72,7 @@ static void parse_lines(char *text, struct lines *lines, struct map *ids_by_outp
             continue;
         line.output_id =
             map_intern(ids_by_output, digest_text(line.output), (uint32_t)ids_by_output->count + 1) - 1;
+        describe_edge(&line, graph);
         line.position = (uint32_t)lines->count;
         VECTOR_PUSH(lines, line);
     }
@@ -143,7 +160,8 @@ static bool parse_version(const char *header, long *version, struct error *err)
                      *version, OLDEST_VERSION, NEWEST_VERSION);
 }
 
-bool ninja_log_parse(struct ninja_log *log, char *text, struct error *err)
+bool ninja_log_parse_with(struct ninja_log *log, char *text, const struct ninja_graph *graph,
+                          struct error *err)
 {
     ninja_log_release(log);
     char *last_newline = strrchr(text, '\n');
@@ -156,7 +174,7 @@ bool ninja_log_parse(struct ninja_log *log, char *text, struct error *err)
 
     struct lines lines = {0};
     /* The map first numbers the outputs; add_steps() then overwrites every value. */
-    parse_lines(text, &lines, &log->latest_by_output);
+    parse_lines(text, graph, &lines, &log->latest_by_output);
     if (lines.count)
         ninja_runs_assign(log, lines.items, lines.count, version > OLDEST_VERSION);
     add_steps(log, &lines);
@@ -166,13 +184,25 @@ bool ninja_log_parse(struct ninja_log *log, char *text, struct error *err)
     return true;
 }
 
-bool ninja_log_read(struct ninja_log *log, const char *path, struct error *err)
+bool ninja_log_read_with(struct ninja_log *log, const char *path, const struct ninja_graph *graph,
+                         struct error *err)
 {
     struct buffer text = {0};
-    const bool ok = file_read(path, 0, &text, err) && (ninja_log_parse(log, buffer_text(&text), err) ||
-                                                       error_wrap(err, "cannot read '%s'", path));
+    const bool ok =
+        file_read(path, 0, &text, err) && (ninja_log_parse_with(log, buffer_text(&text), graph, err) ||
+                                           error_wrap(err, "cannot read '%s'", path));
     free(text.items);
     return ok;
+}
+
+bool ninja_log_parse(struct ninja_log *log, char *text, struct error *err)
+{
+    return ninja_log_parse_with(log, text, &(struct ninja_graph){0}, err);
+}
+
+bool ninja_log_read(struct ninja_log *log, const char *path, struct error *err)
+{
+    return ninja_log_read_with(log, path, &(struct ninja_graph){0}, err);
 }
 
 const struct ninja_step *ninja_log_find(const struct ninja_log *log, const char *output)

@@ -1,8 +1,7 @@
 /* .ninja_log, versions 5 to 7, compacted or not. */
 #pragma once
 
-#include "base/map.h"
-#include "buildtally/error.h"
+#include "formats/ninja/ninja_graph.h"
 
 /* One command that ninja ran. An edge with several outputs is one step, named by the first. */
 struct ninja_step {
@@ -33,6 +32,12 @@ struct ninja_log {
 bool ninja_log_parse(struct ninja_log *log, char *text, struct error *err);
 /* Fails with ERROR_MISSING where there is no such file. */
 bool ninja_log_read(struct ninja_log *log, const char *path, struct error *err);
+/* The same two with the build's graph, which tells restat edges from the others and so sorts steps into runs
+ * more surely. */
+bool ninja_log_parse_with(struct ninja_log *log, char *text, const struct ninja_graph *graph,
+                          struct error *err);
+bool ninja_log_read_with(struct ninja_log *log, const char *path, const struct ninja_graph *graph,
+                         struct error *err);
 /* The last step that made `output`, as ninja spells it, or NULL. */
 const struct ninja_step *ninja_log_find(const struct ninja_log *log, const char *output);
 void ninja_log_release(struct ninja_log *log);

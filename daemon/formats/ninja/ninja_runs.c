@@ -7,16 +7,15 @@
 enum {
     CLOCK_SLACK_US = 10000, /* File times come from a coarse clock. */
     EXIT_SLACK_US = 50000,  /* From a command's last write to its end. */
-    UNRELATED_US = 1000000,
 };
 
 /* Where the end time drops, a new run begins, which must be later than the last. Its first line may still
- * look older than the whole log: until version 6, a restat edge that changed nothing has the mtime of its
- * newest input. */
-static bool is_out_of_order(const struct ninja_line *lines, size_t count, size_t i)
+ * look older than the whole log. */
+static bool drops_without_new_run(const struct ninja_line *lines, size_t count, size_t i)
 {
     const struct ninja_line *line = &lines[i];
-    if (line->end_us >= line[-1].end_us || line->began_us >= line[-1].began_us + CLOCK_SLACK_US)
+    if (line->end_us >= line[-1].end_us ||
+        line->began_us >= line[-1].began_us + max_i64(line[-1].end_us / 2, CLOCK_SLACK_US))
         return false;
     const bool leads_later_run = i + 1 < count && line[1].end_us >= line->end_us &&
                                  line[1].began_us > line[-1].began_us + line[-1].end_us;
@@ -25,27 +24,48 @@ static bool is_out_of_order(const struct ninja_line *lines, size_t count, size_t
 
 /* Ninja rewrites the log with one line per output, in no order, and then appends to it. Returns how many
  * lines may stem from that: all before the first repeated output, if appending cannot explain their order. */
-static size_t count_rewritten(const struct ninja_line *lines, size_t count)
+static size_t count_rewritten(const struct ninja_line *lines, size_t count, bool mtime_is_start)
 {
     bool is_shuffled = false;
+    int64_t reached_us = lines[0].mtime_us - lines[0].end_us; /* Some run so far began no earlier. */
     size_t i = 1;
-    for (; i < count && lines[i].output_id == i; i++)
-        is_shuffled |= is_out_of_order(lines, count, i);
+    for (; i < count && lines[i].output_id == i; i++) {
+        const struct ninja_line *line = &lines[i];
+        const bool is_of_older_run = (mtime_is_start || line->writes_output) &&
+                                     line->mtime_us - line->start_us + CLOCK_SLACK_US < reached_us;
+        is_shuffled |= is_of_older_run || drops_without_new_run(lines, count, i);
+        reached_us = max_i64(reached_us, line->mtime_us - line->end_us);
+    }
     return is_shuffled ? i : 0;
 }
 
-/* `ninja -t restat` replaces the recorded start times with the outputs' mtimes. This detects that, by whether
- * the mtimes follow the steps' ends more closely than their starts.
+static int compare_numbers(const void *left, const void *right)
+{
+    return compare_i64(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+/* How far apart the lines' estimates of their runs' starts lie, if the mtimes are ends or if they are starts.
  */
+static int64_t scatter_us(const struct ninja_line *lines, size_t count, bool by_ends)
+{
+    int64_t *began_us = memory_zeroed(count, sizeof *began_us);
+    size_t used = 0;
+    for (const struct ninja_line *line = lines; line < lines + count; line++)
+        if (line->restat != RESTAT_YES)
+            began_us[used++] = line->mtime_us - (by_ends ? line->end_us : line->start_us);
+    memory_sort(began_us, used, sizeof *began_us, compare_numbers);
+    int64_t sum_us = 0;
+    for (size_t i = 1; i < used; i++)
+        sum_us += min_i64(began_us[i] - began_us[i - 1], EXIT_SLACK_US);
+    free(began_us);
+    return sum_us;
+}
+
+/* `ninja -t restat` replaces the recorded start times with the outputs' mtimes. This detects that, by whether
+ * the lines then agree better. */
 static bool mtimes_are_ends(const struct ninja_line *lines, size_t count)
 {
-    int64_t advantage_us = 0;
-    for (const struct ninja_line *line = lines + 1; line < lines + count; line++) {
-        const int64_t step_us = line->mtime_us - line[-1].mtime_us;
-        advantage_us += min_i64(llabs(step_us - (line->start_us - line[-1].start_us)), UNRELATED_US) -
-                        min_i64(llabs(step_us - (line->end_us - line[-1].end_us)), UNRELATED_US);
-    }
-    return advantage_us > 0;
+    return scatter_us(lines, count, true) < scatter_us(lines, count, false);
 }
 
 static int compare_began(const void *left, const void *right)
@@ -80,14 +100,26 @@ static bool is_after(const struct ninja_line *line, const struct ninja_run *run)
     return line->began_us > run->began_us + max_i64(run->length_us - CLOCK_SLACK_US, CLOCK_SLACK_US);
 }
 
-/* A restat edge that changed its output has the output's mtime, which makes it look like a later run. */
+static bool agrees(const struct ninja_line *line, int64_t began_us)
+{
+    return llabs(line->began_us - began_us) <= CLOCK_SLACK_US;
+}
+
+/* A restat edge that changed its output has the output's mtime, which may be any moment of its command, and
+ * so looks like a later run. */
 static bool is_restat_of(const struct ninja_run *run, const struct ninja_line *line,
                          const struct ninja_line *next)
 {
-    if (next && next->end_us >= line->end_us && llabs(next->began_us - run->began_us) <= CLOCK_SLACK_US)
+    if (next && next->end_us >= line->end_us && agrees(next, run->began_us))
         return true;
-    return line->start_us > CLOCK_SLACK_US && line->start_us <= run->length_us + CLOCK_SLACK_US &&
-           llabs(line->mtime_us - line->end_us - run->began_us) <= EXIT_SLACK_US;
+    const int64_t earliest_us = line->mtime_us - line->end_us;
+    if (line->restat == RESTAT_NO || earliest_us > run->began_us + EXIT_SLACK_US)
+        return false;
+    if (next && next->restat == RESTAT_NO && next->began_us > run->began_us + CLOCK_SLACK_US &&
+        next->began_us <= line->began_us + CLOCK_SLACK_US)
+        return false; /* It fits the run of the next line too. */
+    return line->restat == RESTAT_YES ||
+           (line->start_us > CLOCK_SLACK_US && line->start_us <= run->length_us + EXIT_SLACK_US);
 }
 
 struct sweep {
@@ -95,6 +127,7 @@ struct sweep {
     const struct ninja_line *first_appended, *first_dated_by_start, *end;
     uint32_t *runs_by_output; /* The last run to make each, plus one. */
     bool is_dated;            /* False while the last run has only lines whose mtime is too old to be true. */
+    bool has_only_restats;    /* Then the last run may have begun, and so ended, earlier than it seems. */
 };
 
 static bool begins_run(const struct sweep *sweep, const struct ninja_line *line)
@@ -107,6 +140,8 @@ static bool begins_run(const struct sweep *sweep, const struct ninja_line *line)
         return true;
     if (line > sweep->first_appended && !sweep->is_dated)
         return false;
+    if (sweep->has_only_restats && line >= sweep->first_dated_by_start && line->restat == RESTAT_NO)
+        return line->began_us > run->began_us + EXIT_SLACK_US;
     return is_after(line, run) && !is_restat_of(run, line, line + 1 < sweep->end ? line + 1 : NULL);
 }
 
@@ -116,7 +151,9 @@ static void add_line(struct sweep *sweep, struct ninja_line *line)
     if (begins_run(sweep, line)) {
         VECTOR_PUSH(&log->runs, (struct ninja_run){0});
         sweep->is_dated = false;
+        sweep->has_only_restats = true;
     }
+    sweep->has_only_restats &= line->restat == RESTAT_YES;
     struct ninja_run *run = &log->runs.items[log->runs.count - 1];
     const int64_t earliest_us = log->runs.count > 1 ? run[-1].began_us : 0;
     if (!sweep->is_dated) {
@@ -134,7 +171,7 @@ void ninja_runs_assign(struct ninja_log *log, struct ninja_line *lines, size_t c
 {
     for (size_t i = 0; i < count; i++)
         lines[i].began_us = lines[i].mtime_us - (mtime_is_start ? lines[i].start_us : lines[i].end_us);
-    const size_t rewritten = count_rewritten(lines, count);
+    const size_t rewritten = count_rewritten(lines, count, mtime_is_start);
     const size_t dated_by_end = !mtime_is_start ? count : mtimes_are_ends(lines, rewritten) ? rewritten : 0;
     date_by_ends(lines, dated_by_end);
     memory_sort(lines, rewritten, sizeof *lines, compare_began);
@@ -144,7 +181,7 @@ void ninja_runs_assign(struct ninja_log *log, struct ninja_line *lines, size_t c
                           lines + dated_by_end,
                           lines + count,
                           memory_zeroed(count, sizeof *sweep.runs_by_output),
-                          false};
+                          .is_dated = false};
     for (size_t i = 0; i < count; i++)
         add_line(&sweep, &lines[i]);
     free(sweep.runs_by_output);

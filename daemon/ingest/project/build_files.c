@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "buildtally/file.h"
 #include "formats/build_tree.h"
+#include "formats/ninja/ninja_manifest.h"
 #include "ingest/project/source_root.h"
 
 /* The arena only grows, so a text is copied only when it changes. */
@@ -20,6 +21,15 @@ void build_files_note_problem(struct build_files *files, const struct error *err
     }
 }
 
+static void find_ninja_records(struct build_files *files)
+{
+    struct arena arena = {0};
+    const char *builddir = ninja_find_builddir(files->layout.roots.build, &arena);
+    build_files_set_text(files, &files->log_path, ninja_record_path(builddir, NINJA_LOG, &arena));
+    build_files_set_text(files, &files->deps_path, ninja_record_path(builddir, NINJA_DEPS, &arena));
+    arena_release(&arena);
+}
+
 bool build_files_refresh_commands(struct build_files *files)
 {
     struct layout *layout = &files->layout;
@@ -31,6 +41,7 @@ bool build_files_refresh_commands(struct build_files *files)
     files->commands_signature = signature;
     compile_commands_read(commands, layout->roots.build, files->environment);
     ninja_needs_release(&files->needs);
+    find_ninja_records(files);
     build_files_set_text(files, &layout->compiler, commands->compiler);
     build_files_set_text(files, &layout->launcher, commands->launcher);
     build_files_set_text(files, &layout->problem, commands->problem);
@@ -46,7 +57,8 @@ bool build_files_refresh_deps(struct build_files *files)
     struct error err = {0};
     const size_t known_bytes = files->deps.bytes.count;
     const uint32_t generation = files->deps.generation;
-    if (!ninja_deps_update(&files->deps, path_join(&arena, files->layout.roots.build, ".ninja_deps"), &err))
+    if (!ninja_deps_update(&files->deps, path_join(&arena, files->layout.roots.build, files->deps_path),
+                           &err))
         build_files_note_problem(files, &err);
 
     arena_release(&arena);
@@ -57,7 +69,7 @@ void build_files_refresh_log(struct build_files *files)
 {
     struct arena arena = {0};
     struct stat status = {0};
-    const char *path = path_join(&arena, files->layout.roots.build, NINJA_LOG);
+    const char *path = path_join(&arena, files->layout.roots.build, files->log_path);
     const int64_t signature = file_signature(path, &status);
     if (signature != files->log_signature) {
         struct error err = {0};

@@ -20,6 +20,7 @@ struct build_files {
     int64_t commands_signature;
     struct ninja_needs needs; /* Read when first wanted, as is the next. */
     struct link_list link_list;
+    const char *log_path, *deps_path; /* Relative to the directory, or absolute. `builddir` moves them. */
     struct ninja_deps deps;
     struct ninja_log log;
     int64_t log_signature, log_written_us;
