@@ -40,9 +40,32 @@ void json_append(struct buffer *out, cJSON *value)
     cJSON_Delete(value);
 }
 
+/* Nearly all text needs no escapes, and a report has tens of megabytes of it. */
 void json_append_text(struct buffer *out, const char *text)
 {
-    json_append(out, text ? json_of_text(text) : cJSON_CreateNull());
+    const char *end = text;
+    while (end && *end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+        end++;
+    if (!end || *end) {
+        json_append(out, text ? json_of_text(text) : cJSON_CreateNull());
+        return;
+    }
+    VECTOR_PUSH(out, '"');
+    buffer_add(out, text, (size_t)(end - text));
+    VECTOR_PUSH(out, '"');
+}
+
+void json_append_integer(struct buffer *out, int64_t integer)
+{
+    char digits[sizeof "-9223372036854775808"];
+    char *const end = digits + sizeof digits;
+    char *start = end;
+    for (uint64_t left = integer < 0 ? -(uint64_t)integer : (uint64_t)integer; left || start == end;
+         left /= 10)
+        *--start = (char)('0' + left % 10);
+    if (integer < 0)
+        *--start = '-';
+    buffer_add(out, start, (size_t)(end - start));
 }
 
 const char *json_text_of(const cJSON *object, const char *key)

@@ -34,10 +34,14 @@ static void encode_text(struct buffer *out, const char *lead, const char *text)
     json_append_text(out, text);
 }
 
+static bool is_exact(int64_t integer)
+{
+    return integer < LARGEST_EXACT_INTEGER && integer > -LARGEST_EXACT_INTEGER;
+}
+
 static cJSON *encode_cell(struct cell cell, enum column_type type)
 {
-    if (cell.kind != CELL_INTEGER ||
-        (cell.integer < LARGEST_EXACT_INTEGER && cell.integer > -LARGEST_EXACT_INTEGER))
+    if (cell.kind != CELL_INTEGER || is_exact(cell.integer))
         return cell_to_json(cell, type);
     cJSON *digits = memory_checked(cell_to_json(cell, COLUMN_NUMBER));
     cJSON *wrapper = cJSON_CreateObject();
@@ -46,18 +50,31 @@ static cJSON *encode_cell(struct cell cell, enum column_type type)
     return wrapper;
 }
 
-/* Encodes row by row, so that a long table is never built as a cJSON tree. */
+/* The commonest cells are written without a node of cJSON's, which would take most of the time. */
+static void append_cell(struct buffer *out, struct cell cell, enum column_type type)
+{
+    const bool is_plain_integer = cell.kind == CELL_INTEGER && type != COLUMN_FLAG && is_exact(cell.integer);
+    if (is_plain_integer)
+        json_append_integer(out, cell.integer);
+    else if (cell.kind == CELL_TEXT)
+        json_append_text(out, cell.text);
+    else if (cell.kind == CELL_NULL)
+        buffer_add_text(out, "null");
+    else
+        json_append(out, encode_cell(cell, type));
+}
+
 static void encode_rows(struct buffer *out, const char *key, const struct table *table, size_t first,
                         size_t count)
 {
     buffer_format(out, ",\"%s\":[", key);
     for (size_t row = first; row < first + count; row++) {
-        cJSON *cells = cJSON_CreateArray();
-        for (size_t i = 0; i < table->column_count; i++)
-            cJSON_AddItemToArray(cells, encode_cell(table->cells.items[row * table->column_count + i],
-                                                    table->columns[i].type));
-        buffer_add_text(out, row > first ? "," : "");
-        json_append(out, cells);
+        buffer_add_text(out, row > first ? ",[" : "[");
+        for (size_t i = 0; i < table->column_count; i++) {
+            buffer_add_text(out, i ? "," : "");
+            append_cell(out, table->cells.items[row * table->column_count + i], table->columns[i].type);
+        }
+        buffer_add_text(out, "]");
     }
     buffer_add_text(out, "]");
 }

@@ -25,6 +25,7 @@ target_link_libraries(base PRIVATE PkgConfig::ZSTD Threads::Threads)
 target_link_libraries(model PRIVATE supc++)
 target_link_libraries(store PRIVATE PkgConfig::SQLITE)
 target_link_libraries(analysis PRIVATE m)
+target_link_libraries(commands PRIVATE PkgConfig::ZLIB)
 target_link_libraries(os PUBLIC PkgConfig::LIBUV)
 
 set(schema "${PROJECT_SOURCE_DIR}/schema")

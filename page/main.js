@@ -1,6 +1,14 @@
 // The list of views, and the start. This file comes last, after all that it uses.
 
-/** @typedef {{id: string, label: string, draw: (settings: Settings) => Child[], fitsWindow?: boolean}} View */
+/**
+ * @typedef {object} View
+ * @property {string} id
+ * @property {string} label
+ * @property {(settings: Settings) => Promise<Child[]>} draw
+ * @property {boolean} [fitsWindow]
+ */
+
+const THEME_KEY = 'buildtally-theme';
 
 /**
  * @param {string} id
@@ -8,17 +16,13 @@
  * @returns {View}
  */
 function ranking(id, label) {
-  return {
-    id,
-    label,
-    draw: (settings) => (settings.name ? detailView(id, settings.name) : rankingView(id, settings)),
-  };
+  return { id, label, draw: (settings) => rankingView(id, settings) };
 }
 
-/** @type {View[]} */
+/** @type {View[]} The page opens on the first. */
 const VIEWS = [
-  { id: 'summary', label: 'Summary', draw: summaryView },
   { id: 'diff', label: 'Diff', draw: diffView },
+  { id: 'summary', label: 'Summary', draw: summaryView },
   { id: 'flame', label: 'Flame graph', draw: flameView, fitsWindow: true },
   { id: 'treemap', label: 'Treemap', draw: treemapView, fitsWindow: true },
   { id: 'timeline', label: 'Timeline', draw: timelineView, fitsWindow: true },
@@ -35,32 +39,49 @@ function currentView() {
   return VIEWS.find(({ id }) => id === currentRoute().view) ?? VIEWS[0];
 }
 
-/** Within a view, the focus and the place on the page stay. */
-function draw() {
-  const main = byId('main');
+/** @param {unknown} error */
+function failureView(error) {
+  console.error(error);
+  const text = `This cannot be drawn: ${error}. The file may be damaged, or the browser from before 2023.`;
+  return [html('section', { class: 'card empty' }, html('p', {}, text))];
+}
+
+async function draw() {
   const view = currentView();
   const { settings } = currentRoute();
-  const page = `${view.id} ${settings.name ?? ''}`;
-  const focused = document.activeElement?.id;
-  const wasInMain = main.contains(document.activeElement);
-  const scrolled = main.dataset.page === page ? scrollY : 0;
-
-  refill(main, view.draw(settings));
-  main.dataset.page = page;
-  main.dataset.address = location.hash;
+  const entry = historyEntry();
+  const kept = keptVisit(Boolean(view.fitsWindow));
+  byId('main').setAttribute('aria-busy', 'true');
+  const content = kept?.nodes ?? (await view.draw(settings).catch(failureView));
+  if (entry !== historyEntry()) return;
+  beginVisit(`${view.id} ${settings.name ?? ''}`, content, kept);
+  byId('main').removeAttribute('aria-busy');
   document.title = `${view.label} · ${about().title} · buildtally`;
   for (const { id } of VIEWS)
     byId(`view-${id}`).setAttribute('aria-current', id === view.id ? 'page' : 'false');
   byId('views').scrollLeft = byId(`view-${view.id}`).offsetLeft - innerWidth / 2;
-  if (wasInMain) ((focused && document.getElementById(focused)) || main).focus({ preventScroll: true });
-  scrollTo(0, scrolled);
 }
 
-/** @param {boolean} isDark */
-function setTheme(isDark) {
+/**
+ * Reads the theme that was chosen, after storing a new choice if there is one.
+ * @param {string} [choice]
+ */
+function chosenTheme(choice) {
+  try {
+    if (choice) localStorage.setItem(THEME_KEY, choice);
+    return localStorage.getItem(THEME_KEY);
+  } catch {
+    return choice; // A sandboxed page has no storage.
+  }
+}
+
+/** @param {string} [choice] */
+function applyTheme(choice) {
+  const theme = chosenTheme(choice);
+  const isDark = theme ? theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
   document.documentElement.classList.toggle('dark', isDark);
   byId('theme').textContent = isDark ? 'Light' : 'Dark';
-  byId('theme').onclick = () => setTheme(!isDark);
+  byId('theme').onclick = () => applyTheme(isDark ? 'light' : 'dark');
 }
 
 /** @param {KeyboardEvent} event */
@@ -71,10 +92,10 @@ function jumpToSearch(event) {
   search.focus();
 }
 
-function start() {
+async function start() {
+  applyTheme();
+  await unpack(['about', 'summary', 'diff']);
   const { title, build, built_us: builtUs, version } = about();
-  const darkness = matchMedia('(prefers-color-scheme: dark)');
-  let drawnWidth = innerWidth;
   byId('title').textContent = title;
   byId('about').textContent = (title.includes(build) ? '' : `build ${build} · `) + formatDate(builtUs);
   byId('about').title = `Written by buildtally ${version}`;
@@ -82,15 +103,14 @@ function start() {
     byId('views'),
     VIEWS.map(({ id, label }) => html('a', { id: `view-${id}`, href: linkTo(id) }, label)),
   );
-  setTheme(darkness.matches);
-  darkness.addEventListener('change', () => setTheme(darkness.matches));
+  history.scrollRestoration = 'manual';
+  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => applyTheme());
   addEventListener('hashchange', draw);
   addEventListener('keydown', jumpToSearch);
   addEventListener('resize', () => {
-    if (currentView().fitsWindow && innerWidth !== drawnWidth) draw();
-    drawnWidth = innerWidth;
+    if (currentView().fitsWindow && innerWidth !== Number(byId('main').dataset.width)) draw();
   });
-  draw();
+  await draw();
 }
 
-start();
+start().catch((error) => refill(byId('main'), failureView(error)));

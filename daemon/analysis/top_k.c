@@ -63,6 +63,42 @@ void top_k_add(void *top_k, uint32_t key, const struct figures *figures)
     VECTOR_PUSH(&top->candidates, row);
 }
 
+struct scored_key {
+    int64_t score;
+    uint32_t key;
+};
+
+static int compare_scored_keys(const void *a, const void *b)
+{
+    const struct scored_key *left = a;
+    const struct scored_key *right = b;
+    return left->score != right->score ? compare_i64(right->score, left->score)
+                                       : compare_i64(left->key, right->key);
+}
+
+struct ids top_k_slowest(const struct top_k *top, size_t count)
+{
+    struct scored_key *scored = memory_zeroed(top->candidates.count + 1, sizeof *scored);
+    for (size_t i = 0; i < top->candidates.count; i++)
+        scored[i] =
+            (struct scored_key){top->candidates.items[i].figures.total_us, top->candidates.items[i].key};
+    count = memory_sort_first(scored, top->candidates.count, sizeof *scored, count, compare_scored_keys);
+    const struct ids keys = {arena_alloc(top->arena, count, sizeof(uint32_t)), count, count};
+    for (size_t i = 0; i < count; i++)
+        keys.items[i] = scored[i].key;
+    free(scored);
+    return keys;
+}
+
+void top_k_keep(struct top_k *top, const bool *is_kept, size_t key_count)
+{
+    size_t kept = 0;
+    for (const struct rank_row *row = top->candidates.items; row < VECTOR_END(&top->candidates); row++)
+        if (row->key < key_count && is_kept[row->key])
+            top->candidates.items[kept++] = *row;
+    top->candidates.count = kept;
+}
+
 static int compare_keys(const void *a, const void *b)
 {
     return compare_i64(((const struct rank_row *)a)->key, ((const struct rank_row *)b)->key);

@@ -48,6 +48,10 @@ struct top_k {
 void top_k_add(void *top_k, uint32_t key, const struct figures *figures);
 /* In rising order of key. */
 void top_k_name(void *top_k, uint32_t key, struct slice name);
+/* These two are for between the rounds, where the limit has let every row through. The first gives the keys
+ * of the `count` longest by total time, longest first. The second drops rows; `is_kept` is by key. */
+struct ids top_k_slowest(const struct top_k *top, size_t count);
+void top_k_keep(struct top_k *top, const bool *is_kept, size_t key_count);
 /* In rising order. */
 struct ids top_k_finalists(struct top_k *top);
 /* Releases `top`. */

@@ -19,8 +19,8 @@ static void add_compile(struct unit_total *row, const struct compile *compile)
     row->compiles++;
 }
 
-static const char *name_of(const struct state_entry *entry, enum unit_grouping grouping,
-                           const char *build_prefix, struct arena *arena)
+const char *unit_group_name(const struct state_entry *entry, enum unit_grouping grouping,
+                            const char *build_prefix, struct arena *arena)
 {
     if (grouping == UNITS_BY_DIRECTORY)
         return path_parent(arena, state_entry_path(entry, build_prefix, arena));
@@ -38,7 +38,7 @@ struct unit_totals unit_totals_of(const struct state_entries *entries, enum unit
         VECTOR_EXTEND(&numbers_by_unit, (size_t)entry->unit + 1);
         uint32_t *number = &numbers_by_unit.items[entry->unit];
         if (!*number) {
-            const char *name = name_of(entry, grouping, build_prefix, arena);
+            const char *name = unit_group_name(entry, grouping, build_prefix, arena);
             const uint32_t next = (uint32_t)rows.count + 1;
             *number = grouping == UNITS_APART
                           ? next

@@ -17,6 +17,9 @@ struct unit_totals {
     size_t count, capacity;
 };
 
+/* What the row that has this entry is called. */
+const char *unit_group_name(const struct state_entry *entry, enum unit_grouping grouping,
+                            const char *build_prefix, struct arena *arena);
 /* In the order of `entries`. The result belongs to `arena`. */
 struct unit_totals unit_totals_of(const struct state_entries *entries, enum unit_grouping grouping,
                                   const char *build_prefix, struct arena *arena);

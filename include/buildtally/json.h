@@ -14,6 +14,7 @@ cJSON *json_of_integer(int64_t integer);
 void json_append(struct buffer *out, cJSON *value);
 /* Appends a string, or null for NULL. */
 void json_append_text(struct buffer *out, const char *text);
+void json_append_integer(struct buffer *out, int64_t integer);
 
 /* The member `key` of an object; NULL or 0 where it has none of that type. */
 const char *json_text_of(const cJSON *object, const char *key);

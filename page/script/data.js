@@ -1,4 +1,4 @@
-// The daemon's answers, which stand in the page as JSON and are parsed when first wanted.
+// The daemon's data, which stands in the page as compressed blocks of JSON that are unpacked when first wanted.
 
 /**
  * @typedef {string | number | boolean | null} Cell
@@ -8,6 +8,16 @@
  * @typedef {Table | Paragraph} Block
  * @typedef {{facts: Record<string, Cell>, blocks: Block[], failed?: boolean}} Reply
  * @typedef {{title: string, build: string, built_us: number, version: string, is_partial: boolean, phases: string[], kinds: string[]}} About
+ *
+ * @typedef {object} ListData The block of a ranking. Its arrays have an item for each row of the reply's table.
+ * @property {Reply} reply
+ * @property {number} [count] Of the ranking's rows, whether they are in the report or not.
+ * @property {number} [slowest] How many of the first rows follow each other without a gap.
+ * @property {number[]} [keys] What breakdowns and groups know a row by. Groups of units go by their names.
+ * @property {Record<string, (number | string)[]>} [groups] By list of groups: the key of the row's group.
+ * @property {number[]} [members] How many a group has.
+ * @property {number[][]} [phases] A unit's time in each phase.
+ * @property {string[]} [missed] The units that have no row.
  */
 
 /**
@@ -29,7 +39,30 @@ function hasData(id) {
   return document.getElementById(`data-${id}`) !== null;
 }
 
-const dataOf = remembered((id) => JSON.parse(byId(`data-${id}`).textContent ?? ''));
+/** @type {Map<string, any>} */
+const unpacked = new Map();
+
+const unpackBlock = remembered(async (id) => {
+  const binary = atob((byId(`data-${id}`).textContent ?? '').replaceAll('-', '+').replaceAll('_', '/'));
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate'));
+  unpacked.set(id, await new Response(json).json());
+});
+
+/**
+ * Readies blocks for dataOf(). Those that the report lacks are skipped.
+ * @param {string[]} ids
+ */
+async function unpack(ids) {
+  await Promise.all(ids.filter(hasData).map(unpackBlock));
+}
+
+/** @param {string} id */
+function dataOf(id) {
+  if (!unpacked.has(id)) throw new Error(`the block '${id}' is not unpacked`);
+  return unpacked.get(id);
+}
 
 /** @returns {About} */
 function about() {
@@ -38,16 +71,20 @@ function about() {
 
 /**
  * A failure becomes a reply that says what went wrong.
- * @param {string} id
+ * @param {Reply & {error?: {message: string, hint: ?string}}} data
  * @returns {Reply}
  */
-function replyOf(id) {
-  const data = dataOf(id);
+function readableReply(data) {
   if (!data.error) return data;
   const { message, hint } = data.error;
   /** @type {Block[]} */
   const blocks = [{ kind: 'text', text: message[0].toUpperCase() + message.slice(1) + '.' }];
   return { facts: {}, blocks: hint ? [...blocks, { kind: 'hint', text: hint }] : blocks, failed: true };
+}
+
+/** @param {string} id */
+function replyOf(id) {
+  return readableReply(dataOf(id).reply);
 }
 
 /**

@@ -1,117 +1,143 @@
-// One unit, header, template or function.
+// The page of one row of a ranking: its figures, its breakdown or its members, and its frames.
 
 const WIDEST_STACKS = 8;
-/** @type {Record<string, string | undefined>} The others are by directory, where every name is whole. */
-const FLAME_ROOTS_OF_VIEW = { headers: 'header', templates: 'phase' };
+
+/** @type {Record<string, string | undefined>} By list: the flame graph that has frames of its names. */
+const FLAME_ROOTS_OF_LIST = {
+  units: 'dir',
+  links: 'dir',
+  headers: 'header',
+  templates: 'dir',
+  'templates-template': 'phase',
+  functions: 'dir',
+  'functions-template': 'phase',
+  passes: 'bottom-up',
+};
 
 /**
- * @param {string} kind
- * @param {string} name
- */
-function linkToDetail(kind, name) {
-  return linkTo(`${kind}s`, { name });
-}
-
-/**
- * Nowhere, where the name is too small to have a frame.
+ * The widest frames of a name, each with the way to it.
  * @param {string} root
- * @param {string} name
+ * @param {Frame[]} frames
  */
-function linkToFrames(root, name) {
-  return flameOf(root).some((frame) => isNameOf(frame, name))
-    ? linkTo('flame', { root, q: name })
-    : undefined;
-}
-
-/**
- * Its rows in one of the view's rankings, as a table of their own. Functions can share a name.
- * @param {string} view
- * @param {string} name
- */
-function rankingRowOf(view, name) {
-  for (const { id } of RANKINGS[view]) {
-    const table = tableIn(replyOf(id), 'rows');
-    const rows = table?.rows.filter((cells) => cells[columnOf(table, 'name')] === name);
-    if (table && rows?.length) return drawTable(table, { rows, withoutFooters: true });
-  }
-  return null;
-}
-
-/**
- * The widest frames of this name, each with the way to it.
- * @param {string} root
- * @param {string} name
- */
-function widestStacks(root, name) {
-  const graph = flameOf(root);
-  const frames = graph.filter((frame) => isNameOf(frame, name)).sort((a, b) => b.totalUs - a.totalUs);
-  if (!frames.length) return null;
-  return card(
-    `The widest frames of ${name.includes('<$>') ? 'all instances of ' : ''}${briefLabel(frames[0])}`,
+function widestStacks(root, frames) {
+  const widest = [...frames].sort((a, b) => b.totalUs - a.totalUs).slice(0, WIDEST_STACKS);
+  const rows = widest.map((frame) =>
     html(
-      'table',
+      'tr',
       {},
       html(
-        'tbody',
-        {},
-        frames.slice(0, WIDEST_STACKS).map((frame) => {
-          const way = lineageOf(frame).slice(1).map(briefLabel).join(' › ');
-          return html(
-            'tr',
-            {},
-            html(
-              'td',
-              { class: 'name code', title: way },
-              html('a', { href: linkTo('flame', { root, zoom: frame.index }) }, way),
-            ),
-            html('td', { class: 'figure' }, formatTime(frame.totalUs)),
-          );
-        }),
+        'td',
+        { class: 'name code' },
+        html(
+          'a',
+          { href: linkTo('flame', { root, zoom: frame.index }) },
+          lineageOf(frame).slice(1).map(briefLabel).join(' › '),
+        ),
       ),
+      html('td', { class: 'figure' }, formatTime(frame.totalUs)),
     ),
   );
-}
-
-/** @param {string} word */
-function quotedForShell(word) {
-  return /^[\w./+][\w./+-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return (
+    rows.length > 0 &&
+    card('Its widest frames in the flame graph', html('table', {}, html('tbody', {}, rows)))
+  );
 }
 
 /**
- * @param {string} view
+ * @param {List} groups
+ * @param {number[]} positions
+ * @param {List} members
+ */
+function membersCard(groups, positions, members) {
+  const wanted = new Set(positions.map((i) => groups.data.keys?.[i] ?? groups.names[i]));
+  const groupOfRow = members.data.groups?.[groups.id] ?? [];
+  const rows = members.table.rows.filter((_, i) => wanted.has(groupOfRow[i]));
+  const count = positions.reduce((sum, i) => sum + (groups.data.members?.[i] ?? 0), 0);
+  const { noun } = LISTS[members.id];
+  const remark =
+    count > rows.length &&
+    note(
+      `Left out: ${formatCount(count - rows.length)} of its ${formatPlural(count, noun)}, to keep the report small. ` +
+        `\`${commandOf(members.id)} PATTERN\` finds them.`,
+    );
+  const table = { ...members.table, key: 'members', title: `Its ${members.id}`, rows, footers: [] };
+  if (!rows.length) return card(table.title, remark);
+  return searchableTable(table, {
+    link: (name) => linkToRow(members.id, name),
+    whole: wholeOf(members.id),
+    remark,
+  });
+}
+
+/**
+ * Links to the groups that a row is in.
+ * @param {List} list
+ * @param {number} position
+ */
+function groupLinks({ data }, position) {
+  return Object.entries(data.groups ?? {}).map(([id, { [position]: group }]) => {
+    const name = typeof group === 'string' ? group : nameOfKey(listOf(id), group);
+    return name && html('a', { href: linkToRow(id, name), title: name }, `Its ${LISTS[id].noun}`);
+  });
+}
+
+/**
+ * The rankings give back-end time as a share of the back end, and the summary as a share of all.
+ * @param {List} list
+ * @param {number[]} positions
+ */
+function shareOfBuild(list, positions) {
+  const { us, words } = wholeBuild();
+  const shares = positions.map((i) => formatShare(figureOf(list, i, 'total_us'), us));
+  return (
+    wholeOf(list.id) !== words &&
+    html('p', { class: 'quiet', id: 'of-build' }, `That is ${shares.join(' and ')} of ${words}.`)
+  );
+}
+
+/**
+ * @param {string} id
  * @param {string} name
  */
-function detailView(view, name) {
-  /** @type {Reply[]} */
-  const details = dataOf('details');
-  const shown = details.find(({ facts }) => `${facts.kind}s` === view && facts.name === name);
-  const root = FLAME_ROOTS_OF_VIEW[view] ?? 'dir';
-  const frameName = view === 'templates' ? withoutArguments(name).replaceAll('<…>', () => '<$>') : name;
-  const frames = linkToFrames(root, frameName);
-  const heading = card(
-    null,
-    html(
-      'div',
-      { class: 'toolbar' },
-      html('a', { href: linkTo(view) }, `‹ All ${view}`),
-      frames && html('a', { href: frames }, 'Find in the flame graph'),
-    ),
-    html('h2', { class: 'subject' }, name),
-    shown
-      ? paragraphsOf(shown.blocks, 'text', 'note')
-      : [
-          rankingRowOf(view, name) ??
-            drawParagraph({ kind: 'text', text: 'No ranking in this report has this name.' }),
-          drawParagraph({
-            kind: 'hint',
-            text: 'Only the top rows bring their full breakdown along. For this one, run this, with the options of the report:',
-          }),
-          drawParagraph({ kind: 'code', text: `buildtally show ${quotedForShell(name)}` }),
-        ],
-  );
+async function detailView(id, name) {
+  const root = FLAME_ROOTS_OF_LIST[id];
+  const { members, noun } = LISTS[id];
+  const groups = Object.keys(LISTS).filter((other) => LISTS[other].members === id);
+  await unpack([
+    id,
+    members ?? id,
+    'keeping-lines',
+    ...groups,
+    ...breakdownBlocks(id),
+    ...(root ? flameBlocks(root) : []),
+  ]);
+  const list = listOf(id);
+  const positions = list.positionsByName.get(name) ?? [];
+  const back = html('a', { href: linkToList(id) }, '‹ The ranking');
+  const subject = html('h2', { class: 'subject' }, name);
+  if (!positions.length)
+    return [card(null, back, subject, note(`This report has no ${noun} of this name.`), leftOutNote(list))];
+  const frames = root ? flameOf(root).filter((frame) => frame.name === name) : [];
+  const figures = {
+    ...list.table,
+    key: 'figures',
+    rows: positions.map((i) => list.table.rows[i]),
+    footers: [],
+  };
+  const find =
+    frames.length > 0 && html('a', { href: linkTo('flame', { root, q: name }) }, 'Find in the flame graph');
   return [
-    heading,
-    html('div', { class: 'columns' }, tableCards(shown?.blocks ?? [])),
-    widestStacks(root, frameName),
+    card(
+      null,
+      html('div', { class: 'toolbar' }, back, groupLinks(list, positions[0]), find),
+      subject,
+      drawTable(figures, { whole: wholeOf(id), withoutNames: true }),
+      shareOfBuild(list, positions),
+      positions.length > 1 &&
+        note(`${positions.length} rows have this name, as a constructor's variants do.`),
+    ),
+    ...positions.flatMap((position) => breakdownCards(list, position)),
+    members && membersCard(list, positions, listOf(members)),
+    root && widestStacks(root, frames),
   ];
 }

@@ -5,27 +5,36 @@ const FLAME_ROOTS = [
     id: 'phase',
     label: 'By phase',
     about:
-      'What a header instantiates is not under parsing. The 20 costliest headers skip their lesser includers.',
+      'What a header instantiates is not under parsing, so a header is narrower here than in its ranking.',
   },
   {
     id: 'header',
     label: 'By header',
-    about:
-      'Each header with all that it includes and instantiates. The 20 costliest skip their lesser includers.',
+    about: 'Each header with all that it includes and instantiates, as in its ranking.',
   },
   {
     id: 'dir',
     label: 'By directory',
     about: 'Each unit by itself, with every instance of a template apart.',
   },
-  { id: 'namespace', label: 'By namespace', about: 'Each template and function has only its own time.' },
+  { id: 'namespace', label: 'By namespace', about: 'Each template and function has only its self time.' },
   { id: 'bottom-up', label: 'Bottom-up', about: 'First where the time is spent, then what led there.' },
 ];
 const NARROWEST_FRAME_PX = 3;
 const NARROWEST_LABEL_PX = 30;
-/** A long tail of narrow frames is opened this many at a time. */
-const NARROW_FRAMES_AT_ONCE = 60;
+/** A long row of frames is opened in parts, each of as many as get this width. */
+const READABLE_FRAME_PX = 84;
 const LABEL_CHARACTER_PX = 6.8;
+
+/** @type {Record<string, string[] | undefined>} By kind of frame: the lists that may have its name. */
+const LISTS_OF_FRAME = {
+  unit: ['units', 'links'],
+  header: ['headers'],
+  template: ['templates', 'templates-template'],
+  function: ['functions', 'functions-template'],
+  class: ['templates-template', 'functions-class'],
+  pass: ['passes'],
+};
 
 /**
  * @param {Frame} frame
@@ -106,15 +115,29 @@ function visibleFrames(zoomed, chartPx) {
 }
 
 /**
+ * The first of some frames, as many as can share the chart and still show their names.
+ * @param {Frame[]} frames
+ * @param {number} chartPx
+ */
+function readableFrames(frames, chartPx) {
+  let sumUs = 0;
+  const end = frames.findIndex(({ totalUs }) => (totalUs * chartPx) / (sumUs += totalUs) < READABLE_FRAME_PX);
+  return end < 0 ? frames : frames.slice(0, Math.max(1, end));
+}
+
+/**
  * The frame that the address zooms to, narrowed to some of its children if it says from which.
  * @param {Frame[]} graph
  * @param {Settings} settings
+ * @param {number} chartPx
  */
-function zoomOf(graph, settings) {
+function zoomOf(graph, settings, chartPx) {
   const frame = graph[Number(settings.zoom)] ?? graph[0];
-  const first = frame.children.indexOf(graph[Number(settings.from)]);
-  if (first < 0) return { zoomed: frame };
-  const children = frame.children.slice(first, first + NARROW_FRAMES_AT_ONCE);
+  // Bottom-up begins with thousands of narrow frames, so it opens on the widest of them.
+  const opensNarrowed = settings.root === 'bottom-up' && frame === graph[0] && !settings.from;
+  const first = opensNarrowed ? 0 : frame.children.indexOf(graph[Number(settings.from)]);
+  const children = first < 0 ? [] : readableFrames(frame.children.slice(first), chartPx);
+  if (!children.length) return { zoomed: frame };
   const name = `${frame.name}: frames ${first + 1} to ${first + children.length} of ${frame.children.length}`;
   return {
     zoomed: spanning({ ...frame, name, children, kind: 'narrow' }, children),
@@ -122,60 +145,30 @@ function zoomOf(graph, settings) {
   };
 }
 
-/**
- * Lights up the frames whose names hold `text`, and says how much of the width they cover.
- * @param {Frame[]} graph
- * @param {Map<Element, Frame>} marks
- * @param {string} text
- */
-function highlight(graph, marks, text) {
-  const part = text.toLowerCase();
-  const matches = new Set(
-    text ? graph.filter((frame) => frame.name.toLowerCase().includes(part) || isNameOf(frame, text)) : [],
-  );
-  const holders = new Set([...matches].flatMap(lineageOf).map(({ index }) => index));
-  for (const [element, { index, from }] of marks) {
-    const hidesMatch = graph[index].children.some(
-      (child) => child.index >= (from ?? Infinity) && holders.has(child.index),
-    );
-    const isMatch = !from && matches.has(graph[index]);
-    element.classList.toggle('match', isMatch);
-    element.classList.toggle('hides-match', hidesMatch);
-    element.classList.toggle('faded', text !== '' && !isMatch);
-  }
-  let coveredUs = 0;
-  let coveredUntilUs = 0;
-  for (const { offsetUs, totalUs } of matches) {
-    if (offsetUs < coveredUntilUs) continue;
-    coveredUs += totalUs;
-    coveredUntilUs = offsetUs + totalUs;
-  }
-  if (!matches.size) return text ? 'No frame matches' : '';
-  return `${formatPlural(matches.size, 'frame')} · ${formatTime(coveredUs)} · ${formatShare(coveredUs, graph[0].totalUs)}`;
-}
-
 /** @param {Frame} frame */
-function detailLink({ kind, name }) {
-  const hasDetail =
-    Object.hasOwn(RANKINGS, `${kind}s`) && !name.endsWith('…') && (kind !== 'function' || name.includes('('));
-  return hasDetail && html('a', { href: linkToDetail(kind, name) }, `About this ${kind}`);
+async function frameLink({ kind, name }) {
+  const ids = LISTS_OF_FRAME[kind] ?? [];
+  await unpack(ids);
+  const href = linkIfListed(ids, name);
+  if (href) return html('a', { id: 'about-frame', href }, `About this ${kind}`);
+  return (
+    ids.some((id) => listOf(id).leftOut) &&
+    html('span', { class: 'quiet' }, 'Its row is left out of this report')
+  );
 }
 
-/** @param {Settings} settings */
-function flameView(settings) {
-  const chosen = chosenOf(
-    FLAME_ROOTS.map(({ id }) => id),
-    settings.root,
-  );
-  const graph = flameOf(FLAME_ROOTS[chosen].id);
-  const { zoomed, next } = zoomOf(graph, settings);
+/**
+ * @param {Frame[]} graph
+ * @param {Frame} zoomed
+ * @param {Settings} settings
+ */
+function flameChart(graph, zoomed, settings) {
   const chartPx = chartWidth();
   const frames = visibleFrames(zoomed, chartPx);
   const marks = new Map(frames.map((frame) => [drawFrame(frame, zoomed, chartPx), frame]));
   const chart = html('div', { class: 'flame', style: `--depth:${frames[frames.length - 1].depth + 1}` }, [
     ...marks.keys(),
   ]);
-  const found = html('span', { class: 'quiet', id: 'found', role: 'status' });
   const line = inspector(chart, {
     label: 'Flame graph. Arrow keys move, Enter zooms in, Escape zooms out.',
     marks,
@@ -185,33 +178,48 @@ function flameView(settings) {
     open: (frame) => goWith({ zoom: frame.index, from: frame.from }),
     leave: () => goWith({ zoom: settings.from ? zoomed.index : zoomed.parent?.index, from: undefined }),
   });
+  return { line, chart, marks };
+}
+
+/** @param {Settings} settings */
+async function flameView(settings) {
+  const chosen = chosenOf(
+    FLAME_ROOTS.map(({ id }) => id),
+    settings.root,
+  );
+  const root = FLAME_ROOTS[chosen];
+  await unpack(flameBlocks(root.id));
+  const graph = flameOf(root.id);
+  const { zoomed, next } = zoomOf(graph, settings, chartWidth());
+  const { line, chart, marks } = flameChart(graph, zoomed, settings);
+  const { box, found } = flameSearch(graph, marks);
+  const whole = { zoom: undefined, from: undefined };
   const toolbar = html(
     'div',
     { class: 'toolbar' },
     choices(
       'Root',
-      FLAME_ROOTS.map(({ id, label }) => [label, { root: id, zoom: undefined, from: undefined }]),
+      FLAME_ROOTS.map(({ id, label }) => [label, { root: id, ...whole }]),
       chosen,
     ),
-    searchBox('Search frames', (text) => (found.textContent = highlight(graph, marks, text))),
-    found,
+    box,
     html('span', { class: 'spacer' }),
-    detailLink(zoomed),
+    await frameLink(zoomed),
     next && html('button', { id: 'narrower', click: () => goWith({ from: next.index }) }, 'Narrower frames'),
-    zoomed !== graph[0] &&
-      html('button', { click: () => goWith({ zoom: undefined, from: undefined }) }, 'Reset zoom'),
+    (settings.zoom || settings.from) && html('button', { click: () => goWith(whole) }, 'Reset zoom'),
   );
   return [
     card(
       null,
       toolbar,
+      found,
       line,
       chart,
-      legend([...phaseLegendEntries(), ['smaller frames, or in no span', 'neutral is-rest']]),
+      legend([...phaseLegendEntries(), ['left out as too small, or in no span', 'neutral is-rest']]),
       html(
         'p',
         { class: 'quiet' },
-        `${FLAME_ROOTS[chosen].about} Click to zoom in; or use the arrow keys, Enter and Escape.`,
+        `${root.about} Click to zoom in; or use the arrow keys, Enter and Escape.`,
       ),
     ),
   ];

@@ -31,8 +31,16 @@ function formatPercent(percent) {
  * @param {number} part
  * @param {number} whole
  */
+function percentOf(part, whole) {
+  return whole ? Math.round(((100 * part) / whole) * 100) / 100 : 0;
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
 function formatShare(part, whole) {
-  return formatPercent(whole ? Math.round(((100 * part) / whole) * 100) / 100 : 0);
+  return formatPercent(percentOf(part, whole));
 }
 
 const countFormat = new Intl.NumberFormat('en-US');
@@ -47,7 +55,7 @@ function formatCount(count) {
  * @param {string} noun
  */
 function formatPlural(count, noun) {
-  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`;
 }
 
 /** @param {number} bytes */
@@ -97,36 +105,13 @@ function formatCell(cell, type) {
   return type === 'date' ? formatDate(cell) : (FIGURE_FORMATS[type] ?? String)(cell);
 }
 
-/**
- * A C++ name without its template arguments.
- * @param {string} name
- */
-function withoutArguments(name) {
-  let brief = '';
-  let depth = 0;
-  for (const piece of name.split(/(operator(?:<=>|<<=?|>>=?|[<>]=?)|->|[<>])/)) {
-    if (piece === '<') brief += depth++ ? '' : '<…>';
-    else if (piece === '>' && depth) depth--;
-    else if (!depth) brief += piece;
-  }
-  return brief;
-}
+/** The steps of an axis that a clock makes round, in seconds. Shorter and longer ones are decimal. */
+const CLOCK_STEPS = [10, 15, 30, 60, 120, 300, 600, 900, 1800];
 
-/**
- * The last part of a path, with its slash if it is a directory.
- * @param {string} path
- */
-function baseName(path) {
-  return path.slice(path.lastIndexOf('/', path.length - 2) + 1);
-}
-
-/**
- * As `--by dir` spells it.
- * @param {string} path
- */
-function directoryOf(path) {
-  const slash = path.lastIndexOf('/');
-  return slash < 0 ? '.' : path.slice(0, slash) || '/';
+/** @param {number} least */
+function decimalStep(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
 }
 
 /**
@@ -135,9 +120,25 @@ function directoryOf(path) {
  * @param {number} count
  */
 function timeTicks(most, count) {
-  const unit = most >= 7200e6 ? 3600e6 : most >= 120e6 ? 60e6 : 1;
-  const rough = Math.max(most, 1) / unit / count;
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = unit * power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+  const least = Math.max(most / count, 1);
+  const onClock = CLOCK_STEPS.find((seconds) => seconds * 1e6 >= least);
+  const step =
+    least <= 5e6
+      ? decimalStep(least)
+      : onClock
+        ? onClock * 1e6
+        : 3600e6 * Math.max(1, decimalStep(least / 3600e6));
   return Array.from({ length: Math.floor(most / step) + 1 }, (_, i) => i * step);
+}
+
+/**
+ * Without rounding, so that no two ticks read alike.
+ * @param {number} us
+ */
+function formatTick(us) {
+  if (us < 1e6) return `${us / 1000} ms`;
+  const parts = { h: Math.floor(us / 3600e6), min: Math.floor(us / 60e6) % 60, s: (us % 60e6) / 1e6 };
+  return Object.entries(parts)
+    .flatMap(([unit, value]) => (value ? `${value} ${unit}` : []))
+    .join(' ');
 }

@@ -1,4 +1,4 @@
-// The daemon's flame graphs as trees of frames, for the flame graph, the treemap and the details.
+// The daemon's flame graphs as trees of frames, for the flame graph and the details.
 
 /**
  * @typedef {object} Frame
@@ -39,9 +39,14 @@ function colourOf({ kind, name, parent }, isBottomUp) {
   return inherits && (!own || kind === 'function' || kind === 'pass') ? parent.colour : (own ?? 'neutral');
 }
 
+/** @param {string} root */
+function flameBlocks(root) {
+  return ['flame-names', `flame-${root}`];
+}
+
 /** Each frame of a graph, followed by those that stand on it. */
 const flameOf = remembered((root) => {
-  const { names, [root]: numbers } = dataOf('flames');
+  const [names, numbers] = flameBlocks(root).map(dataOf);
   /** @type {Frame[]} */
   const frames = [];
   /** @type {Frame[]} By depth. */
@@ -74,25 +79,17 @@ const flameOf = remembered((root) => {
 });
 
 /**
- * From the whole to the frame itself.
- * @param {Frame} frame
+ * From the whole to the node itself.
+ * @template {{parent: ?T}} T
+ * @param {T} node
  */
-function lineageOf(frame) {
-  const lineage = [frame];
+function lineageOf(node) {
+  const lineage = [node];
   while (lineage[0].parent) lineage.unshift(lineage[0].parent);
   return lineage;
 }
 
-/**
- * A frame's name may have been cut short.
- * @param {Frame} frame
- * @param {string} name
- */
-function isNameOf(frame, name) {
-  return frame.name === name || (frame.name.endsWith('…') && name.startsWith(frame.name.slice(0, -1)));
-}
-
-/** @param {Frame} frame */
+/** @param {{kind: string, name: string}} frame */
 function briefLabel({ kind, name }) {
   if (kind === 'header' || kind === 'unit' || kind === 'directory') return baseName(name);
   return withoutArguments(name)
@@ -106,13 +103,14 @@ function briefLabel({ kind, name }) {
  * @returns {[string, string]}
  */
 function describeFrame({ name, totalUs, selfUs }, whole) {
-  const own = selfUs && selfUs !== totalUs ? ` · ${formatTime(selfUs)} its own` : '';
+  const own = selfUs && selfUs !== totalUs ? ` · ${formatTime(selfUs)} outside the frames below it` : '';
   return [name, `${formatTime(totalUs)} · ${formatShare(totalUs, whole.totalUs)} of all${own}`];
 }
 
 /**
- * Where an arrow key leads from a frame.
- * @param {Frame} frame
+ * Where an arrow key leads from a frame, or from a box of the treemap.
+ * @template {{parent: ?T, children: T[]}} T
+ * @param {T} frame
  * @param {string} key
  */
 function walkFrames(frame, key) {

@@ -1,65 +1,8 @@
 // Rankings that can be sorted and searched.
 
-/** @typedef {{id: string, label?: string, link?: TableOptions['link']}} Grouping */
-
 const FIRST_ROWS = 100;
-
-/**
- * @param {string} id
- * @param {string} label
- * @param {string} kind
- * @returns {Grouping} One whose rows open their details.
- */
-function ofKind(id, label, kind) {
-  return { id, label, link: (name) => linkToDetail(kind, name) };
-}
-
-/**
- * @param {string} view
- * @param {string} by
- * @param {string} label
- * @returns {Grouping} One whose rows lead to their members.
- */
-function ofGroups(view, by, label) {
-  return {
-    id: `${view}-${by}`,
-    label,
-    link: (name) => linkTo(view, by === 'class' ? { q: `${name}::` } : { [by]: name }),
-  };
-}
-
-/**
- * The rows of the directory or target that the address names, if it names one.
- * @param {Table} table
- * @param {Settings} settings
- */
-function membersOf(table, { dir, target }) {
-  const [name, ownTarget] = [columnOf(table, 'name'), columnOf(table, 'target')];
-  return table.rows.filter(
-    (row) => (!dir || directoryOf(String(row[name])) === dir) && (!target || row[ownTarget] === target),
-  );
-}
-
-/** @type {Record<string, Grouping[]>} */
-const RANKINGS = {
-  units: [
-    ofKind('units', 'Each unit', 'unit'),
-    ofGroups('units', 'dir', 'By directory'),
-    ofGroups('units', 'target', 'By target'),
-  ],
-  headers: [
-    ofKind('headers', 'All', 'header'),
-    ofKind('headers-project', "The project's own", 'header'),
-    ofGroups('headers', 'dir', 'By directory'),
-  ],
-  templates: [
-    ofKind('templates', 'Each instance', 'template'),
-    ofKind('templates-template', 'By template', 'template'),
-  ],
-  functions: [ofKind('functions', 'Each function', 'function'), ofGroups('functions', 'class', 'By class')],
-  passes: [{ id: 'passes', link: (name) => linkToFrames('bottom-up', name) }],
-  links: [{ id: 'links' }],
-};
+/** A browser takes about a second to lay out so many. */
+const MOST_ROWS_AT_ONCE = 2000;
 
 /**
  * What is not known comes last either way, and ties keep the daemon's order.
@@ -76,52 +19,70 @@ function sortedRows(table, { key, isAscending }) {
 }
 
 /**
- * A table with its search box, in the order that the address says.
- * @param {Table} table
- * @param {{link?: TableOptions['link'], controls?: Child, command: string}} options
+ * @param {number} shown
+ * @param {number} count
+ * @param {(limit: number) => void} show
  */
-function searchableTable(table, { link, controls, command }) {
+function moreButton(shown, count, show) {
+  const label =
+    count - shown > MOST_ROWS_AT_ONCE
+      ? `Show ${formatCount(MOST_ROWS_AT_ONCE)} more of ${formatCount(count)} rows`
+      : `Show all ${formatCount(count)} rows`;
+  return (
+    count > shown && html('button', { class: 'more', click: () => show(shown + MOST_ROWS_AT_ONCE) }, label)
+  );
+}
+
+/**
+ * A table with its search box, in the order and at the length that the address says.
+ * @param {Table} table
+ * @param {TableOptions & {controls?: Child, remark?: Child}} options
+ */
+function searchableTable(table, { controls, remark, ...options }) {
   const { settings } = currentRoute();
   const order = { key: settings.sort ?? table.columns[0].key, isAscending: settings.order === 'up' };
   const sorted = settings.sort ? sortedRows(table, order) : table.rows;
-  const searched = [columnOf(table, 'name'), columnOf(table, 'target')];
+  const searched = [columnOf(table, 'name'), columnOf(table, 'target')].filter((column) => column >= 0);
   const body = html('div');
-  const count = html('span', { class: 'quiet', role: 'status' });
+  const count = html('span', { class: 'quiet', id: 'count', role: 'status' });
 
-  /**
-   * @param {string} text
-   * @param {number} limit
-   */
-  const show = (text, limit = FIRST_ROWS) => {
-    const part = text.toLowerCase();
-    const rows = sorted.filter((row) =>
-      searched.some((i) =>
-        String(row[i] ?? '')
-          .toLowerCase()
-          .includes(part),
-      ),
-    );
-    const isCut = rows.length > limit;
-    const showAll = () => {
-      show(text, Infinity);
-      body.querySelectorAll('a')[limit]?.focus();
-    };
+  /** @param {string} text */
+  const show = (text) => {
+    const limit = Math.max(FIRST_ROWS, Number(currentRoute().settings.rows) || 0);
+    const matches = nameMatcher(text);
+    const rows = text ? sorted.filter((row) => searched.some((i) => matches(String(row[i] ?? '')))) : sorted;
+    const withoutFooters = rows.length > limit || text !== '';
     count.textContent = `${text ? `${formatCount(rows.length)} of ` : ''}${formatPlural(sorted.length, 'row')}`;
     refill(
       body,
-      drawTable(table, { link, order, rows: rows.slice(0, limit), withoutFooters: isCut || text !== '' }),
-      isCut && html('button', { class: 'more', click: showAll }, `Show all ${formatCount(rows.length)} rows`),
+      drawTable(table, { ...options, order, rows: rows.slice(0, limit), withoutFooters }),
+      moreButton(limit, rows.length, (longer) => {
+        noteInAddress({ rows: longer });
+        show(text);
+        body.querySelector('tbody')?.rows[limit].querySelector('a')?.focus();
+      }),
       !rows.length &&
-        drawParagraph({
-          kind: 'note',
-          text: `No row in this report matches. \`buildtally ${command}\` has them all.`,
-        }),
+        note(remark ? 'No row in this report matches, but some are left out.' : 'No row matches.'),
     );
   };
   return card(
     table.title,
     html('div', { class: 'toolbar' }, controls, searchBox('Search names', show), count),
+    remark,
     body,
+  );
+}
+
+/** @param {string[]} names */
+function missedUnitsCard(names) {
+  return card(
+    `Left out: ${formatPlural(names.length, 'unit')} without figures`,
+    html(
+      'p',
+      {},
+      withCode('They are not built, have failed, or have no trace. `buildtally status` says which.'),
+    ),
+    html('pre', { tabindex: 0 }, names.join('\n')),
   );
 }
 
@@ -129,32 +90,31 @@ function searchableTable(table, { link, controls, command }) {
  * @param {string} view
  * @param {Settings} settings
  */
-function rankingView(view, settings) {
-  const groupings = RANKINGS[view];
-  const chosen = chosenOf(
-    groupings.map(({ id }) => id),
-    `${view}-${settings.by}`,
-  );
-  const reply = replyOf(groupings[chosen].id);
-  const table = tableIn(reply, 'rows');
+async function rankingView(view, settings) {
+  const ids = Object.keys(LISTS).filter((id) => id.split('-')[0] === view);
+  const chosen = chosenOf(ids, `${view}-${settings.by}`);
+  const id = ids[chosen];
+  if (settings.name) return detailView(LISTS[id].details ?? id, settings.name);
+  await unpack([id]);
+  const list = listOf(id);
+  const { reply, table, data } = list;
   const controls =
-    groupings.length > 1 &&
+    ids.length > 1 &&
     choices(
       'Rows',
-      groupings.map(({ id, label = '' }) => [
-        label,
-        { by: id.split('-')[1], q: undefined, dir: undefined, target: undefined },
-      ]),
+      ids.map((other) => [LISTS[other].label ?? '', { by: other.split('-')[1], rows: undefined }]),
       chosen,
     );
-  if (!table?.rows.length)
+  if (!table.rows.length)
     return [controls && html('div', { class: 'toolbar' }, controls), ...emptyView(reply)];
-  const group = settings.dir ?? settings.target;
-  const shown = group
-    ? { ...table, title: `In ${group}`, rows: membersOf(table, settings), footers: [] }
-    : table;
   return [
-    searchableTable(shown, { link: groupings[chosen].link, controls, command: `${view} PATTERN` }),
+    searchableTable(table, {
+      link: (name) => linkToRow(id, name),
+      whole: wholeOf(id),
+      controls,
+      remark: leftOutNote(list),
+    }),
+    data.missed?.length ? missedUnitsCard(data.missed) : null,
     ...drawBlocks(reply.blocks.filter((block) => block !== table)),
   ];
 }

@@ -42,5 +42,5 @@ function goWith(changes) {
  * @param {Changes} changes
  */
 function noteInAddress(changes) {
-  history.replaceState(null, '', linkWith(changes));
+  history.replaceState(history.state, '', linkWith(changes));
 }

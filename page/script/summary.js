@@ -1,4 +1,12 @@
-// The first view: where the time goes, and what to do about it.
+// Where the time goes, and what to do about it.
+
+/** @type {Record<string, string | undefined>} By table: the list that has its names. */
+const LISTS_OF_SUMMARY = {
+  top_units: 'units',
+  top_headers: 'headers',
+  top_templates: 'templates',
+  top_functions: 'functions',
+};
 
 /** @param {Reply} summary */
 function summaryTiles({ facts }) {
@@ -6,6 +14,8 @@ function summaryTiles({ facts }) {
   const totalUs = Number(facts.total_us);
   /** @param {Cell | undefined} us */
   const time = (us) => Boolean(us) && formatTime(Number(us));
+  /** @param {Cell} us */
+  const share = (us) => `${formatShare(Number(us), totalUs)} of compile time`;
   return tiles([
     ['Compile time', formatTime(totalUs)],
     [
@@ -13,8 +23,8 @@ function summaryTiles({ facts }) {
       formatCount(Number(facts.units)),
       facts.compiles === facts.units ? '' : `in ${formatCount(Number(facts.compiles))} compiles`,
     ],
-    ['Front end', time(facts.frontend_us), formatShare(Number(facts.frontend_us), totalUs)],
-    ['Back end', time(facts.backend_us), formatShare(Number(facts.backend_us), totalUs)],
+    ['Front end', time(facts.frontend_us), share(facts.frontend_us)],
+    ['Back end', time(facts.backend_us), share(facts.backend_us)],
     ['Linking', time(facts.link_us)],
     [
       'Wall time',
@@ -24,15 +34,18 @@ function summaryTiles({ facts }) {
   ]);
 }
 
-/** @param {Table} phases */
-function phasesCard(phases) {
+/**
+ * @param {Table} phases
+ * @param {string} whole
+ */
+function phasesCard(phases, whole) {
   const parts = recordsOf(phases).map(({ name, total_us: us }) =>
     html('span', { class: phaseClass(name), style: `flex-grow:${us}`, title: `${name}: ${formatTime(us)}` }),
   );
   return card(
     'Where the time goes',
-    html('a', { class: 'phase-bar', href: linkTo('flame'), 'aria-label': 'Open the flame graph' }, parts),
-    drawTable(phases),
+    html('div', { class: 'phase-bar' }, parts),
+    drawTable(phases, { whole }),
   );
 }
 
@@ -50,9 +63,22 @@ function remarksCard(blocks) {
   return remarks.size > 0 && card('About these figures', drawBlocks([...remarks.values()]));
 }
 
+/** Advice goes by the build tool's clock where it can, which runs longer than the traces'. */
+function adviceClockNote() {
+  const [ownUs, tracedUs] = ['advice', 'summary'].map((id) => Number(replyOf(id).facts.total_us));
+  if (!ownUs || ownUs === tracedUs) return null;
+  return html(
+    'p',
+    { class: 'quiet' },
+    `Savings are shares of ${formatTime(ownUs)}: the last compile of each unit, by the build tool's clock where it has one. ` +
+      `The other views go by the traces, which add up to ${formatTime(tracedUs)}.`,
+  );
+}
+
 /** Each piece of advice folds up to its title, and the best one is open. */
-function adviceCard() {
-  const section = card('What to do');
+async function adviceCard() {
+  await unpack(['advice']);
+  const section = card('What to do', await undoAdvice());
   /** @type {HTMLElement} */
   let holder = section;
   for (const block of replyOf('advice').blocks.filter((block) => !isRemark(block))) {
@@ -66,20 +92,33 @@ function adviceCard() {
       if (block.kind === 'code') holder = section;
     }
   }
-  return section.childElementCount > 1 && section;
+  return section.childElementCount > 1 && furnish(section, { id: 'advice' }, [adviceClockNote()]);
 }
 
-function summaryView() {
+/** @param {Table} table */
+function topCard(table) {
+  const id = LISTS_OF_SUMMARY[table.key ?? ''];
+  if (!id) return card(table.title, drawTable(table));
+  return card(
+    table.title,
+    drawTable(table, { link: (name) => linkToRow(id, name), whole: wholeBuild().words }),
+    html('a', { href: linkToList(id) }, `More ${id}`),
+  );
+}
+
+async function summaryView() {
+  await unpack(['advice', 'timeline']);
   const summary = replyOf('summary');
   const phases = tableIn(summary, 'phases');
   if (!phases) return emptyView(summary);
-  const headers = tableIn(summary, 'top_headers');
-  const others = summary.blocks.filter((block) => block !== phases && block !== headers);
+  const tables = summary.blocks.filter((block) => block.kind === 'table').filter(isDrawn);
+  const headers = tables.filter(({ key }) => key === 'top_headers');
+  const others = tables.filter((table) => table !== phases && !headers.includes(table));
   return [
     summaryTiles(summary),
-    html('div', { class: 'columns' }, phasesCard(phases), tableCards(headers ? [headers] : [])),
-    adviceCard(),
-    html('div', { class: 'columns' }, tableCards(others)),
+    html('div', { class: 'columns' }, phasesCard(phases, wholeBuild().words), headers.map(topCard)),
+    await adviceCard(),
+    html('div', { class: 'columns' }, others.map(topCard)),
     remarksCard([...summary.blocks, ...replyOf('advice').blocks]),
   ];
 }

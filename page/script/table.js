@@ -1,8 +1,13 @@
 // Any reply of the daemon's, as tables and paragraphs.
 
 /**
+ * @typedef {(code: string, sentence: string) => string | undefined} CodeLinker Where a name in a sentence leads.
+ *
  * @typedef {object} TableOptions
  * @property {(name: string) => string | undefined} [link] Where a row's name leads, if anywhere.
+ * @property {CodeLinker} [linkCode]
+ * @property {string} [whole] What its shares are shares of.
+ * @property {boolean} [withoutNames]
  * @property {Cell[][]} [rows] To show in place of the table's own.
  * @property {boolean} [withoutFooters]
  * @property {{key: ?string, isAscending: boolean}} [order] Makes the headings buttons that sort.
@@ -10,26 +15,9 @@
 
 /** Bars are scaled to the largest share, but a small one must look small. */
 const LEAST_FULL_BAR_PERCENT = 20;
-/** Template arguments are dropped from a longer name; its tooltip has them. */
-const LONGEST_WHOLE_NAME = 110;
 
 /** Columns whose text may run over several lines. */
 const SENTENCE_KEYS = ['text', 'subject', 'cause'];
-
-/** @type {Record<string, string | undefined>} What the names in a table are, by the table's key. */
-const KINDS_OF_NAME = {
-  top_units: 'unit',
-  in_units: 'unit',
-  top_headers: 'header',
-  headers: 'header',
-  includes: 'header',
-  top_templates: 'template',
-  templates: 'template',
-  set_off_by: 'template',
-  sets_off: 'template',
-  top_functions: 'function',
-  functions: 'function',
-};
 
 /**
  * The command line puts the name last, where it may run long; on a page it comes first.
@@ -70,39 +58,75 @@ function drawHeading(column, order) {
 /**
  * @param {string} name
  * @param {Column} column
- * @param {TableOptions['link']} link
+ * @param {string | undefined} href
+ * @param {{brief: string, difference?: string}} shown
  */
-function drawName(name, column, link) {
-  const shown = column.type === 'name' && name.length > LONGEST_WHOLE_NAME ? withoutArguments(name) : name;
-  const isLabel = /^\(.*\)$/.test(name) && !name.includes('::');
-  const href = !isLabel && link?.(name);
+function drawName(name, column, href, { brief, difference } = { brief: name }) {
   return html(
     'td',
     { class: columnClass(column), title: name },
-    html(href ? 'a' : 'span', { href, dir: 'ltr' }, shown),
+    html(href ? 'a' : 'span', { href, dir: 'ltr' }, brief),
+    difference && [' ', html('span', { class: 'difference' }, difference)],
   );
 }
 
 /**
  * The daemon's sentences have names and commands between backticks.
  * @param {string} text
+ * @param {CodeLinker} [link]
  */
-function withCode(text) {
-  return text.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? html('code', {}, piece) : piece));
+function withCode(text, link) {
+  return text.split(/`([^`]+)`/).map((piece, i) => {
+    if (i % 2 === 0) return piece;
+    const code = html('code', { title: piece.length > LONGEST_SHOWN_NAME && piece }, shortName(piece));
+    const href = link?.(piece, text);
+    return href ? html('a', { href }, code) : code;
+  });
 }
 
 /**
  * @param {Cell} cell
  * @param {Column} column
  * @param {number} fullBarPercent 0 for no bar.
+ * @param {CodeLinker} [linkCode]
  */
-function drawCell(cell, column, fullBarPercent) {
+function drawCell(cell, column, fullBarPercent, linkCode) {
   const isChange = column.type.endsWith('_change') && Boolean(cell);
   const direction = isChange ? (Number(cell) > 0 ? ' worse' : ' better') : '';
   const filled = fullBarPercent ? Math.min(100, (100 * Number(cell)) / fullBarPercent) : 0;
   const bar =
     column.type === 'share' && html('span', { class: 'bar' }, html('span', { style: `width:${filled}%` }));
-  return html('td', { class: columnClass(column) + direction }, withCode(formatCell(cell, column.type)), bar);
+  const attributes = { class: columnClass(column) + direction, 'data-label': cell !== null && column.label };
+  return html('td', attributes, withCode(formatCell(cell, column.type), linkCode), bar);
+}
+
+/**
+ * @param {Table} table
+ * @param {(Column & {index: number})[]} columns
+ * @param {TableOptions} options
+ */
+function drawRows(table, columns, { rows = table.rows, link, linkCode }) {
+  const share = table.columns.findIndex(({ type }) => type === 'share');
+  const fullBar = table.rows.reduce(
+    (most, row) => Math.max(most, Number(row[share] ?? 0)),
+    LEAST_FULL_BAR_PERCENT,
+  );
+  const names = columns
+    .filter(({ type }) => type === 'name')
+    .flatMap(({ index }) => rows.map((row) => String(row[index])));
+  const shown = shownNames(names);
+  return rows.map((row) =>
+    html(
+      'tr',
+      { class: table.key === 'phases' && phaseClass(String(row[columnOf(table, 'name')])) },
+      columns.map((column) => {
+        const cell = row[column.index];
+        return typeof cell === 'string' && columnClass(column).startsWith('name')
+          ? drawName(cell, column, column.key === 'name' ? link?.(cell) : undefined, shown.get(cell))
+          : drawCell(cell, column, fullBar, linkCode);
+      }),
+    ),
+  );
 }
 
 /**
@@ -110,54 +134,26 @@ function drawCell(cell, column, fullBarPercent) {
  * @param {TableOptions} options
  */
 function drawTable(table, options = {}) {
-  const columns = drawnColumns(table);
-  const kind = KINDS_OF_NAME[table.key ?? ''];
-  const link = options.link ?? (kind ? (/** @type {string} */ name) => linkToDetail(kind, name) : undefined);
-  const share = table.columns.findIndex(({ type }) => type === 'share');
-  const fullBar = table.rows.reduce(
-    (most, row) => Math.max(most, Number(row[share] ?? 0)),
-    LEAST_FULL_BAR_PERCENT,
-  );
-
-  /** @param {Cell[]} row */
-  const drawRow = (row) =>
-    html(
-      'tr',
-      { class: table.key === 'phases' && phaseClass(String(row[columnOf(table, 'name')])) },
-      columns.map((column) => {
-        const cell = row[column.index];
-        const isName = typeof cell === 'string' && columnClass(column).startsWith('name');
-        return isName
-          ? drawName(cell, column, column.key === 'name' ? link : undefined)
-          : drawCell(cell, column, fullBar);
-      }),
-    );
-  /** @param {Cell[]} row */
-  const drawFooter = (row) =>
+  const columns = drawnColumns(table).filter(({ key }) => !options.withoutNames || key !== 'name');
+  const headings = columns.map((column) => drawHeading(column, options.order));
+  const footers = table.footers.map((row) =>
     html(
       'tr',
       {},
       columns.map((column) => drawCell(row[column.index], column, 0)),
-    );
-
+    ),
+  );
+  const hasSentences = columns.some((column) => columnClass(column) === 'sentence');
   return html(
     'div',
     { class: 'scroller' },
     html(
       'table',
-      { 'data-key': table.key },
-      columns.some(({ label }) => label) &&
-        html(
-          'thead',
-          {},
-          html(
-            'tr',
-            {},
-            columns.map((column) => drawHeading(column, options.order)),
-          ),
-        ),
-      html('tbody', {}, (options.rows ?? table.rows).map(drawRow)),
-      !options.withoutFooters && html('tfoot', {}, table.footers.map(drawFooter)),
+      { 'data-key': table.key, class: hasSentences && 'sentences' },
+      options.whole && html('caption', {}, `Shares are of ${options.whole}.`),
+      columns.some(({ label }) => label) && html('thead', {}, html('tr', {}, headings)),
+      html('tbody', {}, drawRows(table, columns, options)),
+      !options.withoutFooters && html('tfoot', {}, footers),
     ),
   );
 }
@@ -167,36 +163,34 @@ function isDrawn(block) {
   return block.kind === 'table' ? drawnColumns(block).length > 0 : block.text !== '';
 }
 
-/** @param {Paragraph} paragraph */
-function drawParagraph({ kind, text }) {
+/**
+ * @param {Paragraph} paragraph
+ * @param {CodeLinker} [linkCode]
+ */
+function drawParagraph({ kind, text }, linkCode) {
   if (kind === 'title') return html('h3', {}, text);
-  if (kind === 'code') return html('pre', { tabindex: 0 }, text);
-  return html('p', { class: kind }, kind !== 'text' && html('b', {}, `${kind} `), withCode(text));
+  if (kind === 'code') return codeToCopy(text);
+  return html('p', { class: kind }, kind !== 'text' && html('b', {}, `${kind} `), withCode(text, linkCode));
+}
+
+/** @param {string} text */
+function note(text) {
+  return drawParagraph({ kind: 'note', text });
 }
 
 /**
- * @param {Block} block
+ * @param {Block[]} blocks
+ * @param {TableOptions} options
  * @returns {Child[]}
  */
-function drawBlock(block) {
-  if (block.kind !== 'table') return [drawParagraph(block)];
-  return [block.title && html('h3', {}, block.title), drawTable(block)];
-}
-
-/** @param {Block[]} blocks */
-function drawBlocks(blocks) {
-  return blocks.filter(isDrawn).flatMap(drawBlock);
-}
-
-/**
- * A card for each table that has rows.
- * @param {Block[]} blocks
- */
-function tableCards(blocks) {
+function drawBlocks(blocks, options = {}) {
   return blocks
-    .filter((block) => block.kind === 'table')
     .filter(isDrawn)
-    .map((table) => card(table.title, drawTable(table)));
+    .flatMap((block) =>
+      block.kind === 'table'
+        ? [block.title && html('h3', {}, block.title), drawTable(block, options)]
+        : [drawParagraph(block, options.linkCode)],
+    );
 }
 
 /**

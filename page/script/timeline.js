@@ -3,6 +3,14 @@
 /** @typedef {{name: string, kind: string, start_us: number, duration_us: number, critical: boolean, lane: number}} Step */
 
 const TIMELINE_ZOOMS = [1, 4, 16, 64];
+/** A lane is never too low for its labels. */
+const LANE_PX = { least: 16, most: 32, all: 480 };
+const TICK_PX = 130;
+
+/** @param {string} name */
+function linkToStep(name) {
+  return linkIfListed(['units', 'links'], name);
+}
 
 /**
  * By start, each in the first lane that is free.
@@ -45,7 +53,7 @@ function drawStep(step, wallUs, chartPx) {
       class: `mark step step-${step.kind}${step.critical ? ' critical' : ''}${hasLabel ? ' labelled' : ''}`,
       style: `--lane:${step.lane};left:${(100 * step.start_us) / wallUs}%;width:${(100 * step.duration_us) / wallUs}%`,
     },
-    hasLabel && baseName(step.name),
+    hasLabel && html('span', {}, baseName(step.name)),
   );
 }
 
@@ -57,10 +65,10 @@ function drawStep(step, wallUs, chartPx) {
 function timelineChart(table, wallUs, zoom) {
   const { steps, laneCount } = stepsInLanes(table);
   const chartPx = chartWidth() * zoom;
-  const lanePx = Math.max(6, Math.min(32, Math.floor(480 / laneCount)));
-  const marks = new Map(steps.map((step) => [drawStep(step, wallUs, lanePx >= 16 ? chartPx : 0), step]));
-  const ticks = timeTicks(wallUs * 0.97, 8 * zoom).map((us) =>
-    html('div', { class: 'tick', style: `left:${(100 * us) / wallUs}%` }, formatTime(us)),
+  const lanePx = Math.max(LANE_PX.least, Math.min(LANE_PX.most, Math.floor(LANE_PX.all / laneCount)));
+  const marks = new Map(steps.map((step) => [drawStep(step, wallUs, chartPx), step]));
+  const ticks = timeTicks(wallUs * (1 - TICK_PX / 2 / chartPx), chartPx / TICK_PX).map((us) =>
+    html('div', { class: 'tick', style: `left:${(100 * us) / wallUs}%` }, formatTick(us)),
   );
   const chart = html(
     'div',
@@ -78,18 +86,36 @@ function timelineChart(table, wallUs, zoom) {
     first: steps.find(({ critical }) => critical) ?? steps[0],
     describe: (step) => [
       step.name,
-      `${formatTime(step.duration_us)} from ${formatTime(step.start_us)}${step.critical ? ' · on the critical path' : ''}`,
+      `${formatTime(step.duration_us)} from ${formatTime(step.start_us)}${step.critical ? ' · on the critical path' : ''}${linkToStep(step.name) ? '' : ' · no trace'}`,
     ],
     move: (step, key) => walkSteps(steps, step, key),
-    open: ({ kind, name }) => {
-      if (kind === 'compile') location.hash = linkToDetail('unit', name);
+    open: ({ name }) => {
+      const link = linkToStep(name);
+      if (link) location.hash = link;
     },
   });
   return [line, chart];
 }
 
+/**
+ * Without the build's graph the daemon has no table of the path, but it marks its guess among the steps.
+ * @param {Reply} reply
+ * @param {Table} steps
+ */
+function criticalPathCard(reply, steps) {
+  const isCritical = columnOf(steps, 'critical');
+  const marked = sortedRows(steps, { key: 'start_us', isAscending: true }).filter((row) => row[isCritical]);
+  const known = tableIn(reply, 'critical_path');
+  const table = known ?? { ...steps, key: 'critical_path', rows: marked, footers: [] };
+  return (
+    table.rows.length > 0 &&
+    card(known ? known.title : 'Critical path, as guessed', drawTable(table, { link: linkToStep }))
+  );
+}
+
 /** @param {Settings} settings */
-function timelineView(settings) {
+async function timelineView(settings) {
+  await unpack(['timeline', 'units', 'links']);
   const reply = replyOf('timeline');
   const table = tableIn(reply, 'rows');
   if (!table?.rows.length) return emptyView(reply);
@@ -113,6 +139,7 @@ function timelineView(settings) {
       ]),
       drawBlocks(reply.blocks.filter(isRemark)),
     ),
-    searchableTable(table, { command: 'timeline -n 0' }),
+    criticalPathCard(reply, table),
+    searchableTable(table, { link: linkToStep, whole: "the run's wall time" }),
   ];
 }

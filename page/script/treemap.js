@@ -1,6 +1,14 @@
 // Directories and units as nested boxes, with area for time.
 
-/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+/**
+ * @typedef {object} Place A directory or a unit.
+ * @property {string} kind
+ * @property {string} name
+ * @property {number} totalUs
+ * @property {number[]} phasesUs
+ * @property {?Place} parent
+ * @property {Place[]} children Largest first.
+ */
 
 const DIRECTORY_HEAD_PX = 20;
 const DIRECTORY_EDGE_PX = 2;
@@ -9,51 +17,45 @@ const BOX_CHARACTER_PX = 5;
 const SMALLEST_BOX_PX = 3;
 
 /**
- * How many of the areas from `first` on make the squarest row along a side.
- * @param {number[]} areas
- * @param {number} first
- * @param {number} side
+ * @param {string} kind
+ * @param {string} name
+ * @param {?Place} parent
  */
-function squarestRow(areas, first, side) {
-  let [count, sum, least, most, best] = [0, 0, Infinity, 0, Infinity];
-  for (; first + count < areas.length; count++) {
-    const area = areas[first + count];
-    [least, most] = [Math.min(least, area), Math.max(most, area)];
-    const squaredThickness = ((sum + area) / side) ** 2;
-    const worst = Math.max(most / squaredThickness, squaredThickness / least);
-    if (count && worst > best) break;
-    [sum, best] = [sum + area, worst];
-  }
-  return { count, thickness: sum / side };
+function addPlace(kind, name, parent) {
+  /** @type {Place} */
+  const place = { kind, name, totalUs: 0, phasesUs: about().phases.map(() => 0), parent, children: [] };
+  parent?.children.push(place);
+  return place;
 }
 
-/**
- * Parts a box among the weights, in rows that keep the parts near to square.
- * @param {number[]} weights
- * @param {Box} box
- */
-function squarify(weights, { x, y, width, height }) {
-  const scale = (width * height) / weights.reduce((sum, weight) => sum + weight, 0);
-  const areas = weights.map((weight) => weight * scale);
-  /** @type {Box[]} */
-  const boxes = [];
-  while (boxes.length < areas.length) {
-    const isUpright = width >= height;
-    const { count, thickness } = squarestRow(areas, boxes.length, isUpright ? height : width);
-    let along = 0;
-    for (const area of areas.slice(boxes.length, boxes.length + count)) {
-      const length = area / thickness;
-      boxes.push(
-        isUpright
-          ? { x, y: y + along, width: thickness, height: length }
-          : { x: x + along, y, width: length, height: thickness },
-      );
-      along += length;
+/** The directories by their paths, which end with a slash. That of the whole is empty. */
+function directoriesOfUnits() {
+  const units = listOf('units');
+  const directories = new Map([['', addPlace('all', 'all units', null)]]);
+  /** @type {(path: string) => Place} */
+  const directoryAt = (path) => {
+    const place =
+      directories.get(path) ??
+      addPlace('directory', path, directoryAt(path.slice(0, -baseName(path).length)));
+    directories.set(path, place);
+    return place;
+  };
+  units.names.forEach((name, i) => {
+    const totalUs = figureOf(units, i, 'total_us');
+    if (!totalUs) return;
+    const path = String(units.data.groups?.['units-dir'][i]).replace(/\/?$/, '/');
+    for (const place of lineageOf(addPlace('unit', name, directoryAt(path === './' ? '' : path)))) {
+      place.totalUs += totalUs;
+      units.data.phases?.[i].forEach((us, phase) => (place.phasesUs[phase] += us));
     }
-    if (isUpright) [x, width] = [x + thickness, width - thickness];
-    else [y, height] = [y + thickness, height - thickness];
-  }
-  return boxes;
+  });
+  for (const { children } of directories.values()) children.sort((a, b) => b.totalUs - a.totalUs);
+  return directories;
+}
+
+/** @param {Place} place */
+function longestPhase({ phasesUs }) {
+  return about().phases[phasesUs.indexOf(Math.max(...phasesUs))];
 }
 
 /**
@@ -72,21 +74,22 @@ function insideOf({ x, y, width, height }) {
 
 /**
  * Outer boxes come before those inside them.
- * @param {Frame} top
+ * @param {Place} top
  * @param {Box} whole
  */
 function layOutTreemap(top, whole) {
-  const placed = [{ frame: top, box: whole, isOpen: false }];
-  for (const place of placed) {
-    const inside = place.frame === top ? whole : place.frame.kind === 'directory' && insideOf(place.box);
+  const placed = [{ place: top, box: whole, isOpen: false }];
+  for (const outer of placed) {
+    const { kind, children } = outer.place;
+    const inside = outer.place === top ? whole : kind === 'directory' && insideOf(outer.box);
     if (!inside) continue;
-    place.isOpen = true;
+    outer.isOpen = true;
     squarify(
-      place.frame.children.map(({ totalUs }) => totalUs),
+      children.map(({ totalUs }) => totalUs),
       inside,
     ).forEach((box, i) => {
       if (Math.min(box.width, box.height) >= SMALLEST_BOX_PX)
-        placed.push({ frame: place.frame.children[i], box, isOpen: false });
+        placed.push({ place: children[i], box, isOpen: false });
     });
   }
   return placed;
@@ -106,20 +109,20 @@ function linesFor(words, room) {
   return lines;
 }
 
-/** @param {{frame: Frame, box: Box, isOpen: boolean}} place */
-function drawBox({ frame, box: { x, y, width, height }, isOpen }) {
-  const colour = frame.kind === 'unit' ? (frame.children[0]?.colour ?? 'neutral') : 'neutral';
-  const label = briefLabel(frame).replace(/\.(c|cc|cpp|cxx)$/, '');
+/** @param {{place: Place, box: Box, isOpen: boolean}} placed */
+function drawBox({ place, box: { x, y, width, height }, isOpen }) {
+  const colour = phaseClass(longestPhase(place));
+  const label = briefLabel(place).replace(/\.(c|cc|cpp|cxx)$/, '');
   // Lines break between the words of a file's name.
   const words = label.split(/(?<=[_-])/);
-  const time = formatTime(frame.totalUs);
+  const time = formatTime(place.totalUs);
   const spareLines = Math.floor((height - 4) / BOX_LINE_PX) - linesFor(words, width / BOX_CHARACTER_PX);
   const hasLabel = isOpen || (spareLines >= 0 && width >= 44);
   const hasTime = isOpen ? (label.length + time.length + 3) * LABEL_CHARACTER_PX <= width : spareLines > 0;
   return html(
     'div',
     {
-      class: `mark box ${colour} is-${frame.kind}${isOpen ? ' open' : ''}${hasLabel ? ' labelled' : ''}`,
+      class: `mark box ${colour} is-${place.kind}${isOpen ? ' open' : ''}${hasLabel ? ' labelled' : ''}`,
       style: `left:${x}px;top:${y}px;width:${width}px;height:${height}px`,
     },
     hasLabel && (isOpen ? label : words.flatMap((word) => [word, html('wbr')])),
@@ -128,31 +131,32 @@ function drawBox({ frame, box: { x, y, width, height }, isOpen }) {
 }
 
 /** @param {Settings} settings */
-function treemapView(settings) {
-  const graph = flameOf('dir');
-  const asked = graph[Number(settings.zoom)];
-  const top = asked?.kind === 'directory' ? asked : graph[0];
+async function treemapView(settings) {
+  await unpack(['units']);
+  const directories = directoriesOfUnits();
+  const [all] = directories.values();
+  const top = directories.get(settings.zoom ?? '') ?? all;
+  const zoomTo = (/** @type {?Place} */ place) => ({ zoom: place?.parent ? place.name : undefined });
   const whole = { x: 0, y: 0, width: chartWidth(), height: Math.max(420, innerHeight - 290) };
-  const marks = new Map(layOutTreemap(top, whole).map((place) => [drawBox(place), place.frame]));
+  const marks = new Map(layOutTreemap(top, whole).map((placed) => [drawBox(placed), placed.place]));
   const chart = html('div', { class: 'treemap', style: `height:${whole.height}px` }, [...marks.keys()]);
   const line = inspector(chart, {
     label: 'Treemap. Arrow keys move, Enter opens, Escape goes up.',
     marks,
     first: top,
-    describe: (frame) => describeFrame(frame, graph[0]),
+    describe: (place) => [
+      place.name,
+      `${formatTime(place.totalUs)} · ${formatShare(place.totalUs, all.totalUs)} of compile time · longest in ${longestPhase(place)}`,
+    ],
     move: walkFrames,
-    open: ({ kind, name, index }) => {
-      if (kind === 'unit') location.hash = linkToDetail(kind, name);
-      else if (kind === 'directory') goWith({ zoom: index });
+    open: (place) => {
+      if (place.kind === 'unit') location.hash = linkToRow('units', place.name);
+      else goWith(zoomTo(place));
     },
-    leave: () => goWith({ zoom: top.parent?.index }),
+    leave: () => goWith(zoomTo(top.parent)),
   });
-  const trail = lineageOf(top).map((frame) =>
-    html(
-      'a',
-      { href: linkWith({ zoom: frame.index }) },
-      frame.parent ? briefLabel(frame) : 'All directories',
-    ),
+  const trail = lineageOf(top).map((place) =>
+    html('a', { href: linkWith(zoomTo(place)) }, place.parent ? briefLabel(place) : 'All directories'),
   );
   return [
     card(
@@ -160,11 +164,11 @@ function treemapView(settings) {
       html('nav', { class: 'toolbar trail', 'aria-label': 'Directories' }, trail),
       line,
       chart,
-      legend(phaseLegendEntries()),
+      legend(phaseLegendEntries().filter(([name]) => all.phasesUs[about().phases.indexOf(name)])),
       html(
         'p',
         { class: 'quiet' },
-        "Area is compile time, and colour is a unit's longest phase; a box without a name is too small to show more. Click a directory or a unit to open it.",
+        'Area is compile time, and colour is the longest phase of a unit or directory. A directory includes those inside it, and leaves out the boxes that are too small to draw. Click one to open it.',
       ),
     ),
   ];

@@ -74,10 +74,29 @@ function searchBox(label, search) {
   box.spellcheck = false;
   box.addEventListener('input', () => {
     noteInAddress({ q: box.value });
-    search(box.value);
+    search(box.value.trim());
   });
-  search(q);
+  search(q.trim());
   return box;
+}
+
+/**
+ * Lines to paste. Where the browser refuses the clipboard, the button selects them.
+ * @param {string} text
+ */
+function codeToCopy(text) {
+  const code = html('pre', { tabindex: 0 }, text);
+  const click = async () => {
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = 'Copied';
+    } catch {
+      getSelection()?.selectAllChildren(code);
+      button.textContent = 'Selected';
+    }
+  };
+  const button = html('button', { click, blur: () => (button.textContent = 'Copy') }, 'Copy');
+  return html('div', { class: 'copyable' }, code, button);
 }
 
 /**

@@ -1,11 +1,11 @@
-// What the browser tests share: a project built with real clang, a daemon of their own, and Chromium.
+// What the browser tests share: a project built with real clang, a daemon of their own, and the browsers.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
+import puppeteer from 'puppeteer-core';
 
 /** A directory to work in. BUILDTALLY_BIN says where the programs are. */
 export class Workshop {
@@ -79,25 +79,85 @@ export function buildProject(workshop) {
     buildtally run -- ninja -C build`);
 }
 
-export function launchBrowser() {
-  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
-  return chromium.launch({ executablePath, args: ['--disable-gpu'] });
-}
+/** Puppeteer's own settings turn off most of what a browser does by itself; these turn off the rest. */
+const BROWSERS = {
+  chromium: {
+    browser: 'chrome',
+    pipe: true,
+    args: [
+      '--no-sandbox',
+      '--disable-gpu',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-domain-reliability',
+      '--no-pings',
+      '--host-resolver-rules=MAP * ~NOTFOUND',
+    ],
+  },
+  'firefox-esr': {
+    browser: 'firefox',
+    extraPrefsFirefox: {
+      'app.normandy.enabled': false,
+      'app.update.enabled': false,
+      'browser.region.update.enabled': false,
+      'datareporting.healthreport.uploadEnabled': false,
+      'datareporting.policy.dataSubmissionEnabled': false,
+      'dom.ipc.processPrelaunch.enabled': false,
+      'dom.navigation.navigationRateLimit.count': 0,
+      'dom.push.connection.enabled': false,
+      'extensions.update.enabled': false,
+      'network.captive-portal-service.enabled': false,
+      'network.connectivity-service.enabled': false,
+      'network.dns.disabled': true,
+      'toolkit.telemetry.enabled': false,
+    },
+  },
+};
 
-/** Runs `use` on the file, and fails on any error, dialog, or request for something else. */
-export async function withPage(browser, file, use, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
-  const address = pathToFileURL(file).href;
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.stack));
-  page.on('console', (message) => faults.push(message.text()));
-  page.on('dialog', (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
-  page.on('request', (request) => request.url().split('#')[0] === address || faults.push(request.url()));
+export const BROWSER_NAMES = Object.keys(BROWSERS);
+export const DESKTOP = { width: 1280, height: 800 };
+export const PHONE = { width: 390, height: 800 };
+
+/** Runs `use` on one tab, which all checks share since a new one is costly. */
+export async function withBrowser(name, use) {
+  const executablePath = execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim();
+  const browser = await puppeteer.launch({ executablePath, timeout: 120000, ...BROWSERS[name] });
   try {
-    await page.goto(address);
+    const [page] = await browser.pages();
+    page.setDefaultTimeout(120000);
     await use(page);
   } finally {
-    await page.close();
+    await browser.close();
+  }
+}
+
+/** Waits until the page has drawn what its address says. */
+export function drawn(page) {
+  return page.waitForFunction(() => {
+    const main = document.querySelector('main');
+    return main.dataset.address === location.hash && !main.hasAttribute('aria-busy');
+  });
+}
+
+/** Runs `use` on a report, and fails on any error, dialog, or request for something else. */
+export async function withReport(page, file, use) {
+  const address = pathToFileURL(file).href;
+  const faults = [];
+  const listeners = Object.entries({
+    pageerror: (error) => faults.push(error.stack),
+    console: (message) => message.type() === 'error' && faults.push(message.text()),
+    dialog: (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss(),
+    request: (request) =>
+      [address, 'data:,'].includes(request.url().split('#')[0]) || faults.push(request.url()),
+  });
+  await page.setViewport(DESKTOP);
+  for (const [event, listener] of listeners) page.on(event, listener);
+  try {
+    await page.goto(address);
+    await drawn(page);
+    await use(page);
+  } finally {
+    for (const [event, listener] of listeners) page.off(event, listener);
     assert.deepEqual(faults, []);
   }
 }
@@ -106,19 +166,72 @@ export async function withPage(browser, file, use, options = {}) {
 export async function navigate(page, action) {
   const before = await page.evaluate(() => location.hash);
   await action();
+  await page.waitForFunction((old) => location.hash !== old, {}, before);
+  await drawn(page);
+}
+
+export async function visit(page, view, settings = {}) {
+  const query = new URLSearchParams(settings).toString();
+  await page.evaluate((hash) => void (location.hash = hash), query ? `${view}?${query}` : view);
+  await drawn(page);
+}
+
+export function goBack(page) {
+  return navigate(page, () => page.evaluate(() => history.back()));
+}
+
+/** Clicks the first element that has exactly this text, and waits for the view that it leads to. */
+export async function follow(page, selector, text) {
+  const position = (await textsOf(page, selector)).indexOf(text);
+  assert.ok(position >= 0, `no ${selector} reads '${text}'`);
+  const element = await page.evaluateHandle(
+    (all, i) => document.querySelectorAll(all)[i],
+    selector,
+    position,
+  );
+  await navigate(page, () => element.click());
+}
+
+/** Puts text in the search box, as pasting does. */
+export async function search(page, text) {
+  await page.$eval(
+    '#search',
+    (box, value) => Object.assign(box, { value }).dispatchEvent(new Event('input')),
+    text,
+  );
   await page.waitForFunction(
-    (old) => location.hash !== old && document.querySelector('main').dataset.address === location.hash,
-    before,
+    (wanted) => !document.getElementById('found') || document.getElementById('found').dataset.text === wanted,
+    {},
+    text.trim(),
   );
 }
 
-export function visit(page, hash) {
-  return navigate(page, () => page.evaluate((to) => (location.hash = to), hash));
+export function textsOf(page, selector) {
+  return page.evaluate(
+    (all) => [...document.querySelectorAll(all)].map((element) => element.textContent),
+    selector,
+  );
 }
 
-/** The text of each cell, row by row. */
+export async function textOf(page, selector) {
+  return (await textsOf(page, selector)).join('\n');
+}
+
+export function boxOf(page, selector) {
+  return page.$eval(selector, (element) => element.getBoundingClientRect().toJSON());
+}
+
+/** The text of each cell, row by row. A name is whole. */
 export function cellsOf(page, rows) {
-  return page
-    .locator(rows)
-    .evaluateAll((all) => all.map((row) => [...row.children].map((cell) => cell.title || cell.textContent)));
+  return page.evaluate(
+    (all) =>
+      [...document.querySelectorAll(all)].map((row) =>
+        [...row.children].map((cell) => cell.title || cell.textContent),
+      ),
+    rows,
+  );
+}
+
+export async function namesOf(page, table = 'table') {
+  return (await cellsOf(page, `${table} tbody tr`)).map(([name]) => name);
 }

@@ -41,7 +41,7 @@ static const struct stacks *reshape(struct flame_merger *merger, const struct fl
     if (!flame->is_condensed)
         return stacks;
     reshape_join_instances(merger->reshaper, out, stacks);
-    if (!flame->is_bottom_up)
+    if (!flame->is_bottom_up && !flame->keeps_includers)
         reshape_lift_major_headers(merger->reshaper, out);
     return out;
 }

@@ -17,13 +17,14 @@ struct flame_frame {
     enum frame_kind kind;
 };
 
-/* Set the first three fields, and zero the rest. */
+/* Set the first four fields, and zero the rest. */
 struct flame {
     enum flame_root root;
     bool is_bottom_up;
     /* Templates and functions go by their names without arguments, and, from the top down, each of the
      * costliest headers stands on the nearest other such header, whatever lies between. */
     bool is_condensed;
+    bool keeps_includers; /* Condenses only the names, so that every header keeps its whole width. */
     /* Each frame is followed by those on it. The first is the whole: all compiles and links. */
     struct flame_frame *frames;
     size_t frame_count;

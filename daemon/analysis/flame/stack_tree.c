@@ -3,6 +3,8 @@
 /* Marks a stack that has no node: the other bits are the node whose rest it is in. */
 #define IN_REST UINT32_C(0x80000000)
 
+enum { FILTER_ORDER = 19 }; /* The filter has 2 to this power bits. */
+
 struct stack_tree stack_tree_make(void)
 {
     struct stack_tree tree = {0};
@@ -15,6 +17,7 @@ void stack_tree_release(struct stack_tree *tree)
     free(tree->nodes.items);
     map_release(&tree->children);
     free(tree->placed.items);
+    free(tree->filter);
     *tree = (struct stack_tree){0};
 }
 
@@ -41,11 +44,20 @@ uint32_t stack_tree_child(struct stack_tree *tree, uint32_t parent, struct frame
     return child ? child : add_node(tree, (struct stack_node){.frame = frame, .parent = parent});
 }
 
+static inline size_t filter_bit(struct digest key)
+{
+    return key.low >> (64 - FILTER_ORDER);
+}
+
 static inline uint32_t place(struct stack_tree *tree, uint32_t parent, const struct stack *stack)
 {
     if (!tree->is_frozen)
         return stack_tree_child(tree, parent, stack->frame);
-    const uint32_t child = parent & IN_REST ? 0 : map_get(&tree->children, child_key(parent, stack->frame));
+    if (parent & IN_REST)
+        return parent;
+    const struct digest key = child_key(parent, stack->frame);
+    const size_t bit = filter_bit(key);
+    const uint32_t child = tree->filter[bit / 64] >> bit % 64 & 1 ? map_get(&tree->children, key) : 0;
     return child ? child : parent | IN_REST;
 }
 
@@ -130,8 +142,12 @@ void stack_tree_prune(struct stack_tree *tree, size_t most_nodes)
 
 void stack_tree_freeze(struct stack_tree *tree)
 {
-    for (struct stack_node *node = tree->nodes.items; node < VECTOR_END(&tree->nodes); node++)
+    tree->filter = memory_zeroed(((size_t)1 << FILTER_ORDER) / 64, sizeof *tree->filter);
+    for (struct stack_node *node = tree->nodes.items; node < VECTOR_END(&tree->nodes); node++) {
+        const size_t bit = filter_bit(child_key(node->parent, node->frame));
+        tree->filter[bit / 64] |= UINT64_C(1) << bit % 64;
         *node = (struct stack_node){.frame = node->frame, .parent = node->parent};
+    }
     tree->is_frozen = true;
 }
 

@@ -16,6 +16,8 @@ struct stack_tree {
     VECTOR(struct stack_node) nodes; /* Parents come before children, and the first is the root. */
     struct map children;
     bool is_frozen;
+    /* Once frozen, a bit for each node's key. Most stacks have no node, and the map is slow to say so. */
+    uint64_t *filter;
     struct ids placed; /* Scratch: the node of each stack that is being added. */
 };
 

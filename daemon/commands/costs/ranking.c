@@ -83,12 +83,22 @@ static void look_up_dependents(struct ranking *ranking, struct store *store)
     }
 }
 
-struct ranking ranking_make(struct query *query, struct selection *selection, const struct rank_spec *spec)
+static bool has_stored_totals(const struct selection *selection, const struct rank_spec *spec)
+{
+    return selection->is_current && spec->grouping == GROUP_NONE;
+}
+
+static bool needs_all_dependents(const struct selection *selection, const struct rank_spec *spec)
+{
+    return spec->span_kind == SPAN_HEADER &&
+           (!has_stored_totals(selection, spec) || spec->order == ORDER_BY_DEPENDENTS);
+}
+
+struct top_k ranking_begin(struct query *query, struct selection *selection, const struct rank_spec *spec)
 {
     const struct database *database = selection->database;
-    const bool is_stored = selection->is_current && spec->grouping == GROUP_NONE;
-    const bool counts_all_dependents =
-        spec->span_kind == SPAN_HEADER && (!is_stored || spec->order == ORDER_BY_DEPENDENTS);
+    const bool is_stored = has_stored_totals(selection, spec);
+    const bool counts_all_dependents = needs_all_dependents(selection, spec);
     const uint32_t *groups = spec->grouping == GROUP_NONE
                                  ? NULL
                                  : database_groups(database, spec->span_kind, spec->grouping, query->arena);
@@ -103,11 +113,25 @@ struct ranking ranking_make(struct query *query, struct selection *selection, co
         add_stored_totals(&top, database->store, spec->span_kind);
     else
         add_folded_totals(&top, selection, spec->span_kind, groups);
-    const struct ids finalists = top_k_finalists(&top);
-    database_visit_names(database, spec->span_kind, spec->grouping, &finalists, NULL, top_k_name, &top);
-    struct ranking ranking = top_k_finish(&top);
-    if (spec->span_kind == SPAN_HEADER && !counts_all_dependents)
-        look_up_dependents(&ranking, database->store);
     free(allowed.items);
+    top.allowed = NULL;
+    return top;
+}
+
+struct ranking ranking_finish(const struct selection *selection, const struct rank_spec *spec,
+                              struct top_k *top)
+{
+    const struct ids finalists = top_k_finalists(top);
+    database_visit_names(selection->database, spec->span_kind, spec->grouping, &finalists, NULL, top_k_name,
+                         top);
+    struct ranking ranking = top_k_finish(top);
+    if (spec->span_kind == SPAN_HEADER && !needs_all_dependents(selection, spec))
+        look_up_dependents(&ranking, selection->database->store);
     return ranking;
+}
+
+struct ranking ranking_make(struct query *query, struct selection *selection, const struct rank_spec *spec)
+{
+    struct top_k top = ranking_begin(query, selection, spec);
+    return ranking_finish(selection, spec, &top);
 }

@@ -74,7 +74,8 @@ static struct cell extra_cell(struct query *query, const struct selection *selec
         return cell_known(row->dependents);
     if (spec->span_kind == SPAN_PASS)
         return cell_text(event_is_analysis(row->name) ? "analysis" : "pass");
-    const bool has_symbol = spec->span_kind == SPAN_FUNCTION && spec->grouping == GROUP_NONE;
+    const bool has_symbol =
+        spec->span_kind == SPAN_FUNCTION && spec->grouping == GROUP_NONE && !spec->omits_symbols;
     return cell_text(
         has_symbol ? store_name(selection->database->store, SPAN_FUNCTION, row->key, query->arena) : NULL);
 }

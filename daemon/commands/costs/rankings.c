@@ -36,6 +36,14 @@ static void explain_no_rows(struct query *query, const struct rank_spec *spec)
               "clang drops spans under 0.5 ms; -ftime-trace-granularity=50 keeps more");
 }
 
+void rankings_add_table(struct query *query, struct selection *selection, const struct rank_spec *spec,
+                        const struct ranking *ranking)
+{
+    ranking_table(query, selection, spec, ranking);
+    if (!ranking->rows.count && !coverage_explain_empty(query, selection))
+        explain_no_rows(query, spec);
+}
+
 bool rankings_reply(struct query *query, struct selection *selection, const struct ranking_options *wanted,
                     struct ranking *shown)
 {
@@ -50,9 +58,7 @@ bool rankings_reply(struct query *query, struct selection *selection, const stru
     if (!find_order(query, wanted, &spec.order))
         return false;
     *shown = ranking_make(query, selection, &spec);
-    ranking_table(query, selection, &spec, shown);
-    if (!shown->rows.count && !coverage_explain_empty(query, selection))
-        explain_no_rows(query, &spec);
+    rankings_add_table(query, selection, &spec, shown);
     bool has_analysis = false;
     for (size_t i = 0; is_passes && i < shown->rows.count; i++)
         has_analysis |= event_is_analysis(shown->rows.items[i].name);

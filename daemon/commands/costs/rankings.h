@@ -15,3 +15,6 @@ struct ranking_options {
 /* `shown` becomes the rows of the table, unless it has the figures of added reports too. */
 bool rankings_reply(struct query *query, struct selection *selection, const struct ranking_options *wanted,
                     struct ranking *shown);
+/* The table of a ranking that is made already, and the reason if it is empty. */
+void rankings_add_table(struct query *query, struct selection *selection, const struct rank_spec *spec,
+                        const struct ranking *ranking);

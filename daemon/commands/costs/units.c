@@ -31,7 +31,7 @@ static struct table *units_table(struct query *query, const struct selection *se
         unit_totals_of(&selection->units, grouping, selection->database->layout.build_prefix, query->arena);
     VECTOR_RESERVE(&table->cells, rows.count * COUNT_OF(columns));
     for (const struct unit_total *row = rows.items; row < VECTOR_END(&rows); row++) {
-        const char *name = row->name ? row->name : "(no target)";
+        const char *name = row->name ? row->name : UNITS_NO_TARGET;
         if (!pattern || strstr(name, pattern))
             table_row(table, (struct cell[]){cell_integer(row->total_us),
                                              cell_percent(row->total_us, selection->total_us),

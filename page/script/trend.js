@@ -1,6 +1,6 @@
-// The trend over commits, and the diff between two states.
+// The trend over commits.
 
-const TREND_PLOT = { left: 64, right: 32, top: 12, bottom: 28, height: 260 };
+const TREND_PLOT = { left: 80, right: 32, top: 12, bottom: 28, height: 260 };
 const TREND_LABEL_PX = 80;
 
 /** @param {Record<string, any>} point */
@@ -31,7 +31,7 @@ function trendChart(points) {
 
   const grid = timeTicks(mostUs, 5).flatMap((us) => [
     svg('line', { x1: left, x2: width - right, y1: yOf(us), y2: yOf(us) }),
-    svg('text', { x: left - 8, y: yOf(us) + 4, 'text-anchor': 'end' }, formatTime(us)),
+    svg('text', { x: left - 8, y: yOf(us) + 4, 'text-anchor': 'end' }, formatTick(us)),
   ]);
   const labels = points.map(
     (point, i) =>
@@ -74,32 +74,20 @@ function trendChart(points) {
   ];
 }
 
-function trendView() {
+async function trendView() {
+  await unpack(['trend', ...LISTS_OF_FILES]);
   const reply = replyOf('trend');
   const points = recordsOf(tableIn(reply, 'rows'));
   if (!points.length) return emptyView(reply);
+  const linkCode = (/** @type {string} */ code) => linkIfListed(LISTS_OF_FILES, withoutLine(code));
   return [
     points.length > 1 && card("The whole project's compile time over commits", trendChart(points)),
-    card(null, drawBlocks(reply.blocks.filter(({ kind }) => kind !== 'title'))),
-  ];
-}
-
-function diffView() {
-  const reply = replyOf('diff');
-  if (reply.failed) return emptyView(reply);
-  const { verdict, delta_percent: percent } = reply.facts;
-  const mood = verdict === 'regressed' ? 'worse' : verdict === 'improved' ? 'better' : '';
-  return [
     card(
       null,
-      html(
-        'p',
-        { class: `verdict ${mood}` },
-        String(verdict),
-        ' ',
-        formatCell(percent ?? null, 'percent_change'),
+      drawBlocks(
+        reply.blocks.filter(({ kind }) => kind !== 'title'),
+        { linkCode },
       ),
-      drawBlocks(reply.blocks),
     ),
   ];
 }
