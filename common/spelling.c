@@ -210,13 +210,17 @@ const char *spelling_of(const char *text, struct arena *arena)
 }
 
 /* A sentence in a table has its names between backticks. */
+const char *spelling_of_cell(const char *text, enum column_type type, struct arena *arena)
+{
+    return type == COLUMN_NAME || strchr(text, '`') ? spelling_of(text, arena) : text;
+}
+
 static void spell_table(struct table *table, struct arena *arena)
 {
     for (size_t i = 0; i < table->cells.count; i++) {
         struct cell *cell = &table->cells.items[i];
-        if (cell->kind == CELL_TEXT &&
-            (table->columns[i % table->column_count].type == COLUMN_NAME || strchr(cell->text, '`')))
-            cell->text = spelling_of(cell->text, arena);
+        if (cell->kind == CELL_TEXT)
+            cell->text = spelling_of_cell(cell->text, table->columns[i % table->column_count].type, arena);
     }
 }
 

@@ -38,7 +38,7 @@ set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINAR
 
 add_subdirectory(fuzz)
 
-# The report's page and speedscope, in Chromium. scripts/setup installs what these need.
+# The report's page in Chromium and Firefox, and the exports in speedscope. scripts/setup installs what these need.
 file(GLOB browser_tests CONFIGURE_DEPENDS browser/*.test.mjs)
 foreach(source IN LISTS browser_tests)
   get_filename_component(name "${source}" NAME_WE)

@@ -1,6 +1,7 @@
 #include "draw/cell.h"
 
 #include "buildtally/format.h"
+#include "buildtally/spelling.h"
 #include "draw/visible.h"
 
 #include <inttypes.h>
@@ -27,7 +28,7 @@ static const char *show_integer(struct arena *arena, int64_t value, enum column_
 const char *cell_show(struct arena *arena, struct cell cell, enum column_type type)
 {
     if (cell.kind == CELL_TEXT)
-        return visible_line(arena, cell.text);
+        return visible_line(arena, spelling_of_cell(cell.text, type, arena));
     const double number = cell_number(cell);
     if (type == COLUMN_PERCENT || type == COLUMN_SHARE || type == COLUMN_PERCENT_CHANGE)
         return arena_format(arena, "%s%.1f%%", type == COLUMN_PERCENT_CHANGE && number > 0 ? "+" : "",

@@ -1,6 +1,7 @@
 /* GitHub's Markdown, for a comment on a pull request. No text can become markup, a link or a mention, and
  * none holds the path of the user's home. */
 #include "buildtally/privacy.h"
+#include "buildtally/spelling.h"
 #include "draw/cell.h"
 #include "draw/draw.h"
 #include "draw/paragraph.h"
@@ -130,7 +131,7 @@ static void put_table(const struct canvas *canvas, const struct table *table)
 static void put_title(const struct canvas *canvas, const char *marks, const char *title, struct arena *arena)
 {
     canvas_put(canvas, marks);
-    put_prose(canvas, visible_line(arena, title), false, arena);
+    put_prose(canvas, visible_line(arena, spelling_of(title, arena)), false, arena);
     canvas_put(canvas, "\n");
 }
 

@@ -1,4 +1,5 @@
 /* The blocks of a reply as plain text. */
+#include "buildtally/spelling.h"
 #include "draw/cell.h"
 #include "draw/draw.h"
 #include "draw/paragraph.h"
@@ -24,7 +25,7 @@ void draw_blocks(const struct canvas *canvas, const struct reply *reply,
 
 static void put_title(const struct canvas *canvas, const char *title, struct arena *arena)
 {
-    const char *line = visible_line(arena, title);
+    const char *line = visible_line(arena, spelling_of(title, arena));
     if (canvas->width && visible_width(slice_of(line)) > canvas->width) {
         draw_paragraph(canvas, 0, line);
         return;

@@ -1,4 +1,4 @@
-// What the browser tests share: a project built with real clang, a daemon of their own, and the browsers.
+// What the browser tests share: a daemon of their own, and the browsers.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
@@ -18,6 +18,7 @@ export class Workshop {
     UBSAN_OPTIONS: `log_path=${join(this.directory, 'sanitizer')}`,
     GIT_CONFIG_GLOBAL: '/dev/null',
   };
+  outputs = new Map();
 
   path(name) {
     return join(this.directory, name);
@@ -39,8 +40,10 @@ export class Workshop {
     return execFileSync('sh', ['-ec', command], options);
   }
 
-  ask(words) {
-    return JSON.parse(this.shell(`buildtally --json ${words}`));
+  /** The output of a question, which both browsers' checks ask. */
+  printed(command) {
+    if (!this.outputs.has(command)) this.outputs.set(command, this.shell(command));
+    return this.outputs.get(command);
   }
 
   /** The daemon's sanitizers report to files, and any such file fails the tests. */
@@ -52,31 +55,6 @@ export class Workshop {
     rmSync(this.directory, { recursive: true });
     assert.equal(findings, '');
   }
-}
-
-const PROJECT = {
-  'CMakeLists.txt': `cmake_minimum_required(VERSION 3.22)
-    project(p CXX)
-    add_executable(app main.cpp core/words.cpp core/deep/numbers.cpp)`,
-  '.gitignore': 'build\n*.html\n',
-  'core/shared.h': '#pragma once\n#include <string>\n#include <vector>\n',
-  'core/words.cpp': '#include "shared.h"\nint words() { return int(std::vector<std::string>(3).size()); }\n',
-  'core/deep/numbers.cpp':
-    '#include "../shared.h"\nint numbers(int n) { std::vector<int> v; v.resize(n); return v[0]; }\n',
-  'main.cpp': 'int words();\nint main() { return words(); }\n',
-};
-
-/** Builds two commits in `p/build`. The second makes a header include <regex>. */
-export function buildProject(workshop) {
-  const commit = (subject) =>
-    `git add -A; git -c user.name=t -c user.email=t@example.invalid commit -qm '${subject}'`;
-  for (const [name, text] of Object.entries(PROJECT)) workshop.write(`p/${name}`, text);
-  workshop.shell(`cd p; git init -q; ${commit('Start')}
-    cmake -B build -G Ninja -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \\
-      '-DCMAKE_CXX_FLAGS=-ftime-trace -O1' '-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld-19 -Wl,--time-trace'
-    buildtally run -- ninja -C build
-    echo '#include <regex>' >>core/shared.h; ${commit('Match <b>patterns</b>')}
-    buildtally run -- ninja -C build`);
 }
 
 /** Puppeteer's own settings turn off most of what a browser does by itself; these turn off the rest. */
@@ -124,7 +102,7 @@ export async function withBrowser(name, use) {
   const browser = await puppeteer.launch({ executablePath, timeout: 120000, ...BROWSERS[name] });
   try {
     const [page] = await browser.pages();
-    page.setDefaultTimeout(120000);
+    page.setDefaultTimeout(20000);
     await use(page);
   } finally {
     await browser.close();
@@ -147,8 +125,7 @@ export async function withReport(page, file, use) {
     pageerror: (error) => faults.push(error.stack),
     console: (message) => message.type() === 'error' && faults.push(message.text()),
     dialog: (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss(),
-    request: (request) =>
-      [address, 'data:,'].includes(request.url().split('#')[0]) || faults.push(request.url()),
+    request: (request) => request.url().startsWith(address) || /^(data|blob):/.test(request.url()) || faults.push(request.url()),
   });
   await page.setViewport(DESKTOP);
   for (const [event, listener] of listeners) page.on(event, listener);

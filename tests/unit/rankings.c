@@ -1,4 +1,5 @@
 #include "analysis/breakdown.h"
+#include "analysis/bulk_breakdown.h"
 #include "analysis/dependents.h"
 #include "analysis/top_k.h"
 #include "analysis/unit_totals.h"
@@ -149,6 +150,44 @@ START_TEST(a_header_is_broken_down_by_includer_included_and_unit)
 }
 END_TEST
 
-SUITE("rankings", names_break_ties_and_hidden_rows_still_count, the_top_is_the_start_of_the_whole_ranking,
+START_TEST(many_templates_are_broken_down_at_once_and_recursion_counts_once)
+{
+    /* 1 sets off 2, which sets off 1 again, and 3. Then 2 stands alone. */
+    static const struct span spans[] = {{0, 100, EVENT_INSTANTIATE_CLASS, 1, 0},
+                                        {0, 60, EVENT_INSTANTIATE_CLASS, 2, 1},
+                                        {0, 20, EVENT_INSTANTIATE_CLASS, 1, 2},
+                                        {60, 30, EVENT_INSTANTIATE_CLASS, 3, 1},
+                                        {100, 7, EVENT_INSTANTIATE_CLASS, 2, 0}};
+    struct buffer packed = {0};
+    struct pack_writer writer = pack_begin(SPAN_TEMPLATE, &packed);
+    for (size_t i = 0; i < COUNT_OF(spans); i++)
+        pack_span(&writer, &spans[i]);
+    const struct slice value = pack_end(&writer);
+    struct bulk_breakdown bulk = {SPAN_TEMPLATE, .last_key = 3, .most_keys = 1, .most_units = 1};
+    bulk_breakdown_want(&bulk, 1);
+    bulk_breakdown_want(&bulk, 2);
+    for (uint32_t unit = 5; unit <= 6; unit++) {
+        ck_assert(bulk_breakdown_add_spans(&bulk, value));
+        bulk_breakdown_end_compile(&bulk, unit);
+    }
+    bulk_breakdown_finish(&bulk);
+    static const char *const expected[][PART_COUNT] = {{"0:200x2 +0:0", "2:120x2 +1:60", "5:100x1 +1:100"},
+                                                       {"1:120x2 +1:14", "1:40x2 +0:0", "5:67x1 +1:67"}};
+    for (size_t i = 0; i < COUNT_OF(expected) * PART_COUNT; i++) {
+        const struct top_rows *top = &bulk.subjects.items[i / PART_COUNT].parts[i % PART_COUNT];
+        const struct timed_key *row = top->rows.items;
+        ck_assert_str_eq(arena_format(&scratch, "%u:%" PRId64 "x%u +%" PRId64 ":%" PRId64, row->key,
+                                      row->total_us, row->units, top->rest_count, top->rest_us),
+                         expected[i / PART_COUNT][i % PART_COUNT]);
+    }
+    bulk.last_key = 2;
+    ck_assert(!bulk_breakdown_add_spans(&bulk, value));
+    bulk_breakdown_release(&bulk);
+    free(packed.items);
+}
+END_TEST
+
+SUITE("rankings", many_templates_are_broken_down_at_once_and_recursion_counts_once,
+      names_break_ties_and_hidden_rows_still_count, the_top_is_the_start_of_the_whole_ranking,
       compiles_add_up_by_unit_and_by_directory, a_unit_depends_on_a_directory_once_and_not_through_its_source,
       a_header_is_broken_down_by_includer_included_and_unit)

@@ -18,9 +18,13 @@ static uint32_t node_of_edge(uint32_t edge)
     return edge - 1;
 }
 
+/* A trace is named after the object's stem or, by the CMake module, after its whole name. */
 static uint32_t unit_of(const struct loader *loader, const char *output, enum step_kind kind)
 {
-    return kind == STEP_COMPILE ? index_get(&loader->units_by_stem, build_tree_stem(output)) : NO_INDEX;
+    if (kind != STEP_COMPILE)
+        return NO_INDEX;
+    const uint32_t unit = index_get(&loader->units_by_stem, digest_text(output));
+    return unit != NO_INDEX ? unit : index_get(&loader->units_by_stem, build_tree_stem(output));
 }
 
 static void take_log(struct steps *steps, const struct loader *loader, bool has_graph)

@@ -1,5 +1,6 @@
 #include "commands/costs/ranking.h"
 
+#include "commands/costs/name_search.h"
 #include "store/names.h"
 #include "store/versions.h"
 
@@ -38,9 +39,8 @@ static struct ids find_allowed_keys(const struct database *database, const struc
     if (!spec->pattern)
         return list.keys;
     struct ids matches = {0};
-    database_visit_names(database, spec->span_kind, spec->grouping,
-                         spec->keys || spec->only_project ? &list.keys : NULL, spec->pattern, add_named_key,
-                         &matches);
+    name_search(database, spec->span_kind, spec->grouping,
+                spec->keys || spec->only_project ? &list.keys : NULL, spec->pattern, add_named_key, &matches);
     free(list.keys.items);
     return matches;
 }

@@ -2,6 +2,7 @@
 
 #include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "commands/costs/name_search.h"
 #include "commands/costs/ranking_table.h"
 
 enum fit { FIT_NONE, FIT_PART, FIT_END, FIT_WHOLE };
@@ -117,7 +118,7 @@ bool subject_find(struct query *query, struct selection *selection, const char *
                                 kind != SPAN_HEADER && strstr(wanted, "<$>") ? GROUP_TEMPLATE : GROUP_NONE,
                                 FIT_NONE,
                                 {0}};
-        database_visit_names(selection->database, kind, search.grouping, NULL, wanted, consider, &search);
+        name_search(selection->database, kind, search.grouping, NULL, wanted, consider, &search);
         arena_adopt(query->arena, search.keys.items);
         best = search.fit > best.fit ? search : best;
     }

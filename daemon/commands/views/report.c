@@ -1,5 +1,4 @@
 /* `report`: one HTML page that holds its style, its script, and the data that it draws. */
-#include ""
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "commands/advice/advise.h"
