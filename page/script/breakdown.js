@@ -166,7 +166,7 @@ function breakdownCards(list, position) {
     phasesUs && phasesCard(phasesTable(phasesUs, wholeUs), `its ${formatTime(wholeUs)}`),
     ...(list.id === 'headers' ? includeCards(key) : []),
     ...kinds.map((kind, i) => kind && partCard(kind, parts[i], wholeUs)),
-    list.id === 'headers' && keepingLinesCard(key, name),
+    list.id === 'headers' && includingLinesCard(key, name),
   ];
   return [
     html('div', { class: 'columns' }, cards),

@@ -106,7 +106,7 @@ async function detailView(id, name) {
   await unpack([
     id,
     members ?? id,
-    'keeping-lines',
+    'including-lines',
     ...groups,
     ...breakdownBlocks(id),
     ...(root ? flameBlocks(root) : []),

@@ -99,9 +99,9 @@ function includeCards(key) {
  * @param {number} key
  * @param {string} name
  */
-function keepingLinesCard(key, name) {
+function includingLinesCard(key, name) {
   /** @type {Reply | undefined} */
-  const reply = dataOf('keeping-lines')[key];
+  const reply = dataOf('including-lines')[key];
   const title = 'Lines that keep it in';
   if (!reply)
     return card(title, showCommand('These are left out, as finding them reads the whole build.', name));

@@ -91,7 +91,7 @@ function largeUnit(unit) {
   ];
   let atUs = 20000;
   for (let i = 0; i < LARGE.templatesOfUnit; i++) {
-    const us = 1500 + i * LARGE.units + unit;
+    const us = 1500 + unit * LARGE.templatesOfUnit + i;
     const argument = `a<b<c<d<${'Padding, '.repeat(14)}Tag${unit}, Kind${i}>>>>`;
     spans.push(['InstantiateClass', atUs + 1, 600, 'std::vector<int, std::allocator<int> >']);
     spans.push(['InstantiateClass', atUs, us, `app::Box${i % 3}<${argument}>`]);

@@ -125,7 +125,8 @@ export async function withReport(page, file, use) {
     pageerror: (error) => faults.push(error.stack),
     console: (message) => message.type() === 'error' && faults.push(message.text()),
     dialog: (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss(),
-    request: (request) => request.url().startsWith(address) || /^(data|blob):/.test(request.url()) || faults.push(request.url()),
+    request: (request) =>
+      request.url().startsWith(address) || /^(data|blob):/.test(request.url()) || faults.push(request.url()),
   });
   await page.setViewport(DESKTOP);
   for (const [event, listener] of listeners) page.on(event, listener);

@@ -2,6 +2,7 @@
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "commands/advice/advise.h"
+#include "commands/advice/includes.h"
 #include "commands/advice/timeline.h"
 #include "commands/costs/rankings.h"
 #include "commands/costs/summary.h"
@@ -121,7 +122,7 @@ static void add_view(struct page *page, const char *id, view_writer write)
     reply_release(&answer.reply);
 }
 
-static void add_keeping_lines(struct page *page)
+static void add_including_lines(struct page *page)
 {
     const struct ids *slowest = &page->lists[LIST_HEADERS].slowest;
     const size_t count =
@@ -130,12 +131,12 @@ static void add_keeping_lines(struct page *page)
     for (size_t i = 0; i < count && i < slowest->count; i++) {
         struct answer answer;
         answer_begin(&answer, page->query);
-        show_keeping_lines(&answer.query, &page->selection, slowest->items[i], LINES_OF_HEADER);
+        show_including_lines(&answer.query, &page->selection, slowest->items[i], LINES_OF_HEADER);
         blocks_add_integer(&page->blocks, i ? ",\"" : "\"", slowest->items[i]);
         blocks_add_answer(&page->blocks, "\":", &answer, true);
         reply_release(&answer.reply);
     }
-    blocks_finish(&page->blocks, "}", "keeping-lines");
+    blocks_finish(&page->blocks, "}", "including-lines");
 }
 
 static void add_about(struct page *page)
@@ -160,7 +161,7 @@ static void add_rankings(struct page *page)
     const struct report_units units = report_add_units(&page->blocks, page->query, &page->selection);
     report_lists_open(page->lists, page->query, &page->selection, page->wanted->ranking_rows);
     report_add_breakdowns(&page->blocks, &page->selection, &units, page->lists);
-    add_keeping_lines(page);
+    add_including_lines(page);
     add_view(page, "headers-project", write_project_headers);
     add_view(page, "passes", write_passes);
     report_lists_write(page->lists, &page->selection, &page->blocks);

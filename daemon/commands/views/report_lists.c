@@ -6,7 +6,7 @@
 /* Names are most of a report's size, and a build of 10,000 units has some 200 MB of them. */
 enum {
     LONGEST_WHOLE_LIST = 30000,
-    ROWS_OF_CUT_LIST = 5000,
+    ROWS_OF_CUT_LIST = 10000,
     ROWS_OF_CUT_HEADERS = LONGEST_WHOLE_LIST, /* Paths are short. */
 };
 
