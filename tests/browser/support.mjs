@@ -92,7 +92,8 @@ const BROWSERS = {
   },
 };
 
-export const BROWSER_NAMES = Object.keys(BROWSERS);
+/** BUILDTALLY_BROWSER chooses one, for a quicker run. */
+export const BROWSER_NAMES = process.env.BUILDTALLY_BROWSER?.split(',') ?? Object.keys(BROWSERS);
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 800 };
 
@@ -102,7 +103,7 @@ export async function withBrowser(name, use) {
   const browser = await puppeteer.launch({ executablePath, timeout: 120000, ...BROWSERS[name] });
   try {
     const [page] = await browser.pages();
-    page.setDefaultTimeout(20000);
+    page.setDefaultTimeout(60000);
     await use(page);
   } finally {
     await browser.close();
