@@ -61,13 +61,22 @@ int64_t file_signature(const char *path, struct stat *status)
     return mixed ? (int64_t)mixed : 1;
 }
 
+static int refuse_kind(const char *path, struct error *err)
+{
+    error_set(err, ERROR_BAD_INPUT, "'%s' is not a regular file", path);
+    return -1;
+}
+
 int file_open(const char *path, struct stat *status, struct error *err)
 {
+    /* Even to open a named pipe would release its writer, and leave its real reader waiting. */
+    if (stat(path, status) == 0 && !S_ISREG(status->st_mode))
+        return refuse_kind(path, err);
     const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
     if (fd < 0 || fstat(fd, status) != 0)
         error_system(err, "cannot open '%s'", path);
     else if (!S_ISREG(status->st_mode))
-        error_set(err, ERROR_BAD_INPUT, "'%s' is not a regular file", path);
+        (void)refuse_kind(path, err);
     else
         return fd;
     if (fd >= 0)

@@ -46,7 +46,7 @@ static bool create_table(enum program program)
         return false;
     step.table = descriptor_raise(shared_table_create(), F_DUPFD_CLOEXEC);
     const char *prefix = arena_format(&arena, "%s/%" PRId64 "-%d", directory, clock_epoch_us(), getpid());
-    const char *cwd = arena_adopt(&arena, getcwd(NULL, 0));
+    const char *cwd = arena_adopt(&arena, realpath(".", NULL));
     return cwd && shared_table_add(step.table, STEP_DIRECTORY, cwd) &&
            shared_table_add(step.table, STEP_PREFIX, prefix) &&
            (!is_launcher(program) || shared_table_add(step.table, STEP_LAUNCHER, path_base(step.executable)));

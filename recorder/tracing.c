@@ -159,8 +159,13 @@ static bool can_load(const struct step *step, const char *plugin)
     return false;
 }
 
-static void add_gcc_trace(const struct step *step, struct strings *options)
+static void add_gcc_trace(const struct step *step, const struct call *call, struct strings *options)
 {
+    if (call_has_option(call, ANY_OF("-fverbose-asm"))) {
+        step_tell(step, STEP_NOTE,
+                  "the assembly would name the plugin; build without -fverbose-asm to trace it");
+        return;
+    }
     const char *driver = step_get(step, STEP_DRIVER);
     const char *plugin = driver ? probe_gcc_plugin(step, driver) : NULL;
     const char *path = plugin && can_load(step, plugin) ? capture_open(step, CAPTURE_TRACE) : NULL;
@@ -176,7 +181,7 @@ struct strings tracing_for_gcc_frontend(const struct step *step, const struct ca
     if (!call->is_step || !is_understood(step, call))
         return options;
     if (needs_trace(step, call))
-        add_gcc_trace(step, &options);
+        add_gcc_trace(step, call, &options);
     const bool has_variable = getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES");
     const char *depfile = needs_depfile(call) && !has_variable ? capture_open(step, CAPTURE_DEPFILE) : NULL;
     if (depfile)

@@ -79,7 +79,8 @@ START_TEST(gcc_is_traced_and_leaves_the_same_files)
 {
     assert_traced_and_unchanged("gcc");
     const cJSON *steps =
-        recorded_as_plain("gcc -Wp,-MMD,kernel.d -c a.c\nDEPENDENCIES_OUTPUT=old.d gcc -c a.c");
+        recorded_as_plain("gcc -Wp,-MMD,kernel.d -c a.c\nDEPENDENCIES_OUTPUT=old.d gcc -c a.c\n"
+                          "gcc -S -fverbose-asm b.c");
     ck_assert_str_eq(recorded_file(steps, "0.depfile"), read_text("tree/kernel.d"));
 }
 END_TEST

@@ -72,6 +72,12 @@ START_TEST(odd_surroundings_fail_nothing)
 }
 END_TEST
 
+START_TEST(options_in_a_named_pipe_are_left_for_the_compiler)
+{
+    recorded_run("mkfifo options; echo '-c b.c' >options & timeout 60 clang-19 @options; test -s b.o");
+}
+END_TEST
+
 START_TEST(programs_with_a_sanitizer_still_start)
 {
     write_text("tree/plain.c", "int main(void) { return 0; }\n");
@@ -143,7 +149,8 @@ SUITE("run_safety", a_failed_compile_keeps_its_status_and_its_message,
       a_signal_reaches_the_compiler_and_its_caller_sees_it,
       a_signal_for_the_whole_group_leaves_no_temporary_file, a_killed_supervisor_takes_the_compiler_with_it,
       a_directory_that_goes_in_mid_compile_fails_nothing, a_full_disk_fails_nothing_and_keeps_no_half_files,
-      odd_surroundings_fail_nothing, programs_with_a_sanitizer_still_start,
-      programs_of_32_bits_start_without_a_warning, the_users_own_preload_stays_and_a_nested_run_records_once,
+      odd_surroundings_fail_nothing, options_in_a_named_pipe_are_left_for_the_compiler,
+      programs_with_a_sanitizer_still_start, programs_of_32_bits_start_without_a_warning,
+      the_users_own_preload_stays_and_a_nested_run_records_once,
       a_process_that_outlives_the_run_records_nothing, it_may_be_installed_under_a_path_with_spaces,
       steps_are_recorded_once_a_late_daemon_has_answered)
