@@ -52,6 +52,32 @@ const char *key_shown(const char *text, const char *build_prefix, struct arena *
     return arena_adopt(arena, buffer_text(&shown));
 }
 
+/* Only where `old` ends at the end of a path component. */
+static const char *replace_root(const char *text, const char *old, const char *new, struct arena *arena)
+{
+    struct buffer out = {0};
+    for (const char *found = NULL; old && *old && new && (found = strstr(text, old));
+         text = found + strlen(old)) {
+        const bool is_whole = strchr("/ =\"", found[strlen(old)]) != NULL;
+        buffer_add(&out, text, (size_t)(found - text));
+        buffer_add_text(&out, is_whole ? new : old);
+    }
+    buffer_add_text(&out, text);
+    return arena_adopt(arena, buffer_text(&out));
+}
+
+const char *roots_mark_in_flags(const struct roots *roots, const char *flags, struct arena *arena)
+{
+    if (!text_same(roots->origin, roots->source))
+        flags = replace_root(flags, roots->origin, "$BUILD", arena);
+    return replace_root(flags, roots->source, "$SOURCE", arena);
+}
+
+const char *roots_expand_in_flags(const struct roots *roots, const char *flags, struct arena *arena)
+{
+    return replace_root(replace_root(flags, "$BUILD", roots->origin, arena), "$SOURCE", roots->source, arena);
+}
+
 bool key_is_in_source(const char *key)
 {
     return !path_is_absolute(key) && !text_starts(key, BUILD_MARK);

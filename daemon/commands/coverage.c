@@ -8,8 +8,10 @@ static void count_entries(struct coverage *coverage, const struct state_entries 
     for (const struct state_entry *entry = entries->items; entry < VECTOR_END(entries); entry++) {
         if (entry->status >= UNIT_STATUS_COUNT)
             continue;
-        const char **example = &coverage->examples[entry->status];
-        coverage->counts[entry->status]++;
+        const enum unit_status status =
+            entry->status == UNIT_RESTORED || entry->status == UNIT_REBUILT ? UNIT_STALE : entry->status;
+        const char **example = &coverage->examples[status];
+        coverage->counts[status]++;
         coverage->misnaming_units += entry->compile.misnames_headers;
         /* An optional unit often shares its source with one that is built. */
         const char *name =

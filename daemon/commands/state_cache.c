@@ -62,7 +62,7 @@ struct state_cache {
     struct buffer texts; /* Which the entries point into. */
 };
 
-enum { TEXTS_PER_ENTRY = 5 };
+enum { TEXTS_PER_ENTRY = 6 };
 
 struct entry_texts {
     const char **items[TEXTS_PER_ENTRY];
@@ -71,7 +71,7 @@ struct entry_texts {
 static struct entry_texts texts_of(struct state_entry *entry)
 {
     return (struct entry_texts){
-        {&entry->trace, &entry->source, &entry->target, &entry->problem, &entry->name}};
+        {&entry->trace, &entry->output, &entry->source, &entry->target, &entry->problem, &entry->name}};
 }
 
 struct state_cache *state_cache_create(void)

@@ -24,6 +24,7 @@ static const struct {
     [UNIT_COPY] = {"copies", "left out: second copy of a trace"},
     [UNIT_VANISHED] = {"vanished", "left out: its trace was deleted"},
     [UNIT_OPTIONAL] = {"optional", "no trace: optional, and not built"},
+    [UNIT_OUTDATED] = {"outdated", "counted, but not built since an input or a flag changed"},
 };
 
 static void put(cJSON *object, const char *key, struct cell value)

@@ -27,7 +27,9 @@ bool build_tree_is_probe(const char *path)
     const char *slash = folder ? strchr(folder, '/') : NULL;
     return (slash && (slash - folder < 4 || !text_starts(slash - 4, ".dir/"))) ||
            strstr(path, "CMakeFiles/cmTC_") || strstr(path, "meson-private/") ||
-           text_starts(path_base(path), "conftest");
+           strstr(path, ".sconf_temp/") || strstr(path, ".conf_check_") || strstr(path, "config.tests/") ||
+           strstr(path, "conftest.dir/") || text_starts(path_base(path), "conftest") ||
+           text_ends(path, "-conftest.json");
 }
 
 bool build_tree_is_object(const char *path)

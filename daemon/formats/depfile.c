@@ -63,7 +63,8 @@ bool depfile_parse(struct depfile *depfile, const char *text, struct arena *aren
     struct buffer word = {0};
     bool is_target = true;
     text = text_skip_bom(text);
-    for (const char *at = skip_blanks(text + strspn(text, " \t\r\n")); *at && *at != '\n';) {
+    const char *at = skip_blanks(text + strspn(text, " \t\r\n"));
+    while (*at && *at != '\n') {
         at = take_word(at, is_target, &word);
         if (word.count && !is_target)
             VECTOR_PUSH(&depfile->inputs, arena_copy(arena, word.items, word.count));
@@ -74,6 +75,7 @@ bool depfile_parse(struct depfile *depfile, const char *text, struct arena *aren
             at = skip_blanks(at + 1);
         }
     }
+    depfile->rest = at;
     free(word.items);
     arena_adopt(arena, (void *)depfile->inputs.items);
     return depfile->target && depfile->inputs.count;

@@ -75,7 +75,7 @@ static void count_compile(struct db_writer *writer, const struct compile *compil
     writer->last_built_us = max_i64(writer->last_built_us, compile->began_us);
 }
 
-static void save_unit(struct db_writer *writer, struct unit *unit)
+void db_writer_save_unit(struct db_writer *writer, struct unit *unit)
 {
     if (!unit->stored.id)
         unit->stored.id = ++writer->last_unit_id;
@@ -96,7 +96,8 @@ void db_writer_add_compile(struct db_writer *writer, struct unit *unit, struct c
     store_add_compile(writer->store, compile, packed);
     unit->stored.compile = *compile;
     unit->stored.flags_digest = unit->command ? unit->command->flags_digest : 0;
-    save_unit(writer, unit);
+    unit->has_old_inputs = unit->is_compile_unsaved = false;
+    db_writer_save_unit(writer, unit);
     if (compile->role == ROLE_GOOD) {
         count_compile(writer, compile);
         /* It will almost surely be in the state, and adding it now saves reading its spans back. */
@@ -121,10 +122,12 @@ static void put_unit(struct db_writer *writer, struct unit *unit)
     const struct compile wanted = unit_status_counts(status) ? stored->compile : (struct compile){0};
     totals_replace(&writer->totals, &unit->counted, &wanted, NULL);
     unit->counted = wanted;
-    if (stored->id ? unit->is_unsaved : status != UNIT_NONE)
-        save_unit(writer, unit);
+    if (stored->id ? unit->is_unsaved : status != UNIT_NONE || stored->content == CONTENT_PART)
+        db_writer_save_unit(writer, unit);
     if (status != stored->status || wanted.id != stored->counted_compile) {
-        writer->has_cache_hits |= status == UNIT_STALE && wanted.id != stored->counted_compile;
+        writer->has_cache_hits |=
+            status == UNIT_REBUILT ||
+            ((status == UNIT_STALE || status == UNIT_RESTORED) && wanted.id != stored->counted_compile);
         store_set_unit_status(writer->store, stored->id, db_writer_open_build(writer), status, wanted.id);
         stored->status = status;
         stored->counted_compile = wanted.id;
@@ -143,8 +146,7 @@ static void put_build_sums(struct db_writer *writer, const struct units *units)
         const struct compile *compile = &unit->counted;
         build->gaps +=
             unit_status_is_missed(unit->stored.status) && (unit->stored.compile.id || unit->is_missing);
-        build->outdated += compile->id && unit->stored.flags_digest && unit->command &&
-                           unit->stored.flags_digest != unit->command->flags_digest;
+        build->outdated += unit_currency(unit->stored.status) == CURRENCY_OUTDATED;
         build_count_in_state(build, compile);
     }
     store_put_build(writer->store, build);
@@ -186,15 +188,10 @@ void db_writer_record_content(struct db_writer *writer, const struct units *unit
     struct build *build = &writer->ended;
     if (!build->id)
         return;
-    bool has_stale_units = false;
-    for (size_t i = 0; i < units->count; i++)
-        has_stale_units |= units->items[i]->stored.status == UNIT_STALE;
     struct ids versions = {0};
     store_project_versions(writer->store, &versions);
     build->content = store_intern_set(writer->store, &versions);
     free(versions.items);
-    /* A cache hit leaves an older compile in the state, though its unit is up to date. */
-    build->outdated = has_stale_units ? 0 : max_i64(build->outdated, store_count_outdated(writer->store));
     if (!build->outdated && build_files_has_repository(units->files))
         build->outdated = generators_missed_edit(units->files, build->began_us);
     build->stage = BUILD_RECORDED;

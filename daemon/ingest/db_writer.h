@@ -28,6 +28,8 @@ struct build_work db_writer_work(const struct db_writer *writer);
 
 /* The open build's id. Opens one if there is none. */
 int64_t db_writer_open_build(struct db_writer *writer);
+/* Gives the unit its id, if it has none. */
+void db_writer_save_unit(struct db_writer *writer, struct unit *unit);
 /* Stores `compile`, and makes it the unit's latest. */
 void db_writer_add_compile(struct db_writer *writer, struct unit *unit, struct compile *compile,
                            const struct packed *packed);

@@ -2,6 +2,7 @@
 
 #include "buildtally/file.h"
 #include "formats/build_tree.h"
+#include "ingest/step/side_traces.h"
 #include "model/language.h"
 
 static enum file_event_kind classify(const char *path, enum file_change change)
@@ -15,7 +16,7 @@ static enum file_event_kind classify(const char *path, enum file_change change)
         return FILE_EVENT_OBJECT;
     if (change == FILE_CLOSED && strcmp(path_base(path), NINJA_LOG) == 0)
         return FILE_EVENT_LOG_CLOSED;
-    if (strcmp(extension, ".d") == 0)
+    if (text_is_any(extension, ANY_OF(".d", ".Po", ".Plo", ".Tpo")))
         return FILE_EVENT_DEPFILE;
     if (text_is_any(extension, others) || language_is_source(path) || language_is_header(path))
         return FILE_EVENT_OTHER;
@@ -69,6 +70,7 @@ void file_event_mark(const struct file_event *event, struct step_facts *facts, s
 {
     const struct unit *unit = NULL;
     struct units *units = facts->units;
+    units->has_device_traces |= event->path && side_trace_is_of_device(event->path);
     switch (event->kind) {
     case FILE_EVENT_TRACE_CLOSED: /* Two writes within one tick of the clock can leave the same signature. */
         trace_batch_add(batch, event->path, 0);

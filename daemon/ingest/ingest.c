@@ -6,20 +6,26 @@
 #include "ingest/commit/identify.h"
 #include "ingest/file_events.h"
 #include "ingest/project/generators.h"
+#include "ingest/record_import.h"
+#include "ingest/step/old_inputs.h"
+#include "ingest/step/outputs.h"
 #include "ingest/step/project_roots.h"
 #include "ingest/step/unit_status.h"
-#include "ingest/trace_import.h"
 #include "os/process.h"
 
 #include <assert.h>
+#include <unistd.h>
 
 /* While nobody asks, compiles share a commit for this long, since they change mostly the same rows. */
 enum { COMMIT_DELAY_US = 3000000, WAKE_MS = 1000 };
+/* No event tells of a record, so during a run they are looked for this often. */
+enum { RUN_WAKE_MS = 100 };
 
 /* The parts, in the order in which a file passes through them. Only this file sees them all. */
 struct ingest {
     struct file_events events;
-    struct trace_batch batch;
+    struct record_files records;
+    struct trace_batch batch, held;
     struct build_files files;
     struct names names;
     struct versions versions;
@@ -35,6 +41,7 @@ struct ingest {
     struct ingest_progress *progress;
     bool has_changes;             /* Something has happened that read_changes() has not seen. */
     int64_t uncommitted_since_us; /* On the steady clock; 0 when all is committed. */
+    bool has_records;             /* The open run has left some. */
     int64_t generation;
 };
 
@@ -55,6 +62,7 @@ static bool load(struct ingest *ingest, const char *directory, struct error *err
     ingest->identifier =
         (struct identifier){.store = store, .files = files, .inputs = &ingest->configure_inputs};
     ingest->has_changes = true;
+    record_files_open(&ingest->records, store_path(store));
 
     store_begin(store);
     files->layout = store_layout(store, &files->arena);
@@ -68,7 +76,9 @@ static bool load(struct ingest *ingest, const char *directory, struct error *err
 static void unload(struct ingest *ingest)
 {
     file_events_release(&ingest->events);
+    record_files_release(&ingest->records);
     trace_batch_release(&ingest->batch);
+    trace_batch_release(&ingest->held);
     build_files_release(&ingest->files);
     names_release(&ingest->names);
     versions_release(&ingest->versions);
@@ -90,13 +100,18 @@ static void begin_change(struct ingest *ingest)
 static bool commit(struct ingest *ingest, struct error *err)
 {
     ingest->uncommitted_since_us = 0;
-    return store_end(ingest->store, err);
+    if (!store_end(ingest->store, err))
+        return false;
+    if (!ingest->progress->is_cancelled)
+        record_files_delete_taken(&ingest->records);
+    return true;
 }
 
 static void refresh_build_files(struct ingest *ingest, enum tool_state tool)
 {
     struct build_files *files = &ingest->files;
     step_facts_begin_pass(&ingest->facts, tool);
+    ingest->facts.is_in_run = ingest->life.runs > 0;
     if (build_files_refresh_commands(files)) {
         files->is_reconfigured &= !ingest->life.is_scanning;
         units_take_commands(&ingest->units);
@@ -114,7 +129,7 @@ static void update_state(struct ingest *ingest, enum tool_state tool)
     assert(ingest->uncommitted_since_us);
     refresh_build_files(ingest, tool);
     unit_status_update(&ingest->facts);
-    usage_attach(&ingest->usage, ingest->life.runs > 0);
+    usage_attach(&ingest->usage);
     if (ingest->units.has_new_sources && !ingest->files.commands.entries.count)
         project_roots_update(&ingest->units);
     db_writer_put_state(&ingest->writer, &ingest->units);
@@ -127,8 +142,19 @@ static void capture_configure_inputs(struct ingest *ingest)
         configure_inputs_capture(&ingest->configure_inputs, &ingest->writer.build);
 }
 
+/* The compiles that a scan finds may be of many builds, of which the last one counts. */
+static void mark_outdated(struct ingest *ingest)
+{
+    const struct db_writer *writer = &ingest->writer;
+    if (old_inputs_mark(&ingest->facts, writer->build.origin == ORIGIN_SCAN ? writer->last_built_us
+                                                                            : writer->build.began_us)) {
+        unit_status_update(&ingest->facts);
+        db_writer_put_state(&ingest->writer, &ingest->units);
+    }
+}
+
 /* The stored state must be up to date. */
-static void end_build(struct ingest *ingest)
+static void close_build(struct ingest *ingest)
 {
     capture_configure_inputs(ingest);
     db_writer_end_build(&ingest->writer, ingest->files.log_written_us);
@@ -138,6 +164,12 @@ static void end_build(struct ingest *ingest)
     step_facts_forget_paths(&ingest->facts);
     names_forget_paths(&ingest->names);
     versions_next_build(&ingest->versions);
+}
+
+static void end_build(struct ingest *ingest)
+{
+    mark_outdated(ingest);
+    close_build(ingest);
 }
 
 /* Returns true if the event ends the open build. */
@@ -170,24 +202,52 @@ static pid_t find_tool(const struct ingest *ingest)
                                               : process_find_build_tool(ingest->files.layout.roots.build);
 }
 
-/* Reads the new traces. Other changes can wait for the next commit. */
-static bool read_changes(struct ingest *ingest, struct error *err)
+static struct importer importer_of(struct ingest *ingest)
 {
-    if (!ingest->has_changes)
-        return true;
-    ingest->has_changes = false;
-    ingest->generation++;
-    apply(ingest, BUILD_EVENT_FILES_CHANGED, 0);
-    if (ingest->batch.files.count && !notify(ingest, BUILD_EVENT_TOOL_SEEN, find_tool(ingest), err))
+    return (struct importer){&ingest->batch, &ingest->facts, &ingest->usage, &ingest->writer,
+                             ingest->progress};
+}
+
+static bool import_steps(struct ingest *ingest, struct step_records records, enum ingest_need need,
+                         struct error *err)
+{
+    const struct importer importer = importer_of(ingest);
+    /* Ending a build commits, which would delete the records. A first tool ends none. */
+    if (!records.count && !notify(ingest, BUILD_EVENT_TOOL_SEEN, find_tool(ingest), err))
         return false;
+    if (records.count && ingest->life.tool_state == TOOL_ABSENT)
+        apply(ingest, BUILD_EVENT_TOOL_SEEN, find_tool(ingest));
     begin_change(ingest);
-    if (ingest->batch.files.count) {
-        refresh_build_files(ingest, ingest->life.tool_state);
-        trace_import(&ingest->batch, &ingest->facts, &ingest->usage, &ingest->writer, ingest->progress);
-        if (ingest->writer.build.compiles)
-            capture_configure_inputs(ingest);
+    refresh_build_files(ingest, ingest->life.tool_state);
+    ingest->has_records |= records.count && ingest->life.runs;
+    if (ingest->life.runs && (ingest->has_records || need == NEED_NOTHING))
+        record_import_hold(&importer, &ingest->held);
+    record_import(&importer, &ingest->records, records);
+    if (ingest->writer.build.compiles)
+        capture_configure_inputs(ingest);
+    return true;
+}
+
+/* Reads the new records and traces. Other changes can wait for the next commit. */
+static bool read_changes(struct ingest *ingest, enum ingest_need need, struct error *err)
+{
+    struct arena arena = {0};
+    const struct importer importer = importer_of(ingest);
+    record_import_let_go(&importer, &ingest->held);
+    const struct step_records records = record_files_take(&ingest->records, &arena);
+    const bool has_steps = records.count || ingest->batch.files.count;
+    bool ok = true;
+    if (has_steps || ingest->has_changes ||
+        (ingest->records.taken.texts.count && !ingest->uncommitted_since_us)) {
+        ingest->has_changes = false;
+        ingest->generation++;
+        apply(ingest, BUILD_EVENT_FILES_CHANGED, 0);
+        ok = !has_steps || import_steps(ingest, records, need, err);
+        if (ok)
+            begin_change(ingest);
     }
-    return store_ok(ingest->store, err);
+    arena_release(&arena);
+    return ok && store_ok(ingest->store, err);
 }
 
 /* A commit that changes only build files or a generator's input compiles nothing, and still gets a build. */
@@ -204,7 +264,7 @@ static bool has_reconfigured_or_generated(struct ingest *ingest)
 /* Ending the build here, before any later event, keeps it apart from one that starts at once. */
 static bool handle_log_closed(struct ingest *ingest, struct error *err)
 {
-    if (!read_changes(ingest, err))
+    if (!read_changes(ingest, NEED_NOTHING, err))
         return false;
     const pid_t tool = ingest->life.tool || ingest->writer.build.compiles ? 0 : find_tool(ingest);
     if (!ingest->writer.build.id && has_reconfigured_or_generated(ingest))
@@ -224,7 +284,7 @@ static bool closes_own_log(const struct ingest *ingest, const struct file_event 
     return event->kind == FILE_EVENT_LOG_CLOSED && text_same(event->path, log);
 }
 
-static bool handle_events(struct ingest *ingest, struct error *err)
+static bool handle_events(struct ingest *ingest, enum ingest_need need, struct error *err)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < ingest->events.count; i++) {
@@ -234,7 +294,7 @@ static bool handle_events(struct ingest *ingest, struct error *err)
         ok = !closes_own_log(ingest, event) || handle_log_closed(ingest, err);
     }
     file_events_release(&ingest->events);
-    return ok && read_changes(ingest, err);
+    return ok && read_changes(ingest, need, err);
 }
 
 static bool commit_if_due(struct ingest *ingest, enum ingest_need need, struct error *err)
@@ -261,7 +321,7 @@ static bool can_identify(const struct ingest *ingest)
 
 bool ingest_update(struct ingest *ingest, enum ingest_need need, struct error *err)
 {
-    const bool ok = handle_events(ingest, err) && commit_if_due(ingest, need, err);
+    const bool ok = handle_events(ingest, need, err) && commit_if_due(ingest, need, err);
     apply(ingest, BUILD_EVENT_UPDATE_DONE, 0);
     ingest->writer.origin = ORIGIN_WATCHED;
     ingest->progress->total = 0;
@@ -279,6 +339,8 @@ int64_t ingest_wake_in_ms(const struct ingest *ingest)
 {
     if (can_identify(ingest))
         return 0;
+    if (ingest->life.runs)
+        return RUN_WAKE_MS;
     return ingest->uncommitted_since_us ||
                    lifecycle_needs_ticks(&ingest->life, db_writer_work(&ingest->writer))
                ? WAKE_MS
@@ -298,7 +360,23 @@ bool ingest_end_build(struct ingest *ingest, struct error *err)
 
 bool ingest_begin_run(struct ingest *ingest, struct error *err)
 {
-    return notify(ingest, BUILD_EVENT_RUN_BEGAN, 0, err);
+    struct arena stale = {0};
+    if (!ingest->life.runs)
+        (void)record_files_take_notes(&ingest->records, &stale);
+    arena_release(&stale);
+    return file_make_directories(ingest->records.directory, err) &&
+           notify(ingest, BUILD_EVENT_RUN_BEGAN, 0, err);
+}
+
+/* What the run has left of its outputs is what its steps made, as when a rule strips its object. */
+static void settle_outputs(struct units *units)
+{
+    for (size_t i = 0; i < units->count; i++) {
+        if (units->items[i]->is_in_run)
+            unit_check_output(units, units->items[i]);
+        units->items[i]->needs_check |= units->items[i]->is_in_run;
+        units->items[i]->is_in_run = false;
+    }
 }
 
 bool ingest_end_run(struct ingest *ingest, bool is_abandoned, struct error *err)
@@ -306,15 +384,28 @@ bool ingest_end_run(struct ingest *ingest, bool is_abandoned, struct error *err)
     apply(ingest, BUILD_EVENT_RUN_ENDED, 0);
     if (ingest->life.runs > 0)
         return true;
+    ingest->has_records = false;
+    if (!read_changes(ingest, NEED_STATE, err))
+        return false;
     begin_change(ingest);
+    settle_outputs(&ingest->units);
     if (!is_abandoned)
         db_writer_open_build(&ingest->writer);
-    return ingest_end_build(ingest, err);
+    const bool ok = ingest_end_build(ingest, err);
+    /* The build of an abandoned run may go on. A directory that is not empty stays. */
+    if (!is_abandoned)
+        (void)rmdir(ingest->records.directory);
+    return ok;
 }
 
-const char *ingest_run_report(const struct ingest *ingest)
+const char *ingest_steps_directory(const struct ingest *ingest)
 {
-    return usage_run_report(&ingest->usage);
+    return ingest->records.directory;
+}
+
+struct strings ingest_take_notes(struct ingest *ingest, struct arena *arena)
+{
+    return record_files_take_notes(&ingest->records, arena);
 }
 
 bool ingest_follow_report(struct ingest *ingest, const char *path, struct error *err)
@@ -342,7 +433,7 @@ struct ingest *ingest_open(const char *directory, const char *database, struct i
         /* The last daemon did not see this build end, so only its files can say what it was built from. */
         store_begin(store);
         ingest->writer.build.origin = ORIGIN_SCAN;
-        end_build(ingest);
+        close_build(ingest);
         ok = commit(ingest, err);
     }
     if (ok)

@@ -47,9 +47,11 @@ int64_t ingest_wake_in_ms(const struct ingest *ingest);
 bool ingest_begin_run(struct ingest *ingest, struct error *err);
 /* A run that was not abandoned leaves a state even if it compiled nothing. */
 bool ingest_end_run(struct ingest *ingest, bool is_abandoned, struct error *err);
-/* What CC_PRINT_PROC_STAT_FILE should be during a run. The file is removed once no run is open. */
-const char *ingest_run_report(const struct ingest *ingest);
-/* Follows such a report of the user's, outside the build directory, from now on. */
+/* Where the recorder is to leave its records. It exists while a run is open. */
+const char *ingest_steps_directory(const struct ingest *ingest);
+/* Why steps of the run have no trace, each reason once. They belong to `arena`, and are not given again. */
+struct strings ingest_take_notes(struct ingest *ingest, struct arena *arena);
+/* Follows a report of clang's -fproc-stat-report, outside the build directory, from now on. */
 bool ingest_follow_report(struct ingest *ingest, const char *path, struct error *err);
 /* Ends the open build now, whatever is running, so that the present state has a number. */
 bool ingest_end_build(struct ingest *ingest, struct error *err);

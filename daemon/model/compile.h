@@ -1,4 +1,5 @@
-/* One trace of one unit: its figures, and its spans in packed form. Numbers in these enums are stored. */
+/* One step that made a unit: its figures, and the spans of its traces in packed form. Numbers in these enums
+ * are stored. */
 #pragma once
 
 #include "buildtally/text.h"
@@ -32,6 +33,9 @@ enum compile_role {
     ROLE_GOOD,     /* Only these count as work that a build did. */
 };
 
+/* A job of a traced step that left no trace, so that the figures lack its time. */
+enum untraced_job { JOB_NONE, JOB_MODULE_FRONT_END, JOB_DEVICE, UNTRACED_JOB_COUNT };
+
 enum { FIGURE_UNKNOWN = -1 };
 
 struct compile {
@@ -47,11 +51,16 @@ struct compile {
     bool misnames_headers; /* True for traces of clang 18. */
     uint32_t tool;         /* The executable, as a SPAN_OTHER name. */
     uint32_t main_file;    /* A SPAN_HEADER name; 0 if not known. */
+    /* How many were joined. With none, `total_us` is the step's time, its parts are 0, and it has no spans.
+     */
+    uint32_t traces;
+    enum untraced_job untraced_job;
 
     /* Attached when they become known. */
     uint32_t flags;                      /* A SPAN_OTHER name, or 0. */
     int64_t inputs;                      /* A set of file versions, the source first; or 0. */
     int64_t wall_us, cpu_us, peak_bytes; /* Or FIGURE_UNKNOWN. */
+    bool is_recorded;                    /* `run` saw the step, so nothing else may replace those facts. */
 };
 
 static inline bool compile_is_failed_link(const struct compile *compile)
@@ -59,7 +68,14 @@ static inline bool compile_is_failed_link(const struct compile *compile)
     return compile->kind == COMPILE_LINK && compile->role == ROLE_DOUBTFUL;
 }
 
-enum trace_content { CONTENT_NONE, CONTENT_COMPILE, CONTENT_PREPROCESS, CONTENT_DAMAGED, CONTENT_PROBE };
+enum trace_content {
+    CONTENT_NONE,
+    CONTENT_COMPILE,
+    CONTENT_PREPROCESS,
+    CONTENT_DAMAGED,
+    CONTENT_PROBE,
+    CONTENT_PART, /* A trace that belongs to a unit of another name. */
+};
 
 struct packed {
     struct slice by_kind[SPAN_KIND_COUNT];

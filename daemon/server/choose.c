@@ -122,6 +122,8 @@ const char *choose_path(const struct watches *watches, struct job *job)
     /* A plain make or a script builds where it is run. */
     if (request->command == COMMAND_RUN)
         return cwd;
+    if (request->command == COMMAND_RUN)
+        return cwd;
     error_set(&job->err, ERROR_MISSING, "no build directory is known for '%s'", cwd);
     error_hint(&job->err, "name it once with 'buildtally watch DIR', or give -C DIR");
     return NULL;

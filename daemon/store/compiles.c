@@ -27,6 +27,9 @@ static void read_compile(struct cursor *row, struct compile *compile)
     compile->wall_us = cursor_integer(row);
     compile->cpu_us = cursor_integer(row);
     compile->peak_bytes = cursor_integer(row);
+    compile->traces = cursor_id(row);
+    compile->untraced_job = cursor_id(row);
+    compile->is_recorded = cursor_integer(row);
 }
 
 void store_update_compile(struct store *store, const struct compile *compile)
@@ -40,7 +43,8 @@ void store_update_compile(struct store *store, const struct compile *compile)
                    as_integer(compile->machine_us), as_integer(compile->misnames_headers),
                    as_integer(compile->tool), as_integer(compile->main_file), as_integer(compile->flags),
                    as_integer(compile->inputs), as_integer(compile->wall_us), as_integer(compile->cpu_us),
-                   as_integer(compile->peak_bytes)));
+                   as_integer(compile->peak_bytes), as_integer(compile->traces),
+                   as_integer(compile->untraced_job), as_integer(compile->is_recorded)));
 }
 
 void store_add_compile(struct store *store, struct compile *compile, const struct packed *packed)
@@ -121,7 +125,9 @@ void store_put_unit(struct store *store, const struct stored_unit *unit)
             VALUES(as_integer(unit->id), as_text(unit->trace), as_integer(unit->source),
                    as_text(unit->target), as_integer(unit->signature), as_integer(unit->written_ns),
                    as_integer(unit->content), as_text(unit->problem), as_integer(unit->compile.id),
-                   as_integer((int64_t)unit->flags_digest)));
+                   as_integer((int64_t)unit->flags_digest), as_text(unit->output),
+                   as_integer(unit->output_source), as_integer(unit->last_step),
+                   as_integer(unit->step_ended_us), as_integer(unit->made_ns)));
 }
 
 static enum unit_status read_unit_status(struct cursor *row)
@@ -143,6 +149,11 @@ void store_visit_units(struct store *store, unit_visitor visit, void *context)
         unit.problem = cursor_text(&rows).bytes;
         rows.column++; /* Skips the compile's id, which a later column repeats. */
         unit.flags_digest = (uint64_t)cursor_integer(&rows);
+        unit.output = cursor_text(&rows).bytes;
+        unit.output_source = cursor_id(&rows);
+        unit.last_step = cursor_id(&rows);
+        unit.step_ended_us = cursor_integer(&rows);
+        unit.made_ns = cursor_integer(&rows);
         unit.status = read_unit_status(&rows);
         unit.counted_compile = cursor_integer(&rows);
         read_compile(&rows, &unit.compile);
@@ -167,6 +178,7 @@ static struct state_entries read_entries(struct cursor rows, struct arena *arena
         struct state_entry entry = {.unit = cursor_integer(&rows)};
         entry.status = read_unit_status(&rows);
         entry.trace = cursor_required_copy(&rows, arena);
+        entry.output = cursor_copy(&rows, arena);
         entry.source_id = cursor_id(&rows);
         entry.source = cursor_copy(&rows, arena);
         entry.target = cursor_copy(&rows, arena);

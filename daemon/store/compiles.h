@@ -25,14 +25,31 @@ struct packed store_all_spans(struct store *store, int64_t compile);
 /* tally_add() on the stored value. */
 void store_fold(struct store *store, struct tally *tally, const struct compile *compile, int32_t sign);
 
+/* Where a fact comes from. A later one overrules an earlier one. The numbers are stored, as are the next. */
+enum fact_source { FACT_GUESSED, FACT_FROM_BUILD_FILES, FACT_RECORDED };
+
+/* What is known of the last step that made a unit's output, or tried to. */
+enum last_step {
+    LAST_STEP_IN_TRACE, /* The file at the unit's `trace` tells, or its absence does. */
+    LAST_STEP_KEPT,     /* It is the unit's latest compile, and only the database has it. */
+    LAST_STEP_RESTORED, /* A cache had the output, and the latest compile had the same inputs and flags. */
+    LAST_STEP_CACHED,   /* A cache had the output, and no such compile is known. */
+    LAST_STEP_FAILED,
+};
+
 struct stored_unit {
     int64_t id;
-    const char *trace;
+    const char *trace;  /* Its unique name: where its trace lies, or would lie if the build wrote one. */
+    const char *output; /* Like `trace`, relative to the build directory or absolute; NULL if not known. */
+    enum fact_source output_source;
+    enum last_step last_step;
+    int64_t step_ended_us; /* 0 where only the trace tells. */
+    int64_t made_ns;       /* The output's time as that step left it; 0 if not known, or if it left none. */
     uint32_t source;
     const char *target;
-    int64_t signature, written_ns;
+    int64_t signature, written_ns; /* Of the file at `trace`, as is the next. */
     enum trace_content content;
-    const char *problem;
+    const char *problem;    /* Why the trace is damaged, or why there is none; else NULL. */
     struct compile compile; /* Its latest compile; the id is 0 if there is none. */
     uint64_t flags_digest;  /* Of its flags in the build files at that time; 0 if unknown. */
     /* In the current state. store_set_unit_status() stores these. */

@@ -46,6 +46,7 @@ void store_remove_secrets(struct store *store, struct user_home home)
     store_prune_other_names(store); /* Unused names may include the flags of deleted builds. */
     sql_run(store, SQL_HIDE_VALUES_IN_FLAGS, NO_SPAN_KIND, NO_VALUES);
     sql_run(store, SQL_HIDE_VALUES_IN_COMPILER, NO_SPAN_KIND, NO_VALUES);
+    sql_run(store, SQL_DROP_COMMANDS, NO_SPAN_KIND, NO_VALUES);
     sql_run(store, SQL_DROP_REPORT_POSITIONS, NO_SPAN_KIND, NO_VALUES);
     sql_execute(store, sql_text(store, SQL_HOME_HIDING_SCRIPT, NO_SPAN_KIND, NO_VALUES, &arena));
     /* What was deleted or replaced stays in free pages until the file is rewritten. */

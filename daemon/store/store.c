@@ -212,19 +212,40 @@ const char *store_set_aside(const char *path, struct arena *arena, struct error 
     return aside;
 }
 
+/* The paths in `folder` that start with `prefix`. Even the vector belongs to `arena`. */
+static bool list_files(const char *folder, const char *prefix, struct strings *paths, struct arena *arena)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return false;
+    for (const struct dirent *entry = NULL; (entry = readdir(listing));) {
+        const char *path = path_join(arena, folder, entry->d_name);
+        if (text_starts(path, prefix) && !text_is_any(entry->d_name, ANY_OF(".", "..")))
+            VECTOR_PUSH(paths, path);
+    }
+    arena_adopt(arena, (void *)paths->items);
+    (void)closedir(listing);
+    return true;
+}
+
+/* Also a folder of files, such as that of the recorded steps. */
+static bool delete_file(const char *path, struct arena *arena, struct error *err)
+{
+    struct strings inside = {0};
+    if (unlink(path) != 0 && errno == EISDIR && list_files(path, path, &inside, arena))
+        for (size_t i = 0; i < inside.count; i++)
+            (void)unlink(inside.items[i]); /* If one stays, so does the folder, which is reported. */
+    return remove(path) == 0 || errno == ENOENT || error_system(err, "cannot delete '%s'", path);
+}
+
 bool store_delete(const char *path, struct error *err)
 {
     struct arena arena = {0};
+    struct strings files = {0};
     const char *folder = path_parent(&arena, path);
-    DIR *listing = opendir(folder);
-    bool ok = listing || error_system(err, "cannot list '%s'", folder);
-    for (const struct dirent *entry = NULL; listing && ok && (entry = readdir(listing));) {
-        const char *file = path_join(&arena, folder, entry->d_name);
-        ok = !text_starts(file, path) || unlink(file) == 0 || errno == ENOENT ||
-             error_system(err, "cannot delete '%s'", file);
-    }
-    if (listing)
-        (void)closedir(listing);
+    bool ok = list_files(folder, path, &files, &arena) || error_system(err, "cannot list '%s'", folder);
+    for (size_t i = 0; ok && i < files.count; i++)
+        ok = delete_file(files.items[i], &arena, err);
     arena_release(&arena);
     return ok;
 }

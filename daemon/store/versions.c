@@ -31,6 +31,11 @@ bool store_version(struct store *store, uint32_t id, struct version *version, st
     return true;
 }
 
+uint32_t store_version_file(struct store *store, uint32_t id)
+{
+    return (uint32_t)sql_integer(store, SQL_VERSION, NO_SPAN_KIND, VALUES(as_integer(id)));
+}
+
 struct ids store_version_files(struct store *store, struct arena *arena)
 {
     struct ids files = {0};
@@ -66,11 +71,6 @@ void store_project_versions(struct store *store, struct ids *versions)
         VECTOR_PUSH(versions, cursor_id(&rows));
 }
 
-int64_t store_count_outdated(struct store *store)
-{
-    return sql_integer(store, SQL_COUNT_OUTDATED, NO_SPAN_KIND, NO_VALUES);
-}
-
 static void visit_versions(struct cursor rows, version_visitor visit, void *context)
 {
     while (cursor_next(&rows)) {
@@ -83,6 +83,11 @@ static void visit_versions(struct cursor rows, version_visitor visit, void *cont
 void store_visit_source_versions(struct store *store, version_visitor visit, void *context)
 {
     visit_versions(sql_select(store, SQL_SOURCE_VERSIONS, NO_SPAN_KIND, NO_VALUES), visit, context);
+}
+
+void store_visit_versions_in_use(struct store *store, version_visitor visit, void *context)
+{
+    visit_versions(sql_select(store, SQL_OWN_VERSIONS_IN_USE, NO_SPAN_KIND, NO_VALUES), visit, context);
 }
 
 void store_visit_settled_versions(struct store *store, version_visitor visit, void *context)

@@ -7,6 +7,8 @@
 /* Stores it if it is new, and returns its number. */
 uint32_t store_intern_version(struct store *store, const struct version *version);
 bool store_version(struct store *store, uint32_t id, struct version *version, struct arena *arena);
+/* 0 for a version that is not known. */
+uint32_t store_version_file(struct store *store, uint32_t id);
 /* The file of each version, by its number. The array belongs to `arena`. */
 struct ids store_version_files(struct store *store, struct arena *arena);
 /* The result belongs to `arena`. */
@@ -18,12 +20,11 @@ int64_t store_dependents(struct store *store, uint32_t file);
 /* Replaces `versions` with those under the source root that the current state depends on. */
 void store_project_versions(struct store *store, struct ids *versions);
 
-/* A lower bound on the units that were compiled with an outdated version of a project file. */
-int64_t store_count_outdated(struct store *store);
-
 typedef void (*version_visitor)(void *context, uint32_t id, int64_t hash, const char *key);
 /* All versions of the files under the source root. */
 void store_visit_source_versions(struct store *store, version_visitor visit, void *context);
+/* The versions that the current state depends on, under the source root or the build directory. */
+void store_visit_versions_in_use(struct store *store, version_visitor visit, void *context);
 /* Of those files, the ones that have a single version in the current state, even if its hash is unknown. */
 void store_visit_settled_versions(struct store *store, version_visitor visit, void *context);
 /* The hash of a git object's content, by a digest of its id; 0 when it has not been read. */

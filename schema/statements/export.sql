@@ -11,3 +11,5 @@ SELECT group_concat(format('UPDATE OR REPLACE "%w" SET "%w" = hide_home("%w") WH
                            t.name, c.name, c.name, c.name, c.name), '')
 FROM sqlite_schema t, pragma_table_info(t.name) c
 WHERE t.type = 'table' AND c.type IN ('TEXT', 'ANY');
+-- name: drop_commands
+DELETE FROM _command;

@@ -24,12 +24,9 @@ SELECT versions FROM _set WHERE id = ?;
 -- name: source_versions
 SELECT v.id, v.hash, f.name FROM _header_name f CROSS JOIN _version v ON v.file = f.id
 WHERE substr(f.name, 1, 1) NOT IN ('/', '$');
--- name: count_outdated
--- For each project file, counts the units that use a version other than the newest. Gives the largest count.
-SELECT max(behind) FROM (
-  SELECT max(id), sum(users) - users AS behind, file FROM _version WHERE users > 0 AND hash <> 0
-  GROUP BY file HAVING count(*) > 1)
-WHERE (SELECT substr(name, 1, 1) NOT IN ('/', '$') FROM _header_name WHERE id = file);
+-- name: own_versions_in_use
+SELECT v.id, v.hash, f.name FROM _header_name f CROSS JOIN _version v ON v.file = f.id
+WHERE substr(f.name, 1, 1) <> '/' AND v.users > 0;
 
 -- name: object_hash
 SELECT hash FROM _git_object WHERE id = ?;

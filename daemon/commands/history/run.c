@@ -1,11 +1,21 @@
 /* The client asks once before it runs the user's command, and once after. */
-#include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "buildtally/recorder.h"
 #include "commands/costs/summary.h"
 #include "commands/handlers.h"
 #include "commands/snapshot.h"
 #include "ingest/ingest.h"
+
+static void explain_no_units(struct query *query, struct selection *state)
+{
+    selection_load(query, state);
+    for (size_t i = 0; i < state->left_out.count; i++)
+        if (state->left_out.items[i].status == UNIT_FAILED)
+            return;
+    reply_say(
+        query->reply, BLOCK_HINT,
+        "`run` measures only what gets compiled; if all was up to date, clean the build and run it again");
+}
 
 static bool summarise_build(struct query *query)
 {
@@ -22,22 +32,27 @@ static bool summarise_build(struct query *query)
         reply_say(query->reply, BLOCK_TEXT,
                   "The whole project is now %s and %s. See what changed with `buildtally diff`",
                   format_plural(ref.build.units, "unit").text, format_time(ref.build.total_us).text);
+    if (!ref.build.units)
+        explain_no_units(query, &selection);
+    return true;
+}
+
+static bool end_run(struct query *query)
+{
+    if (!ingest_end_run(query->ingest, false, query->err) || !query_with_snapshot(query, summarise_build))
+        return false;
+    const struct strings notes = ingest_take_notes(query->ingest, query->arena);
+    for (size_t i = 0; i < notes.count; i++)
+        reply_say(query->reply, BLOCK_NOTE, "%s", notes.items[i]);
     return true;
 }
 
 bool query_run(struct query *query)
 {
     if (query->ends_run)
-        return ingest_end_run(query->ingest, false, query->err) &&
-               query_with_snapshot(query, summarise_build);
-    const char *steps = arena_format(query->arena, "%s-steps", store_path(ingest_store(query->ingest)));
-    if (!file_make_directories(steps, query->err))
-        return false;
-    /* With these, clang reports each compile's memory, and no command line changes. */
+        return end_run(query);
     cJSON *environment = cJSON_CreateObject();
-    cJSON_AddStringToObject(environment, "CC_PRINT_PROC_STAT", "1");
-    cJSON_AddStringToObject(environment, "CC_PRINT_PROC_STAT_FILE", ingest_run_report(query->ingest));
-    cJSON_AddStringToObject(environment, RECORDER_STEPS, steps);
+    cJSON_AddStringToObject(environment, RECORDER_STEPS, ingest_steps_directory(query->ingest));
     reply_fact_json(query->reply, "environment", environment);
     return ingest_begin_run(query->ingest, query->err);
 }

@@ -50,6 +50,8 @@ static size_t read_trace_option(struct reading *reading, const char *option)
     reading->command->has_time_trace |= !*rest || *rest == '=';
     if (*rest == '=' && rest[1])
         reading->trace_option = as_path(reading, rest + 1);
+    else if (!*rest)
+        reading->trace_option = NULL; /* The last of the two forms counts. */
     return 1;
 }
 
@@ -194,6 +196,7 @@ bool command_line_interpret(struct compile_command *command, bool is_windows, st
         return false;
     reading.stops_at_object |= text_ends_any(command->output, ANY_OF(".o", ".obj"));
     command->trace = find_trace(&reading);
+    command->also_links = !reading.stops_at_object && !text_ends_any(command->output, ANY_OF(".pch", ".gch"));
     return (language_is_compiler_input(command->source) ||
             (reading.names_language && reading.stops_at_object)) &&
            (reading.stops_at_object || command->has_time_trace ||

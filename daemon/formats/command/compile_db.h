@@ -19,6 +19,7 @@ struct compile_command {
     const char *flags;
     const char *launcher;    /* "ccache", "sccache" or the like, else NULL. */
     const char *stat_report; /* The FILE of -fproc-stat-report=FILE, else NULL. */
+    bool also_links;         /* So the output is a program or library, which other sources may share. */
     bool has_time_trace;
     bool has_bare_flag; /* Plain -ftime-trace, where ccache sees it and so gives up. */
 };

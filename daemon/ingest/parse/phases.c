@@ -34,6 +34,7 @@ bool phases_from_totals(const struct trace *trace, struct compile *compile)
 {
     *compile = (struct compile){.fingerprint = (int64_t)trace->fingerprint,
                                 .began_us = trace->began_us,
+                                .traces = 1,
                                 .wall_us = FIGURE_UNKNOWN,
                                 .cpu_us = FIGURE_UNKNOWN,
                                 .peak_bytes = FIGURE_UNKNOWN};

@@ -22,13 +22,15 @@ struct pool {
     pthread_mutex_t sink_lock;
 };
 
-void trace_batch_add(struct trace_batch *batch, const char *path, int64_t known_signature)
+struct pending_file *trace_batch_add(struct trace_batch *batch, const char *path, int64_t known_signature)
 {
     const uint32_t index = index_intern(&batch->by_path, digest_text(path), batch->files.count);
     if (index == batch->files.count)
-        VECTOR_PUSH(&batch->files, (struct pending_file){arena_string(&batch->arena, path), known_signature});
+        VECTOR_PUSH(&batch->files,
+                    (struct pending_file){arena_string(&batch->arena, path), NULL, known_signature});
     else if (!known_signature)
         batch->files.items[index].known_signature = 0;
+    return &batch->files.items[index];
 }
 
 /* False when no file is left. */
@@ -39,6 +41,7 @@ static bool parse_next(struct pool *pool, struct slot *slot)
     if (index >= pool->batch->files.count || pool->progress->is_cancelled)
         return false;
     const struct pending_file *pending = &pool->batch->files.items[index];
+    slot->file.name = pending->name;
     if (trace_file_read(&slot->file, pool->directory, pending->path, pending->known_signature))
         slot->stage = STAGE_PARSED;
     pool->progress->done++;

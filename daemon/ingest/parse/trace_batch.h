@@ -7,6 +7,7 @@
 
 struct pending_file {
     const char *path;
+    const char *name;        /* That of its unit where it lies elsewhere, else NULL. */
     int64_t known_signature; /* 0 to read it even if it seems unchanged. */
 };
 
@@ -26,7 +27,8 @@ struct trace_sink {
     void *context;
 };
 
-void trace_batch_add(struct trace_batch *batch, const char *path, int64_t known_signature);
+/* The result lasts until the next file is added. */
+struct pending_file *trace_batch_add(struct trace_batch *batch, const char *path, int64_t known_signature);
 /* Reads the files on all cores, and empties the batch. */
 void trace_batch_run(struct trace_batch *batch, const char *directory, struct trace_sink sink,
                      struct ingest_progress *progress);

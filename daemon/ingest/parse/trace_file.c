@@ -21,11 +21,12 @@ static enum trace_content parse(struct trace_file *file, const char *full_path)
     (void)close(fd);
     if (!ok && file->problem.code == ERROR_NOT_TRACE)
         return CONTENT_NONE;
-    if (build_tree_is_probe(file->path))
+    const char *name = file->name ? file->name : file->path;
+    if (build_tree_is_probe(name))
         return CONTENT_PROBE;
     if (!ok)
         return CONTENT_DAMAGED;
-    parsed_trace_classify(&file->parsed, file->path);
+    parsed_trace_classify(&file->parsed, name);
     return file->parsed.content;
 }
 

@@ -5,7 +5,8 @@
 
 /* A zeroed one is empty; using one again reuses its memory. */
 struct trace_file {
-    const char *path; /* Relative to the build directory. */
+    const char *path; /* Relative to the build directory, or absolute. */
+    const char *name; /* The caller sets it to the unit's name if that is not `path`. */
     int64_t signature, written_ns;
     enum trace_content content;
     bool is_large, is_stat_report;

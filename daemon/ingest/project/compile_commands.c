@@ -1,5 +1,6 @@
 #include "ingest/project/compile_commands.h"
 
+#include "base/index.h"
 #include "buildtally/file.h"
 #include "formats/build_tree.h"
 #include "formats/command/launchers.h"
@@ -144,7 +145,7 @@ static void take_command(void *context, const struct compile_command *command)
                 (struct command_entry){locate(reading, command->trace), locate(reading, command->output),
                                        reading->directory, arena_string(&commands->arena, command->source),
                                        flags, command->has_time_trace, digest_text(flags).low,
-                                       configuration_of(flags)});
+                                       configuration_of(flags), NULL});
     commands->with_flag += command->has_time_trace;
     commands->with_bare_flag += command->has_bare_flag;
     const char *report = command->stat_report ? share(reading, locate(reading, command->stat_report)) : NULL;
@@ -183,6 +184,25 @@ static void keep_units_in_origin(struct compile_commands *commands)
             commands->entries.items[kept++] = unit;
     }
     commands->entries.count = kept;
+}
+
+/* With -ftime-trace=DIR, objects of one name overwrite each other's trace. */
+static void rename_shared_traces(struct compile_commands *commands)
+{
+    struct map firsts = {0};
+    struct command_entry *entries = commands->entries.items;
+    for (size_t i = 0; i < commands->entries.count; i++) {
+        struct command_entry *first = &entries[index_intern(&firsts, digest_text(entries[i].trace), i)];
+        if (first->has_time_trace && entries[i].has_time_trace &&
+            !text_same(first->output, entries[i].output)) {
+            first->shared_trace = entries[i].shared_trace = entries[i].trace;
+            commands->has_shared_traces = true;
+        }
+    }
+    for (size_t i = 0; i < commands->entries.count; i++)
+        if (entries[i].shared_trace)
+            entries[i].trace = arena_format(&commands->arena, "%s.json", entries[i].output);
+    map_release(&firsts);
 }
 
 static void move_stat_reports(struct compile_commands *commands, const char *directory)
@@ -234,7 +254,10 @@ void compile_commands_read(struct compile_commands *commands, const char *direct
     }
     if (!commands->origin || !path_is_absolute(commands->origin))
         commands->origin = infer_origin(commands, arena_string(&commands->arena, directory));
+    commands->is_generated =
+        commands->cmake_source || file_exists(path_join(&reading.scratch, directory, NINJA_MANIFEST));
     keep_units_in_origin(commands);
+    rename_shared_traces(commands);
     move_stat_reports(commands, directory);
     if (!commands->launcher && commands->cmake_source && commands->with_flag && commands->entries.count)
         commands->launcher = find_cache_in_rules(commands, directory, &reading.scratch);

@@ -13,7 +13,8 @@ struct command_entry {
     const char *flags;          /* Units with equal flags share the pointer. */
     bool has_time_trace;
     uint64_t flags_digest;
-    uint64_t configuration; /* A digest; 0 where the directory has only one. */
+    uint64_t configuration;   /* A digest; 0 where the directory has only one. */
+    const char *shared_trace; /* The file that it writes, if others do too; `trace` is then only its name. */
 };
 
 /* A zeroed one is empty. A text that is not known is NULL. */
@@ -21,8 +22,10 @@ struct compile_commands {
     struct arena arena;
     VECTOR(struct command_entry) entries;
     int64_t with_flag, with_bare_flag; /* How many have -ftime-trace, and in the form that ccache refuses. */
-    struct strings stat_reports;       /* The files that -fproc-stat-report names, where they are now. */
+    bool has_shared_traces;
+    struct strings stat_reports; /* The files that -fproc-stat-report names, where they are now. */
     int64_t written_us;
+    bool is_generated;  /* The build runs these very commands. A list that Bear wrote may be old. */
     const char *origin; /* The build directory as its own files name it. */
     const char *cmake_source;
     const char *compiler, *launcher;

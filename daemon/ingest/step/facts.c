@@ -14,7 +14,8 @@ static bool read_depfile(const struct units *units, const struct unit *unit, int
 {
     const char *trace = unit->stored.trace;
     const char *stem = arena_copy(arena, trace, path_stem(trace).length);
-    const char *const names[] = {unit->output ? unit->output : arena_format(arena, "%s.o", stem), stem};
+    const char *const names[] = {
+        unit->stored.output ? unit->stored.output : arena_format(arena, "%s.o", stem), stem};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *path =
             arena_format(arena, "%s.d", path_join(arena, units->files->layout.roots.build, names[i]));
@@ -115,7 +116,7 @@ static void list_inputs(struct step_facts *facts, const struct unit *unit, const
     const bool may_yet_come = facts->tool == TOOL_WORKING;
     const int64_t began_us = compile->began_us - CLOCK_SLACK_US;
     const bool has_record =
-        unit->output && ninja_deps_find(&facts->units->files->deps, unit->output, &record);
+        unit->stored.output && ninja_deps_find(&facts->units->files->deps, unit->stored.output, &record);
     facts->inputs.count = 0;
     const bool is_record_current = has_record && record.mtime_ns / 1000 >= began_us;
     if (!is_record_current &&
@@ -139,8 +140,9 @@ static void put_source_first(struct step_facts *facts, const struct unit *unit)
     uint32_t *files = facts->inputs.items;
     for (size_t i = 0; i < facts->inputs.count; i++) {
         const uint32_t file = files[i];
-        if (unit->command ? file == unit->stored.source
-                          : language_is_source(names_file_key(facts->units->names, file))) {
+        if (unit->command || unit->stored.output_source == FACT_RECORDED
+                ? file == unit->stored.source
+                : language_is_source(names_file_key(facts->units->names, file))) {
             files[i] = files[0];
             files[0] = file;
             return;
@@ -148,15 +150,10 @@ static void put_source_first(struct step_facts *facts, const struct unit *unit)
     }
 }
 
-static bool attach_inputs(struct step_facts *facts, const struct unit *unit, struct compile *compile)
+/* Makes the files in `inputs` the compile's, with the content that they had when it began. */
+static void take_inputs(struct step_facts *facts, const struct unit *unit, struct compile *compile)
 {
     struct ids *inputs = &facts->inputs;
-    list_inputs(facts, unit, compile);
-    /* ninja may just have deleted the depfile and appended its record. */
-    if (!inputs->count && facts->tool != TOOL_ABSENT && build_files_refresh_deps(facts->units->files))
-        list_inputs(facts, unit, compile);
-    if (!inputs->count)
-        return false;
     put_source_first(facts, unit);
     compile->main_file = inputs->items[0];
     /* Two spellings of one file leave a repeat. */
@@ -167,34 +164,38 @@ static bool attach_inputs(struct step_facts *facts, const struct unit *unit, str
     inputs->count = kept;
     ids_sort_distinct(inputs, 1);
     compile->inputs = store_intern_set(facts->units->names->store, inputs);
-    return true;
 }
 
-/* Only where `old` ends at the end of a path component. */
-static const char *replace_root(const char *text, const char *old, const char *new, struct arena *arena)
+static bool attach_inputs(struct step_facts *facts, const struct unit *unit, struct compile *compile)
 {
-    struct buffer out = {0};
-    for (const char *found = NULL; old && *old && (found = strstr(text, old)); text = found + strlen(old)) {
-        const bool is_whole = strchr("/ =\"", found[strlen(old)]) != NULL;
-        buffer_add(&out, text, (size_t)(found - text));
-        buffer_add_text(&out, is_whole ? new : old);
-    }
-    buffer_add_text(&out, text);
-    return arena_adopt(arena, buffer_text(&out));
+    list_inputs(facts, unit, compile);
+    /* ninja may just have deleted the depfile and appended its record. */
+    if (!facts->inputs.count && facts->tool != TOOL_ABSENT && build_files_refresh_deps(facts->units->files))
+        list_inputs(facts, unit, compile);
+    if (facts->inputs.count)
+        take_inputs(facts, unit, compile);
+    return compile->inputs != 0;
 }
 
-/* The roots are replaced with placeholders, so that two checkouts have equal flags. */
-static uint32_t number_flags(struct step_facts *facts, const char *flags)
+void step_facts_set_inputs(struct step_facts *facts, const struct unit *unit, struct compile *compile,
+                           const struct ids *files)
 {
-    if (flags != facts->last_flags) {
+    facts->inputs.count = 0;
+    for (size_t i = 0; i < files->count; i++)
+        VECTOR_PUSH(&facts->inputs, files->items[i]);
+    if (files->count)
+        take_inputs(facts, unit, compile);
+}
+
+uint32_t step_facts_number_flags(struct step_facts *facts, const char *flags)
+{
+    const uint64_t digest = digest_text(flags).low;
+    if (digest != facts->last_flags) {
         struct arena arena = {0};
-        const struct roots *roots = &facts->units->files->layout.roots;
-        const char *portable = text_same(roots->origin, roots->source)
-                                   ? flags
-                                   : replace_root(flags, roots->origin, "$BUILD", &arena);
-        facts->last_flags = flags;
-        facts->last_flags_id = names_intern(facts->units->names, SPAN_OTHER,
-                                            replace_root(portable, roots->source, "$SOURCE", &arena));
+        facts->last_flags = digest;
+        facts->last_flags_id =
+            names_intern(facts->units->names, SPAN_OTHER,
+                         roots_mark_in_flags(&facts->units->files->layout.roots, flags, &arena));
         arena_release(&arena);
     }
     return facts->last_flags_id;
@@ -203,7 +204,8 @@ static uint32_t number_flags(struct step_facts *facts, const char *flags)
 /* A step shorter than the compile was a cache hit, and one that ended before it began is an older one. */
 static int64_t find_wall_us(const struct units *units, const struct unit *unit, const struct compile *compile)
 {
-    const struct ninja_step *step = unit->output ? ninja_log_find(&units->files->log, unit->output) : NULL;
+    const struct ninja_step *step =
+        unit->stored.output ? ninja_log_find(&units->files->log, unit->stored.output) : NULL;
     if (!step)
         return FIGURE_UNKNOWN;
     const int64_t length_us = step->end_us - step->start_us;
@@ -217,19 +219,32 @@ bool step_facts_attach(struct step_facts *facts, struct unit *unit, struct compi
 {
     const struct compile before = *compile;
     if (!compile->flags && unit->command)
-        compile->flags = number_flags(facts, unit->command->flags);
+        compile->flags = step_facts_number_flags(facts, unit->command->flags);
     const bool has_new_inputs =
         !compile->inputs && compile->kind != COMPILE_LINK && attach_inputs(facts, unit, compile);
     compile->wall_us = find_wall_us(facts->units, unit, compile);
-    if (!unit->command)
+    if (!unit->command && !compile->is_recorded)
         unit_set_source(facts->units, unit, compile->main_file);
     return has_new_inputs || compile->flags != before.flags || compile->wall_us != before.wall_us;
+}
+
+struct compile compile_without_trace(enum compile_kind kind, const char *name, int64_t began_us,
+                                     int64_t total_us)
+{
+    return (struct compile){.kind = kind,
+                            .role = ROLE_GOOD,
+                            .fingerprint = (int64_t)digest_of(name, strlen(name), (uint64_t)began_us).low,
+                            .began_us = began_us,
+                            .total_us = total_us,
+                            .wall_us = FIGURE_UNKNOWN,
+                            .cpu_us = FIGURE_UNKNOWN,
+                            .peak_bytes = FIGURE_UNKNOWN};
 }
 
 void step_facts_begin_pass(struct step_facts *facts, enum tool_state tool)
 {
     facts->tool = tool;
-    facts->last_flags = NULL;
+    facts->last_flags = 0;
     versions_next_round(facts->versions);
 }
 

@@ -54,12 +54,13 @@ static bool is_in_sub_build(const struct units *units, const char *trace, struct
 static bool is_dropped(const struct units *units, const struct unit *unit, struct arena *arena)
 {
     const struct stored_unit *stored = &unit->stored;
-    if (unit->command || !units->files->commands.entries.count || stored->content == CONTENT_NONE ||
-        stored->compile.began_us > units->files->commands.written_us ||
-        (unit->output && text_ends(unit->output, ".pcm")))
+    if (unit->command || !units->files->commands.entries.count ||
+        (stored->content == CONTENT_NONE && stored->last_step == LAST_STEP_IN_TRACE) ||
+        max_i64(stored->compile.began_us, stored->step_ended_us) > units->files->commands.written_us ||
+        (unit->stored.output && text_ends(unit->stored.output, ".pcm")))
         return false;
     struct ninja_record record;
-    return (unit->output && ninja_deps_find(&units->files->deps, unit->output, &record)) ||
+    return (unit->stored.output && ninja_deps_find(&units->files->deps, unit->stored.output, &record)) ||
            (build_tree_target(stored->trace, arena) && !is_in_sub_build(units, stored->trace, arena));
 }
 
@@ -67,7 +68,7 @@ static bool is_dropped(const struct units *units, const struct unit *unit, struc
 static bool is_by_linker(struct units *units, const struct unit *unit, struct arena *arena)
 {
     const char *tool = store_name(units->names->store, SPAN_OTHER, unit->stored.compile.tool, arena);
-    return tool && strstr(tool, "lld");
+    return unit->stored.compile.is_recorded || (tool && strstr(tool, "lld"));
 }
 
 static bool is_link_dropped(struct units *units, const struct unit *unit, struct arena *arena)
@@ -85,13 +86,14 @@ static void check_link(struct units *units, struct unit *unit, struct arena *are
     /* The name of a trace that was chosen by hand says nothing of its output. */
     if (!text_ends(stored->trace, LINK_TRACE_EXTENSION))
         return;
-    if (!unit->output)
-        unit->output = arena_copy(&units->arena, stored->trace, path_stem(stored->trace).length);
+    if (!unit->stored.output)
+        unit_set_output(units, unit, arena_copy(arena, stored->trace, path_stem(stored->trace).length),
+                        FACT_GUESSED);
     struct error err = {0};
     if (!link_list_update(&units->files->link_list, units->files->layout.roots.build,
                           units->files->layout.roots.origin, units->files->environment, &err))
         build_files_note_problem(units->files, &err);
-    if (!link_list_find(&units->files->link_list, unit->output, &target))
+    if (!link_list_find(&units->files->link_list, unit->stored.output, &target))
         unit->is_dropped = is_link_dropped(units, unit, arena);
     unit_set_target(units, unit, target);
 }
@@ -99,9 +101,10 @@ static void check_link(struct units *units, struct unit *unit, struct arena *are
 static void take_names_from_command(struct units *units, struct unit *unit, struct arena *arena)
 {
     const struct command_entry *command = unit->command;
-    unit_set_source(
-        units, unit,
-        names_file(units->names, (struct place){command->directory, false}, slice_of(command->source)));
+    if (!unit->stored.compile.is_recorded || units->files->commands.is_generated)
+        unit_set_source(
+            units, unit,
+            names_file(units->names, (struct place){command->directory, false}, slice_of(command->source)));
     unit_set_target(units, unit, build_tree_target(command->output, arena));
 }
 
@@ -113,11 +116,31 @@ void unit_check_output(struct units *units, struct unit *unit)
         take_names_from_command(units, unit, &arena);
     else if (is_link)
         check_link(units, unit, &arena);
-    else if (!unit->output && (unit->stored.content == CONTENT_COMPILE || unit->stored.compile.id))
-        unit->output = arena_string(&units->arena, guess_output(units, unit, &arena));
-    unit->output_ns = unit->output ? written_ns(units, unit->output, &arena) : 0;
+    else if (!unit->stored.output && (unit->stored.content == CONTENT_COMPILE || unit->stored.compile.id))
+        unit_set_output(units, unit, guess_output(units, unit, &arena), FACT_GUESSED);
+    const int64_t output_ns = unit->stored.output ? written_ns(units, unit->stored.output, &arena) : 0;
+    unit->has_old_inputs &= !unit->output_ns || output_ns <= unit->output_ns;
+    unit->output_ns = output_ns;
+    if (unit->is_in_run)
+        unit_accept_output(unit);
     if (!is_link)
         unit->is_dropped = is_dropped(units, unit, &arena);
     unit->needs_check = false;
     arena_release(&arena);
+}
+
+/* clang writes the trace right after the object. */
+struct unit *unit_of_shared_trace(struct units *units, const char *trace, int64_t trace_ns)
+{
+    struct unit *best = NULL;
+    for (size_t i = 0; units->files->commands.has_shared_traces && i < units->count; i++) {
+        struct unit *unit = units->items[i];
+        if (!unit->command || !text_same(unit->command->shared_trace, trace))
+            continue;
+        unit_check_output(units, unit);
+        unit->needs_check = true;
+        if (!best || llabs(unit->output_ns - trace_ns) < llabs(best->output_ns - trace_ns))
+            best = unit;
+    }
+    return best;
 }

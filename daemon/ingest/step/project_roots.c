@@ -13,9 +13,13 @@ static void list_sources(struct units *units, struct strings *sources, struct ar
     }
     for (size_t i = 0; i < units->count && !units->files->commands.entries.count; i++) {
         const struct stored_unit *unit = &units->items[i]->stored;
-        if (unit->content == CONTENT_COMPILE && unit->source)
-            VECTOR_PUSH(sources, roots_expand(&units->files->layout.roots,
-                                              names_file_key(units->names, unit->source), arena));
+        if (!unit->source || !unit_has_compile(units->items[i]))
+            continue;
+        const char *path =
+            roots_expand(&units->files->layout.roots, names_file_key(units->names, unit->source), arena);
+        /* A script's probes may have come from anywhere, and are gone. */
+        if (unit->last_step == LAST_STEP_IN_TRACE || file_exists(path))
+            VECTOR_PUSH(sources, path);
     }
 }
 
@@ -27,6 +31,23 @@ static bool changes_keys(const struct roots *old, const struct roots *new)
         return false;
     return !old->source || (text_same(old->origin, new->origin) &&
                             (path_below(old->source, new->source) || path_below(new->source, old->source)));
+}
+
+/* Otherwise the next compile of each unit would seem to have other flags. */
+static void reroot_flags(struct units *units, const struct roots *old, struct arena *arena)
+{
+    struct ids flags = {0};
+    for (size_t i = 0; i < units->count; i++)
+        if (units->items[i]->stored.compile.flags)
+            VECTOR_PUSH(&flags, units->items[i]->stored.compile.flags);
+    ids_sort_distinct(&flags, 0);
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *text = store_name(units->names->store, SPAN_OTHER, flags.items[i], arena);
+        const char *expanded = roots_expand_in_flags(old, text ? text : "", arena);
+        store_put_name(units->names->store, SPAN_OTHER, flags.items[i],
+                       slice_of(roots_mark_in_flags(&units->files->layout.roots, expanded, arena)));
+    }
+    free(flags.items);
 }
 
 void project_roots_update(struct units *units)
@@ -44,8 +65,10 @@ void project_roots_update(struct units *units)
     build_files_set_text(units->files, &layout->roots.origin, roots.origin);
     build_files_set_text(units->files, &layout->roots.source, roots.source);
     build_files_set_text(units->files, &layout->roots.checkout, roots.checkout);
-    if (changes_keys(&old, &layout->roots))
+    if (changes_keys(&old, &layout->roots)) {
         names_reroot(units->names, &old);
+        reroot_flags(units, &old, &arena);
+    }
     if (old.origin != layout->roots.origin || old.source != layout->roots.source) {
         build_files_set_text(units->files, &layout->build_prefix, roots_build_prefix(&layout->roots, &arena));
         names_forget_paths(units->names);

@@ -3,11 +3,7 @@
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 
-#include <unistd.h>
-
 #define ADDED_REPORT_KEY "stat_report"
-
-enum { REPORT_OF_RUN };
 
 /* A line is written after its trace, so one that no trace has claimed for this long is of a failed compile.
  */
@@ -40,14 +36,8 @@ void usage_follow(struct usage *usage, const char *path)
 void usage_load(struct usage *usage)
 {
     const char *added = store_meta_text(usage->store, ADDED_REPORT_KEY, &usage->arena);
-    usage_follow(usage, arena_format(&usage->arena, "%s-usage", store_path(usage->store)));
     if (added)
         usage_follow(usage, added);
-}
-
-const char *usage_run_report(const struct usage *usage)
-{
-    return usage->reports.items[REPORT_OF_RUN].path;
 }
 
 void usage_follow_always(struct usage *usage, const char *path)
@@ -80,7 +70,7 @@ static void keep_line(void *context, const struct stat_report *report, const str
     arena_release(&arena);
 }
 
-static void read_reports(struct usage *usage, bool is_in_run)
+static void read_reports(struct usage *usage)
 {
     for (size_t i = 0; i < usage->reports.count; i++) {
         struct stat_report *report = &usage->reports.items[i];
@@ -88,12 +78,7 @@ static void read_reports(struct usage *usage, bool is_in_run)
         const bool has_changed = stat_report_has_changed(report);
         if (has_changed && !stat_report_read(report, keep_line, usage, &err))
             build_files_note_problem(usage->units->files, &err);
-        /* clang creates it again for its next line. If it cannot be removed, reading just continues. */
-        const bool is_removed =
-            i == REPORT_OF_RUN && !is_in_run && report->signature && unlink(report->path) == 0;
-        if (is_removed)
-            *report = (struct stat_report){.path = report->path};
-        if (has_changed || is_removed)
+        if (has_changed)
             load_or_save_position(usage->store, report, true);
     }
 }
@@ -131,11 +116,12 @@ static struct waiting_line *find_line(struct matching *matching, const struct un
 {
     const struct usage *usage = matching->usage;
     const struct compile *compile = &unit->stored.compile;
-    const char *path = path_join(&matching->arena, usage->units->files->layout.roots.origin, unit->output);
+    const char *path =
+        path_join(&matching->arena, usage->units->files->layout.roots.origin, unit->stored.output);
     const char *likeliest =
         unit->command
             ? path_sure_end(&matching->arena, path_relative(&matching->arena, unit->command->directory, path))
-            : unit->output;
+            : unit->stored.output;
     const bool may_guess = !unit->command && compile->peak_bytes == FIGURE_UNKNOWN;
     for (const char *end = path; *end; end = strchrnul(end, '/'), end += *end == '/') {
         const uint32_t index = index_get(&matching->latest, line_key(end, compile->kind == COMPILE_LINK));
@@ -165,6 +151,8 @@ static void match_unit(struct matching *matching, struct unit *unit)
               line->earlier != NO_INDEX ? line->earlier : ALL_USED);
     line->is_used = true;
     struct compile *compile = &unit->stored.compile;
+    if (compile->is_recorded && compile->peak_bytes != FIGURE_UNKNOWN)
+        return;
     /* If the object is newer, the line is of a later process that left no trace. */
     if (unit_is_stale(usage->units, unit) && compile->peak_bytes != FIGURE_UNKNOWN)
         return;
@@ -187,8 +175,8 @@ static void match_units(struct matching *matching)
     VECTOR(struct unit *) units = {0};
     for (size_t i = 0; i < usage->units->count; i++) {
         struct unit *unit = usage->units->items[i];
-        if (unit->output && unit->stored.content == CONTENT_COMPILE &&
-            map_get(&matching->base_names, digest_text(path_base(unit->output))))
+        if (unit->stored.output && unit->stored.content == CONTENT_COMPILE &&
+            map_get(&matching->base_names, digest_text(path_base(unit->stored.output))))
             VECTOR_PUSH(&units, unit);
     }
     VECTOR_SORT(&units, compare_newest_first);
@@ -214,9 +202,9 @@ static void drop_old_lines(struct usage *usage)
     usage->lines.count = kept;
 }
 
-void usage_attach(struct usage *usage, bool is_in_run)
+void usage_attach(struct usage *usage)
 {
-    read_reports(usage, is_in_run);
+    read_reports(usage);
     if (!usage->lines.count)
         return;
     struct matching matching = {.usage = usage};

@@ -18,21 +18,19 @@ struct waiting_line {
 struct usage {
     struct store *store; /* It keeps how far each report has been read. */
     struct units *units;
-    VECTOR(struct stat_report) reports; /* The first is the one for `run`. */
+    VECTOR(struct stat_report) reports;
     VECTOR(struct waiting_line) lines;
     struct arena arena;
 };
 
-/* Starts to follow the report of `run`, which lies beside the database, and the one that the user added. */
+/* Starts to follow the report that the user added. */
 void usage_load(struct usage *usage);
 /* `path` is absolute. */
 void usage_follow(struct usage *usage, const char *path);
 /* The same, also after a restart. */
 void usage_follow_always(struct usage *usage, const char *path);
-const char *usage_run_report(const struct usage *usage);
 /* No event tells of a report outside the build directory, so ask this. */
 bool usage_has_changed(const struct usage *usage);
-/* Reads new lines and gives each to its compile. The units' outputs must have been checked. Outside a run, it
- * removes the report of `run`. */
-void usage_attach(struct usage *usage, bool is_in_run);
+/* Reads new lines and gives each to its compile. The units' outputs must have been checked. */
+void usage_attach(struct usage *usage);
 void usage_release(struct usage *usage);
