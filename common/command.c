@@ -148,10 +148,9 @@ const struct command commands[COMMAND_COUNT] = {
     [COMMAND_TIMELINE] =
         {.name = "timeline",
          .summary = "show where a build's wall time went, and its critical path",
-         .examples =
-             "\tthe run of ninja that compiled most of the project\n--build @12\tthe run of one build\n",
+         .examples = "\tthe run that compiled most of the project\n--build @12\tthe run of one build\n",
          .options = OPTIONS_RANKING,
-         .flags = COMMAND_SYNC},
+         .flags = COMMAND_SYNC | COMMAND_STEPS},
 
     [COMMAND_RUN] = {.name = "run",
                      .section = "Find what made it slow",
@@ -210,7 +209,7 @@ const struct command commands[COMMAND_COUNT] = {
                         .section = "Find what to change",
                         .summary = "list what to do, best first, with the text to paste",
                         .options = OPTIONS_REPORT | OPTION_BIT(OPTION_VERIFY) | OPTION_BIT(OPTION_SAMPLE),
-                        .flags = COMMAND_SYNC},
+                        .flags = COMMAND_SYNC | COMMAND_STEPS},
     [COMMAND_INCLUDES] = {.name = "includes",
                           .arguments = "[PATTERN]",
                           .summary = "say what deleting each #include line would save",
@@ -235,7 +234,7 @@ const struct command commands[COMMAND_COUNT] = {
                                     "--since 365d\tcount a year of edits\n",
                         .most_arguments = 1,
                         .options = OPTIONS_RANKING | OPTION_BIT(OPTION_PROJECT),
-                        .flags = COMMAND_SYNC},
+                        .flags = COMMAND_SYNC | COMMAND_STEPS},
 
     [COMMAND_LIVE] = {.name = "live",
                       .section = "See and share",
@@ -249,7 +248,7 @@ const struct command commands[COMMAND_COUNT] = {
                             "-o build.html\twith the flame graph\nmain HEAD -o pr.html\twith a diff too\n",
                         .most_arguments = 2,
                         .options = OPTIONS_REPORT | OPTION_BIT(OPTION_OUTPUT),
-                        .flags = COMMAND_SYNC | COMMAND_HISTORY},
+                        .flags = COMMAND_SYNC | COMMAND_STEPS | COMMAND_HISTORY},
     [COMMAND_EXPORT] = {.name = "export",
                         .arguments = "KIND",
                         .summary = "write the database, a flame graph, a timeline or rows for ClickHouse",
@@ -263,7 +262,7 @@ const struct command commands[COMMAND_COUNT] = {
                                    OPTION_BIT(OPTION_ROOT) | OPTION_BIT(OPTION_BOTTOM_UP) |
                                    OPTION_BIT(OPTION_FROM) | OPTION_BIT(OPTION_CONDENSED) |
                                    OPTION_BIT(OPTION_LIMIT),
-                        .flags = COMMAND_SYNC | COMMAND_HISTORY},
+                        .flags = COMMAND_SYNC | COMMAND_STEPS | COMMAND_HISTORY},
     [COMMAND_SQL] = {.name = "sql",
                      .arguments = "QUERY",
                      .summary = "run read-only SQL over the documented views",

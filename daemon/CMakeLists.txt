@@ -22,7 +22,7 @@ add_folder(server commands)
 
 target_link_libraries(base PRIVATE PkgConfig::ZSTD Threads::Threads)
 # The static C++ runtime has the one demangler whose output can be capped.
-target_link_libraries(model PRIVATE supc++)
+target_link_libraries(model PRIVATE m supc++)
 target_link_libraries(store PRIVATE PkgConfig::SQLITE)
 target_link_libraries(analysis PRIVATE m)
 target_link_libraries(commands PRIVATE PkgConfig::ZLIB)

@@ -19,3 +19,37 @@ CREATE TABLE _command (
   unit INTEGER PRIMARY KEY, directory TEXT NOT NULL, source TEXT NOT NULL,
   arguments BLOB NOT NULL -- Each ends with a NUL.
 ) STRICT;
+
+-- Builds up to this one were recorded in format 1, which kept no steps.
+INSERT INTO _meta SELECT 'last_build_without_steps', id FROM _build ORDER BY id DESC LIMIT 1;
+
+-- The outputs and rules that the next two tables refer to. An output is relative to its build tree.
+CREATE TABLE _step_name (id INTEGER PRIMARY KEY, name TEXT NOT NULL) STRICT;
+
+-- What depends on what in one build tree, packed. Equal graphs share a row.
+CREATE TABLE _graph (id INTEGER PRIMARY KEY, hash INT NOT NULL UNIQUE, nodes BLOB NOT NULL) STRICT;
+
+-- One run of ninja.
+CREATE TABLE _run (
+  id INTEGER PRIMARY KEY,
+  tree TEXT NOT NULL,  -- Where it ran, relative to the build directory; '' for that itself.
+  build INT NOT NULL,  -- The one that it is part of; for a run that made none, the next.
+  began_us INT NOT NULL, length_us INT NOT NULL, step_count INT NOT NULL,
+  steps BLOB NOT NULL  -- Packed.
+) STRICT;
+CREATE INDEX _run_by_time ON _run (tree, began_us);
+
+-- What ninja's files in a build tree gave, from one build on until the tree's next row.
+CREATE TABLE _ninja_tree (
+  tree TEXT NOT NULL, build INT NOT NULL,
+  graph INT NOT NULL,                  -- _graph, or 0.
+  graph_problem TEXT, log_problem TEXT, -- Why there is no graph, or no run; else NULL.
+  PRIMARY KEY (tree, build)
+) STRICT, WITHOUT ROWID;
+
+-- Each time that a unit's input was seen to have been written since the first build, changed or not.
+CREATE TABLE _file_write (
+  written_us INT NOT NULL,
+  file INT NOT NULL, -- _header_name
+  PRIMARY KEY (written_us, file)
+) STRICT, WITHOUT ROWID;

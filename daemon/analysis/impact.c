@@ -15,6 +15,8 @@ void impact_open(struct impact *impact, const struct steps *steps, const struct 
     struct arena arena = {0};
     const int64_t *times_us = timeline_unit_times_us(steps, units, &arena);
     *impact = (struct impact){0};
+    imports_open(&impact->imports, steps, units->count);
+    impact->imported_files = memory_zeroed(units->count, sizeof *impact->imported_files);
     downstream_open(&impact->downstream, steps, units->count);
     for (uint32_t i = 0; i < units->count; i++)
         VECTOR_PUSH(&impact->units, (struct impact_unit){i, impact->downstream.groups[i], times_us[i]});
@@ -25,6 +27,8 @@ void impact_open(struct impact *impact, const struct steps *steps, const struct 
 
 uint32_t impact_next_unit(const struct impact *impact)
 {
+    if (impact->imported_count < impact->imports.imported.count)
+        return impact->imports.imported.items[impact->imported_count];
     const size_t added = (size_t)impact->all.count;
     return added < impact->units.count ? impact->units.items[added].position : NO_INDEX;
 }
@@ -33,19 +37,43 @@ uint32_t impact_next_unit(const struct impact *impact)
 static void add_dependent(struct dependent_units *dependents, const struct impact_unit *unit)
 {
     struct ids *groups = &dependents->groups;
+    if (dependents->last_unit == unit->position + 1)
+        return;
+    dependents->last_unit = unit->position + 1;
     dependents->count++;
     dependents->compile_us += unit->time_us;
     if (unit->group != NO_INDEX && (!groups->count || groups->items[groups->count - 1] != unit->group))
         VECTOR_PUSH(groups, unit->group);
 }
 
+/* A unit's source counts too, since others may include it, as they do a precompiled header. */
+static void add_to_files(struct impact *impact, const struct impact_unit *unit, const struct ids *files,
+                         bool are_imported)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        if (files->items[i] >= impact->by_file.count)
+            continue;
+        struct dependent_units *dependents = &impact->by_file.items[files->items[i]];
+        add_dependent(dependents, unit);
+        dependents->is_included |= i > 0 || are_imported;
+    }
+}
+
 void impact_add_unit(struct impact *impact, const struct ids *files)
 {
-    assert(impact_next_unit(impact) != NO_INDEX);
+    const uint32_t position = impact_next_unit(impact);
+    assert(position != NO_INDEX);
+    if (impact->imported_count < impact->imports.imported.count) {
+        for (size_t i = 0; i < files->count; i++)
+            VECTOR_PUSH(&impact->imported_files[position], files->items[i]);
+        impact->imported_count++;
+        return;
+    }
     const struct impact_unit *unit = &impact->units.items[impact->all.count];
-    for (size_t i = 1; i < files->count; i++)
-        if (files->items[i] < impact->by_file.count)
-            add_dependent(&impact->by_file.items[files->items[i]], unit);
+    const struct ids *imported = imports_of(&impact->imports, position);
+    add_to_files(impact, unit, files, false);
+    for (size_t i = 0; i < imported->count; i++)
+        add_to_files(impact, unit, &impact->imported_files[imported->items[i]], true);
     add_dependent(&impact->all, unit);
 }
 
@@ -74,6 +102,10 @@ void impact_close(struct impact *impact)
 {
     for (size_t i = 0; i < impact->by_file.count; i++)
         free(impact->by_file.items[i].groups.items);
+    for (size_t i = 0; i < impact->units.count; i++)
+        free(impact->imported_files[i].items);
+    free(impact->imported_files);
+    imports_close(&impact->imports);
     free(impact->by_file.items);
     free(impact->all.groups.items);
     free(impact->units.items);

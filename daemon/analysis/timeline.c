@@ -1,6 +1,7 @@
 #include "analysis/timeline.h"
 
 #include "analysis/critical_path.h"
+#include "buildtally/file.h"
 
 #include <assert.h>
 
@@ -10,11 +11,24 @@ enum {
     START_UP_PERCENT = 5, /* Of the run, where that is more. */
 };
 
-/* The run that was under way during the compile, or NO_INDEX. */
-static uint32_t run_of(const struct steps *steps, const struct compile *compile)
+static int64_t middle_us(const struct compile *compile)
+{
+    return compile->began_us + compile->total_us / 2;
+}
+
+bool timeline_run_holds(const struct step_run *run, const struct compile *compile)
+{
+    return run->began_us <= middle_us(compile) &&
+           middle_us(compile) <= run->began_us + run->length_us + DATE_SLACK_US;
+}
+
+/* The run that made the unit's compile, or NO_INDEX. The runs of several build trees may overlap; where one
+ * runs inside another, it begins later. None is longer than `longest`. */
+static uint32_t run_of(const struct steps *steps, const struct step_run *longest,
+                       const struct state_entry *unit)
 {
     const struct step_run *runs = steps->runs;
-    const int64_t time_us = compile->began_us + compile->total_us / 2;
+    const int64_t time_us = middle_us(&unit->compile);
     uint32_t low = 0;
     for (uint32_t high = (uint32_t)steps->run_count; low < high;) {
         const uint32_t middle = low + (high - low) / 2;
@@ -23,15 +37,19 @@ static uint32_t run_of(const struct steps *steps, const struct compile *compile)
         else
             high = middle;
     }
-    return low && time_us <= runs[low - 1].began_us + runs[low - 1].length_us + DATE_SLACK_US ? low - 1
-                                                                                              : NO_INDEX;
+    for (uint32_t i = low; i-- > 0 && runs[i].began_us + longest->length_us + DATE_SLACK_US >= time_us;)
+        if (timeline_run_holds(&runs[i], &unit->compile) &&
+            (!runs[i].tree || !*runs[i].tree || path_below(runs[i].tree, unit->trace)))
+            return i;
+    return NO_INDEX;
 }
 
 const struct step_run *timeline_busiest_run(const struct steps *steps, const struct state_entries *units)
 {
+    const struct step_run *longest = timeline_longest_run(steps);
     int64_t *compiled_us = memory_zeroed(steps->run_count, sizeof *compiled_us);
     for (size_t i = 0; i < units->count; i++) {
-        const uint32_t run = run_of(steps, &units->items[i].compile);
+        const uint32_t run = run_of(steps, longest, &units->items[i]);
         if (run != NO_INDEX)
             compiled_us[run] += units->items[i].compile.total_us;
     }
@@ -77,14 +95,15 @@ static void add_up_steps(struct timeline *timeline)
 static void count_compiles(struct timeline *timeline, const struct steps *steps,
                            const struct state_entries *units)
 {
+    const struct step_run *longest = timeline_longest_run(steps);
     const uint32_t own = (uint32_t)(timeline->run - steps->runs);
     for (const struct state_entry *unit = units->items; unit < VECTOR_END(units); unit++) {
-        const uint32_t run = run_of(steps, &unit->compile);
+        const uint32_t run = run_of(steps, longest, unit);
         if (run == NO_INDEX)
             continue;
         timeline->own_compiles += run == own;
         timeline->other_compiles += run != own;
-        if (run > own)
+        if (run > own && !timeline_run_holds(timeline->run, &unit->compile))
             timeline->later_build = max_i64(timeline->later_build, unit->compile.build);
     }
 }
@@ -112,7 +131,7 @@ const int64_t *timeline_unit_times_us(const struct steps *steps, const struct st
             continue;
         assert(step->unit < units->count);
         const struct compile *compile = &units->items[step->unit].compile;
-        if (step->run == run_of(steps, compile))
+        if (timeline_run_holds(&steps->runs[step->run], compile))
             times_us[step->unit] = max_i64(compile->total_us, step_duration_us(step));
     }
     return times_us;

@@ -17,6 +17,8 @@ struct timeline {
     int64_t later_build;                              /* The last that a later run compiled for, or 0. */
 };
 
+/* Whether the run was under way during the compile. */
+bool timeline_run_holds(const struct step_run *run, const struct compile *compile);
 /* The run that did most of the units' compiling, so that a small rebuild does not hide the full build. NULL
  * if none did any. */
 const struct step_run *timeline_busiest_run(const struct steps *steps, const struct state_entries *units);

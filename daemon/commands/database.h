@@ -14,6 +14,8 @@ struct database {
     struct database_cache *cache;
     struct layout layout;
     const char *exported_path; /* NULL for a build directory's own. */
+    bool
+        reads_no_files; /* Advice is about the past, so sources and build files of today must not shape it. */
 };
 
 /* What rows are grouped by. Headers have one grouping, by directory, which shares its number with

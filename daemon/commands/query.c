@@ -28,7 +28,8 @@ struct database *query_open_exported(struct query *query, const char *path)
     store_read_home_as(store, query_home(query));
     store_begin(store);
     struct database *database = arena_alloc(query->arena, 1, sizeof *database);
-    *database = (struct database){store, database_cache_create(), store_layout(store, query->arena), path};
+    *database = (struct database){store, database_cache_create(), store_layout(store, query->arena),
+                                  .exported_path = path};
     VECTOR_PUSH(&query->exported, database);
     return database;
 }

@@ -56,6 +56,19 @@ void selection_fold(const struct selection *selection, struct tally *tally);
 struct ids selection_dependents(struct query *query, const struct selection *selection,
                                 const uint32_t *groups);
 
+/* Whether --at, --build or --db chose it, so that today's files may say nothing of it. */
+static inline bool selection_is_past(const struct selection *selection)
+{
+    return selection->database->exported_path ||
+           (selection->source != ENTRIES_SINCE && selection->when != BUILD_NOW);
+}
+
+/* An answer about the past uses today's sources only if --source-root asks for that. */
+static inline bool selection_may_read_files(const struct query *query, const struct selection *selection)
+{
+    return !selection_is_past(selection) || query_option(query, OPTION_SOURCE_ROOT);
+}
+
 /* The units and then the links of a loaded selection, as one list. */
 static inline size_t selection_size(const struct selection *selection)
 {

@@ -5,6 +5,7 @@
 #include "formats/build_tree.h"
 #include "ingest/commit/identify.h"
 #include "ingest/file_events.h"
+#include "ingest/ninja_history.h"
 #include "ingest/project/generators.h"
 #include "ingest/record_import.h"
 #include "ingest/step/old_inputs.h"
@@ -36,10 +37,12 @@ struct ingest {
     struct db_writer writer;
     struct configure_inputs configure_inputs;
     struct identifier identifier;
+    struct ninja_history ninja_history;
 
     struct store *store;
     struct ingest_progress *progress;
     bool has_changes;             /* Something has happened that read_changes() has not seen. */
+    bool has_new_steps;           /* A build or a run of ninja has ended since the steps were stored. */
     int64_t uncommitted_since_us; /* On the steady clock; 0 when all is committed. */
     bool has_records;             /* The open run has left some. */
     int64_t generation;
@@ -61,6 +64,7 @@ static bool load(struct ingest *ingest, const char *directory, struct error *err
     ingest->configure_inputs = (struct configure_inputs){.units = units, .versions = &ingest->versions};
     ingest->identifier =
         (struct identifier){.store = store, .files = files, .inputs = &ingest->configure_inputs};
+    ingest->ninja_history.names.store = store;
     ingest->has_changes = true;
     record_files_open(&ingest->records, store_path(store));
 
@@ -87,6 +91,7 @@ static void unload(struct ingest *ingest)
     usage_release(&ingest->usage);
     db_writer_release(&ingest->writer);
     configure_inputs_release(&ingest->configure_inputs);
+    ninja_history_release(&ingest->ninja_history);
 }
 
 static void begin_change(struct ingest *ingest)
@@ -158,7 +163,7 @@ static void close_build(struct ingest *ingest)
 {
     capture_configure_inputs(ingest);
     db_writer_end_build(&ingest->writer, ingest->files.log_written_us);
-    ingest->identifier.has_new_builds = true;
+    ingest->identifier.has_new_builds = ingest->has_new_steps = true;
     ingest->generation++;
     ingest->files.is_reconfigured = false;
     step_facts_forget_paths(&ingest->facts);
@@ -270,6 +275,7 @@ static bool handle_log_closed(struct ingest *ingest, struct error *err)
     if (!ingest->writer.build.id && has_reconfigured_or_generated(ingest))
         db_writer_open_build(&ingest->writer);
     update_state(ingest, TOOL_FINISHED);
+    ingest->has_new_steps = true;
     /* A build that compiled nothing ends a little later, when another commit may be checked out. */
     capture_configure_inputs(ingest);
     if (apply(ingest, BUILD_EVENT_LOG_CLOSED, tool))
@@ -319,9 +325,25 @@ static bool can_identify(const struct ingest *ingest)
     return ingest->identifier.has_new_builds && !ingest->uncommitted_since_us;
 }
 
+static bool can_store_steps(const struct ingest *ingest)
+{
+    return ingest->has_new_steps && !ingest->uncommitted_since_us;
+}
+
+bool ingest_store_steps(struct ingest *ingest, struct error *err)
+{
+    ingest->has_new_steps = false;
+    store_begin(ingest->store);
+    ninja_history_update(&ingest->ninja_history, ingest->files.layout.roots.build, "");
+    return commit(ingest, err);
+}
+
 bool ingest_update(struct ingest *ingest, enum ingest_need need, struct error *err)
 {
-    const bool ok = handle_events(ingest, need, err) && commit_if_due(ingest, need, err);
+    /* Storing steps holds up neither the answer that waits for a scan, nor a question about the state. */
+    const bool has_time = !ingest->life.is_scanning && need != NEED_STATE;
+    const bool ok = handle_events(ingest, need, err) && commit_if_due(ingest, need, err) &&
+                    (!has_time || !can_store_steps(ingest) || ingest_store_steps(ingest, err));
     apply(ingest, BUILD_EVENT_UPDATE_DONE, 0);
     ingest->writer.origin = ORIGIN_WATCHED;
     ingest->progress->total = 0;
@@ -337,7 +359,7 @@ bool ingest_update(struct ingest *ingest, enum ingest_need need, struct error *e
 
 int64_t ingest_wake_in_ms(const struct ingest *ingest)
 {
-    if (can_identify(ingest))
+    if (can_identify(ingest) || can_store_steps(ingest))
         return 0;
     if (ingest->life.runs)
         return RUN_WAKE_MS;

@@ -40,6 +40,9 @@ enum ingest_need {
  * that it wrote is reported before its build ends. */
 void ingest_check_tool(struct ingest *ingest);
 bool ingest_update(struct ingest *ingest, enum ingest_need need, struct error *err);
+/* Stores ninja's runs and graphs up to now, after an update that committed all. Otherwise that waits until a
+ * build has ended and nobody is waiting for an answer. */
+bool ingest_store_steps(struct ingest *ingest, struct error *err);
 /* When ingest_update() has work even if nothing more happens, in milliseconds; -1 for never. */
 int64_t ingest_wake_in_ms(const struct ingest *ingest);
 

@@ -2,6 +2,7 @@
 
 #include "buildtally/file.h"
 #include "formats/source.h"
+#include "store/file_writes.h"
 #include "store/versions.h"
 
 /* Anything larger is a precompiled header, a module or embedded data. */
@@ -15,6 +16,7 @@ void versions_next_round(struct versions *versions)
 void versions_next_build(struct versions *versions)
 {
     versions->first_round_of_build = ++versions->round;
+    versions->history_began_us = 0; /* An open build has no sure start. */
 }
 
 static uint32_t read_version(struct versions *versions, uint32_t file, const char *path)
@@ -31,6 +33,15 @@ static uint32_t read_version(struct versions *versions, uint32_t file, const cha
     return store_intern_version(versions->names->store, &version);
 }
 
+static void note_write(struct versions *versions, uint32_t file, int64_t written_us)
+{
+    struct store *store = versions->names->store;
+    if (!versions->history_began_us)
+        versions->history_began_us = store_history_began_us(store);
+    if (versions->history_began_us && written_us > versions->history_began_us)
+        store_add_file_write(store, (struct file_write){written_us, file});
+}
+
 static void check_file(struct versions *versions, uint32_t file, int64_t when_us)
 {
     struct arena arena = {0};
@@ -40,8 +51,10 @@ static void check_file(struct versions *versions, uint32_t file, int64_t when_us
     struct stat status = {0};
     const int64_t signature = path ? file_signature(path, &status) : 0;
     const bool is_readable = signature && status.st_size <= SOURCE_MAX_BYTES;
-    if (signature != known->signature)
+    if (signature != known->signature) {
         known->version = 0;
+        note_write(versions, file, file_mtime_ns(&status) / 1000);
+    }
     known->signature = signature;
     known->modified_us = is_readable ? file_mtime_ns(&status) / 1000 : INT64_MAX;
     known->checked_in = versions->round + 1;

@@ -15,6 +15,7 @@ struct versions {
     struct names *names;
     VECTOR(struct known_file) files; /* By id. */
     uint32_t round, first_round_of_build;
+    int64_t history_began_us; /* 0 until it is looked up. */
     struct buffer content, includes;
 };
 

@@ -3,6 +3,7 @@
 
 #include "base/index.h"
 
+/* The numbers are stored. */
 enum step_kind { STEP_COMPILE, STEP_LINK, STEP_OTHER, STEP_KIND_COUNT };
 
 /* One command, run once. */
@@ -21,6 +22,7 @@ struct step_run {
     int64_t began_us; /* Since 1970, to some milliseconds. */
     int64_t length_us;
     size_t first_step, step_count;
+    const char *tree; /* Where it ran, relative to the build directory. NULL or "" for that itself. */
 };
 
 /* A node of the dependency graph: a command that the build files describe, whether it ran or not. */
@@ -37,11 +39,14 @@ struct step_node {
 /* Either half may be empty: the runs with their steps, or the graph. */
 struct steps {
     const struct step_run *runs; /* Oldest first. */
-    const struct step *items;    /* By run, then by start. */
+    const struct step *items;    /* Those of one run stand together, by start. */
     const struct step_node *nodes;
     const uint32_t *inputs; /* The graph's edges: the node that makes each input, or NO_INDEX for a source. */
     size_t run_count, count, node_count, input_count;
 };
+
+/* Sets `wall_us` for the steps of one run, which are in the order of their starts. */
+void steps_share_wall_time(struct step *steps, size_t count);
 
 static inline int64_t step_duration_us(const struct step *step)
 {

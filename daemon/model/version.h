@@ -12,6 +12,17 @@ struct version {
     const char *includes; /* As formats/source.h writes them. */
 };
 
+/* A file was written at this time, with new content or not. */
+struct file_write {
+    int64_t written_us;
+    uint32_t file; /* A SPAN_HEADER name. */
+};
+
+struct file_writes {
+    struct file_write *items;
+    size_t count, capacity;
+};
+
 /* The file that each version is of, by the version's id. */
 struct version_files {
     struct ids by_version;

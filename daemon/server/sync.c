@@ -72,6 +72,15 @@ static enum ingest_need need_of(const struct job *job)
     return names_state || (commands[request->command].flags & COMMAND_HISTORY) ? NEED_HISTORY : NEED_STATE;
 }
 
+/* Once the directory is closed, nothing stores them later. */
+static bool needs_steps(const struct sync *sync)
+{
+    for (size_t i = 0; i < sync->jobs.count; i++)
+        if (commands[sync->jobs.items[i]->request.command].flags & COMMAND_STEPS)
+            return true;
+    return sync->should_close;
+}
+
 static void take_environment(struct sync *sync)
 {
     struct writer *writer = sync->writer;
@@ -116,7 +125,7 @@ static bool update_database(struct sync *sync, struct error *err)
     bool ok = ingest_update(writer->ingest, need, err);
     for (; ok && sync->abandoned_runs > 0; sync->abandoned_runs--)
         ok = ingest_end_run(writer->ingest, true, err);
-    return ok;
+    return ok && (!needs_steps(sync) || ingest_store_steps(writer->ingest, err));
 }
 
 static void serve(struct sync *sync, struct job *job)

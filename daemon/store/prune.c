@@ -1,8 +1,10 @@
 #include "store/prune.h"
 
+#include "store/file_writes.h"
 #include "store/names.h"
 #include "store/reports.h"
 #include "store/sql.h"
+#include "store/steps.h"
 
 struct size {
     int64_t bytes, free_bytes;
@@ -66,6 +68,8 @@ struct pruned store_prune(struct store *store, const struct ids *builds)
     store_prune_reports(store);
     sql_run(store, SQL_DROP_UNUSED_STATUSES, NO_SPAN_KIND, NO_VALUES);
     pruned.compiles = sql_run(store, SQL_DROP_UNUSED_COMPILES, NO_SPAN_KIND, NO_VALUES);
+    store_prune_steps(store);
+    store_prune_file_writes(store);
     sql_run(store, SQL_DROP_UNUSED_SPANS, NO_SPAN_KIND, NO_VALUES);
     sql_run(store, SQL_DROP_UNUSED_SETS, NO_SPAN_KIND, NO_VALUES);
     drop_unmentioned(store, SQL_ALL_SETS, SQL_DROP_VERSION, NO_SPAN_KIND,

@@ -99,6 +99,7 @@ enum command_flag {
     COMMAND_HISTORY = 1 << 1, /* Also waits until finished builds have found their commits. */
     COMMAND_WRITES = 1 << 2,  /* Runs on the database's one writer. */
     COMMAND_PATHS = 1 << 3,   /* Its arguments are files or directories. */
+    COMMAND_STEPS = 1 << 4,   /* Also waits until the runs of ninja are stored. */
 };
 
 struct command {

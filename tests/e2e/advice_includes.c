@@ -127,7 +127,7 @@ START_TEST(each_command_says_what_it_lacks)
 {
     write_diamond();
     assert_needs("try wrap.h:2", "CMAKE_EXPORT_COMPILE_COMMANDS");
-    assert_needs("timeline", ".ninja_log");
+    ck_assert_contains(attempt("buildtally -C p/build timeline").err, ".ninja_log");
     ck_assert_contains(attempt("buildtally -C p/build impact").err, "links are left out");
     ck_assert_contains(attempt("buildtally -C p/build impact").err, "git");
 

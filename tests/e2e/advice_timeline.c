@@ -100,9 +100,8 @@ START_TEST(a_small_rebuild_does_not_hide_the_full_build)
     ck_assert_str_eq(json_lines(ask("timeline --target core"), "rows", "name"), "slow.cpp\n");
 
     shell("ninja -C build -t clean && rm build/.ninja_log && ninja -C build");
-    const struct outcome lost = attempt("buildtally timeline --build small");
-    ck_assert_int_eq(lost.status, 2);
-    ck_assert_contains(lost.err, "holds no run");
+    ck_assert_str_eq(json_lines(ask("timeline --build small --sort name"), "rows", "name"),
+                     "app\nmain.cpp\n");
 }
 END_TEST
 
@@ -115,6 +114,46 @@ START_TEST(a_manifest_from_windows_gives_the_same_critical_path)
 }
 END_TEST
 
+START_TEST(a_log_without_times_leaves_the_compiles_own)
+{
+    write_build(7, steps);
+    shell("sed -i -E 's/^[0-9]+\\t[0-9]+/0\\t0/' build/.ninja_log");
+    const cJSON *answer = ask("-C build timeline --sort start");
+    ck_assert_int_eq(json_integer(answer, "wall_us"), 5980000);
+    ck_assert_str_eq(json_lines(answer, "rows", "start_us"), "3000000\n1000000\n0\n");
+    ck_assert(cJSON_IsNull(json_at(answer, "critical_us")));
+    ck_assert_contains(json_string(answer, "notes.0"), "samurai");
+}
+END_TEST
+
+START_TEST(without_ninja_the_compiles_give_a_timeline_with_no_critical_path)
+{
+    write_build(7, steps);
+    shell("rm build/.ninja_log build/build.ninja");
+    write_text("build/old.json", plain_trace(1000, clock_epoch_us() - 1000000000));
+    const cJSON *answer = ask("-C build timeline");
+    ck_assert_int_eq(json_integer(answer, "steps"), 3);
+    ck_assert_int_eq(json_integer(answer, "work_us"), 8940000);
+    ck_assert_ptr_null(json_at(answer, "critical_path"));
+    ck_assert_contains(json_string(answer, "notes.0"), "no critical path");
+    ck_assert_contains(json_string(answer, "notes.1"), "other runs made 1 compile");
+}
+END_TEST
+
+START_TEST(a_run_that_was_stored_in_part_is_completed)
+{
+    write_build(7, steps);
+    shell("cp build/.ninja_log whole && head -n 3 whole >build/.ninja_log");
+    ck_assert_int_eq(json_integer(ask("-C build timeline"), "steps"), 2);
+    shell("cat whole >build/.ninja_log");
+    ck_assert_int_eq(json_integer(ask("-C build timeline"), "steps"), 5);
+    ck_assert_str_eq(json_lines(ask("-C build sql 'SELECT count(*) AS n FROM _run'"), "rows", "n"), "1\n");
+}
+END_TEST
+
 SUITE("timeline", every_log_version_gives_the_same_timeline_compacted_or_not,
       without_the_graph_the_critical_path_is_a_guess_that_says_so,
-      a_small_rebuild_does_not_hide_the_full_build, a_manifest_from_windows_gives_the_same_critical_path)
+      a_small_rebuild_does_not_hide_the_full_build, a_manifest_from_windows_gives_the_same_critical_path,
+      a_log_without_times_leaves_the_compiles_own,
+      without_ninja_the_compiles_give_a_timeline_with_no_critical_path,
+      a_run_that_was_stored_in_part_is_completed)

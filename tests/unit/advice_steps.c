@@ -8,7 +8,8 @@ enum { MS = 1000, BEGAN_US = 5000 * MS };
 enum { A_O, B_O, LIBRARY, PROGRAM };
 
 /* app needs b.o and lib.a, which needs a.o. A later run compiled b.o again. */
-static const struct step_run runs[] = {{BEGAN_US, 1000 * MS, 0, 4}, {BEGAN_US + 9000 * MS, 1100 * MS, 4, 1}};
+static const struct step_run runs[] = {{BEGAN_US, 1000 * MS, 0, 4, ""},
+                                       {BEGAN_US + 9000 * MS, 1100 * MS, 4, 1, ""}};
 static const struct step items[] = {{"a.o", STEP_COMPILE, 0, 600 * MS, 300 * MS, 0, A_O, 0},
                                     {"b.o", STEP_COMPILE, 0, 650 * MS, 325 * MS, 0, B_O, 1},
                                     {"lib.a", STEP_LINK, 600 * MS, 700 * MS, 75 * MS, 0, LIBRARY, NO_INDEX},

@@ -45,7 +45,8 @@ START_TEST(edited_files_share_a_recompile_and_new_ones_do_not)
     ck_assert(recompiles_add(&recompiles, NULL, &compile));
     ck_assert(recompiles_add(&recompiles, &(struct compile){.flags = 7, .inputs = 1}, &compile));
     ck_assert(!recompiles_add(&recompiles, &(struct compile){.inputs = 1}, &compile));
-    recompiles_add_edits(&recompiles, &(struct ids){old, .count = 3}, &(struct ids){new, .count = 4}, 101);
+    recompiles_add_edits(&recompiles, &(struct compile){0}, &compile, &(struct ids){old, .count = 3},
+                         &(struct ids){new, .count = 4});
     ck_assert_int_eq(recompiles.by_reason[RECOMPILE_FIRST].total_us, 101);
     ck_assert_int_eq(recompiles.by_reason[RECOMPILE_FLAGS].compiles, 1);
     ck_assert_int_eq(recompiles.by_file.count, 3);

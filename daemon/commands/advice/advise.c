@@ -165,6 +165,16 @@ static void conclude(struct reply *reply, const struct advice *advice)
                   "and ask again after a change.");
 }
 
+static void note_unread_files(struct reply *reply)
+{
+    reply_say(
+        reply, BLOCK_NOTE,
+        "this advice is from what was stored. Not known without the sources and build files: macros "
+        "defined before an #include, include guards, whether a template is a class or a struct, and which "
+        "targets belong to an external project");
+    reply_say(reply, BLOCK_HINT, "to read them as they are today, add --source-root DIR");
+}
+
 bool advise_reply(struct query *query, struct selection *selection, struct row_options rows)
 {
     if (coverage_explain_empty(query, selection))
@@ -175,6 +185,9 @@ bool advise_reply(struct query *query, struct selection *selection, struct row_o
     latest.units.items = arena_alloc(query->arena, latest.units.count, sizeof *latest.units.items);
     for (size_t i = 0; i < latest.units.count; i++)
         latest.units.items[i] = selection->units.items[i];
+    struct database database = *selection->database;
+    database.reads_no_files = !selection_may_read_files(query, selection);
+    latest.database = &database;
     selection = &latest;
     selection_keep_latest(selection);
     const struct coverage coverage = coverage_of(selection);
@@ -191,7 +204,10 @@ bool advise_reply(struct query *query, struct selection *selection, struct row_o
     conclude(query->reply, &advice);
     memory_advice_add(query->reply, selection);
     coverage_add_notes(query, selection, &coverage);
-    edits_add_note(query, selection);
+    if (database.reads_no_files)
+        note_unread_files(query->reply);
+    else
+        edits_add_note(query, selection);
     free(advice.edits.items);
     targets_release(&advice.targets);
     return true;

@@ -117,7 +117,7 @@ static void add_row(void *context, uint32_t file, struct slice key)
 }
 
 static bool list_headers(struct query *query, const struct impact_options *wanted,
-                         const struct database *database, struct impact *impact,
+                         const struct selection *selection, struct impact *impact,
                          const struct loaded_steps *loaded)
 {
     static const struct column columns[] = {
@@ -125,9 +125,12 @@ static bool list_headers(struct query *query, const struct impact_options *wante
         {"dependents", "units", COLUMN_COUNT},  {"compile_us", NULL, COLUMN_TIME},
         {"link_us", "links", COLUMN_TIME},      {"edits", "edits", COLUMN_COUNT},
         {"cost_us", "cost", COLUMN_TIME},       {"name", "header", COLUMN_PATH}};
+    const struct database *database = selection->database;
     struct rows rows = {wanted, database, impact, .all_us = impact_of_all(impact).total_us,
                         .arena = query->arena};
-    rows.commits = read_history(query, database->layout.roots.checkout, wanted->history_since_us);
+    rows.commits = read_history(
+        query, selection_may_read_files(query, selection) ? database->layout.roots.checkout : NULL,
+        wanted->history_since_us);
     rows.table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
     store_visit_names(database->store, SPAN_HEADER, 0, add_row, &rows);
     map_release(&rows.commits.by_key);
@@ -135,9 +138,9 @@ static bool list_headers(struct query *query, const struct impact_options *wante
     if (!table_row_count(rows.table))
         reply_say(query->reply, BLOCK_NOTE, "no unit depends on a header %s",
                   wanted->pattern ? "of that name" : "of the project's own");
-    if (!loaded->has_log || !loaded->has_graph)
+    if (loaded->log_problem || loaded->graph_problem)
         reply_say(query->reply, BLOCK_NOTE, "links are left out, as they need .ninja_log and build.ninja: %s",
-                  (loaded->has_log ? &loaded->graph_problem : &loaded->log_problem)->message);
+                  loaded->log_problem ? loaded->log_problem : loaded->graph_problem);
     return listing_finish(query, rows.table, wanted->rows,
                           (struct listing){.sort = "rebuild_us", .limit = DEFAULT_ROWS, .name = "name"});
 }
@@ -157,7 +160,7 @@ bool query_impact(struct query *query)
     impact_open(&impact, &loaded.steps, &selection.units,
                 store_last_name(selection.database->store, SPAN_HEADER));
     add_units(&impact, &selection, query->arena);
-    const bool ok = list_headers(query, &wanted, selection.database, &impact, &loaded);
+    const bool ok = list_headers(query, &wanted, &selection, &impact, &loaded);
     impact_close(&impact);
     return ok;
 }

@@ -31,6 +31,8 @@ static struct loaded_lines add_lines(struct include_loader *loader, uint32_t fil
 
 bool include_loader_read_text(const struct include_loader *loader, const char *key, struct buffer *text)
 {
+    if (loader->database->reads_no_files)
+        return false;
     const char *path = roots_locate(&loader->database->layout.roots, key, loader->arena);
     struct error ignored; /* Such files are counted, and answers say how many there are. */
     return path && !text_ends_any(key, ANY_OF(".pch", ".gch", ".pcm")) && file_read(path, 0, text, &ignored);

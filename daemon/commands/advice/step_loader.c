@@ -1,97 +1,209 @@
 #include "commands/advice/step_loader.h"
 
+#include "analysis/timeline.h"
 #include "buildtally/file.h"
 #include "formats/build_tree.h"
-#include "formats/ninja/ninja_graph.h"
-#include "formats/ninja/ninja_log.h"
+#include "store/steps.h"
 
-struct loader {
-    struct ninja_log log;
-    struct ninja_graph graph;
-    struct map units_by_stem;
-    struct arena *arena;
+/* What is known of one output in the tree that is being loaded. */
+struct output {
+    const char *path; /* Relative to the build directory; NULL until it is needed. */
+    uint32_t unit, node;
+    bool has_step;
 };
 
-/* The graph's edge 0 stands for none, and so becomes NO_INDEX. */
-static uint32_t node_of_edge(uint32_t edge)
+struct loader {
+    const struct selection *selection;
+    struct store *store;
+    struct arena *arena;
+    int64_t last_build;
+    struct stored_runs stored; /* Parallel to `runs`. */
+    struct strings names;
+    struct map units_by_output;
+
+    const char *tree;
+    VECTOR(struct output) outputs; /* By name. */
+    struct packed_steps packed;
+
+    struct step_run *runs;
+    VECTOR(struct step) items;
+    VECTOR(struct step_node) nodes;
+    struct ids inputs;
+};
+
+static struct loader open_loader(const struct selection *selection, struct arena *arena)
 {
-    return edge - 1;
+    struct loader loader = {selection, selection->database->store, arena,
+                            .last_build = selection->source == ENTRIES_SINCE ? BUILD_NOW : selection->when};
+    loader.stored = store_runs(loader.store, loader.last_build, arena);
+    loader.names = store_step_names(loader.store, arena);
+    loader.runs = arena_alloc(arena, loader.stored.count, sizeof *loader.runs);
+    for (size_t i = 0; i < loader.stored.count; i++) {
+        const struct stored_run *run = &loader.stored.items[i];
+        loader.runs[i] = (struct step_run){run->began_us, run->length_us, .tree = run->tree};
+    }
+    for (size_t i = 0; i < selection->units.count; i++) {
+        const struct state_entry *unit = &selection->units.items[i];
+        index_put(&loader.units_by_output,
+                  unit->output ? digest_text(unit->output) : build_tree_stem(unit->trace), i);
+    }
+    return loader;
 }
 
-/* A trace is named after the object's stem or, by the CMake module, after its whole name. */
-static uint32_t unit_of(const struct loader *loader, const char *output, enum step_kind kind)
+static struct steps close_loader(struct loader *loader)
 {
-    if (kind != STEP_COMPILE)
-        return NO_INDEX;
-    const uint32_t unit = index_get(&loader->units_by_stem, digest_text(output));
-    return unit != NO_INDEX ? unit : index_get(&loader->units_by_stem, build_tree_stem(output));
+    map_release(&loader->units_by_output);
+    free(loader->outputs.items);
+    free(loader->packed.items);
+    return (struct steps){loader->runs,
+                          arena_adopt(loader->arena, loader->items.items),
+                          arena_adopt(loader->arena, loader->nodes.items),
+                          arena_adopt(loader->arena, loader->inputs.items),
+                          loader->stored.count,
+                          loader->items.count,
+                          loader->nodes.count,
+                          loader->inputs.count};
 }
 
-static void take_log(struct steps *steps, const struct loader *loader, bool has_graph)
+static void enter_tree(struct loader *loader, const char *tree)
 {
-    const struct ninja_log *log = &loader->log;
-    struct step_run *runs = arena_alloc(loader->arena, log->runs.count, sizeof *runs);
-    struct step *items = arena_alloc(loader->arena, log->steps.count, sizeof *items);
-    for (size_t i = 0; i < log->runs.count; i++) {
-        const struct ninja_run *run = &log->runs.items[i];
-        runs[i] = (struct step_run){run->began_us, run->length_us, run->first_step, run->step_count};
-    }
-    for (size_t i = 0; i < log->steps.count; i++) {
-        const struct ninja_step *step = &log->steps.items[i];
-        const uint32_t edge = ninja_graph_find(&loader->graph, step->output);
-        const enum step_kind kind =
-            ninja_step_kind(step->output, edge ? loader->graph.edges.items[edge].rule : NULL);
-        items[i] = (struct step){.output = arena_string(loader->arena, step->output),
-                                 .kind = kind,
-                                 .start_us = step->start_us,
-                                 .end_us = step->end_us,
-                                 .wall_us = step->wall_us,
-                                 .run = step->run,
-                                 .node = has_graph ? node_of_edge(edge) : NO_INDEX,
-                                 .unit = unit_of(loader, step->output, kind)};
-    }
-    *steps = (struct steps){runs, items, .run_count = log->runs.count, .count = log->steps.count};
+    loader->tree = tree;
+    loader->outputs.count = 0;
+    VECTOR_EXTEND(&loader->outputs, loader->names.count + 1);
 }
 
-static void take_graph(struct steps *steps, const struct loader *loader)
+/* A unit whose output is not known goes by its trace, which is named after the object or after its stem. */
+static uint32_t find_unit(const struct loader *loader, const char *output)
 {
-    const struct ninja_graph *graph = &loader->graph;
-    struct step_node *nodes = arena_alloc(loader->arena, graph->edges.count, sizeof *nodes);
-    uint32_t *inputs = arena_alloc(loader->arena, graph->inputs.count, sizeof *inputs);
-    for (const struct ninja_edge *edge = graph->edges.items + 1; edge < VECTOR_END(&graph->edges); edge++) {
-        const struct ninja_step *latest = ninja_log_find(&loader->log, edge->output);
-        const enum step_kind kind = ninja_step_kind(edge->output, edge->rule);
-        nodes[steps->node_count++] = (struct step_node){
-            .output = arena_string(loader->arena, edge->output),
-            .rule = arena_string(loader->arena, edge->rule),
-            .kind = kind,
-            .unit = unit_of(loader, edge->output, kind),
-            .latest_step = latest ? (uint32_t)(latest - loader->log.steps.items) : NO_INDEX,
-            .first_input = edge->first_input,
-            .input_count = edge->input_count,
-            .trigger_count = edge->trigger_count};
+    const uint32_t unit = index_get(&loader->units_by_output, digest_text(output));
+    return unit != NO_INDEX ? unit : index_get(&loader->units_by_output, build_tree_stem(output));
+}
+
+static struct output *find_output(struct loader *loader, uint32_t id, enum step_kind kind)
+{
+    struct output *output = &loader->outputs.items[id < loader->names.count ? id : 0];
+    if (!output->path) {
+        const char *name = store_step_name(loader->store, &loader->names, id);
+        const char *path =
+            *loader->tree ? path_tidy(loader->arena, path_join(loader->arena, loader->tree, name)) : name;
+        *output = (struct output){path, kind == STEP_COMPILE ? find_unit(loader, path) : NO_INDEX,
+                                  .node = NO_INDEX};
     }
-    for (size_t i = 0; i < graph->inputs.count; i++)
-        inputs[i] = node_of_edge(graph->inputs.items[i]);
-    steps->nodes = nodes;
-    steps->inputs = inputs;
-    steps->input_count = graph->inputs.count;
+    return output;
+}
+
+static void add_graph(struct loader *loader, int64_t id)
+{
+    struct packed_graph graph = {0};
+    store_graph(loader->store, id, &graph);
+    const uint32_t first_node = (uint32_t)loader->nodes.count;
+    uint32_t first_input = (uint32_t)loader->inputs.count;
+    for (const struct packed_node *node = graph.nodes.items; node < VECTOR_END(&graph.nodes); node++) {
+        struct output *output = find_output(loader, node->output, node->kind);
+        output->node = (uint32_t)loader->nodes.count;
+        VECTOR_PUSH(&loader->nodes,
+                    (struct step_node){
+                        output->path, store_step_name(loader->store, &loader->names, node->rule), node->kind,
+                        output->unit, NO_INDEX, first_input, node->input_count, node->trigger_count});
+        first_input += node->input_count;
+    }
+    for (const uint32_t *input = graph.inputs.items; input < VECTOR_END(&graph.inputs); input++)
+        VECTOR_PUSH(&loader->inputs, *input == NO_INDEX ? NO_INDEX : first_node + *input);
+    packed_graph_release(&graph);
+}
+
+static bool made_selected_compile(const struct loader *loader, const struct step_run *run, uint32_t unit)
+{
+    return unit != NO_INDEX && timeline_run_holds(run, &loader->selection->units.items[unit].compile);
+}
+
+/* Runs are added newest first. Of an output that has a step already, only that of a selected compile is kept,
+ * so that a long history takes little memory. */
+static void add_run(struct loader *loader, uint32_t position)
+{
+    struct step_run *run = &loader->runs[position];
+    store_run_steps(loader->store, loader->stored.items[position].id, &loader->packed);
+    run->first_step = loader->items.count;
+    for (const struct packed_step *step = loader->packed.items; step < VECTOR_END(&loader->packed); step++) {
+        struct output *output = find_output(loader, step->output, step->kind);
+        if (output->has_step && !made_selected_compile(loader, run, output->unit))
+            continue;
+        if (!output->has_step && output->node != NO_INDEX)
+            loader->nodes.items[output->node].latest_step = (uint32_t)loader->items.count;
+        output->has_step = true;
+        VECTOR_PUSH(&loader->items,
+                    (struct step){output->path, step->kind, step->start_us, step->end_us, .run = position,
+                                  .node = output->node, .unit = output->unit});
+    }
+    run->step_count = loader->items.count - run->first_step;
+}
+
+/* Why the database has nothing of ninja's for the selection. */
+static const char *explain_absence(const struct loader *loader)
+{
+    return loader->last_build <= store_last_build_without_steps(loader->store)
+               ? "that history is of format 1, which stored no steps"
+               : "there was no " NINJA_MANIFEST " or " NINJA_LOG;
 }
 
 struct loaded_steps steps_load(const struct selection *selection, struct arena *arena)
 {
-    const char *directory = selection->database->layout.roots.build;
-    struct loaded_steps loaded = {0};
-    struct loader loader = {.arena = arena};
-    for (size_t i = 0; i < selection->units.count; i++)
-        index_put(&loader.units_by_stem, build_tree_stem(selection->units.items[i].trace), i);
-    loaded.has_log = ninja_log_read(&loader.log, path_join(arena, directory, NINJA_LOG), &loaded.log_problem);
-    loaded.has_graph = ninja_graph_read(&loader.graph, directory, &loaded.graph_problem);
-    take_log(&loaded.steps, &loader, loaded.has_graph);
-    if (loaded.has_graph)
-        take_graph(&loaded.steps, &loader);
-    ninja_log_release(&loader.log);
-    ninja_graph_release(&loader.graph);
-    map_release(&loader.units_by_stem);
+    struct loader loader = open_loader(selection, arena);
+    const struct ninja_trees trees = store_ninja_trees(loader.store, loader.last_build, arena);
+    for (const struct ninja_tree *tree = trees.items; tree < VECTOR_END(&trees); tree++) {
+        enter_tree(&loader, tree->path);
+        add_graph(&loader, tree->graph);
+        for (uint32_t i = (uint32_t)loader.stored.count; i-- > 0;)
+            if (text_same(loader.runs[i].tree, tree->path))
+                add_run(&loader, i);
+    }
+    struct loaded_steps loaded = {.steps = close_loader(&loader)};
+    if (!trees.count)
+        loaded.log_problem = loaded.graph_problem = explain_absence(&loader);
+    for (const struct ninja_tree *tree = trees.items; tree < VECTOR_END(&trees); tree++) {
+        loaded.graph_problem = loaded.graph_problem ? loaded.graph_problem : tree->graph_problem;
+        loaded.log_problem =
+            loaded.log_problem || loaded.steps.count ? loaded.log_problem : tree->log_problem;
+    }
+    return loaded;
+}
+
+/* After a change of clocks, or when a cache served every step, no run has the dates of the compiles. The runs
+ * of a log that is still there describe the present state all the same, though not a past or exported one. */
+static const struct step_run *choose_run(const struct loader *loader, const char *log_problem)
+{
+    const struct selection *selection = loader->selection;
+    const struct steps steps = {loader->runs, .run_count = loader->stored.count};
+    const struct step_run *busiest = timeline_busiest_run(&steps, &selection->units);
+    const bool is_present = selection->source == ENTRIES_OF_STATE && !selection_is_past(selection);
+    return !busiest && is_present && !log_problem ? timeline_longest_run(&steps) : busiest;
+}
+
+/* Returns why it has no graph, or NULL. */
+static const char *add_whole_run(struct loader *loader, uint32_t position)
+{
+    const struct stored_run *run = &loader->stored.items[position];
+    struct ninja_trees trees = store_ninja_trees(loader->store, run->build, loader->arena);
+    /* One scan may find the runs of several builds, and stores the graph for the last. */
+    if (!ninja_trees_find(&trees, run->tree))
+        trees = store_ninja_trees(loader->store, loader->last_build, loader->arena);
+    const struct ninja_tree *tree = ninja_trees_find(&trees, run->tree);
+    enter_tree(loader, run->tree);
+    add_graph(loader, tree ? tree->graph : 0);
+    add_run(loader, position);
+    steps_share_wall_time(loader->items.items, loader->items.count);
+    return tree ? tree->graph_problem : "it was not stored";
+}
+
+struct loaded_steps steps_load_run(const struct selection *selection, struct arena *arena)
+{
+    struct loader loader = open_loader(selection, arena);
+    const struct ninja_trees trees = store_ninja_trees(loader.store, loader.last_build, arena);
+    struct loaded_steps loaded = {.log_problem =
+                                      trees.count ? trees.items[0].log_problem : explain_absence(&loader)};
+    loaded.run = choose_run(&loader, loaded.log_problem);
+    if (loaded.run)
+        loaded.graph_problem = add_whole_run(&loader, (uint32_t)(loaded.run - loader.runs));
+    loaded.steps = close_loader(&loader);
     return loaded;
 }

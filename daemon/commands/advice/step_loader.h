@@ -1,4 +1,4 @@
-/* Loads the steps of a selection's build directory, from ninja's log and graph. */
+/* Loads the stored steps that a selection is about. It reads no file. The results belong to `arena`. */
 #pragma once
 
 #include "commands/selection.h"
@@ -6,9 +6,12 @@
 
 struct loaded_steps {
     struct steps steps;
-    bool has_log, has_graph;
-    struct error log_problem, graph_problem; /* Why not. */
+    const struct step_run *run; /* Only from steps_load_run(), and NULL if none fits. */
+    /* Why there are no runs, or no graph, for the tree that matters most; else NULL. */
+    const char *log_problem, *graph_problem;
 };
 
-/* Reads whichever of the two files is there. The result belongs to `arena`. */
+/* The graphs of all build trees, each output's last step, and the step of each selected compile. */
 struct loaded_steps steps_load(const struct selection *selection, struct arena *arena);
+/* The run that did most of the selected compiling, with its steps and its graph. Other runs have no steps. */
+struct loaded_steps steps_load_run(const struct selection *selection, struct arena *arena);

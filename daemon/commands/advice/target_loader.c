@@ -53,6 +53,8 @@ static bool is_external(const struct search *search, const char *trace)
     struct arena *arena = search->arena;
     const char *build = search->database->layout.roots.build;
     bool is_nested = false;
+    if (search->database->reads_no_files)
+        return false;
     for (const char *slash = trace; !is_nested && (slash = strchr(slash, '/')); slash++)
         is_nested =
             file_exists(arena_format(arena, "%s/%.*s/" CMAKE_CACHE, build, (int)(slash - trace), trace));
@@ -113,7 +115,7 @@ static void describe_target(struct search *search, struct target *target, const 
 static bool has_own_makefile_flags(struct search *search, const struct state_entry *unit)
 {
     const char *directory_end = strstr(unit->trace, ".dir/");
-    if (!directory_end)
+    if (!directory_end || search->database->reads_no_files)
         return false;
     const char *path =
         arena_format(search->arena, "%s/%.*s.dir/flags.make", search->database->layout.roots.build,

@@ -1,6 +1,7 @@
-/* `timeline`: where the wall time of one run of ninja went. */
+/* `timeline`: where the wall time of one run of the build tool went. */
 #include "commands/advice/timeline.h"
 
+#include "analysis/compile_runs.h"
 #include "buildtally/format.h"
 #include "commands/advice/step_loader.h"
 #include "commands/coverage.h"
@@ -11,23 +12,21 @@
 
 const char *const step_kind_names[STEP_KIND_COUNT] = {"compile", "link", "other"};
 
-/* After a change of clocks, or when a cache served every step, no run has the dates of the compiles. The log
- * still describes the present state, though not a past or exported one. */
-static const struct step_run *choose_run(const struct steps *steps, const struct selection *selection)
-{
-    const struct step_run *busiest = timeline_busiest_run(steps, &selection->units);
-    const bool is_present = selection->source == ENTRIES_OF_STATE && selection->when == BUILD_NOW &&
-                            !selection->database->exported_path;
-    return !busiest && is_present ? timeline_longest_run(steps) : busiest;
-}
+/* A timeline, and what it was made from. */
+struct shown {
+    struct timeline timeline;
+    const struct selection *selection;
+    bool is_logged; /* False if it has only the compiles' own times, and so no critical path. */
+};
 
 static struct cell cell_cores(int64_t work_us, int64_t wall_us)
 {
     return cell_real(round(percent_of(work_us, wall_us)) / 100);
 }
 
-static void add_overview(struct query *query, const struct timeline *timeline)
+static void add_overview(struct query *query, const struct shown *shown)
 {
+    const struct timeline *timeline = &shown->timeline;
     struct reply *reply = query->reply;
     const struct step_run *run = timeline->run;
     const struct cell cores = cell_cores(timeline->work_us, run->length_us);
@@ -36,14 +35,18 @@ static void add_overview(struct query *query, const struct timeline *timeline)
     reply_fact(reply, "wall_us", cell_integer(run->length_us));
     reply_fact(reply, "work_us", cell_integer(timeline->work_us));
     reply_fact(reply, "busy_cores", cores);
-    reply_fact(reply, "critical_us", cell_integer(timeline->critical_us));
+    reply_fact(reply, "critical_us", shown->is_logged ? cell_integer(timeline->critical_us) : cell_null());
     reply_fact(reply, "link_wall_us", cell_integer(timeline->link_wall_us));
-    reply_say(reply, BLOCK_TEXT,
-              "The run of %s took %s for %s, with %.1f cores busy on average. Links took %.0f%% of it, and "
-              "the critical path %s.",
-              format_date_in(query->request->time_zone, run->began_us).text, format_time(run->length_us).text,
-              format_plural((int64_t)run->step_count, "step").text, cores.real,
-              percent_of(timeline->link_wall_us, run->length_us), format_time(timeline->critical_us).text);
+    const char *place = run->tree && *run->tree ? arena_format(query->arena, " in '%s'", run->tree) : "";
+    const char *path = !shown->is_logged
+                           ? ""
+                           : arena_format(query->arena, " Links took %.0f%% of it, and the critical path %s.",
+                                          percent_of(timeline->link_wall_us, run->length_us),
+                                          format_time(timeline->critical_us).text);
+    reply_say(reply, BLOCK_TEXT, "The run of %s%s took %s for %s, with %.1f cores busy on average.%s",
+              format_date_in(query->request->time_zone, run->began_us).text, place,
+              format_time(run->length_us).text, format_plural((int64_t)run->step_count, "step").text,
+              cores.real, path);
 }
 
 static void add_load(struct reply *reply, const struct timeline *timeline)
@@ -78,9 +81,10 @@ static void add_critical_path(struct reply *reply, const struct timeline *timeli
                                       cell_text(step_name(step, &selection->units))});
 }
 
-static bool add_rows(struct query *query, const struct timeline *timeline, const struct selection *selection,
-                     struct row_options rows)
+static bool add_rows(struct query *query, const struct shown *shown, struct row_options rows)
 {
+    const struct timeline *timeline = &shown->timeline;
+    const struct selection *selection = shown->selection;
     static const struct column columns[] = {
         {"wall_us", "wall", COLUMN_TIME},     {"share_percent", "share", COLUMN_SHARE},
         {"duration_us", "time", COLUMN_TIME}, {"start_us", "start", COLUMN_TIME},
@@ -94,12 +98,13 @@ static bool add_rows(struct query *query, const struct timeline *timeline, const
          step++)
         if (!unit_filter_is_set(selection->filter) || step->unit != NO_INDEX)
             table_row(table,
-                      (struct cell[]){cell_integer(step->wall_us),
-                                      cell_percent(step->wall_us, timeline->run->length_us),
-                                      cell_integer(step_duration_us(step)), cell_integer(step->start_us),
-                                      cell_text(step_kind_names[step->kind]),
-                                      cell_integer(timeline->is_critical[step - timeline->steps]),
-                                      cell_text(step_name(step, &selection->units))});
+                      (struct cell[]){
+                          cell_integer(step->wall_us), cell_percent(step->wall_us, timeline->run->length_us),
+                          cell_integer(step_duration_us(step)), cell_integer(step->start_us),
+                          cell_text(step_kind_names[step->kind]),
+                          shown->is_logged ? cell_integer(timeline->is_critical[step - timeline->steps])
+                                           : cell_null(),
+                          cell_text(step_name(step, &selection->units))});
     return listing_finish(
         query, table, rows,
         (struct listing){"wall_us", DEFAULT_ROWS, "name", "step", summed, timeline->run->length_us});
@@ -120,18 +125,63 @@ static void note_other_runs(struct reply *reply, const struct timeline *timeline
                   timeline->later_build);
 }
 
-static void note_gaps(struct reply *reply, const struct timeline *timeline, const struct loaded_steps *loaded)
+static void note_gaps(struct reply *reply, const struct timeline *timeline, const char *graph_problem)
 {
     if (timeline->unexplained_us)
         reply_say(
             reply, BLOCK_NOTE,
-            "no step accounts for %s: ninja was starting up, or has since dropped from its log the steps "
-            "that ran again",
+            "no step accounts for %s: ninja was starting up, or had dropped from its log the steps that "
+            "ran again before this run was stored",
             format_time(timeline->unexplained_us).text);
-    if (!loaded->has_graph)
+    if (graph_problem)
         reply_say(reply, BLOCK_NOTE,
                   "the critical path is guessed from the steps' times, as it needs build.ninja: %s",
-                  loaded->graph_problem.message);
+                  graph_problem);
+}
+
+static bool show_logged_run(struct query *query, const struct selection *selection,
+                            const struct loaded_steps *loaded, struct row_options rows)
+{
+    const struct shown shown = {timeline_make(&loaded->steps, loaded->run, &selection->units, query->arena),
+                                selection, .is_logged = true};
+    add_overview(query, &shown);
+    add_load(query->reply, &shown.timeline);
+    if (!loaded->graph_problem)
+        add_critical_path(query->reply, &shown.timeline, selection);
+    note_other_runs(query->reply, &shown.timeline, selection);
+    note_gaps(query->reply, &shown.timeline, loaded->graph_problem);
+    return add_rows(query, &shown, rows);
+}
+
+/* The whole build is shown, with the compiles that later ones have replaced. */
+static bool show_compiles(struct query *query, const struct selection *selection, const char *log_problem,
+                          struct row_options rows)
+{
+    const struct state_entries *units = &selection->units;
+    const int64_t build = compile_runs_busiest_build(units);
+    const struct state_entries ran =
+        database_entries(selection->database, ENTRIES_OF_BUILD, build, query->arena);
+    const struct steps steps = compile_runs_make(ran.count ? &ran : units, units, query->arena);
+    const struct step_run *run = timeline_busiest_run(&steps, units);
+    run = run ? run : timeline_longest_run(&steps);
+    if (!run)
+        return error_set(query->err, ERROR_MISSING, "there is no compile or run of ninja to show%s",
+                         selection->description);
+    struct shown shown = {timeline_make(&steps, run, units, query->arena), selection, .is_logged = false};
+    shown.timeline.other_compiles = (int64_t)units->count - shown.timeline.own_compiles;
+    for (size_t i = 0; i < units->count; i++)
+        if (units->items[i].compile.build > max_i64(build, shown.timeline.later_build))
+            shown.timeline.later_build = units->items[i].compile.build;
+    add_overview(query, &shown);
+    add_load(query->reply, &shown.timeline);
+    reply_say(
+        query->reply, BLOCK_NOTE,
+        "there is no critical path, and the steps are only the recorded compiles and links, by their own "
+        "times. The rest needs ninja's log: %s",
+        log_problem ? log_problem : "it held no run of these compiles");
+    if (shown.timeline.own_compiles)
+        note_other_runs(query->reply, &shown.timeline, selection);
+    return add_rows(query, &shown, rows);
 }
 
 bool timeline_reply(struct query *query, struct selection *selection, struct row_options rows)
@@ -139,34 +189,15 @@ bool timeline_reply(struct query *query, struct selection *selection, struct row
     if (coverage_explain_empty(query, selection))
         return true;
     selection_load(query, selection);
-    const struct loaded_steps loaded = steps_load(selection, query->arena);
-    if (!loaded.has_log) {
-        *query->err = loaded.log_problem;
-        error_wrap(query->err, "a timeline needs ninja's log");
-        return error_hint(query->err,
-                          "build with ninja (CMake: -G Ninja), and keep .ninja_log with the traces");
-    }
-    const struct step_run *run = choose_run(&loaded.steps, selection);
-    if (!run) {
-        error_set(query->err, ERROR_MISSING, "ninja's log holds no run of the compiles%s",
-                  selection->description);
-        return error_hint(query->err,
-                          "the log goes with the build directory, and ninja drops old runs from it");
-    }
-    const struct timeline timeline = timeline_make(&loaded.steps, run, &selection->units, query->arena);
-    add_overview(query, &timeline);
-    add_load(query->reply, &timeline);
-    if (loaded.has_graph)
-        add_critical_path(query->reply, &timeline, selection);
-    note_other_runs(query->reply, &timeline, selection);
-    note_gaps(query->reply, &timeline, &loaded);
-    return add_rows(query, &timeline, selection, rows);
+    const struct loaded_steps loaded = steps_load_run(selection, query->arena);
+    return loaded.run ? show_logged_run(query, selection, &loaded, rows)
+                      : show_compiles(query, selection, loaded.log_problem, rows);
 }
 
 struct schedule timeline_schedule(const struct selection *selection, struct arena *arena)
 {
-    const struct steps steps = steps_load(selection, arena).steps;
-    return schedule_make(&(struct schedule_input){&steps, choose_run(&steps, selection), &selection->units,
+    const struct loaded_steps loaded = steps_load_run(selection, arena);
+    return schedule_make(&(struct schedule_input){&loaded.steps, loaded.run, &selection->units,
                                                   &selection->links, unit_filter_is_set(selection->filter)},
                          arena);
 }

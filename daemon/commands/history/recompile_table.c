@@ -2,12 +2,14 @@
 
 #include "analysis/recompiles.h"
 #include "commands/listing.h"
+#include "store/file_writes.h"
 #include "store/versions.h"
 
 static struct recompiles find_reasons(const struct selection *selection, struct arena *arena)
 {
     struct store *store = selection->database->store;
-    struct recompiles recompiles = {.files = store_load_version_files(store, arena)};
+    struct recompiles recompiles = {.files = store_load_version_files(store, arena),
+                                    .writes = store_file_writes(store, arena)};
     struct ids old_inputs = {0};
     struct ids new_inputs = {0};
     for (size_t i = 0; i < selection->units.count; i++) {
@@ -18,7 +20,7 @@ static struct recompiles find_reasons(const struct selection *selection, struct 
             continue;
         store_set(store, previous.inputs, &old_inputs);
         store_set(store, compile->inputs, &new_inputs);
-        recompiles_add_edits(&recompiles, &old_inputs, &new_inputs, compile->total_us);
+        recompiles_add_edits(&recompiles, &previous, compile, &old_inputs, &new_inputs);
     }
     free(old_inputs.items);
     free(new_inputs.items);
@@ -27,18 +29,21 @@ static struct recompiles find_reasons(const struct selection *selection, struct 
 
 static void add_row(struct table *table, struct recompile_cost cost, int64_t whole_us, const char *name)
 {
-    table_row(table, (struct cell[]){cell_integer(cost.total_us), cell_percent(cost.total_us, whole_us),
-                                     cell_integer(cost.compiles), cell_text(name)});
+    table_row(table,
+              (struct cell[]){cell_integer(cost.total_us), cell_percent(cost.total_us, whole_us),
+                              cell_integer(cost.compiles),
+                              cost.touches ? cell_integer(cost.touches) : cell_null(), cell_text(name)});
 }
 
 void recompile_table_add(struct query *query, const struct selection *selection, int64_t limit)
 {
-    static const char *const reasons[RECOMPILE_REASON_COUNT] = {"(first compiles)", "(changed flags)",
-                                                                "(no edit: a clean build, or a touched file)",
-                                                                "(not known: no dependency information)"};
+    static const char *const reasons[RECOMPILE_REASON_COUNT] = {
+        "(first compiles)", "(changed flags)", "(no edit: a clean build, or a touch that was not seen)",
+        "(not known: no dependency information)"};
     static const struct column columns[] = {{"total_us", "time", COLUMN_TIME},
                                             {"share_percent", "share", COLUMN_SHARE},
                                             {"compiles", "compiles", COLUMN_COUNT},
+                                            {"touches", "only touched", COLUMN_COUNT},
                                             {"name", "edited file", COLUMN_PATH}};
     struct recompiles recompiles = find_reasons(selection, query->arena);
     struct table *table =

@@ -1,6 +1,7 @@
 /* From one input's numbers to the output's. Only what a build or a state refers to is copied. */
 #include "commands/merge/merge.h"
 
+#include "store/file_writes.h"
 #include "store/names.h"
 #include "store/versions.h"
 
@@ -176,8 +177,21 @@ struct compile copy_compile(struct merge *merge, struct input *input, const stru
     return copy;
 }
 
+void copy_file_writes(struct merge *merge, struct input *input)
+{
+    struct arena arena = {0};
+    const struct file_writes writes = store_file_writes(input->store, &arena);
+    for (struct file_write *write = writes.items; write < VECTOR_END(&writes); write++) {
+        write->file = copy_name(merge, input, SPAN_HEADER, write->file);
+        store_add_file_write(merge->store, *write);
+    }
+    arena_release(&arena);
+}
+
 void input_release_numbers(struct input *input)
 {
+    arena_release(&input->step_arena);
+    map_release(&input->graphs);
     for (size_t kind = 0; kind < SPAN_KIND_COUNT; kind++)
         free(input->names[kind].items);
     map_release(&input->versions);

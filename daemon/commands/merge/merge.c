@@ -57,7 +57,7 @@ static void store_newest_layout(struct merge *merge)
 
 static bool write_output(struct query *query, struct merge *merge)
 {
-    merge->names.store = merge->store;
+    merge->names.store = merge->step_names.store = merge->store;
     store_cancel_on(merge->store, query->cancelled);
     store_stand_alone(merge->store);
     store_begin(merge->store);
@@ -65,9 +65,12 @@ static bool write_output(struct query *query, struct merge *merge)
     groups_form(merge);
     bool ok = merge->groups.count > 0;
     for (size_t i = 0; ok && i < merge->groups.count; i++) {
+        copy_steps(merge, &merge->groups.items[i]);
         states_join(merge, &merge->groups.items[i]);
         ok = are_stores_ok(merge, &merge->groups.items[i]);
     }
+    for (size_t i = 0; ok && i < merge->inputs.count; i++)
+        copy_file_writes(merge, &merge->inputs.items[i]);
     for (size_t i = 0; ok && i < merge->groups.count; i++)
         store_put_build(merge->store, &merge->groups.items[i].build);
     for (size_t unit = 1; ok && unit < merge->units.count; unit++)
@@ -123,6 +126,7 @@ static void release(struct merge *merge)
     free(merge->state.items);
     map_release(&merge->units_by_trace);
     names_release(&merge->names);
+    step_names_release(&merge->step_names);
     store_close(merge->store);
 }
 

@@ -8,6 +8,7 @@
 #include "store/builds.h"
 #include "store/merged.h"
 #include "store/reports.h"
+#include "store/steps.h"
 
 /* One unit's status and compile in a state, in the output's numbers. Zeroed, the unit is not in it. */
 struct unit_state {
@@ -30,7 +31,12 @@ struct input {
     struct ids names[SPAN_KIND_COUNT]; /* The output's numbers, by this one's; 0 until needed. */
     struct map versions, sets;         /* Likewise. */
     struct unit_states state;
-    int64_t state_build; /* What `state` is as of. */
+    int64_t state_build;     /* What `state` is as of. */
+    struct arena step_arena; /* Holds the next two. */
+    struct strings step_names;
+    struct stored_runs runs;
+    struct map graphs;
+    int64_t steps_build; /* The runs up to this one are copied. */
 };
 
 /* One build of one input, and a member of one group. */
@@ -58,6 +64,7 @@ struct merge {
 
     struct store *store; /* The output. */
     struct names names;
+    struct step_names step_names;
     VECTOR(struct stored_unit) units; /* By id. */
     struct map units_by_trace;
     struct unit_states state;
@@ -75,8 +82,12 @@ uint32_t copy_unit(struct merge *merge, struct input *input, const struct state_
 struct compile copy_compile(struct merge *merge, struct input *input, const struct state_entry *entry);
 /* Appends the output's numbers of a set's versions. */
 void copy_versions(struct merge *merge, struct input *input, int64_t set, struct ids *versions);
+void copy_file_writes(struct merge *merge, struct input *input);
 
 void input_release_numbers(struct input *input);
+
+/* steps.c: call it before states_join(), which releases what the inputs no longer need. */
+void copy_steps(struct merge *merge, const struct group *group);
 
 /* states.c: copies the group's compiles, and stores the one state that its members make. */
 void states_join(struct merge *merge, struct group *group);

@@ -5,8 +5,6 @@
 #include "formats/build_tree.h"
 #include "formats/ninja/ninja_runs.h"
 
-#include <math.h>
-
 enum { OLDEST_VERSION = 5, NEWEST_VERSION = 7, MOST_DIGITS = 19 };
 
 struct lines {
@@ -115,38 +113,15 @@ static void add_steps(struct ninja_log *log, struct lines *lines)
     }
 }
 
-struct ending {
-    int64_t end_us;
-    struct ninja_step *step;
-};
-
-static int compare_endings(const void *left, const void *right)
+static void share_wall_time(struct ninja_step *logged, size_t count)
 {
-    return compare_i64(((const struct ending *)left)->end_us, ((const struct ending *)right)->end_us);
-}
-
-/* `share_us` is the running total of elapsed time divided by the number of running steps. A step's share is
- * the growth of that total between its start and its end. */
-static void share_wall_time(struct ninja_step *steps, size_t count)
-{
-    struct ending *endings = memory_zeroed(count, sizeof *endings);
+    struct step *steps = memory_zeroed(count, sizeof *steps);
     for (size_t i = 0; i < count; i++)
-        endings[i] = (struct ending){steps[i].end_us, &steps[i]};
-    memory_sort(endings, count, sizeof *endings, compare_endings);
-    double share_us = 0;
-    int64_t now_us = 0;
-    for (size_t started = 0, ended = 0; ended < count;) {
-        const bool is_start = started < count && steps[started].start_us <= endings[ended].end_us;
-        const int64_t next_us = is_start ? steps[started].start_us : endings[ended].end_us;
-        if (started > ended)
-            share_us += (double)(next_us - now_us) / (double)(started - ended);
-        now_us = next_us;
-        if (is_start)
-            steps[started++].wall_us = -llround(share_us);
-        else
-            endings[ended++].step->wall_us += llround(share_us);
-    }
-    free(endings);
+        steps[i] = (struct step){.start_us = logged[i].start_us, .end_us = logged[i].end_us};
+    steps_share_wall_time(steps, count);
+    for (size_t i = 0; i < count; i++)
+        logged[i].wall_us = steps[i].wall_us;
+    free(steps);
 }
 
 static bool parse_version(const char *header, long *version, struct error *err)
