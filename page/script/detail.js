@@ -117,7 +117,9 @@ async function detailView(id, name) {
   const subject = html('h2', { class: 'subject' }, name);
   if (!positions.length)
     return [card(null, back, subject, note(`This report has no ${noun} of this name.`), leftOutNote(list))];
-  const frames = root ? flameOf(root).filter((frame) => frame.name === name) : [];
+  const frames = root
+    ? flameOf(root).filter((frame) => frame.name === name && LISTS_OF_FRAME[frame.kind]?.includes(id))
+    : [];
   const figures = {
     ...list.table,
     key: 'figures',

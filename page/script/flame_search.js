@@ -41,14 +41,21 @@ function coveredUs(frames) {
 }
 
 /**
- * @param {List} list
+ * A template's member can have time both as a template and as a function.
  * @param {string} name
- * @returns {Child[]}
+ * @returns {Child[]} Empty unless a ranking has just this name.
  */
-function totalOfName(list, name) {
-  const times = (list.positionsByName.get(name) ?? []).map((i) => formatTime(figureOf(list, i, 'total_us')));
-  const words = `${times.join(' and ')} for this ${LISTS[list.id].noun}`;
-  return ['In the whole build: ', html('a', { href: linkToRow(list.id, name) }, words)];
+function totalsOfName(name) {
+  const lists = EXACTLY_SEARCHED_LISTS.map(listOf).filter((list) => list.positionsByName.has(name));
+  const viewOf = (/** @type {List} */ { id }) => id.split('-')[0];
+  const totals = groupsOf(lists, viewOf).flatMap(([list]) => {
+    const times = (list.positionsByName.get(name) ?? []).map((i) =>
+      formatTime(figureOf(list, i, 'total_us')),
+    );
+    const words = `${times.join(' and ')} for this ${LISTS[viewOf(list)].noun}`;
+    return [' · ', html('a', { href: linkToRow(list.id, name) }, words)];
+  });
+  return totals.length ? ['In the whole build: ', ...totals.slice(1)] : [];
 }
 
 /**
@@ -79,8 +86,10 @@ function totalsOfMatches(text) {
  * @returns {Child[]} What was found.
  */
 function searchFlame(graph, marks, text) {
-  const exact = EXACTLY_SEARCHED_LISTS.map(listOf).find((list) => list.positionsByName.has(text));
-  const matches = exact ? (/** @type {string} */ name) => name === text : remembered(nameMatcher(text));
+  const exact = totalsOfName(text);
+  const matches = exact.length
+    ? (/** @type {string} */ name) => name === text
+    : remembered(nameMatcher(text));
   const found = graph.filter(({ name }) => matches(name));
   highlight(graph, marks, found);
   const lit = found.length
@@ -89,7 +98,7 @@ function searchFlame(graph, marks, text) {
   const rests = graph.filter(({ kind }) => kind === 'rest');
   const lack = ` ${formatShare(coveredUs(rests), graph[0].totalUs)} of the graph is in frames too small to keep, which cannot be lit.`;
   return [
-    html('p', { id: 'totals' }, exact ? totalOfName(exact, text) : totalsOfMatches(text)),
+    html('p', { id: 'totals' }, exact.length ? exact : totalsOfMatches(text)),
     html('p', { id: 'lit', class: 'quiet' }, `Lit in this graph: ${lit}.`, rests.length > 0 && lack),
   ];
 }

@@ -43,4 +43,5 @@ function goWith(changes) {
  */
 function noteInAddress(changes) {
   history.replaceState(history.state, '', linkWith(changes));
+  byId('main').dataset.address = location.hash;
 }

@@ -13,7 +13,7 @@
 const DIRECTORY_HEAD_PX = 20;
 const DIRECTORY_EDGE_PX = 2;
 const BOX_LINE_PX = 14;
-const BOX_CHARACTER_PX = 5;
+const BOX_CHARACTER_PX = 6.2;
 const SMALLEST_BOX_PX = 3;
 
 /**

@@ -84,6 +84,7 @@ function keptVisit(fitsWindow) {
 function beginVisit(page, content, kept) {
   const main = byId('main');
   const left = leaveVisit();
+  visits.delete(historyEntry());
   refill(main, content);
   Object.assign(main.dataset, { page, entry: historyEntry(), width: innerWidth, address: location.hash });
   const fresh = { ...left, top: 0, scrolls: [], focused: left.focused && main };

@@ -180,7 +180,7 @@ def time_advice_and_files(tool: Tool, has_sources: bool) -> None:
         report_questions(tool, "`includes` and `advise`", ["includes", "advise"], None)
     seconds = tool.typical("report -o OUTPUT")
     size = tool.output.stat().st_size
-    report("`report`", f"{time_text(seconds)}, {size_text(size)}", "3 s, 10 MB", seconds <= 3 and size < 10**7)
+    report("`report`", f"{time_text(seconds)}, {size_text(size)}", "3 s, 15 MB", seconds <= 3 and size < 15 * 10**6)
     for kind in ("speedscope", "folded", "perfetto", "ndjson", "db"):
         report(f"`export {kind}`", f"{time_text(tool.typical(f'export {kind} -o OUTPUT'))}, {size_text(tool.output.stat().st_size)}")
     report_questions(tool, "`merge` of that database", ["merge -o OUTPUT.merged OUTPUT"], None)

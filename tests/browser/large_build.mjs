@@ -31,7 +31,7 @@ export const largeBuildChecks = {
     await visit(page, 'templates');
     await search(page, 'Tag0, Kind0>');
     assert.match(await textOf(page, '.note'), /Left out: [\d,]+ of 33,001 rows[^]*some are left out/);
-    await search(page, 'Tag0, Kind25>');
+    await search(page, 'Tag0, Kind29>');
     await navigate(page, () => page.click('tbody a'));
     assert.ok(await page.$('[data-key=figures] td'));
     assert.match(await textOf(page, '.note'), /breakdown is left out/);
@@ -95,7 +95,9 @@ export const largeBuildChecks = {
 
   async 'the treemap has every unit, in the colour of its longest phase'(page, build) {
     await visit(page, 'treemap');
-    assert.equal((await textsOf(page, '.is-unit.phase-1')).length, LARGE.units);
+    // A unit's templates take 45,435 us and 900 us for each unit before it, and its back end 100,000 us.
+    assert.equal((await textsOf(page, '.is-unit.phase-3')).length, 61);
+    assert.equal((await textsOf(page, '.is-unit.phase-1')).length, LARGE.units - 61);
     await visit(page, 'treemap', { zoom: 'src/d3/' });
     const [, total] = build.print("summary --in 'src/d3/*'").match(/: (.*) compiling/);
     assert.ok((await textOf(page, '.inspector span')).startsWith(`${total} · `));
