@@ -20,6 +20,7 @@ const FLAME_ROOTS_OF_LIST = {
  * @param {Frame[]} frames
  */
 function widestStacks(root, frames) {
+  if (!frames.length) return note('The flame graph has no frame of this name: it leaves out the smallest.');
   const widest = [...frames].sort((a, b) => b.totalUs - a.totalUs).slice(0, WIDEST_STACKS);
   const rows = widest.map((frame) =>
     html(
@@ -37,10 +38,7 @@ function widestStacks(root, frames) {
       html('td', { class: 'figure' }, formatTime(frame.totalUs)),
     ),
   );
-  return (
-    rows.length > 0 &&
-    card('Its widest frames in the flame graph', html('table', {}, html('tbody', {}, rows)))
-  );
+  return card('Its widest frames in the flame graph', html('table', {}, html('tbody', {}, rows)));
 }
 
 /**

@@ -15,6 +15,10 @@ const KEPT_VISITS = 30;
 /** @type {Map<number, Visit>} By entry of the browser's history. */
 const visits = new Map();
 
+/** @type {?EventTarget} Firefox drops the focus when the address changes, before the page hears of the change. */
+let lastFocused = null;
+addEventListener('focusin', ({ target }) => (lastFocused = target));
+
 /** @returns {number} */
 function historyEntry() {
   if (!history.state?.entry) history.replaceState({ entry: Math.random() }, '');
@@ -31,7 +35,7 @@ function scrollers() {
  */
 function leaveVisit() {
   const main = byId('main');
-  const focused = document.activeElement;
+  const focused = lastFocused;
   const visit = {
     page: main.dataset.page ?? '',
     nodes: [...main.childNodes],

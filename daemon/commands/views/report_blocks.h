@@ -4,6 +4,9 @@
 
 #include "commands/query.h"
 
+/* A build of up to so many units gets longer breakdowns and finer flame graphs. */
+enum { SMALL_BUILD_UNITS = 1000 };
+
 /* Release one with blocks_release(). */
 struct blocks {
     struct user_home home;

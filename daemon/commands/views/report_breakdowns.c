@@ -3,7 +3,7 @@
 #include "analysis/bulk_breakdown.h"
 #include "store/names.h"
 
-enum { SMALL_BUILD_UNITS = 1000, SMALL_BUILD_ROWS = 20, LARGE_BUILD_ROWS = 5 };
+enum { SMALL_BUILD_ROWS = 20, LARGE_BUILD_ROWS = 5 };
 
 /* The lists whose rows have breakdowns. The first three are by span kind. */
 static const enum list_id broken_down[] = {LIST_HEADERS, LIST_TEMPLATES, LIST_FUNCTIONS,

@@ -4,7 +4,8 @@
 #include "commands/views/flame.h"
 #include "commands/views/report_blocks.h"
 
-enum { PAGE_FRAMES = 12000 };
+/* In each graph. A larger tree falls out of the processor's cache, which only a large build notices. */
+enum { SMALL_BUILD_FRAMES = 40000, LARGE_BUILD_FRAMES = 12000 };
 
 /* Five numbers for each frame. */
 static void add_frames(struct blocks *blocks, const struct flame *flame, struct arena *arena)
@@ -27,10 +28,12 @@ bool report_add_flames(struct query *query, struct selection *selection, void *c
                              {.root = ROOT_DIRECTORY},
                              {.root = ROOT_NAMESPACE, .is_condensed = true, .keeps_includers = true},
                              {.root = ROOT_PHASE, .is_bottom_up = true, .is_condensed = true}};
+    const int64_t frames =
+        selection_size(selection) <= SMALL_BUILD_UNITS ? SMALL_BUILD_FRAMES : LARGE_BUILD_FRAMES;
     struct strings names;
     /* Whole names, since the page finds a frame's figures by its name. */
-    if (!flames_make(query, selection, flames, COUNT_OF(flames),
-                     (struct flame_limits){PAGE_FRAMES, INT32_MAX}, &names))
+    if (!flames_make(query, selection, flames, COUNT_OF(flames), (struct flame_limits){frames, INT32_MAX},
+                     &names))
         return false;
     for (size_t i = 0; i < names.count; i++)
         names.items[i] = spelling_of(names.items[i], query->arena);
