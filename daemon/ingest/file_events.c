@@ -14,8 +14,8 @@ static enum file_event_kind classify(const char *path, enum file_change change)
     const char *extension = path + path_stem(path).length;
     if (build_tree_is_object(path))
         return FILE_EVENT_OBJECT;
-    if (change == FILE_CLOSED && strcmp(path_base(path), NINJA_LOG) == 0)
-        return FILE_EVENT_LOG_CLOSED;
+    if (strcmp(path_base(path), NINJA_LOG) == 0)
+        return change == FILE_CLOSED ? FILE_EVENT_LOG_CLOSED : FILE_EVENT_LOG_SEEN;
     if (text_is_any(extension, ANY_OF(".d", ".Po", ".Plo", ".Tpo")))
         return FILE_EVENT_DEPFILE;
     if (text_is_any(extension, others) || language_is_source(path) || language_is_header(path))
@@ -89,6 +89,7 @@ void file_event_mark(const struct file_event *event, struct step_facts *facts, s
     case FILE_EVENT_TREE:
         mark_tree(units, batch, event->path);
         break;
+    case FILE_EVENT_LOG_SEEN:
     case FILE_EVENT_LOG_CLOSED:
     case FILE_EVENT_OTHER:
         break;

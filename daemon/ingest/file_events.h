@@ -11,6 +11,7 @@ enum file_event_kind {
     FILE_EVENT_TRACE_TOUCHED,
     FILE_EVENT_OBJECT,
     FILE_EVENT_DEPFILE,
+    FILE_EVENT_LOG_SEEN,
     FILE_EVENT_LOG_CLOSED, /* ninja closes its log as it exits, and before it lets CMake regenerate. */
     FILE_EVENT_TREE,       /* Any file below the path may be gone. */
 };

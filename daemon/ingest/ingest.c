@@ -275,7 +275,6 @@ static bool handle_log_closed(struct ingest *ingest, struct error *err)
     if (!ingest->writer.build.id && has_reconfigured_or_generated(ingest))
         db_writer_open_build(&ingest->writer);
     update_state(ingest, TOOL_FINISHED);
-    ingest->has_new_steps = true;
     /* A build that compiled nothing ends a little later, when another commit may be checked out. */
     capture_configure_inputs(ingest);
     if (apply(ingest, BUILD_EVENT_LOG_CLOSED, tool))
@@ -297,6 +296,9 @@ static bool handle_events(struct ingest *ingest, enum ingest_need need, struct e
         const struct file_event *event = &ingest->events.items[i];
         ingest->has_changes = true;
         file_event_mark(event, &ingest->facts, &ingest->batch);
+        if (event->kind == FILE_EVENT_LOG_SEEN || event->kind == FILE_EVENT_LOG_CLOSED)
+            ninja_history_add_log(&ingest->ninja_history, ingest->files.layout.roots.build, event->path);
+        ingest->has_new_steps |= event->kind == FILE_EVENT_LOG_CLOSED;
         ok = !closes_own_log(ingest, event) || handle_log_closed(ingest, err);
     }
     file_events_release(&ingest->events);
@@ -334,7 +336,7 @@ bool ingest_store_steps(struct ingest *ingest, struct error *err)
 {
     ingest->has_new_steps = false;
     store_begin(ingest->store);
-    ninja_history_update(&ingest->ninja_history, ingest->files.layout.roots.build, "");
+    ninja_history_update(&ingest->ninja_history, ingest->files.layout.roots.build);
     return commit(ingest, err);
 }
 
@@ -480,9 +482,11 @@ bool ingest_reload(struct ingest *ingest, struct error *err)
         .store = old.store,
         .progress = old.progress,
         .files.environment = old.files.environment,
+        .ninja_history.paths = old.ninja_history.paths,
         .generation = old.generation + 1,
         .life = {.runs = old.life.runs, .tool = old.life.tool, .tool_state = old.life.tool_state}};
     const bool ok = load(ingest, old.files.layout.roots.build, err);
+    old.ninja_history.paths = (struct strings){0};
     unload(&old);
     return ok;
 }

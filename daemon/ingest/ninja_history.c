@@ -163,22 +163,27 @@ static void store_tree(const struct update *update, const struct ninja_tree *old
                                             tree->log_problem.code ? tree->log_problem.message : NULL});
 }
 
-static struct followed_tree *follow(struct ninja_history *history, const char *path)
+/* `builddir` may put a log below its manifest. */
+void ninja_history_add_log(struct ninja_history *history, const char *directory, const char *path)
 {
-    for (struct followed_tree *tree = history->trees.items; tree < VECTOR_END(&history->trees); tree++)
-        if (text_same(tree->path, path))
-            return tree;
-    VECTOR_PUSH(&history->trees, (struct followed_tree){0});
-    struct followed_tree *tree = &history->trees.items[history->trees.count - 1];
-    text_replace(&tree->path, path);
-    return tree;
+    struct arena arena = {0};
+    char *tree = build_tree_is_probe(path) ? NULL : arena_string(&arena, path);
+    for (char *slash = NULL; tree && (slash = strrchr(tree, '/'));) {
+        *slash = '\0';
+        if (file_exists(arena_format(&arena, "%s/%s/" NINJA_MANIFEST, directory, tree))) {
+            if (!strings_contain(&history->paths, tree))
+                VECTOR_PUSH(&history->paths, memory_checked(strdup(tree)));
+            break;
+        }
+    }
+    arena_release(&arena);
 }
 
-void ninja_history_update(struct ninja_history *history, const char *directory, const char *path)
+static void update_tree(struct step_names *names, struct followed_tree *tree, const char *directory)
 {
-    struct store *store = history->names.store;
-    struct update update = {store, &history->names, follow(history, path),
-                            .least_build = store_last_build_without_steps(store) + 1};
+    struct store *store = names->store;
+    const char *path = tree->path;
+    struct update update = {store, names, tree, .least_build = store_last_build_without_steps(store) + 1};
     update.directory = *path ? path_join(&update.arena, directory, path) : directory;
     update.latest = store_latest_build(store, BUILD_NOW, &update.arena);
     const struct ninja_trees trees = store_ninja_trees(store, INT64_MAX, &update.arena);
@@ -190,12 +195,22 @@ void ninja_history_update(struct ninja_history *history, const char *directory, 
     arena_release(&update.arena);
 }
 
+void ninja_history_update(struct ninja_history *history, const char *directory)
+{
+    VECTOR_EXTEND(&history->trees, history->paths.count + 1);
+    for (size_t i = 0; i < history->trees.count; i++) {
+        history->trees.items[i].path = i ? history->paths.items[i - 1] : "";
+        update_tree(&history->names, &history->trees.items[i], directory);
+    }
+}
+
 void ninja_history_release(struct ninja_history *history)
 {
-    for (size_t i = 0; i < history->trees.count; i++) {
-        free(history->trees.items[i].path);
+    for (size_t i = 0; i < history->trees.count; i++)
         ninja_graph_release(&history->trees.items[i].graph);
-    }
+    for (size_t i = 0; i < history->paths.count; i++)
+        free((void *)history->paths.items[i]);
+    free((void *)history->paths.items);
     free(history->trees.items);
     step_names_release(&history->names);
 }

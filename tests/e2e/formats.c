@@ -26,6 +26,7 @@ static void assert_format_1(const char *place)
     ck_assert_str_eq(json_string(log, "rows.1.labels"), "opening");
     ck_assert_str_eq(json_string(ask("%s diff @1 @2 --max-time 50ms", place), "rows.0.via"),
                      "src/money.cpp:2");
+    ck_assert_contains(json_string(ask("%s timeline --at @2", place), "notes.0"), "format 1");
 }
 
 START_TEST(format_1_opens_as_an_export_and_stays_untouched)

@@ -137,7 +137,46 @@ START_TEST(a_file_that_was_only_touched_is_named)
 }
 END_TEST
 
+START_TEST(a_run_stays_whole_after_ninja_has_dropped_its_steps)
+{
+    write_project(RULES TWO_UNITS);
+    build("full");
+    shell("echo >>p/b.cpp");
+    build("small");
+    shell("ninja -C p/build -t recompact");
+    ck_assert_int_eq(json_integer(ask("-C p/build timeline --at full"), "steps"), 3);
+    ck_assert_int_eq(json_integer(ask("-C p/build timeline --in a.cpp"), "steps"), 1);
+    ck_assert_contains(attempt("buildtally -C p/build timeline --in a.cpp").err, "timeline --at @1");
+    ck_assert_str_eq(count_rows("_run"), "2");
+}
+END_TEST
+
+START_TEST(each_build_tree_has_its_own_runs_and_graph)
+{
+    write_project(RULES TWO_UNITS);
+    shell("cd p && mv build one && cp -r one two && sed -i s/app/tool/ two/build.ninja && "
+          "{ ninja -C one & ninja -C two; wait; }");
+    const cJSON *answer = ask("-C p timeline --in '*two/*'");
+    ck_assert_int_eq(json_integer(answer, "steps"), 3);
+    ck_assert_str_eq(json_string(answer, "critical_path.1.name"), "two/tool");
+    ck_assert_str_eq(json_string(ask("-C p timeline --in '*one/*'"), "critical_path.1.name"), "one/app");
+}
+END_TEST
+
+START_TEST(units_without_traces_have_a_timeline_and_an_impact)
+{
+    write_project(RULES TWO_UNITS);
+    shell("sed -i 's/clang++-19 .*=0/g++/' p/build/build.ninja");
+    build("only");
+    ck_assert_contains(json_lines(ask("-C p/build timeline"), "rows", "name"), "a.cpp");
+    const cJSON *answer = ask("-C p/build impact h.h");
+    ck_assert_int_eq(json_integer(answer, "rows.0.dependents"), 1);
+    ck_assert_int_gt(json_integer(answer, "rows.0.link_us"), 0);
+}
+END_TEST
+
 SUITE("stored steps", past_answers_outlast_the_files, each_build_keeps_its_graph_and_gc_drops_what_none_needs,
       an_export_hides_the_home_in_the_names_of_steps, builddir_moves_the_log_and_the_deps,
       an_edit_behind_a_module_costs_its_importers, an_edit_of_a_precompiled_header_costs_its_own_compile,
-      a_file_that_was_only_touched_is_named)
+      a_file_that_was_only_touched_is_named, a_run_stays_whole_after_ninja_has_dropped_its_steps,
+      each_build_tree_has_its_own_runs_and_graph, units_without_traces_have_a_timeline_and_an_impact)

@@ -2,6 +2,7 @@
 
 #include "analysis/timeline.h"
 #include "buildtally/file.h"
+#include "commands/advice/logged_steps.h"
 #include "formats/build_tree.h"
 #include "store/steps.h"
 
@@ -117,12 +118,11 @@ static bool made_selected_compile(const struct loader *loader, const struct step
     return unit != NO_INDEX && timeline_run_holds(run, &loader->selection->units.items[unit].compile);
 }
 
-/* Runs are added newest first. Of an output that has a step already, only that of a selected compile is kept,
- * so that a long history takes little memory. */
+/* Adds `packed`. Runs are added newest first. Of an output that has a step already, only that of a selected
+ * compile is kept, so that a long history takes little memory. */
 static void add_run(struct loader *loader, uint32_t position)
 {
     struct step_run *run = &loader->runs[position];
-    store_run_steps(loader->store, loader->stored.items[position].id, &loader->packed);
     run->first_step = loader->items.count;
     for (const struct packed_step *step = loader->packed.items; step < VECTOR_END(&loader->packed); step++) {
         struct output *output = find_output(loader, step->output, step->kind);
@@ -153,9 +153,12 @@ struct loaded_steps steps_load(const struct selection *selection, struct arena *
     for (const struct ninja_tree *tree = trees.items; tree < VECTOR_END(&trees); tree++) {
         enter_tree(&loader, tree->path);
         add_graph(&loader, tree->graph);
-        for (uint32_t i = (uint32_t)loader.stored.count; i-- > 0;)
-            if (text_same(loader.runs[i].tree, tree->path))
-                add_run(&loader, i);
+        for (uint32_t i = (uint32_t)loader.stored.count; i-- > 0;) {
+            if (!text_same(loader.runs[i].tree, tree->path))
+                continue;
+            store_run_steps(loader.store, loader.stored.items[i].id, &loader.packed);
+            add_run(&loader, i);
+        }
     }
     struct loaded_steps loaded = {.steps = close_loader(&loader)};
     if (!trees.count)
@@ -179,9 +182,10 @@ static const struct step_run *choose_run(const struct loader *loader, const char
     return !busiest && is_present && !log_problem ? timeline_longest_run(&steps) : busiest;
 }
 
-/* Returns why it has no graph, or NULL. */
-static const char *add_whole_run(struct loader *loader, uint32_t position)
+static void add_chosen_run(struct loader *loader, struct loaded_steps *loaded)
 {
+    const struct selection *selection = loader->selection;
+    const uint32_t position = (uint32_t)(loaded->run - loader->runs);
     const struct stored_run *run = &loader->stored.items[position];
     struct ninja_trees trees = store_ninja_trees(loader->store, run->build, loader->arena);
     /* One scan may find the runs of several builds, and stores the graph for the last. */
@@ -190,9 +194,13 @@ static const char *add_whole_run(struct loader *loader, uint32_t position)
     const struct ninja_tree *tree = ninja_trees_find(&trees, run->tree);
     enter_tree(loader, run->tree);
     add_graph(loader, tree ? tree->graph : 0);
+    store_run_steps(loader->store, run->id, &loader->packed);
+    if (!selection_is_past(selection) &&
+        logged_steps_keep(selection->database->layout.roots.build, run, &loader->packed))
+        loaded->whole_in_build = run->build;
     add_run(loader, position);
     steps_share_wall_time(loader->items.items, loader->items.count);
-    return tree ? tree->graph_problem : "it was not stored";
+    loaded->graph_problem = tree ? tree->graph_problem : "it was not stored";
 }
 
 struct loaded_steps steps_load_run(const struct selection *selection, struct arena *arena)
@@ -203,7 +211,7 @@ struct loaded_steps steps_load_run(const struct selection *selection, struct are
                                       trees.count ? trees.items[0].log_problem : explain_absence(&loader)};
     loaded.run = choose_run(&loader, loaded.log_problem);
     if (loaded.run)
-        loaded.graph_problem = add_whole_run(&loader, (uint32_t)(loaded.run - loader.runs));
+        add_chosen_run(&loader, &loaded);
     loaded.steps = close_loader(&loader);
     return loaded;
 }

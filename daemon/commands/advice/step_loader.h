@@ -1,4 +1,4 @@
-/* Loads the stored steps that a selection is about. It reads no file. The results belong to `arena`. */
+/* Loads the stored steps that a selection is about. The results belong to `arena`. */
 #pragma once
 
 #include "commands/selection.h"
@@ -7,6 +7,7 @@
 struct loaded_steps {
     struct steps steps;
     const struct step_run *run; /* Only from steps_load_run(), and NULL if none fits. */
+    int64_t whole_in_build; /* If steps that ninja has dropped are left out of it, the build that has them. */
     /* Why there are no runs, or no graph, for the tree that matters most; else NULL. */
     const char *log_problem, *graph_problem;
 };

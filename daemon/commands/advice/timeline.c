@@ -125,18 +125,22 @@ static void note_other_runs(struct reply *reply, const struct timeline *timeline
                   timeline->later_build);
 }
 
-static void note_gaps(struct reply *reply, const struct timeline *timeline, const char *graph_problem)
+static void note_gaps(struct reply *reply, const struct timeline *timeline, const struct loaded_steps *loaded)
 {
     if (timeline->unexplained_us)
         reply_say(
             reply, BLOCK_NOTE,
-            "no step accounts for %s: ninja was starting up, or had dropped from its log the steps that "
-            "ran again before this run was stored",
+            "no step accounts for %s: ninja was starting up, or has since dropped from its log the steps "
+            "that ran again",
             format_time(timeline->unexplained_us).text);
-    if (graph_problem)
+    if (loaded->whole_in_build)
+        reply_say(reply, BLOCK_HINT,
+                  "for this run with the steps that ninja has dropped: buildtally timeline --at @%" PRId64,
+                  loaded->whole_in_build);
+    if (loaded->graph_problem)
         reply_say(reply, BLOCK_NOTE,
                   "the critical path is guessed from the steps' times, as it needs build.ninja: %s",
-                  graph_problem);
+                  loaded->graph_problem);
 }
 
 static bool show_logged_run(struct query *query, const struct selection *selection,
@@ -149,7 +153,7 @@ static bool show_logged_run(struct query *query, const struct selection *selecti
     if (!loaded->graph_problem)
         add_critical_path(query->reply, &shown.timeline, selection);
     note_other_runs(query->reply, &shown.timeline, selection);
-    note_gaps(query->reply, &shown.timeline, loaded->graph_problem);
+    note_gaps(query->reply, &shown.timeline, loaded);
     return add_rows(query, &shown, rows);
 }
 
