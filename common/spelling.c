@@ -139,8 +139,6 @@ static bool use_alias(struct buffer *out, const struct bracket *bracket)
 
 static void close_arguments(struct buffer *out, struct bracket *bracket)
 {
-    if (out->count >= bracket->starts[0] + 2 && memcmp(out->items + out->count - 2, "> ", 2) == 0)
-        out->count--;
     while (bracket->standard && ends_with_default(out, bracket))
         out->count = bracket->starts[--bracket->argument_count] - strlen(", ");
     if (!bracket->standard || !use_alias(out, bracket))
@@ -170,6 +168,7 @@ static const char *take_mark(struct speller *speller, const char *at)
     if (*at == '<' || *at == '(') {
         open_bracket(speller, *at);
     } else if (top && top->opener == '<' && *at == '>' && at[-1] != '-') {
+        out->count -= at[-1] == ' ' && at[-2] == '>'; /* The demangler writes `> >`. */
         close_arguments(out, top);
         speller->open.count--;
     } else if (top && top->standard && *at == ',' && at[1] == ' ' && top->argument_count < MOST_ARGUMENTS) {

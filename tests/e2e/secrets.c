@@ -33,18 +33,6 @@ static void assert_no_secret(const char *path)
                   path);
 }
 
-/* Appends what the report's compressed blocks hold, so that grep can see it. */
-static void unpack_report(const char *path)
-{
-    write_text("unpack.py",
-               "import base64, re, sys, zlib\n"
-               "page = open(sys.argv[1], 'rb').read()\n"
-               "for block in re.findall(rb'id=\"data-[a-z-]+\">(.*?)</script>', page):\n"
-               "    sys.stdout.buffer.write(zlib.decompress(base64.urlsafe_b64decode(block)))\n");
-    shell("python3 unpack.py %s >unpacked && grep -q 'API.*hidden' unpacked && cat unpacked >>%s", path,
-          path);
-}
-
 START_TEST(no_export_holds_a_secret)
 {
     static const char *const writers[] = {"export db",         "export ndjson",   "export folded",
@@ -55,7 +43,8 @@ START_TEST(no_export_holds_a_secret)
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         shell("buildtally -C ~/p/build %s -o out", writers[i]);
         if (text_starts(writers[i], "report"))
-            unpack_report("out");
+            shell("mv out page && " SOURCE_DIR
+                  "/tests/support/unpack_report.py page >out && grep -q 'API.*hidden' out");
         shell("grep -aq 'lib/lib.h' out");
         assert_no_secret("out");
     }

@@ -236,7 +236,8 @@ START_TEST(a_report_describes_the_newer_of_two_exported_states)
     shell("buildtally -C build export db -o new.db");
     ck_assert_int_eq(json_integer(ask("-C build report new.db old.db -o page"), "total_us"), 2510);
     ck_assert_int_eq(json_integer(ask("--db new.db report old.db -o page"), "total_us"), 6600);
-    ck_assert_contains(shell("grep data-diff page"), "\"verdict\"");
+    ck_assert_contains(shell(SOURCE_DIR "/tests/support/unpack_report.py page | grep data-diff"),
+                       "\"verdict\"");
 }
 END_TEST
 

@@ -7,16 +7,19 @@
 #include "commands/costs/ranking.h"
 #include "commands/views/report_blocks.h"
 
+/* The first three are numbered as their span kinds are. */
 enum list_id {
-    LIST_HEADERS = SPAN_HEADER,
-    LIST_TEMPLATES = SPAN_TEMPLATE,
-    LIST_FUNCTIONS = SPAN_FUNCTION,
+    LIST_HEADERS,
+    LIST_TEMPLATES,
+    LIST_FUNCTIONS,
     LIST_HEADERS_BY_DIRECTORY,
     LIST_TEMPLATES_BY_TEMPLATE,
     LIST_FUNCTIONS_BY_TEMPLATE,
     LIST_FUNCTIONS_BY_CLASS,
     LIST_COUNT
 };
+
+_Static_assert((int)LIST_FUNCTIONS == (int)SPAN_FUNCTION, "a span kind finds its list");
 
 struct report_list {
     const char *id;
