@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "buildtally/file.h"
+#include "formats/tokens.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -22,24 +23,32 @@ int64_t source_hash(struct buffer *content)
 }
 
 struct scan {
+    const char *text;
     struct buffer *out;
     int64_t line, code_lines;
+    int32_t dead_from;       /* The value of `open_conditions` just inside an `#if 0`; else 0. */
     int32_t open_conditions; /* Not counting the guard. */
     bool may_find_guard;     /* Until the first directive that is no #pragma. */
     struct slice guard;      /* The macro that the file's first directive tests for being undefined. */
     bool is_in_guard, defines_guard;
 };
 
+/* Also skips block comments and line splices, which count as blanks. */
 static const char *skip_blanks(const char *at)
 {
-    while (*at == ' ' || *at == '\t')
-        at++;
-    return at;
+    for (;;) {
+        while (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\v')
+            at++;
+        const char *end = *at == '\\' || (at[0] == '/' && at[1] == '*') ? tokens_skip_gap(at, at) : at;
+        if (end == at)
+            return at;
+        at = end;
+    }
 }
 
 static void read_include(struct scan *scan, const char *at, bool is_next)
 {
-    if (*at != '<' && *at != '"')
+    if (scan->dead_from || (*at != '<' && *at != '"'))
         return;
     const size_t length = 1 + strcspn(at + 1, *at == '<' ? ">\n" : "\"\n");
     const int flags = (is_next ? FLAG_NEXT : 0) | (scan->open_conditions > 0 ? FLAG_CONDITIONAL : 0);
@@ -76,6 +85,8 @@ static void read_condition(struct scan *scan, struct slice word, const char *res
         scan->is_in_guard = true;
     else
         scan->open_conditions++;
+    if (!scan->dead_from && slice_is(word, "if") && *rest == '0' && strchr("/\r\n", *skip_blanks(rest + 1)))
+        scan->dead_from = scan->open_conditions;
 }
 
 static bool is_guard_macro(const struct scan *scan, struct slice macro)
@@ -87,6 +98,8 @@ static void read_directive(struct scan *scan, const char *at)
 {
     const struct slice word = word_at(at);
     const char *rest = skip_blanks(at + word.length);
+    if (scan->dead_from == scan->open_conditions && (slice_is(word, "endif") || slice_starts(word, "el")))
+        scan->dead_from = 0;
     if (slice_starts(word, "include") || slice_is(word, "import")) {
         read_include(scan, rest, slice_is(word, "include_next"));
     } else if (slice_starts(word, "if")) {
@@ -103,41 +116,37 @@ static void read_directive(struct scan *scan, const char *at)
     scan->may_find_guard &= slice_is(word, "pragma");
 }
 
-/* Whether a block comment is open at the end of the line, given whether one is at its start. */
-static bool ends_in_comment(const char *line, const char *end, bool is_in_comment)
+static int64_t count_newlines(const char *at, const char *end)
 {
-    /* After a quote it may be inside a string, so it is ignored: a real comment there rarely spans lines. */
-    const char *quote = memchr(line, '"', (size_t)(end - line));
-    for (const char *at = line; (at = memchr(at, '/', (size_t)(end - at))); at++) {
-        if (is_in_comment)
-            is_in_comment = at == line || at[-1] != '*';
-        else if (at[1] == '/' || (quote && quote < at))
-            break;
-        else if (at[1] == '*')
-            is_in_comment = true;
+    int64_t count = 0;
+    for (; at < end && (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        count++;
+    return count;
+}
+
+/* Moves to the end of a line, which comments, raw strings and splices may draw out over several. */
+static const char *finish_line(struct scan *scan, const char *at)
+{
+    while (*(at += strcspn(at, "\n/\"'\\")) && *at != '\n') {
+        const char *end = tokens_skip_gap(scan->text, at);
+        const int64_t newlines = count_newlines(at, end);
+        scan->line += newlines;
+        scan->code_lines += *at == '/' || !*end ? 0 : newlines;
+        at = end > at ? end : at + 1;
     }
-    return is_in_comment;
+    return at;
 }
 
 static struct scan scan_lines(const char *text, struct buffer *out, bool may_find_guard)
 {
-    struct scan scan = {.out = out, .may_find_guard = may_find_guard};
-    bool is_in_comment = false;
-    const char *slash =
-        strchrnul(text, '/'); /* The next slash. A line without one cannot open or close a comment. */
-    for (const char *line = text_skip_bom(text); *line;) {
-        const char *end = strchrnul(line, '\n');
-        scan.line++;
-        line = skip_blanks(line);
-        scan.code_lines += !is_in_comment && line < end && *line != '\r' &&
-                           !(line == slash && (line[1] == '/' || line[1] == '*'));
-        if (*line == '#' && !is_in_comment)
-            read_directive(&scan, skip_blanks(line + 1));
-        if (slash < end) {
-            is_in_comment = ends_in_comment(line, end, is_in_comment);
-            slash = strchrnul(end, '/');
-        }
-        line = *end ? end + 1 : end;
+    struct scan scan = {.text = text, .out = out, .may_find_guard = may_find_guard};
+    for (const char *at = text_skip_bom(text); *at; at += *at == '\n') {
+        const char *first = skip_blanks(at);
+        scan.line += 1 + count_newlines(at, first);
+        scan.code_lines += !strchr("\r\n", *first) && !text_starts(first, "//");
+        if (*first == '#')
+            read_directive(&scan, skip_blanks(first + 1));
+        at = finish_line(&scan, first);
     }
     return scan;
 }

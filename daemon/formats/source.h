@@ -6,8 +6,8 @@
 /* Never 0. CRLF and LF give the same hash, as git may turn one into the other. Changes `content`. */
 int64_t source_hash(struct buffer *content);
 
-/* Appends a line "NUMBER FLAGS SPELLING" for each #include outside comments, and returns how many lines of
- * code the file has. `text` ends with a NUL. */
+/* Appends a line "NUMBER FLAGS SPELLING" for each #include outside comments, literals and `#if 0`, and
+ * returns how many lines of code the file has. `text` ends with a NUL. */
 int64_t source_list_includes(const char *text, struct buffer *out);
 
 /* Reads the next of those lines and moves past it. */

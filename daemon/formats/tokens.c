@@ -4,7 +4,7 @@
 
 struct tokens tokens_begin(const char *text)
 {
-    return (struct tokens){.at = text_skip_bom(text), .line = 1, .is_line_start = true};
+    return (struct tokens){.text = text, .at = text_skip_bom(text), .line = 1, .is_line_start = true};
 }
 
 static bool is_word_byte(char byte)
@@ -22,8 +22,8 @@ static void move_to(struct tokens *tokens, const char *end)
 /* The end of the first `mark` in `text`, or of the text. */
 static const char *end_of(const char *text, const char *mark)
 {
-    for (; *text; text++)
-        if (*text == *mark && text_starts(text, mark))
+    for (; *(text = strchrnul(text, *mark)); text++)
+        if (text_starts(text, mark))
             return text + strlen(mark);
     return text;
 }
@@ -52,21 +52,49 @@ static const char *end_of_raw_string(const char *start)
     return end_of(start, mark);
 }
 
-/* The end of what lies between tokens at `at`, or `at` itself. */
-static const char *end_of_gap(const struct tokens *tokens, const char *at)
+/* A backslash at the end of the line continues it. */
+static const char *end_of_line_comment(const char *start)
 {
-    const struct slice last = tokens->last.text;
+    const char *end = strchrnul(start, '\n');
+    while (*end && end[end[-1] == '\r' ? -2 : -1] == '\\')
+        end = strchrnul(end + 1, '\n');
+    return end;
+}
+
+/* The name or number that ends just before `at`. */
+static struct slice word_before(const char *text, const char *at)
+{
+    const char *start = at;
+    while (start > text && is_word_byte(start[-1]))
+        start--;
+    return (struct slice){start, (size_t)(at - start)};
+}
+
+static bool is_raw_prefix(struct slice word)
+{
+    return slice_is(word, "R") || slice_is(word, "u8R") ||
+           (word.length == 2 && word.bytes[1] == 'R' && strchr("LuU", word.bytes[0]));
+}
+
+/* As in 1'000 and 0xff'ff'ff. The only words before a character literal are its prefixes, and keywords. */
+static bool is_digit_separator(const char *text, const char *at)
+{
+    const struct slice word = word_before(text, at);
+    return word.length && isxdigit((unsigned char)at[1]) &&
+           (isdigit((unsigned char)*word.bytes) || (word.bytes > text && word.bytes[-1] == '\''));
+}
+
+const char *tokens_skip_gap(const char *text, const char *at)
+{
     if (at[0] == '/' && at[1] == '*')
         return end_of(at + 2, "*/");
     if (at[0] == '/' && at[1] == '/')
-        return strchrnul(at, '\n');
+        return end_of_line_comment(at);
     if (at[0] == '\\' && (at[1] == '\n' || text_starts(at + 1, "\r\n")))
         return strchr(at, '\n') + 1;
-    if (*at == '"' && last.length && last.bytes + last.length == at && at[-1] == 'R')
-        return end_of_raw_string(at);
-    if (*at == '"' || *at == '\'')
-        return end_of_quoted(at);
-    return at;
+    if (*at == '"')
+        return is_raw_prefix(word_before(text, at)) ? end_of_raw_string(at) : end_of_quoted(at);
+    return *at == '\'' && !is_digit_separator(text, at) ? end_of_quoted(at) : at;
 }
 
 static void skip_gaps(struct tokens *tokens)
@@ -82,7 +110,7 @@ static void skip_gaps(struct tokens *tokens)
             tokens->is_in_directive = true;
             tokens->last = (struct token){0};
         } else if (!isspace((unsigned char)*at)) {
-            move_to(tokens, end_of_gap(tokens, at));
+            move_to(tokens, tokens_skip_gap(tokens->text, at));
             if (tokens->at == at)
                 return;
             continue;

@@ -13,7 +13,7 @@ struct token {
 };
 
 struct tokens {
-    const char *at;
+    const char *text, *at;
     uint32_t line;
     bool is_line_start, is_in_directive;
     struct token last;
@@ -22,3 +22,5 @@ struct tokens {
 /* `text` ends with a NUL, and must outlast the tokens. */
 struct tokens tokens_begin(const char *text);
 bool tokens_next(struct tokens *tokens, struct token *token);
+/* The end of the comment, quoted literal or line splice that begins at `at` in `text`; else `at` itself. */
+const char *tokens_skip_gap(const char *text, const char *at);

@@ -1,6 +1,17 @@
 #include "formats/source.h"
 #include "support/suite.h"
 
+/* Each case is a text and its list. */
+static void assert_lists(const char *const cases[][2], size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct buffer list = {0};
+        source_list_includes(cases[i][0], &list);
+        ck_assert_str_eq(buffer_text(&list), cases[i][1]);
+        free(list.items);
+    }
+}
+
 START_TEST(includes_are_listed_outside_comments)
 {
     struct buffer list = {0};
@@ -22,12 +33,24 @@ START_TEST(only_a_condition_that_defines_its_own_macro_is_a_guard)
         {"#ifndef A\n#define A\n#if B\n#else\n#endif\n#include <a>\n#else\n#include <b>\n#endif\n#include "
          "<c>\n",
          "6 0 <a>\n8 2 <b>\n10 0 <c>\n"}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct buffer list = {0};
-        source_list_includes(cases[i][0], &list);
-        ck_assert_str_eq(buffer_text(&list), cases[i][1]);
-        free(list.items);
-    }
+    assert_lists(cases, COUNT_OF(cases));
+}
+END_TEST
+
+START_TEST(only_what_the_preprocessor_takes_for_a_directive_is_listed)
+{
+    static const char *const cases[][2] = {
+        {"#include \"b\" /* was:\n#include <a>\n*/\n#include <c>\n", "1 0 \"b\"\n4 0 <c>\n"},
+        {"s = u8R\"x(\n#include <a>\n)\"\n#include <b>\n)x\";\n#include <c>\n", "6 0 <c>\n"},
+        {"s = \"/*\", c = '\"', t = BAR\"(\";\n#include <a>\n", "2 0 <a>\n"},
+        {"n = 0xff'ff'ff + 1'0'0; /*\n#include <a>\n*/ n = 1'0; /*\n#include <b>\n*/", ""},
+        {"// so \\\r\n#include <a>\n#define S(include) \\\n#include <b>\n#include <c>\n", "5 0 <c>\n"},
+        {"/* a\n*/ # /* b */ include /* c */ \\\n <a>\n#include <b>", "2 0 <a>\n4 0 <b>\n"},
+        {"#error don't\n#include <a>\n/*/\n#include <b>\n*/", "2 0 <a>\n"},
+        {"#if 0\n#if A\n#else\n#include <a>\n#endif\n#include <b>\n#else\n#include <c>\n#endif\n",
+         "8 2 <c>\n"},
+        {"#if 0 || A\n#include <a>\n#endif\n", "2 2 <a>\n"}};
+    assert_lists(cases, COUNT_OF(cases));
 }
 END_TEST
 
@@ -46,5 +69,6 @@ START_TEST(a_long_line_takes_time_in_proportion)
 }
 END_TEST
 
-SUITE("source", includes_are_listed_outside_comments, only_a_condition_that_defines_its_own_macro_is_a_guard,
+SUITE("source", only_what_the_preprocessor_takes_for_a_directive_is_listed,
+      includes_are_listed_outside_comments, only_a_condition_that_defines_its_own_macro_is_a_guard,
       a_long_line_takes_time_in_proportion)
