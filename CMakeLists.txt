@@ -26,6 +26,7 @@ pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.38)
 pkg_check_modules(XXHASH REQUIRED libxxhash>=0.8)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+include(cmake/Demangler.cmake)
 
 file(GLOB common_sources CONFIGURE_DEPENDS common/*.c)
 add_library(common STATIC ${common_sources})

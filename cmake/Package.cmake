@@ -45,7 +45,12 @@ file(GLOB plugin_files CONFIGURE_DEPENDS plugin/*.cc plugin/*.h)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/plugin" "${PROJECT_BINARY_DIR}/share/buildtally/plugin" SYMBOLIC)
 install(FILES ${plugin_files} DESTINATION "${CMAKE_INSTALL_DATADIR}/buildtally/plugin" COMPONENT data)
 
-install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
+file(READ LICENSE licence)
+file(WRITE "${PROJECT_BINARY_DIR}/generated/copyright" "${licence}
+buildtallyd contains the demangler of the LLVM Project, which is under the Apache License 2.0
+with LLVM Exceptions: https://llvm.org/LICENSE.txt
+")
+install(FILES "${PROJECT_BINARY_DIR}/generated/copyright" DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 # The manual, and the files that it links to.
 install(FILES LICENSE README.md CHANGELOG.md CONTRIBUTING.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY docs schema packaging DESTINATION "${CMAKE_INSTALL_DOCDIR}" FILES_MATCHING

@@ -16,13 +16,14 @@ add_folder(model base)
 add_folder(formats model)
 add_folder(store model)
 add_folder(analysis model)
-add_folder(ingest os formats store)
+add_folder(ingest os formats store analysis)
 add_folder(commands ingest analysis)
 add_folder(server commands)
 
 target_link_libraries(base PRIVATE PkgConfig::ZSTD Threads::Threads)
-# The static C++ runtime has the one demangler whose output can be capped.
-target_link_libraries(model PRIVATE m supc++)
+# The static C++ runtime has a demangler too, with an entry point whose output can be capped.
+target_link_libraries(model PRIVATE llvm_demangler supc++)
+target_link_libraries(formats PRIVATE PkgConfig::ZSTD)
 target_link_libraries(store PRIVATE PkgConfig::SQLITE)
 target_link_libraries(analysis PRIVATE m)
 target_link_libraries(commands PRIVATE PkgConfig::ZLIB)

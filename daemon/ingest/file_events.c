@@ -28,7 +28,7 @@ static void add_file(void *context, const char *path, enum file_change change)
     struct file_events *events = context;
     const enum file_event_kind kind = classify(path, change);
     VECTOR_PUSH(events, (struct file_event){
-                            kind, kind == FILE_EVENT_OTHER ? NULL : arena_string(&events->arena, path)});
+                            kind, kind == FILE_EVENT_OTHER ? NULL : trace_file_name(path, &events->arena)});
     if (kind == FILE_EVENT_TRACE_CLOSED || kind == FILE_EVENT_TRACE_TOUCHED) {
         events->progress->done = 0;
         events->progress->total++;

@@ -94,6 +94,58 @@ START_TEST(a_windows_header_is_one_row_however_it_is_spelled)
 }
 END_TEST
 
+START_TEST(a_compressed_trace_is_the_same_unit)
+{
+    copy_fixtures("clang19-O0.json");
+    const char *plain = json_lines(ask("-C build units"), "rows", "trace total_us");
+    shell("zstd -q --rm build/clang19-O0.json && head -c 100 build/clang19-O0.json.zst >build/other.tar.zst");
+    ck_assert_str_eq(json_lines(ask("-C build units"), "rows", "trace total_us"), plain);
+    ck_assert_str_eq(json_lines(ask_afresh("-C build units"), "rows", "trace total_us"), plain);
+    ck_assert_int_eq(json_length(status(), "rejected"), 0);
+
+    /* Two frames, and more text than the reader's window holds. */
+    shell("cd build && { printf '{\"traceEvents\":[%%1000000s' '' | zstd; zstd -dc clang19-O0.json.zst | "
+          "tail -c +17 | zstd; } >../two && mv ../two clang19-O0.json.zst");
+    ck_assert_str_eq(json_lines(ask_afresh("-C build units"), "rows", "trace total_us"), plain);
+    shell("truncate -s -9 build/clang19-O0.json.zst");
+    ck_assert_contains(shell("buildtally -C build status --json"), "the compressed trace is cut short");
+}
+END_TEST
+
+static int64_t phase_us(const char *name)
+{
+    const cJSON *row = json_row(ask("-C build summary"), "phases", name);
+    return row ? json_integer(row, "total_us") : 0;
+}
+
+START_TEST(machine_code_is_told_apart_without_its_own_span)
+{
+    WRITE_TRACE("build/a.json", PHASES(1000, 9000), {"OptModule", 1000, 2000, "a.cpp"},
+                {"OptModule", 3000, 7000, "a.cpp"});
+    ck_assert_int_eq(phase_us("generating machine code"), 7000);
+    WRITE_TRACE("build/a.json", PHASES(1000, 9000), {"OptModule", 1000, 9000, "a.cpp"},
+                {"RunPass", 9000, 900, "Bitcode Writer"});
+    ck_assert_int_eq(phase_us("generating machine code"), 0);
+}
+END_TEST
+
+START_TEST(headers_without_spans_still_have_their_phase)
+{
+    WRITE_TRACE("a.json", PHASES(9000, 100), {"Source", 0, 8000, "a.h"});
+    shell("mkdir build && jq -c 'del(.traceEvents[] | select(.name == \"Source\"))' a.json >build/a.json");
+    ck_assert_int_eq(phase_us("parsing headers"), 8000);
+    ck_assert_contains(attempt("buildtally -C build summary").err, "lower -ftime-trace-granularity");
+}
+END_TEST
+
+START_TEST(a_function_keeps_its_row_when_its_suffix_changes)
+{
+    WRITE_TRACE("build/a.json", PHASES(1000, 9000), {"OptFunction", 1000, 2000, "_ZL1fi.llvm.11"},
+                {"OptFunction", 3000, 1000, "_ZL1fi.llvm.22"});
+    ck_assert_str_eq(json_lines(ask("-C build functions"), "rows", "name total_us"), "f(int) 3000\n");
+}
+END_TEST
+
 START_TEST(times_are_64_bit)
 {
     const int64_t long_us = INT64_C(500000000001);
@@ -210,8 +262,9 @@ START_TEST(input_past_the_limits_is_refused_within_a_cap_on_memory_and_time)
 }
 END_TEST
 
-SUITE("trace kinds", every_version_gives_its_own_totals_and_time_never_doubles,
-      only_clang_18_gets_the_note_about_headers, what_is_not_a_compile_is_left_out_by_reason,
-      a_windows_header_is_one_row_however_it_is_spelled, times_are_64_bit, names_can_be_megabytes_long,
-      spans_can_nest_a_hundred_thousand_deep,
+SUITE("trace kinds", a_compressed_trace_is_the_same_unit, machine_code_is_told_apart_without_its_own_span,
+      headers_without_spans_still_have_their_phase, a_function_keeps_its_row_when_its_suffix_changes,
+      every_version_gives_its_own_totals_and_time_never_doubles, only_clang_18_gets_the_note_about_headers,
+      what_is_not_a_compile_is_left_out_by_reason, a_windows_header_is_one_row_however_it_is_spelled,
+      times_are_64_bit, names_can_be_megabytes_long, spans_can_nest_a_hundred_thousand_deep,
       input_past_the_limits_is_refused_within_a_cap_on_memory_and_time)

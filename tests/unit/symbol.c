@@ -50,13 +50,64 @@ END_TEST
 
 START_TEST(symbol_that_would_explode_stays_as_it_is)
 {
-    const char *symbol = "_Z1f1AIiiE";
-    for (const char *last = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *last; last++) {
-        symbol = arena_format(&scratch, "%sS_IS%c_S%c_E", symbol, *last, *last);
-        if (*last == '0')
-            ck_assert_str_eq(demangled(symbol), "f(A<int, int>, A<A<int, int>, A<int, int> >)");
+    /* Only LLVM reads the second, whose function is attached to a module. */
+    static const char *const cases[][3] = {
+        {"_Z1f1AIiiE", "S_", "f(A<int, int>, A<A<int, int>, A<int, int> >)"},
+        {"_ZW1M1f1AIiiE", "S0_", "f@M(A<int, int>, A<A<int, int>, A<int, int> >)"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *symbol = cases[i][0];
+        for (const char *last = &"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[i]; *last; last++) {
+            const bool is_first = symbol == cases[i][0];
+            symbol = arena_format(&scratch, "%s%sIS%c_S%c_E", symbol, cases[i][1], *last, *last);
+            if (is_first)
+                ck_assert_str_eq(demangled(symbol), cases[i][2]);
+        }
+        ck_assert_str_eq(demangled(symbol), symbol);
     }
-    ck_assert_str_eq(demangled(symbol), symbol);
+}
+END_TEST
+
+START_TEST(deep_symbols_do_not_exhaust_the_stack)
+{
+    static const char *const pieces[] = {"P", "1AI", "F", "Z", "DTng"};
+    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
+        struct buffer symbol = {0};
+        buffer_add_text(&symbol, "_ZW1M1f");
+        for (size_t length = 8000; length < 1000000; length *= 100) {
+            while (symbol.count < length)
+                buffer_add_text(&symbol, pieces[i]);
+            ck_assert(text_same(demangled(buffer_text(&symbol)), symbol.items));
+        }
+        free(symbol.items);
+    }
+}
+END_TEST
+
+START_TEST(newer_manglings_are_spelled_like_the_older)
+{
+    ASSERT_ROWS(demangled, {"_ZW1M1mv", "m@M()"}, {"_ZW1M1mv.resume", "m@M() [clone .resume]"},
+                {"_ZN4shop5weighIiQ5smallIT_EEEiS1_", "int shop::weigh<int>(T)"},
+                {"_Z1fITk1C1AI1BIiEEEvDn", "void f<A<B<int> > >(decltype(nullptr))"},
+                {"_Z1fITk1CZ2govEUliE0_Evv", "void f<go()::{lambda(int)#2}>()"},
+                {"_ZrsITk1CiEv1A", "void operator>><int>(A)"}, {"_ZlsITk1CiEv1A", "void operator<< <int>(A)"},
+                {"_ZNH1A1fES_", "A::f(this A)"});
+    ASSERT_ROWS(groups_of, {"void a::f<int>(int) requires b::C<T>", "a::f<$> | a | a"},
+                {"a::B<int>::friend f(int) requires C<T>", "a::B<$>::friend f | a::B<int> | a"},
+                {"a::B@M::f(int)", "a::B@M::f | a::B@M | a"});
+}
+END_TEST
+
+static const char *identity_of(const char *symbol)
+{
+    return arena_copy(&scratch, symbol, symbol_identity(slice_of(symbol)).length);
+}
+
+START_TEST(numbered_copies_of_a_function_are_that_function)
+{
+    ASSERT_ROWS(identity_of, {"_ZL1fi.llvm.123", "_ZL1fi"}, {"f.__uniq.99.llvm.1", "f"},
+                {"_Z1fv.12", "_Z1fv"}, {"f.constprop.0.isra.0", "f"}, {"_Z1fv.resume", "_Z1fv.resume"},
+                {"f2", "f2"}, {".1", ".1"}, {"__cxx_global_var_init.1", "__cxx_global_var_init.1"},
+                {".llvm.1", ".llvm.1"}, {"", ""});
 }
 END_TEST
 
@@ -175,7 +226,8 @@ START_TEST(megabytes_of_any_piece_take_one_pass)
 }
 END_TEST
 
-SUITE("symbol", only_mangled_symbols_are_demangled, symbol_that_would_explode_stays_as_it_is,
-      msvc_symbols_give_their_qualified_names, front_end_names_are_grouped, operators_are_not_brackets,
-      demangled_names_lose_their_types, paths_are_found_before_positions,
-      megabytes_of_any_piece_take_one_pass)
+SUITE("symbol", deep_symbols_do_not_exhaust_the_stack, newer_manglings_are_spelled_like_the_older,
+      numbered_copies_of_a_function_are_that_function, only_mangled_symbols_are_demangled,
+      symbol_that_would_explode_stays_as_it_is, msvc_symbols_give_their_qualified_names,
+      front_end_names_are_grouped, operators_are_not_brackets, demangled_names_lose_their_types,
+      paths_are_found_before_positions, megabytes_of_any_piece_take_one_pass)

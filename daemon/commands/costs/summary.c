@@ -74,7 +74,7 @@ static void add_title(struct query *query, const struct selection *selection, in
               format_time(selection->total_us).text, links);
 }
 
-static void add_next_step(struct query *query, const struct selection *selection)
+static void add_next_step(struct query *query, struct selection *selection)
 {
     int64_t phases_us[PHASE_COUNT] = {0};
     sum_phases(selection, phases_us);
@@ -95,6 +95,9 @@ static void add_next_step(struct query *query, const struct selection *selection
     for (size_t i = 1; i < COUNT_OF(steps); i++)
         best = steps[i].time_us > steps[best].time_us ? i : best;
     reply_say(query->reply, BLOCK_TEXT, "%s", steps[best].text);
+    if (best == 0 && !ranking_make(query, selection, &(struct rank_spec){SPAN_HEADER, .limit = 1}).rows.count)
+        reply_say(query->reply, BLOCK_HINT,
+                  "the traces name no header; build with a lower -ftime-trace-granularity");
 }
 
 void summary_reply(struct query *query, struct selection *selection, struct summary_options wanted)

@@ -1,11 +1,10 @@
 /* Moves a window over the file. The file is parsed in steps, such as one event; a step that runs off the end
  * of the window has no effect and is taken again after a refill, so the tokenizer never checks for one. */
 #include "formats/trace/builder.h"
+#include "formats/trace/input.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { WINDOW_BYTES = 128 << 10, SNIFFED_BYTES = 4 << 10 };
 
@@ -17,7 +16,7 @@ struct reader {
     struct trace *trace;
     struct json *json;
     struct buffer *window;
-    int fd;
+    struct trace_input input;
     bool is_exhausted;
     int64_t window_offset;
     const char *at; /* Where the next step begins. */
@@ -44,11 +43,11 @@ static bool fill(struct reader *reader, size_t size, struct error *err)
     struct buffer *window = reader->window;
     reader->at = VECTOR_RESERVE(window, size + 1 + JSON_PADDING);
     while (window->count < size && !reader->is_exhausted) {
-        const ssize_t got = read(reader->fd, window->items + window->count, size - window->count);
-        if (got < 0 && errno != EINTR)
-            return error_system(err, "cannot read the trace");
+        size_t got = 0;
+        if (!trace_input_read(&reader->input, window->items + window->count, size - window->count, &got, err))
+            return false;
         reader->is_exhausted = got == 0;
-        window->count += got > 0 ? (size_t)got : 0;
+        window->count += got;
     }
     memset(window->items + window->count, 0, 1 + JSON_PADDING);
     return check_size(offset_of(reader, window_end(reader)), err);
@@ -89,8 +88,8 @@ static bool enter_trace(struct reader *reader, struct error *err)
     if (!json_take(&reader->at, '{') || !memmem(head.bytes, head.length, key, strlen(key)))
         return error_set(err, ERROR_NOT_TRACE, "the file is not a time trace");
     struct stat status;
-    return fstat(reader->fd, &status) == 0 ? check_size(status.st_size, err)
-                                           : error_system(err, "cannot read the trace");
+    return fstat(reader->input.fd, &status) == 0 ? check_size(status.st_size, err)
+                                                 : error_system(err, "cannot read the trace");
 }
 
 /* Accepts a step, unless it failed or the window may have ended in the middle of its last token. */
@@ -172,8 +171,13 @@ bool trace_read(struct trace *trace, int fd, struct error *err)
 {
     builder_start(trace);
     struct trace_workspace *workspace = trace->workspace;
-    struct reader reader = {.trace = trace, .json = &workspace->json, .window = &workspace->window, .fd = fd};
+    struct reader reader = {
+        .trace = trace, .json = &workspace->json, .window = &workspace->window, .input.fd = fd};
     workspace->window.count = 0;
-    return fill(&reader, SNIFFED_BYTES, err) && enter_trace(&reader, err) && read_steps(&reader, err) &&
-           builder_finish(trace, err);
+    const bool has_head = fill(&reader, SNIFFED_BYTES, err);
+    const bool ok =
+        has_head && enter_trace(&reader, err) && read_steps(&reader, err) && builder_finish(trace, err);
+    trace->bytes_read = has_head ? offset_of(&reader, window_end(&reader)) : 0;
+    trace_input_release(&reader.input);
+    return ok;
 }

@@ -52,13 +52,15 @@ struct trace {
     uint32_t main_file;                 /* From -ftime-trace-verbose, else 0. */
     bool has_source_pairs;              /* Source came as begin and end events, as from clang 19 on. */
     int64_t began_us;                   /* beginningOfTime, else 0. */
+    int64_t bytes_read; /* After decompression. 0 if not even the start of the file could be read. */
     /* Of what the trace says, process id included; white space and key order do not change it. */
     uint64_t fingerprint;
     struct trace_workspace *workspace; /* The reader's own. */
 };
 
-/* Reads `fd` to its end in small pieces. Fails with ERROR_NOT_TRACE for any other kind of file, an empty
- * one too, and with ERROR_BAD_INPUT, naming the byte and the cause, for a damaged or unfinished trace. */
+/* Reads `fd`, which may be compressed with zstd, to its end in small pieces. Fails with ERROR_NOT_TRACE for
+ * any other kind of file, an empty one too, and with ERROR_BAD_INPUT, naming the byte and the cause, for a
+ * damaged or unfinished trace. */
 bool trace_read(struct trace *trace, int fd, struct error *err);
 /* Gives back what only reading needs. trace_find_text() and trace_total() then find nothing. */
 void trace_trim(struct trace *trace);

@@ -4,6 +4,7 @@
 #include "formats/resolver.h"
 #include "ingest/parse/phases.h"
 #include "model/events.h"
+#include "model/symbol/symbol.h"
 
 /* A trace with more texts frees its tables at once, to make room for naming and packing. */
 enum { MOST_TEXTS_KEPT = 100000 };
@@ -41,6 +42,7 @@ static uint32_t name_function(struct parsed_trace *parsed, struct slice symbol, 
 {
     const bool is_unit_helper = slice_starts(symbol, "__cxx_global_") || slice_starts(symbol, "_GLOBAL__") ||
                                 slice_starts(symbol, "__tls_init") || slice_starts(symbol, ".omp");
+    symbol = symbol_identity(symbol);
     if (is_unit_helper)
         symbol = slice_of(arena_format(&parsed->arena, "%.*s [%.*s]", (int)symbol.length, symbol.bytes,
                                        (int)path_stem(unit).length, unit));

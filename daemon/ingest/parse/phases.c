@@ -30,6 +30,30 @@ static bool is_failed_link(const struct trace *trace)
     return trace_total(trace, "ExecuteLinker") && !trace_total(trace, last_step);
 }
 
+/* Whether the span at `first` holds a pass that writes IR instead of machine code. */
+static bool writes_ir(const struct trace *trace, const struct trace_tree *work, size_t first)
+{
+    for (size_t i = first + 1; i < work->count && work->items[i].depth > work->items[first].depth; i++)
+        if (text_ends_any(trace_text(trace, work->items[i].detail),
+                          ANY_OF("Bitcode Writer", "Print Module IR")))
+            return true;
+    return false;
+}
+
+/* clang 9 and 13 have no CodeGenPasses. Machine code is their last OptModule, which in 13 is the only one. */
+static int64_t find_machine_us(const struct trace *trace)
+{
+    const struct trace_total *modules = trace_total(trace, "OptModule");
+    if (trace_total(trace, "CodeGenPasses") || trace_total(trace, "Optimizer"))
+        return total_us(trace, "CodeGenPasses");
+    const uint32_t name = trace_find_text(trace, "OptModule");
+    const struct trace_tree *work = trace->threads.count ? &trace->threads.items[0].work : NULL;
+    for (size_t i = work && name ? work->count : 0; i-- > 0;)
+        if (work->items[i].name == name)
+            return writes_ir(trace, work, i) ? 0 : work->items[i].duration_us;
+    return modules && modules->count == 1 ? modules->duration_us : 0;
+}
+
 bool phases_from_totals(const struct trace *trace, struct compile *compile)
 {
     *compile = (struct compile){.fingerprint = (int64_t)trace->fingerprint,
@@ -51,7 +75,7 @@ bool phases_from_totals(const struct trace *trace, struct compile *compile)
     compile->backend_us = total_us(trace, "Backend");
     compile->total_us = trace_total(trace, "ExecuteCompiler") ? total_us(trace, "ExecuteCompiler")
                                                               : compile->frontend_us + compile->backend_us;
-    compile->machine_us = min_i64(total_us(trace, "CodeGenPasses"), compile->backend_us);
+    compile->machine_us = min_i64(find_machine_us(trace), compile->backend_us);
     compile->misnames_headers = !trace->has_source_pairs && trace->threads.count &&
                                 trace->threads.items[0].sources.count &&
                                 trace_total(trace, "ParseDeclarationOrFunctionDefinition");
@@ -93,10 +117,27 @@ static void split_thread(const struct trace_thread *thread, struct compile *comp
     }
 }
 
+/* A coarse granularity drops spans, but their time is still in the totals. Functions are mostly instantiated
+ * at the end of the unit, outside all headers. */
+static void add_dropped_spans(const struct trace *trace, struct compile *compile)
+{
+    int64_t dropped_us = total_us(trace, "Source");
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        const struct trace_tree *sources = &trace->threads.items[i].sources;
+        for (size_t j = 0; j < sources->count; j++)
+            dropped_us -= sources->items[j].depth ? 0 : sources->items[j].duration_us;
+    }
+    if (dropped_us * 2 <= total_us(trace, "Source"))
+        return;
+    compile->headers_us += dropped_us;
+    compile->templates_us = max_i64(compile->templates_us, total_us(trace, "InstantiateFunction"));
+}
+
 void phases_from_spans(const struct trace *trace, struct compile *compile)
 {
     for (size_t i = 0; i < trace->threads.count; i++)
         split_thread(&trace->threads.items[i], compile);
+    add_dropped_spans(trace, compile);
     compile->templates_us = min_i64(compile->templates_us, compile->frontend_us);
     compile->headers_us =
         max_i64(0, min_i64(compile->headers_us, compile->frontend_us - compile->templates_us));

@@ -15,6 +15,9 @@ struct trace_file {
     struct arena arena;         /* Released by the next read. */
 };
 
+/* The path that a trace is known by. X.json.zst is known as X.json, so compressing it leaves the same unit.
+ */
+const char *trace_file_name(const char *path, struct arena *arena);
 /* Returns false without reading if the file still has `known_signature`. A missing file is CONTENT_NONE. */
 bool trace_file_read(struct trace_file *file, const char *directory, const char *path,
                      int64_t known_signature);

@@ -1,5 +1,6 @@
 #include "model/symbol/symbol.h"
 
+#include "model/symbol/llvm.h"
 #include "model/symbol/microsoft.h"
 
 #include <setjmp.h>
@@ -24,12 +25,18 @@ static void add_piece(const char *piece, size_t length, void *context)
     buffer_add(output->buffer, piece, length);
 }
 
+/* The runtime's spelling is the one that c++filt, gdb and perf show, so LLVM gets only what it cannot read.
+ */
 static bool demangle_itanium(const char *symbol, struct buffer *out)
 {
-    struct output output = {.buffer = out, .limit = out->count + SYMBOL_MAX_DEMANGLED_BYTES};
+    const size_t start = out->count;
+    struct output output = {.buffer = out, .limit = start + SYMBOL_MAX_DEMANGLED_BYTES};
     if (setjmp(output.give_up))
         return false;
-    return runtime_demangle(symbol, add_piece, &output) == 0;
+    if (runtime_demangle(symbol, add_piece, &output) == 0)
+        return true;
+    out->count = start;
+    return llvm_demangle(symbol, out);
 }
 
 void symbol_demangle(const char *symbol, struct buffer *out)
@@ -43,4 +50,31 @@ void symbol_demangle(const char *symbol, struct buffer *out)
         return;
     out->count = start;
     buffer_add_text(out, symbol);
+}
+
+/* The length of `symbol` without its last `.NUMBER`, and without the word that says what the number counts.
+ */
+static size_t length_without_suffix(struct slice symbol)
+{
+    static const char *const words[] = {".llvm", ".__uniq", ".lto_priv", ".specialized", ".constprop",
+                                        ".isra", ".part",   ".cold",     ".localalias"};
+    size_t digits = symbol.length;
+    while (digits && symbol.bytes[digits - 1] >= '0' && symbol.bytes[digits - 1] <= '9')
+        digits--;
+    if (digits == symbol.length || digits < 2 || symbol.bytes[digits - 1] != '.')
+        return symbol.length;
+    const char *dot = memrchr(symbol.bytes, '.', digits - 1);
+    if (!dot)
+        return slice_starts(symbol, "_Z") ? digits - 1 : symbol.length;
+    for (size_t i = 0; dot > symbol.bytes && i < COUNT_OF(words); i++)
+        if (slice_is((struct slice){dot, (size_t)(symbol.bytes + digits - 1 - dot)}, words[i]))
+            return (size_t)(dot - symbol.bytes);
+    return symbol.length;
+}
+
+struct slice symbol_identity(struct slice symbol)
+{
+    for (size_t length = 0; (length = length_without_suffix(symbol)) < symbol.length;)
+        symbol.length = length;
+    return symbol;
 }

@@ -48,6 +48,8 @@ static const char *take_word(struct walk *walk, const char *at)
     const struct slice word = {at, (size_t)(end - at)};
     if (slice_is(word, "operator"))
         return take_operator(walk, at, end);
+    if (slice_is(word, "friend") && *end == ' ') /* `A<int>::friend f` is a constrained friend of A. */
+        end++;
     if ((slice_is(word, "decltype") || slice_is(word, "__vector")) && end[*end == ' '] == '(')
         end = syntax_skip_parentheses(end + (*end == ' '));
     return copy(walk, at, end);
@@ -55,7 +57,7 @@ static const char *take_word(struct walk *walk, const char *at)
 
 static const char *skip_qualifiers(const char *at)
 {
-    while (*at == ' ' || *at == '&' || (*at >= 'a' && *at <= 'z'))
+    while ((*at == ' ' && !text_starts(at, " requires ")) || *at == '&' || (*at >= 'a' && *at <= 'z'))
         at++;
     return at;
 }

@@ -8,6 +8,9 @@ enum { SYMBOL_MAX_DEMANGLED_BYTES = 64 << 10 };
 /* Appends the readable form. A symbol that cannot be demangled within the limit is appended as it is.
  * Of an MSVC symbol, the readable form is the qualified name alone, as in `ns::Vec<...>::push`. */
 void symbol_demangle(const char *symbol, struct buffer *out);
+/* Without the numbered suffixes that an optimiser gives its copies of a function, such as `.llvm.123`. They
+ * change from build to build. */
+struct slice symbol_identity(struct slice symbol);
 
 enum symbol_group {
     SYMBOL_TEMPLATE,  /* `ns::Vec<$>::push<$>`: no template arguments, return type or parameters. */
