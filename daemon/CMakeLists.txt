@@ -22,7 +22,7 @@ add_folder(server commands)
 
 target_link_libraries(base PRIVATE PkgConfig::ZSTD Threads::Threads)
 # The static C++ runtime has a demangler too, with an entry point whose output can be capped.
-target_link_libraries(model PRIVATE llvm_demangler supc++)
+target_link_libraries(model PRIVATE m llvm_demangler supc++)
 target_link_libraries(formats PRIVATE PkgConfig::ZSTD)
 target_link_libraries(store PRIVATE PkgConfig::SQLITE)
 target_link_libraries(analysis PRIVATE m)

@@ -23,6 +23,8 @@ struct directive {
 struct directive_list {
     uint32_t first, count;
     bool has_conditions;
+    bool is_known; /* False for a file that could not be read. */
+    int64_t code_lines;
 };
 
 struct included_file {

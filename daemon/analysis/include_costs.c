@@ -1,5 +1,7 @@
 #include "analysis/include_costs.h"
 
+enum { ODD_US = 20000, ODD_FACTOR = 4, LEAST_UNITS_TO_JUDGE = 3 };
+
 /* NULL for the project's own files, whose cost may well depend on who includes them. */
 static struct pooled_time *pool_of(struct include_costs *costs, const struct include_graph *graph,
                                    uint32_t node)
@@ -26,6 +28,16 @@ static int64_t end_of_headers_us(const struct include_graph *graph)
     return end_us;
 }
 
+/* Leaves out one time that dwarfs all the others together: that of a stall, or of a header that was billed
+ * for the next. */
+static int64_t usual_us_of(const struct pooled_time *pool)
+{
+    const int64_t others_us = pool->sum_us - pool->most_us;
+    if (pool->units >= LEAST_UNITS_TO_JUDGE && pool->most_us > max_i64(ODD_US, ODD_FACTOR * others_us))
+        return max_i64(others_us / (pool->units - 1), 1);
+    return pool->units ? pool->sum_us / pool->units : 0;
+}
+
 /* On a busy machine, time spent waiting for a core is billed to whichever header is open. So the unit's time
  * in headers from outside the project is shared among them in proportion to what they usually cost. */
 static void even_out(struct include_costs *costs, struct include_graph *graph)
@@ -35,7 +47,7 @@ static void even_out(struct include_costs *costs, struct include_graph *graph)
     for (uint32_t i = 0; i < graph->nodes.count; i++) {
         struct include_node *node = &graph->nodes.items[i];
         const struct pooled_time *pool = pool_of(costs, graph, i);
-        node->usual_us = pool && pool->units ? pool->sum_us / pool->units : 0;
+        node->usual_us = pool ? usual_us_of(pool) : 0;
         spent_us += node->usual_us ? node->self_us : 0;
         usual_us += node->usual_us;
     }
@@ -75,9 +87,11 @@ bool include_costs_learn(struct include_costs *costs, const struct include_graph
     for (uint32_t node = 0; node < graph->nodes.count; node++) {
         struct pooled_time *pool = pool_of(costs, graph, node);
         template_origins_add_file(&costs->origins, graph->nodes.items[node].file);
-        if (pool)
-            *pool = (struct pooled_time){pool->sum_us + graph->nodes.items[node].self_us, pool->units + 1,
-                                         pool->flags};
+        if (!pool)
+            continue;
+        pool->sum_us += graph->nodes.items[node].self_us;
+        pool->most_us = max_i64(pool->most_us, graph->nodes.items[node].self_us);
+        pool->units++;
     }
     return ok;
 }

@@ -6,7 +6,7 @@
 
 /* A header's self time in all units that have the same flags. */
 struct pooled_time {
-    int64_t sum_us, units;
+    int64_t sum_us, most_us, units;
     uint32_t flags;
 };
 

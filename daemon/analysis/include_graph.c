@@ -7,6 +7,7 @@ void include_graph_clear(struct include_graph *graph)
         index_table_put(&graph->nodes_by_base, include_graph_file(graph, node)->base, NO_INDEX);
     }
     graph->nodes.count = graph->arcs.count = graph->dependency_count = 0;
+    graph->uses_pch = graph->makes_pch = false;
 }
 
 void include_graph_add_file(struct include_graph *graph, uint32_t file, struct directive_list lines)
@@ -113,16 +114,32 @@ static void add_arcs(struct include_graph *graph, uint32_t from)
     }
 }
 
+/* The flags name a precompiled header's output, and its source may have any name. That is the dependency
+ * which nothing includes. */
+static void force_precompiled_header(struct include_graph *graph)
+{
+    bool *is_included = memory_zeroed(graph->nodes.count, sizeof *is_included);
+    for (size_t i = 0; i < graph->arcs.count; i++)
+        is_included[graph->arcs.items[i].to] = true;
+    for (uint32_t node = SOURCE_NODE + 1; node < graph->dependency_count; node++)
+        graph->nodes.items[node].is_forced |= !is_included[node] && !is_traced(&graph->nodes.items[node]);
+    free(is_included);
+}
+
 void include_graph_link(struct include_graph *graph)
 {
     assert(graph->nodes.count && !graph->arcs.count);
     const struct include_node *nodes = graph->nodes.items;
     for (uint32_t node = 0; node < graph->nodes.count; node++)
         add_arcs(graph, node);
-    /* What a macro or -include brought in, or a file that cannot be read. */
-    for (uint32_t node = SOURCE_NODE + 1; node < graph->nodes.count; node++)
-        if (is_traced(&nodes[node]) && !nodes[node].has_parent_line)
+    if (graph->uses_pch)
+        force_precompiled_header(graph);
+    for (uint32_t node = SOURCE_NODE + 1; node < graph->nodes.count; node++) {
+        if (nodes[node].is_forced)
+            VECTOR_PUSH(&graph->arcs, (struct arc){SOURCE_NODE, node, NO_DIRECTIVE});
+        else if (is_traced(&nodes[node]) && !nodes[node].has_parent_line) /* By a macro, or an unread file. */
             VECTOR_PUSH(&graph->arcs, (struct arc){nodes[node].traced_parent, node, NO_DIRECTIVE});
+    }
     dominators_find(&graph->dominators, graph->nodes.count, &graph->arcs);
 }
 

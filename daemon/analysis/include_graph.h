@@ -14,6 +14,7 @@ struct include_node {
     uint32_t same_base;       /* The previous node with the same base name, or NO_INDEX. */
     uint32_t traced_parent;   /* The node that its first span lies in; NO_INDEX when it has no span. */
     bool has_parent_line;     /* A line of that node leads to it. */
+    bool is_forced;           /* The command line brings it in, as -include does. */
     int64_t start_us, end_us; /* Of its first span. */
     int64_t self_us;
     /* include_costs_price() sets these. */
@@ -28,9 +29,10 @@ struct include_graph {
     struct directives directives;
     struct search_path search;
 
-    /* Of the current unit. An arc's label is its directive, or NO_DIRECTIVE where only the trace shows it. */
+    /* Of the current unit. An arc's label is its directive, or NO_DIRECTIVE where no line is known. */
     VECTOR(struct include_node) nodes;
     uint32_t dependency_count; /* The first so many nodes are its recorded dependencies. */
+    bool uses_pch, makes_pch;
     struct arcs arcs;
     struct dominators dominators;
 
@@ -69,8 +71,11 @@ static inline bool include_graph_is_own(const struct include_graph *graph, const
            dominators_reach(&graph->dominators, arc->from);
 }
 
-/* What the current unit saves without the arc. */
+/* What the current unit saves without the arc. What leaves a precompiled header is no saving, as each user
+ * that needs it then parses it. */
 static inline int64_t include_graph_saving_us(const struct include_graph *graph, const struct arc *arc)
 {
-    return dominators_need(&graph->dominators, arc) ? graph->nodes.items[arc->to].dominated_us : 0;
+    return !graph->makes_pch && dominators_need(&graph->dominators, arc)
+               ? graph->nodes.items[arc->to].dominated_us
+               : 0;
 }

@@ -64,10 +64,12 @@ static void add_candidate(struct pch_survey *survey, struct include_graph *graph
 static bool is_new_arc(struct pch_survey *survey, const struct include_graph *graph, const struct arc *arc)
 {
     if (arc->label == NO_DIRECTIVE) {
-        const size_t next = survey->traced_arcs.count;
         const struct digest ends =
             digest_pair(graph->nodes.items[arc->from].file, graph->nodes.items[arc->to].file);
-        return index_intern(&survey->traced_arcs, ends, next) == next;
+        const uint32_t known = index_intern(&survey->traced_arcs, ends, survey->arcs.count);
+        if (known < survey->arcs.count)
+            survey->arcs.items[known].traces++;
+        return known == survey->arcs.count;
     }
     const bool is_new = index_table_get(&survey->last_groups, arc->label) != survey->groups;
     index_table_put(&survey->last_groups, arc->label, survey->groups);
@@ -101,6 +103,7 @@ void pch_survey_add(struct pch_survey *survey, struct include_graph *graph, cons
         struct pch_file *file = file_of(survey, graph, node);
         if (!file->users++) {
             file->first_arc = NO_INDEX;
+            file->is_stable = include_graph_file(graph, node)->is_stable;
             VECTOR_PUSH(&survey->touched, graph->nodes.items[node].file);
         }
         file->self_us += node == SOURCE_NODE ? 0 : graph->nodes.items[node].self_us;
@@ -111,7 +114,8 @@ void pch_survey_add(struct pch_survey *survey, struct include_graph *graph, cons
         struct pch_file *from = file_of(survey, graph, arc->from);
         const struct directive *directive = &graph->directives.all.items[arc->label];
         VECTOR_PUSH(&survey->arcs, (struct pch_arc){graph->nodes.items[arc->to].file, from->first_arc,
-                                                    directive->is_conditional && !directive->was_taken});
+                                                    directive->is_conditional && !directive->was_taken,
+                                                    arc->label == NO_DIRECTIVE});
         from->first_arc = (uint32_t)survey->arcs.count - 1;
         add_candidate(survey, graph, outlines, arc);
     }
@@ -151,6 +155,16 @@ static void walk_to(struct pch_survey *survey, uint32_t number)
     file->last_walk = survey->walks;
 }
 
+/* A candidate behind a doubtful #if stays uncovered: to list it twice is harmless, to miss it is not. The
+ * same goes for what only a few of its readers' traces show there, as an old clang nests some spans wrongly.
+ */
+static bool is_sure(const struct pch_survey *survey, const struct pch_arc *arc)
+{
+    const struct pch_file *to = &survey->files.items[arc->to];
+    const bool is_odd = arc->traces && 2 * arc->traces <= to->users;
+    return to->name ? !arc->is_doubtful && !is_odd : to->is_stable || !is_odd;
+}
+
 /* What precompiling it would add to the saving. Leaves the files that it would newly cover in `walked`. */
 static int64_t gain_of(struct pch_survey *survey, uint32_t header)
 {
@@ -164,9 +178,7 @@ static int64_t gain_of(struct pch_survey *survey, uint32_t header)
         for (uint32_t number = file->first_arc; number != NO_INDEX;
              number = survey->arcs.items[number].next) {
             const struct pch_arc *arc = &survey->arcs.items[number];
-            /* A candidate behind a doubtful #if stays uncovered: to list it twice is harmless, to miss it is
-             * not. */
-            if (!arc->is_doubtful || !survey->files.items[arc->to].name)
+            if (is_sure(survey, arc))
                 walk_to(survey, arc->to);
         }
     }

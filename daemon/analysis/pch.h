@@ -7,6 +7,7 @@ struct pch_arc {
     uint32_t to;
     uint32_t next;    /* The next from the same file, or NO_INDEX. */
     bool is_doubtful; /* It is inside an #if, and no unit shows that the compiler takes it. */
+    uint32_t traces;  /* The units that show it, where only traces do; else 0. */
 };
 
 struct pch_file {
@@ -14,7 +15,8 @@ struct pch_file {
     uint32_t users;
     uint32_t first_arc;
     uint32_t last_walk;
-    const char *name;   /* For between angle brackets; NULL unless it is a candidate. */
+    const char *name; /* For between angle brackets; NULL unless it is a candidate. */
+    bool is_stable;
     bool is_covered;    /* A header that was chosen includes it. */
     bool is_enclosed;   /* The project includes it inside braces, so it cannot be included elsewhere. */
     bool is_configured; /* By a macro of the project; or it includes such a file. */
@@ -31,7 +33,7 @@ struct pch_survey {
     VECTOR(struct pch_arc) arcs;
     struct index_table last_groups; /* By directive: the last group that has it as an arc. */
     struct ids direct_files;        /* What the project includes, unit by unit and in order. */
-    struct map traced_arcs;
+    struct map traced_arcs;         /* Positions in `arcs`, by their ends. */
     uint32_t groups, walks;
     const char *configured_example; /* A candidate of any group that a macro ruled out, or NULL. */
 };

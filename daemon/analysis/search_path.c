@@ -6,6 +6,7 @@
 
 /* The compiler's own directories come after all that flags list, and nothing records them. */
 enum {
+    RANK_LISTED = 1 << 16, /* Below it are those of -iquote. */
     RANK_STANDARD_LIBRARY = 1 << 20,
     RANK_COMPILER,
     RANK_PLATFORM,
@@ -68,9 +69,29 @@ void search_path_use(struct search_path *search, uint32_t flags, const struct st
     for (uint32_t i = 0; i < listed->count; i++) {
         const uint32_t number = number_directory(search, slice_of(listed->items[i]));
         struct search_directory *directory = &search->directories.items[number];
-        if (directory->flags != flags)
-            *directory = (struct search_directory){directory->usual_rank, flags, RANK_BESIDE + 1 + i};
+        /* The compiler keeps its own directories in their place, even when a flag names them. */
+        if (directory->flags != flags && !text_same(listed->items[i], "/usr/include")) {
+            directory->flags = flags;
+            directory->listed_rank = RANK_LISTED + i;
+        }
     }
+}
+
+void search_path_add_quoted(struct search_path *search, const struct strings *quoted)
+{
+    for (size_t i = quoted->count; i-- > 0;) {
+        const uint32_t number = number_directory(search, slice_of(quoted->items[i]));
+        search->directories.items[number].quote_flags = search->flags;
+        search->directories.items[number].quote_rank = RANK_BESIDE + 1 + (uint32_t)i;
+    }
+}
+
+static uint32_t rank_for_line(const struct search_path *search, uint32_t number, const struct directive *line)
+{
+    const struct search_directory *directory = &search->directories.items[number];
+    return line->spelling[0] == '"' && search->flags && directory->quote_flags == search->flags
+               ? directory->quote_rank
+               : directory_rank(search, number);
 }
 
 /* The directory from which the directive's name leads to the file. */
@@ -102,7 +123,7 @@ static uint32_t rank_match(struct search_path *search, const struct directives *
     /* An unconditional line found some file. This may be it, under the name of a symbolic link. */
     if (match->directory == DIRECTORY_NONE)
         return line->beside && !line->is_conditional ? RANK_ELSEWHERE : RANK_NEVER;
-    const uint32_t rank = directory_rank(search, match->directory);
+    const uint32_t rank = rank_for_line(search, match->directory, line);
     if (line->is_next && rank <= own_directory_rank(search, directives->files.items[line->file].key))
         return RANK_NEVER;
     return rank >= RANK_UNLISTED && line->is_conditional && !line->beside ? RANK_NEVER : rank;

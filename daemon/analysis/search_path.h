@@ -7,8 +7,9 @@
 enum { RANK_BESIDE = 0, RANK_NEVER = INT32_MAX };
 
 struct search_directory {
-    uint32_t usual_rank;         /* Where the flags do not list it. */
-    uint32_t flags, listed_rank; /* The last flags that listed it, and its rank among them. */
+    uint32_t usual_rank;              /* Where the flags do not list it. */
+    uint32_t flags, listed_rank;      /* The last flags that listed it, and its rank among them. */
+    uint32_t quote_flags, quote_rank; /* The same for -iquote. */
 };
 
 /* The file that a directive was last held against. The next unit mostly asks the same. */
@@ -28,6 +29,8 @@ struct search_path {
 /* `listed` are the keys of the directories that -I and the like name, in order. `flags` is a number for that
  * list, or 0 where it is not known. */
 void search_path_use(struct search_path *search, uint32_t flags, const struct strings *listed);
+/* After that: the directories that -iquote names. */
+void search_path_add_quoted(struct search_path *search, const struct strings *quoted);
 uint32_t search_path_rank_uncached(struct search_path *search, const struct directives *directives,
                                    uint32_t directive, uint32_t file);
 /* The shortest name by which `#include <...>` finds the file with this key, or NULL. */

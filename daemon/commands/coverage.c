@@ -12,7 +12,8 @@ static void count_entries(struct coverage *coverage, const struct state_entries 
             entry->status == UNIT_RESTORED || entry->status == UNIT_REBUILT ? UNIT_STALE : entry->status;
         const char **example = &coverage->examples[status];
         coverage->counts[status]++;
-        coverage->misnaming_units += entry->compile.misnames_headers;
+        const enum header_nesting nesting = entry->compile.nesting;
+        coverage->unrepaired_units += nesting != NESTING_RIGHT && nesting != NESTING_REPAIRED;
         /* An optional unit often shares its source with one that is built. */
         const char *name =
             entry->status == UNIT_DAMAGED || entry->status == UNIT_OPTIONAL ? entry->trace : entry->name;
@@ -88,11 +89,12 @@ void coverage_add_warnings(struct query *query, const struct selection *selectio
         coverage_hint_at_cache(query, layout);
     if (text_same(layout->launcher, "ccache") && layout->planned_with_bare_flag)
         warn_of_bare_flag(query, layout);
-    if (coverage->misnaming_units)
+    if (coverage->unrepaired_units)
         reply_say(query->reply, BLOCK_NOTE,
-                  "clang 18 compiled %s. It bills some time to the wrong header, which a trace cannot show; "
-                  "use clang 19 or later for header figures",
-                  format_plural(coverage->misnaming_units, "unit").text);
+                  "clang 18 and earlier bill some time to the wrong header. In %s that could not be fully "
+                  "repaired, "
+                  "which needs the sources, and the dependencies from ninja or -MD",
+                  format_plural(coverage->unrepaired_units, "unit").text);
     if (layout->problem)
         reply_say(query->reply, BLOCK_NOTE, "%s", layout->problem);
 }

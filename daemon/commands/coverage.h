@@ -6,13 +6,13 @@
 struct coverage {
     int64_t counts[UNIT_STATUS_COUNT];
     const char *examples[UNIT_STATUS_COUNT]; /* The alphabetically first name of each. */
-    int64_t misnaming_units;                 /* From clang 18. */
+    int64_t unrepaired_units;                /* Their header spans may be swapped. */
     int64_t without_trace;                   /* Of the project's units. */
 };
 
 /* Of a loaded selection. */
 struct coverage coverage_of(const struct selection *selection);
-/* Notes on clang 18, compiler caches and build files that could not be read. */
+/* Notes on swapped header spans, compiler caches and build files that could not be read. */
 void coverage_add_warnings(struct query *query, const struct selection *selection,
                            const struct coverage *coverage);
 /* The same, after notes on units that have no trace or a stale one. */

@@ -5,6 +5,7 @@
 #include "formats/build_tree.h"
 #include "ingest/commit/identify.h"
 #include "ingest/file_events.h"
+#include "ingest/includes/header_repair.h"
 #include "ingest/ninja_history.h"
 #include "ingest/project/generators.h"
 #include "ingest/record_import.h"
@@ -137,6 +138,7 @@ static void update_state(struct ingest *ingest, enum tool_state tool)
     usage_attach(&ingest->usage);
     if (ingest->units.has_new_sources && !ingest->files.commands.entries.count)
         project_roots_update(&ingest->units);
+    header_repair_run(&ingest->units, &ingest->writer.totals, ingest->facts.awaits_inputs);
     db_writer_put_state(&ingest->writer, &ingest->units);
 }
 

@@ -6,17 +6,27 @@
 /* A larger tally, as after a scan, is freed instead of being reused. */
 enum { MOST_ROWS_KEPT = 100000 };
 
+void totals_fold_stored(struct totals *totals, const struct compile *compile, enum span_kind kind,
+                        int32_t sign)
+{
+    struct tally *tally = &totals->changes[kind];
+    tally->span_kind = kind;
+    tally->last_key = store_last_name(totals->store, kind);
+    store_fold(totals->store, tally, compile, sign);
+}
+
 static void fold(struct totals *totals, const struct compile *compile, const struct packed *packed,
                  int32_t sign)
 {
     for (enum span_kind kind = 0; kind < (enum span_kind)RANKED_KIND_COUNT && compile->id; kind++) {
+        if (!packed) {
+            totals_fold_stored(totals, compile, kind, sign);
+            continue;
+        }
         struct tally *tally = &totals->changes[kind];
         tally->span_kind = kind;
-        tally->last_key = packed ? UINT32_MAX : store_last_name(totals->store, kind);
-        if (packed)
-            tally_add(tally, compile, packed->by_kind[kind], sign);
-        else
-            store_fold(totals->store, tally, compile, sign);
+        tally->last_key = UINT32_MAX;
+        tally_add(tally, compile, packed->by_kind[kind], sign);
     }
 }
 

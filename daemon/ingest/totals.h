@@ -16,5 +16,8 @@ struct totals {
  * else NULL. */
 void totals_replace(struct totals *totals, const struct compile *counted, const struct compile *wanted,
                     const struct packed *packed);
+/* Adds or subtracts one kind of a counted compile's spans, around a change to them. */
+void totals_fold_stored(struct totals *totals, const struct compile *compile, enum span_kind kind,
+                        int32_t sign);
 void totals_store(struct totals *totals);
 void totals_release(struct totals *totals);

@@ -36,6 +36,15 @@ enum compile_role {
 /* A job of a traced step that left no trace, so that the figures lack its time. */
 enum untraced_job { JOB_NONE, JOB_MODULE_FRONT_END, JOB_DEVICE, UNTRACED_JOB_COUNT };
 
+/* How far a compile's header spans can be trusted; see analysis/repair/repair.h. */
+enum header_nesting {
+    NESTING_RIGHT,
+    NESTING_SWAPPED, /* As clang 18 or earlier wrote them. */
+    NESTING_REPAIRED,
+    NESTING_LACKS_INPUTS, /* Repaired only as far as can be done without the compile's dependencies. */
+    NESTING_LACKS_LINES,  /* Likewise, without the #include lines of some of its files. */
+};
+
 enum { FIGURE_UNKNOWN = -1 };
 
 struct compile {
@@ -48,9 +57,9 @@ struct compile {
     int64_t backend_us; /* A link's is summed over its threads, so it can exceed total_us. */
     /* Parts of the front end and of the back end that do not overlap each other. */
     int64_t headers_us, templates_us, machine_us;
-    bool misnames_headers; /* True for traces of clang 18. */
-    uint32_t tool;         /* The executable, as a SPAN_OTHER name. */
-    uint32_t main_file;    /* A SPAN_HEADER name; 0 if not known. */
+    enum header_nesting nesting;
+    uint32_t tool;      /* The executable, as a SPAN_OTHER name. */
+    uint32_t main_file; /* A SPAN_HEADER name; 0 if not known. */
     /* How many were joined. With none, `total_us` is the step's time, its parts are 0, and it has no spans.
      */
     uint32_t traces;

@@ -49,7 +49,7 @@ static void add_figures(struct compile *compile, const struct compile *part)
     compile->headers_us += part->headers_us;
     compile->templates_us += part->templates_us;
     compile->machine_us += part->machine_us;
-    compile->misnames_headers |= part->misnames_headers;
+    compile->nesting = part->nesting == NESTING_RIGHT ? compile->nesting : NESTING_SWAPPED;
     compile->traces += part->traces;
     if (part->kind == COMPILE_OBJECT) {
         compile->kind = part->kind;

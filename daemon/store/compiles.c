@@ -19,7 +19,7 @@ static void read_compile(struct cursor *row, struct compile *compile)
     compile->headers_us = cursor_integer(row);
     compile->templates_us = cursor_integer(row);
     compile->machine_us = cursor_integer(row);
-    compile->misnames_headers = cursor_integer(row);
+    compile->nesting = cursor_id(row);
     compile->tool = cursor_id(row);
     compile->main_file = cursor_id(row);
     compile->flags = cursor_id(row);
@@ -40,11 +40,11 @@ void store_update_compile(struct store *store, const struct compile *compile)
                    as_integer(compile->began_us), as_integer(compile->total_us),
                    as_integer(compile->frontend_us), as_integer(compile->backend_us),
                    as_integer(compile->headers_us), as_integer(compile->templates_us),
-                   as_integer(compile->machine_us), as_integer(compile->misnames_headers),
-                   as_integer(compile->tool), as_integer(compile->main_file), as_integer(compile->flags),
-                   as_integer(compile->inputs), as_integer(compile->wall_us), as_integer(compile->cpu_us),
-                   as_integer(compile->peak_bytes), as_integer(compile->traces),
-                   as_integer(compile->untraced_job), as_integer(compile->is_recorded)));
+                   as_integer(compile->machine_us), as_integer(compile->nesting), as_integer(compile->tool),
+                   as_integer(compile->main_file), as_integer(compile->flags), as_integer(compile->inputs),
+                   as_integer(compile->wall_us), as_integer(compile->cpu_us), as_integer(compile->peak_bytes),
+                   as_integer(compile->traces), as_integer(compile->untraced_job),
+                   as_integer(compile->is_recorded)));
 }
 
 void store_add_compile(struct store *store, struct compile *compile, const struct packed *packed)
@@ -56,6 +56,11 @@ void store_add_compile(struct store *store, struct compile *compile, const struc
     sql_run(store, SQL_PUT_SPANS, NO_SPAN_KIND,
             VALUES(as_integer(compile->id), as_blob(values[SPAN_HEADER]), as_blob(values[SPAN_TEMPLATE]),
                    as_blob(values[SPAN_FUNCTION]), as_blob(values[SPAN_PASS]), as_blob(values[SPAN_OTHER])));
+}
+
+void store_replace_header_spans(struct store *store, int64_t compile, struct slice packed)
+{
+    sql_run(store, SQL_REPLACE_HEADER_SPANS, NO_SPAN_KIND, VALUES(as_blob(packed), as_integer(compile)));
 }
 
 static bool read_first_compile(struct cursor row, struct compile *compile)

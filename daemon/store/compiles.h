@@ -10,6 +10,7 @@
 void store_add_compile(struct store *store, struct compile *compile, const struct packed *packed);
 /* Stores the fields that became known after store_add_compile(). */
 void store_update_compile(struct store *store, const struct compile *compile);
+void store_replace_header_spans(struct store *store, int64_t compile, struct slice packed);
 bool store_compile(struct store *store, int64_t id, struct compile *compile);
 /* A compile of the same trace, of `unit` if there is one. */
 bool store_find_compile(struct store *store, int64_t fingerprint, int64_t unit, struct compile *compile);

@@ -9,6 +9,8 @@ SELECT * FROM _compile WHERE unit = ? AND inputs = ? AND flags = ? AND role = 2
 ORDER BY traces > 0 DESC, began_us DESC, id DESC LIMIT 1;
 -- name: put_spans
 INSERT INTO _spans (compile, header, template, function, pass, other) VALUES (?, ?, ?, ?, ?, ?);
+-- name: replace_header_spans
+UPDATE _spans SET header = ? WHERE compile = ?;
 -- name: spans
 SELECT {kind} FROM _spans WHERE compile = ?;
 

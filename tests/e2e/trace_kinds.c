@@ -54,13 +54,14 @@ START_TEST(every_version_gives_its_own_totals_and_time_never_doubles)
 }
 END_TEST
 
-START_TEST(only_clang_18_gets_the_note_about_headers)
+START_TEST(only_unrepaired_traces_get_the_note_about_headers)
 {
-    copy_fixtures("clang{9,10,14,16,19,22}-O0.json");
+    copy_fixtures("clang{19,22}-O0.json");
     ck_assert_str_eq(attempt("buildtally -C build status").err, "");
-    copy_fixtures("clang18-O0.json");
-    ck_assert_contains(attempt("buildtally -C build status").err, "clang 18 compiled 1 unit");
-    ck_assert_contains(attempt("buildtally -C build summary").err, "use clang 19 or later");
+    copy_fixtures("clang{14,18}-O0.json");
+    ck_assert_contains(attempt("buildtally -C build status").err,
+                       "In 2 units that could not be fully repaired");
+    ck_assert_contains(attempt("buildtally -C build summary").err, "ninja or -MD");
 }
 END_TEST
 
@@ -264,7 +265,8 @@ END_TEST
 
 SUITE("trace kinds", a_compressed_trace_is_the_same_unit, machine_code_is_told_apart_without_its_own_span,
       headers_without_spans_still_have_their_phase, a_function_keeps_its_row_when_its_suffix_changes,
-      every_version_gives_its_own_totals_and_time_never_doubles, only_clang_18_gets_the_note_about_headers,
-      what_is_not_a_compile_is_left_out_by_reason, a_windows_header_is_one_row_however_it_is_spelled,
-      times_are_64_bit, names_can_be_megabytes_long, spans_can_nest_a_hundred_thousand_deep,
+      every_version_gives_its_own_totals_and_time_never_doubles,
+      only_unrepaired_traces_get_the_note_about_headers, what_is_not_a_compile_is_left_out_by_reason,
+      a_windows_header_is_one_row_however_it_is_spelled, times_are_64_bit, names_can_be_megabytes_long,
+      spans_can_nest_a_hundred_thousand_deep,
       input_past_the_limits_is_refused_within_a_cap_on_memory_and_time)

@@ -1,19 +1,13 @@
-/* Feeds the include graph one unit at a time, from the database and the files on disk. Each version and each
- * file is read once. */
+/* Feeds the include graph one unit at a time, after it has learnt from them all. */
 #pragma once
 
 #include "analysis/include_costs.h"
 #include "buildtally/reply.h"
 #include "commands/database.h"
+#include "ingest/includes/graph_reader.h"
 
 /* A graph is quicker to load without what its files cost. */
 enum graph_use { GRAPH_SHAPE, GRAPH_COSTS };
-
-struct loaded_lines {
-    uint32_t file;
-    struct directive_list list;
-    bool is_loaded, is_readable;
-};
 
 struct include_loader {
     const struct database *database;
@@ -22,12 +16,7 @@ struct include_loader {
     struct arena *arena;
     struct include_graph graph;
     struct include_costs costs;
-
-    uint32_t last_file;                              /* A larger number means damage. */
-    VECTOR(struct loaded_lines) by_version, on_disk; /* The second is by file. */
-    struct ids versions;                             /* Of the current unit. */
-    int64_t own_files, unreadable_own_files;
-    const char *unreadable_example; /* The key of one of those. */
+    struct graph_reader reader;
 };
 
 /* Goes through all units once, so that the graph can learn from them. Texts go to `arena`. */

@@ -90,7 +90,8 @@ static void add_directories(struct job_list *list, const char *cwd, const char *
     }
 }
 
-/* A unit that has to parse its precompiled header's text shows whether it compiles, but not what it saves. */
+/* A unit that has to parse its precompiled header's text shows whether it compiles, but not what it saves.
+ * And what that header's own compile saves, its users may have to pay. */
 static cJSON *add_job(struct job_list *list, const struct trial_command *command, const char *name,
                       double weight)
 {
@@ -106,7 +107,7 @@ static cJSON *add_job(struct job_list *list, const struct trial_command *command
     list->edits_pch |= parses_pch;
     cJSON_AddStringToObject(job, "unit", name);
     cJSON_AddStringToObject(job, "directory", command->directory);
-    cJSON_AddNumberToObject(job, "weight", parses_pch ? 0 : weight);
+    cJSON_AddNumberToObject(job, "weight", parses_pch || command->makes_pch ? 0 : weight);
     cJSON_AddBoolToObject(job, "makes_pch", command->makes_pch);
     cJSON_AddItemToArray(list->jobs, job);
     for (size_t i = 1; i < command->arguments.count; i++)

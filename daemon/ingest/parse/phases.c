@@ -54,6 +54,15 @@ static int64_t find_machine_us(const struct trace *trace)
     return modules && modules->count == 1 ? modules->duration_us : 0;
 }
 
+/* These spans stay open as the parser leaves a header. clang 17 has neither, and 19 ends each span by name.
+ */
+static bool may_swap_headers(const struct trace *trace)
+{
+    return !trace->has_source_pairs && trace->threads.count && trace->threads.items[0].sources.count &&
+           (trace_total(trace, "ParseTemplate") ||
+            trace_total(trace, "ParseDeclarationOrFunctionDefinition"));
+}
+
 bool phases_from_totals(const struct trace *trace, struct compile *compile)
 {
     *compile = (struct compile){.fingerprint = (int64_t)trace->fingerprint,
@@ -76,9 +85,7 @@ bool phases_from_totals(const struct trace *trace, struct compile *compile)
     compile->total_us = trace_total(trace, "ExecuteCompiler") ? total_us(trace, "ExecuteCompiler")
                                                               : compile->frontend_us + compile->backend_us;
     compile->machine_us = min_i64(find_machine_us(trace), compile->backend_us);
-    compile->misnames_headers = !trace->has_source_pairs && trace->threads.count &&
-                                trace->threads.items[0].sources.count &&
-                                trace_total(trace, "ParseDeclarationOrFunctionDefinition");
+    compile->nesting = may_swap_headers(trace) ? NESTING_SWAPPED : NESTING_RIGHT;
     return true;
 }
 
