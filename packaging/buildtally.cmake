@@ -66,6 +66,8 @@ function(_buildtally_gcc_flags language result)
     string(REPLACE "'" "'\\''" flags "${flags}")
     string(REPLACE "$" "$$" flags "'${flags}'")
   endif()
+  # `buildtally run` learns from the command line where the trace is.
+  string(APPEND flags " -fplugin-arg-buildtally-trace=<OBJECT>.json")
   if(NOT BUILDTALLY_GRANULARITY STREQUAL "")
     string(APPEND flags " -fplugin-arg-buildtally-granularity=${BUILDTALLY_GRANULARITY}")
   endif()

@@ -136,6 +136,8 @@ START_TEST(the_module_traces_gcc_and_outlives_the_cache)
     ck_assert_str_eq(outcome.err, "");
     ck_assert_int_eq(json_integer(ask("-C build summary"), "units"), 2);
     ck_assert_ptr_nonnull(json_row(ask("-C build functions"), "rows", "c"));
+    shell("echo 'int more(void) { return 2; }' >>c.c && buildtally -C build run -- ninja -C build");
+    ck_assert_ptr_nonnull(json_row(ask("-C build functions"), "rows", "more"));
     shell("rm -r it*odd && touch a.cpp && ninja -C build");
 }
 END_TEST
