@@ -1,18 +1,21 @@
 #!/usr/bin/env python3
-"""How often `buildtally diff` raises a false alarm, and how often it names a planted regression first.
+"""How often `buildtally diff` is right about planted changes, and how close it comes to their CPU time.
 
-Builds a copy of a CMake project again and again with real clang and ninja, quietly and beside busy processes.
+`record` builds a copy of a CMake project once for each change, with real clang and ninja, and keeps the history.
+`judge` scores such recordings, and builds nothing.
 """
 
 import argparse
+import collections
 import contextlib
 import itertools
 import json
 import math
 import os
 import resource
-import shlex
 import shutil
+import sqlite3
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -37,17 +40,21 @@ def declarations(count: int) -> str:
     return "".join(f"struct Planted{i} {{ int a, b; int sum(int c) const {{ return a * c + b; }} }};\n" for i in range(count))
 
 
-def instantiations(count: int, depth: int = 60) -> str:
-    return "inline int planted_use() { return 0" + "".join(f" + PlantedBox<{i}, {depth}>().get()" for i in range(count)) + "; }\n"
-
-
-def small_instantiations(count: int) -> str:
-    """Each is too quick to get a span, so only the file can be named."""
-    return instantiations(count, 4)
+def instantiations(count: int) -> str:
+    return "inline int planted_use() { return 0" + "".join(f" + PlantedBox<{i}, 60>().get()" for i in range(count)) + "; }\n"
 
 
 def inlined_calls(count: int) -> str:
     return "void planted_function(volatile int *p) {" + "".join(f" planted5(p + {i});" for i in range(count)) + " }\n"
+
+
+def constexpr_loop(steps: int) -> str:
+    return ("constexpr long planted_sum(int n) { return n < 2 ? 1 : planted_sum(n / 2) + planted_sum(n - n / 2); }\n"
+            f"static_assert(planted_sum({steps}) > 0, \"\");\n")
+
+
+def includes(*names: str) -> str:
+    return "".join(f"#include <{name}>\n" for name in names)
 
 
 def guarded(text: str) -> str:
@@ -62,7 +69,10 @@ class Change:
     options: list[str] = field(default_factory=list)
     cause: str | None = None  # None for a harmless change.
     word: str = ""  # What the first row must mention.
-    undone: str | None = None  # The cause to expect the other way round.
+    undone: str | None = None  # The cause to expect the other way round, if it is another.
+    sign: int = 1  # 0 where it is not known beforehand.
+    base: str = "nothing"  # The change that it is compared with.
+    is_whole: bool = True  # Every unit is rebuilt, so that each has the chance to mislead.
 
 
 def cpu_seconds(words: list[str], folder: Path) -> float:
@@ -72,45 +82,24 @@ def cpu_seconds(words: list[str], folder: Path) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-@contextlib.contextmanager
-def load(is_on: bool):
-    """As many busy processes as there are cores; one works in bursts, so that the load keeps changing."""
-    steady = "while True: pass"
-    bursts = "import random, time\nwhile True:\n end = time.time() + random.random()\n while time.time() < end: pass\n time.sleep(random.random())"
-    scripts = [bursts] + [steady] * os.cpu_count() if is_on else []
-    burners = [subprocess.Popen([sys.executable, "-c", script]) for script in scripts]
-    try:
-        yield
-    finally:
-        for burner in burners:
-            burner.kill()
-            burner.wait()
-
-
 class Project:
     def __init__(self, arguments: argparse.Namespace, work: Path):
         self.arguments, self.root = arguments, work / "project"
         shutil.copytree(arguments.source, self.root, ignore=shutil.ignore_patterns(".git"))
-        self.header = self.root / arguments.header
-        self.lists = self.root / "CMakeLists.txt"
-        self.append(self.header, GROUNDWORK)
-        if arguments.pch:
-            self.append(self.lists, f"\ntarget_precompile_headers({arguments.target} PRIVATE <map> <string> <vector> <sstream> <memory>)\n")
-        self.run("buildtally", "watch", "build")
+        self.header, self.lists = self.root / arguments.header, self.root / "CMakeLists.txt"
         self.options: list[str] | None = None
+        self.builds: list[dict] = []
+        self.run("buildtally", "watch", "build")
         self.configure([])
-        self.run("ninja", "-C", "build", arguments.target)
-        units = self.ask("units", "-n", "0", "--target", arguments.target)["rows"]
-        self.sources = [self.root / unit["name"] for unit in units if "cmake_pch" not in unit["name"]]
+        self.sources = sorted(Path(entry["file"]) for entry in json.loads((self.root / "build/compile_commands.json").read_text())
+                              if f"/{arguments.target}.dir/" in entry["command"])
+        self.append(self.header, GROUNDWORK)
         self.append(self.sources[0], STEPS + inlined_calls(1))
-        self.dependents = self.ask("show", arguments.header)["dependents"]
         (self.root / ".gitignore").write_text("/build\n")
         self.git("init", "-q")
         self.git("add", "-A")
         self.git("commit", "-qm", "Start")
         self.git("tag", "start")
-        self.run("ninja", "-C", "build", "-t", "clean")
-        self.seconds = cpu_seconds(["ninja", "-C", "build", arguments.target], self.root)
 
     def run(self, *words: str) -> str:
         return subprocess.run(words, cwd=self.root, check=True, stdout=subprocess.PIPE, text=True).stdout
@@ -123,108 +112,193 @@ class Project:
 
     @staticmethod
     def append(path: Path, text: str) -> None:
-        path.write_text((path.read_text() if path.exists() else "") + text)
+        with path.open("a") as file:
+            file.write(text)
 
     def configure(self, options: list[str]) -> None:
         if options != self.options:
             shutil.rmtree(self.root / "build", ignore_errors=True)
-            self.run("cmake", "-G", "Ninja", "-B", "build", "--log-level=ERROR", "-Wno-dev", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_BUILD_TYPE=None",
-                     "-DCMAKE_CXX_COMPILER=clang++-19", f"-DCMAKE_CXX_FLAGS={self.flags()}", *self.arguments.cmake, *options)
+            self.run("cmake", "-G", "Ninja", "-B", "build", "--log-level=ERROR", "-Wno-dev", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_BUILD_TYPE=Debug",
+                     "-DCMAKE_C_COMPILER=clang-19", "-DCMAKE_CXX_COMPILER=clang++-19", "-DCMAKE_CXX_FLAGS=-ftime-trace -w -fconstexpr-steps=100000000", *self.arguments.cmake, *options)
         self.options = options
-
-    def flags(self) -> str:
-        return f"-ftime-trace -w {self.arguments.flags}"
 
     def cost(self, text: str, base: str = "") -> float:
         """The CPU seconds that the text adds to a compile."""
         def least(source: str) -> float:
             (self.root / "build/probe.cpp").write_text(source)
-            words = ["clang++-19", "-w", *shlex.split(self.arguments.flags), "-c", "build/probe.cpp", "-o", os.devnull]
-            return min(cpu_seconds(words, self.root) for _ in range(3))
+            return min(cpu_seconds(["clang++-19", "-w", "-g", "-c", "build/probe.cpp", "-o", os.devnull], self.root) for _ in range(2))
         return least(base + text) - least(base)
 
-    def sized(self, make, sample: int, percent: float, units: int, base: str = "") -> str:
-        """Enough of `make`'s code to cost `percent` of the build when it stands in so many units."""
-        return make(math.ceil(self.seconds * percent / 100 / units / (self.cost(make(sample), base) / sample)))
+    def sizer(self, make, sample: int, base: str = ""):
+        """A function for enough of `make`'s code to cost some percent of the build when it stands in so many units."""
+        each = self.cost(make(sample), base) / sample
+        seconds = sum(self.builds[0]["cpu_us"].values()) / 1e6
+        return lambda percent, units=1: make(math.ceil(seconds * percent / 100 / units / each))
 
     def changes(self) -> list[Change]:
         header, first, last = self.header, self.sources[0], self.sources[-1]
-        stem, reach = self.arguments.header, self.dependents
-        familiar = "".join(f"#include <{name}>\n" for name in ("map", "string", "vector", "sstream", "memory", "algorithm"))
-        includers = self.sources[: math.ceil(self.seconds * 0.03 / self.cost("#include <regex>\n", familiar))]
-        added = {self.root / "planted.cpp": self.sized(declarations, 2000, 3, 1), self.lists: f"\ntarget_sources({self.arguments.target} PRIVATE planted.cpp)\n"}
+        stem, target = self.arguments.header, self.arguments.target
+        reach = self.ask("show", stem)["dependents"]
+        structs, boxes = self.sizer(declarations, 2000), self.sizer(instantiations, 20, GROUNDWORK)
+        calls, loop = self.sizer(inlined_calls, 100, STEPS), self.sizer(constexpr_loop, 50000)
+
+        def cmake(command: str, words: str) -> dict[Path, str]:
+            return {self.lists: f"\n{command}({target} {words})\n"}
+
+        def local(name: str, appended: dict[Path, str], **rest) -> Change:
+            return Change(name, appended, is_whole=False, **rest)
+
+        pch = cmake("target_precompile_headers", "PRIVATE <cstddef> <string>")
+        full_pch = cmake("target_precompile_headers", "PRIVATE <cstddef> <string> <algorithm> <map> <vector> <sstream> <iostream> <memory>")
+        ccache = cmake("set_target_properties", "PROPERTIES CXX_COMPILER_LAUNCHER ccache")
         return [
+            local("a comment in sources", {path: "// A comment.\n" for path in self.sources[:3]}),
+            local("<regex> in sources", {path: includes("regex") for path in self.sources[:3]}, cause="include_added", word="regex", undone="include_removed"),
+            local("instantiations in a source", {last: GROUNDWORK + boxes(4)}, cause="instantiation", word="PlantedBox"),
+            local("one function", {first: calls(4).replace("planted_function", "planted_slow")}, cause="function", word="planted_slow"),
+            local("a constexpr loop", {last: loop(2)}, cause="source", word=last.name),
+            local("the loop three times as long", {last: loop(6)}, cause="source", word=last.name, base="a constexpr loop"),
+            local("a unit", {self.root / "planted.cpp": structs(4), **cmake("target_sources", "PRIVATE planted.cpp")}, cause="unit_added", word="planted.cpp", undone="unit_removed"),
             Change("a comment above the header", prepended={header: "// A comment.\n" * 5}),
-            Change("a declaration in the header", {header: guarded("int planted_declared(int);\nconstexpr int planted_limit = 3;\n")}),
             Change("a small inline function in the header", {header: guarded("inline long planted_small(long x) { return planted_twice(x); }\n")}),
-            Change("an unused macro in the flags", options=[f"-DCMAKE_CXX_FLAGS={self.flags()} -DPLANTED_UNUSED"]),
-            Change("<regex> in the header", {header: "#include <regex>\n"}, cause="include_added", word=stem, undone="include_removed"),
-            Change("the header grows by 3%", {header: guarded(self.sized(declarations, 2000, 3, reach))}, cause="header", word=stem),
-            Change("the header grows by 10%", {header: guarded(self.sized(declarations, 2000, 10, reach))}, cause="header", word=stem),
-            Change("3% of instantiations in the header", {header: guarded(self.sized(instantiations, 20, 3, reach, GROUNDWORK))}, cause="instantiation", word="PlantedBox"),
-            Change("3% of small instantiations in the header", {header: guarded(self.sized(small_instantiations, 100, 3, reach, GROUNDWORK))}, cause="instantiation", word=stem),
-            Change("3% of instantiations in a source", {last: GROUNDWORK + self.sized(instantiations, 20, 3, 1, GROUNDWORK)}, cause="instantiation", word="PlantedBox"),
-            Change("3% of <regex> in sources", {path: "#include <regex>\n" for path in includers}, cause="include_added", word="regex", undone="include_removed"),
-            Change("3% in one function", {first: self.sized(inlined_calls, 16, 3, 1, STEPS).replace("planted_function", "planted_slow")}, cause="function", word="planted_slow"),
-            Change("a unit of 3%", added, cause="unit_added", word="planted.cpp", undone="unit_removed"),
-            Change("other flags", options=[f"-DCMAKE_CXX_FLAGS={self.flags()} {'-fsanitize=address' if '-O2' in self.arguments.flags else '-O2'}"], cause="flags", word="-"),
-            Change("another compiler", options=["-DCMAKE_CXX_COMPILER=clang++-14"], cause="compiler", word="14"),
+            Change("an unused macro in the flags", cmake("target_compile_definitions", "PRIVATE PLANTED_UNUSED")),
+            Change("<regex> in the header", {header: includes("regex")}, cause="include_added", word="regex", undone="include_removed"),
+            Change("the header grows by 3%", {header: guarded(structs(3, reach))}, cause="header", word=stem),
+            Change("the header grows by 25%", {header: guarded(structs(25, reach))}, cause="header", word=stem),
+            Change("instantiations in the header", {header: guarded(boxes(15, reach))}, cause="instantiation", word="PlantedBox"),
+            Change("a precompiled header", full_pch, cause="pch_added", undone="pch_removed", sign=-1),
+            Change("a comment under it", full_pch, {header: "// A comment.\n"}, base="a precompiled header"),
+            Change("headers leave it", pch, cause="pch_changed", base="a precompiled header"),
+            Change("unity", cmake("set_target_properties", "PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5"), cause="unity_added", undone="unity_removed", sign=-1),
+            Change("ccache", ccache),
+            Change("hits of ccache", ccache),
+            Change("Release", options=["-DCMAKE_BUILD_TYPE=Release"], cause="flags", word="-O", sign=0),
+            Change("another compiler", options=["-DCMAKE_CXX_COMPILER=clang++-14"], cause="compiler", word="14", sign=0),
         ]
 
-    def build(self, change: Change, label: str, is_loaded: bool) -> None:
-        """Always a whole rebuild, so that every unit has the chance to mislead."""
+    def compile(self, jobs: int) -> None:
+        """Sources that clash in a unity build are taken out of it."""
+        while True:
+            self.git("add", "-A")
+            self.git("commit", "-q", "--allow-empty", "-m", "Change")
+            made = subprocess.run(["buildtally", "run", "--", "ninja", "-C", "build", "-k0", f"-j{jobs}", self.arguments.target],
+                                  cwd=self.root, check=False, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+            if not made.returncode:
+                return
+            blamed = [line for line in made.stdout.splitlines() if "error:" in line or "included from" in line]
+            clashing = [str(path) for path in self.sources if any(f"{path}:" in line for line in blamed)]
+            if "Unity" not in made.stdout or not clashing:
+                sys.exit(made.stdout)
+            self.append(self.lists, f"set_source_files_properties({' '.join(clashing)} TARGET_DIRECTORY {self.arguments.target} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)\n")
+
+    def build(self, change: Change) -> None:
+        """Every other build runs three jobs for each core, which loads the machine."""
         self.git("checkout", "-q", "--detach", "start")
         for path, text in change.appended.items():
             self.append(path, text)
         for path, text in change.prepended.items():
-            path.write_text(text + path.read_text())
-        self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", change.name)
+            path.write_bytes(text.encode() + path.read_bytes())
         self.configure(change.options)
-        self.run("ninja", "-C", "build", "-t", "clean")
-        with load(is_loaded):
-            self.run("ninja", "-C", "build", f"-j{os.cpu_count()}", self.arguments.target)
+        if change.is_whole:
+            self.run("ninja", "-C", "build", "-t", "clean")
+        self.compile(3 * os.cpu_count() if (len(self.builds) + self.arguments.phase) % 2 else 1)
+        label = f"state-{len(self.builds)}"
         self.run("buildtally", "mark", label)
+        units = self.ask("units", "-n", "0")["rows"]
+        cpu_us = {unit["name"]: unit["cpu_us"] or 0 for unit in units}
+        edited = [os.path.relpath(path, self.root) for path in change.appended]
+        self.builds.append({"label": label, "cpu_us": cpu_us, "edited": None if change.is_whole else edited,
+                            "load": round(sum(unit["total_us"] for unit in units) / max(sum(cpu_us.values()), 1), 2),
+                            **{key: getattr(change, key) for key in ("name", "cause", "word", "undone", "sign", "base")}})
+        print(f"{change.name}: {sum(cpu_us.values()) / 1e6:.1f} s of CPU, load {self.builds[-1]['load']}", file=sys.stderr)
 
 
-def judge(database: Path, baselines: list[str], states: list[tuple[Change, str]]) -> dict[str, int]:
-    score = dict.fromkeys(("harmless", "false alarms", "planted", "right cause first"), 0)
+def record(arguments: argparse.Namespace, work: Path) -> None:
+    os.environ["CCACHE_DIR"] = str(work / "ccache")
+    project = Project(arguments, work)
+    for _ in range(4):
+        project.build(Change("nothing"))
+    for change in project.changes():
+        project.build(change)
+    project.run("buildtally", "export", "db", "-o", str(arguments.output.resolve()))
+    arguments.output.with_suffix(".json").write_text(json.dumps(project.builds))
 
-    def diff(old: str, new: str) -> dict:
-        return json.loads(subprocess.run(["buildtally", "--db", database, "--json", "diff", old, new], check=True, stdout=subprocess.PIPE).stdout)
 
-    def note(is_right: bool, name: str, old: str, new: str, answer: dict) -> bool:
-        if not is_right:
-            print(f"wrong: {name}, {old} to {new}: {answer['verdict']} {answer['delta_percent']}% {answer['rows'][:2]}", file=sys.stderr)
-        return is_right
+# What is taken out of a recording, to judge it as if it had been built without `run`, or without traces.
+INPUTS = {
+    "with CPU time": "",
+    "wall time only": "UPDATE _compile SET cpu_us = -1",
+    "no traces": "UPDATE _compile SET frontend_us = 0, backend_us = 0, headers_us = 0, templates_us = 0, machine_us = 0;"
+                 "UPDATE _spans SET header = x'', pass = x'', function = x'', template = x'', other = x''",
+}
 
-    harmless = [("the same commit", *pair) for pair in itertools.combinations(baselines, 2)]
-    harmless += [(change.name, old, label) for change, label in states if not change.cause for old in baselines]
-    for name, old, new in harmless:
-        answer = diff(old, new)
-        score["harmless"] += 1
-        score["false alarms"] += not note(answer["verdict"] == "unchanged", name, old, new, answer)
-    for (change, label), baseline in itertools.product(states, baselines):
-        for cause, old, new, verdict in ((change.cause, baseline, label, "regressed"), (change.undone, label, baseline, "improved")):
-            if cause:
-                answer = diff(old, new)
-                first = (answer["rows"] or [{"cause": None}])[0]
-                # Which compiler is the slower is not known beforehand.
-                is_right = first["cause"] == cause and change.word in first["text"] and (cause == "compiler" or answer["verdict"] == verdict)
-                score["planted"] += 1
-                score["right cause first"] += note(is_right, change.name, old, new, answer)
-    return score
+
+def measured_percent(old: dict, new: dict) -> float:
+    """The change in the CPU time of the units that the edit reaches, as a share of the old build's."""
+    edited = (old["edited"] or []) + (new["edited"] or [])
+    old_us, new_us = (sum(us for name, us in build["cpu_us"].items() if not edited or name in edited) for build in (old, new))
+    return 100 * (new_us - old_us) / sum(old["cpu_us"].values())
+
+
+def comparisons(builds: list[dict]):
+    """Each build against those of its base, both ways: the change, old, new, the cause and the sign to expect."""
+    for base, build in itertools.combinations(builds, 2):
+        if base["name"] == build["base"]:
+            yield build, base, build, build["cause"], build["sign"]
+            yield build, build, base, build["undone"] or build["cause"], -build["sign"]
+
+
+def score(database: Path, builds: list[dict], is_verbose: bool) -> dict:
+    counts, errors = collections.Counter(), []
+    for change, old, new, cause, sign in comparisons(builds):
+        words = ["buildtally", "--db", database, "--json", "diff", old["label"], new["label"]]
+        answer = json.loads(subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout)
+        said = {"regressed": 1, "unchanged": 0, "improved": -1}[answer["verdict"]]
+        first = (answer["rows"] or [{"cause": None, "text": ""}])[0]
+        measured = measured_percent(old, new)
+        if cause:
+            # Builds of one commit differ by up to 10% in CPU time, so a smaller change has no known sign.
+            sign = sign or (abs(measured) > 10) * math.copysign(1, measured)
+            faults = {"wrong sign": said * sign < 0,
+                      "not first": first["cause"] != cause or change["word"] not in first["text"] or bool(sign and said != sign)}
+            errors.append(abs(answer["delta_percent"] / measured - 1))
+        else:
+            faults = {"false alarms": said != 0}
+        counts.update({"planted" if cause else "harmless": 1, **faults})
+        if is_verbose or any(faults.values()):
+            print(f"{'wrong' if any(faults.values()) else 'right'}: {change['name']}, {old['label']} to {new['label']}: "
+                  f"{answer['delta_percent']:+.1f}%, CPU time {measured:+.1f}%; {first['text']}", file=sys.stderr)
+    return {**{key: int(count) for key, count in counts.items()}, "median size error": f"{statistics.median(errors):.1%}"}
+
+
+def judge(arguments: argparse.Namespace, work: Path) -> None:
+    for database in arguments.databases:
+        builds = json.loads(database.with_suffix(".json").read_text())
+        loads = sorted(build["load"] for build in builds)
+        print(f"{database.stem}: {len(builds[0]['cpu_us'])} units, {sum(builds[0]['cpu_us'].values()) / 1e6:.1f} s, "
+              f"wall time over CPU time {loads[0]} to {loads[-1]}, median {statistics.median(loads):.2f}", flush=True)
+        for name, script in INPUTS.items():
+            copy = Path(shutil.copy(database, work / f"{database.stem} {name}.db"))
+            with contextlib.closing(sqlite3.connect(copy)) as connection:
+                connection.executescript(script)
+            print(f"  {name}: {json.dumps(score(copy, builds, arguments.verbose))}", flush=True)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("source", type=Path, help="a CMake project")
-    parser.add_argument("--target", required=True, help="the library to build")
-    parser.add_argument("--header", required=True, help="a header that most of its units include")
-    parser.add_argument("--flags", default="-O0")
-    parser.add_argument("--pch", action="store_true", help="give the target a precompiled header")
-    parser.add_argument("--cmake", action="append", default=[], help="an option for CMake")
-    parser.add_argument("--keep", type=Path, help="write the database of all the builds here")
+    commands = parser.add_subparsers(required=True)
+    recorder = commands.add_parser("record")
+    recorder.set_defaults(action=record)
+    recorder.add_argument("source", type=Path, help="a CMake project")
+    recorder.add_argument("output", type=Path, help="the database to write; a .json file beside it lists the changes")
+    recorder.add_argument("--target", required=True, help="the library to build")
+    recorder.add_argument("--header", required=True, help="a header that most of its units include")
+    recorder.add_argument("--cmake", action="append", default=[], help="an option for CMake")
+    recorder.add_argument("--phase", type=int, default=0, help="1 loads the builds that 0 does not")
+    scorer = commands.add_parser("judge")
+    scorer.set_defaults(action=judge)
+    scorer.add_argument("databases", type=Path, nargs="+")
+    scorer.add_argument("--verbose", action="store_true", help="show every comparison")
     return parser.parse_args()
 
 
@@ -233,15 +307,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BUILDTALLY_HOME"] = f"{folder}/home"
         try:
-            project = Project(arguments, Path(folder))
-            changes = [Change("nothing")] * 2 + project.changes()
-            states = [(change, f"{'loaded' if is_loaded else 'quiet'}-{number}") for number, change in enumerate(changes) for is_loaded in (False, True)]
-            for change, label in states:
-                project.build(change, label, label.startswith("loaded"))
-            database = (arguments.keep or Path(folder, "all.db")).resolve()
-            project.run("buildtally", "export", "db", "-o", str(database))
-            score = judge(database, [label for _, label in states[:4]], states[4:])
-            print(json.dumps({"units": len(project.sources), "build seconds": round(project.seconds, 1), **score}))
+            arguments.action(arguments, Path(folder))
         finally:
             subprocess.run(["buildtally", "stop"], check=False, stdout=subprocess.DEVNULL)
 
