@@ -225,12 +225,10 @@ def record(arguments: argparse.Namespace, work: Path) -> None:
 
 
 # What is taken out of a recording, to judge it as if it had been built without `run`, or without traces.
-INPUTS = {
-    "with CPU time": "",
-    "wall time only": "UPDATE _compile SET cpu_us = -1",
-    "no traces": "UPDATE _compile SET frontend_us = 0, backend_us = 0, headers_us = 0, templates_us = 0, machine_us = 0;"
-                 "UPDATE _spans SET header = x'', pass = x'', function = x'', template = x'', other = x''",
-}
+DROP_CPU = "UPDATE _compile SET cpu_us = -1;"
+DROP_TRACES = ("UPDATE _compile SET frontend_us = 0, backend_us = 0, headers_us = 0, templates_us = 0, machine_us = 0;"
+               "UPDATE _spans SET header = x'', pass = x'', function = x'', template = x'', other = x'';")
+INPUTS = {"traces and CPU time": "", "traces only": DROP_CPU, "CPU time only": DROP_TRACES, "neither": DROP_CPU + DROP_TRACES}
 
 
 def measured_percent(old: dict, new: dict) -> float:

@@ -39,6 +39,10 @@ static const cJSON *change(const char *edit, const char *verdict, const char *ca
     ck_assert_msg(text_same(json_string(diff, "verdict"), verdict) &&
                       (!cause || text_same(json_string(diff, "rows.0.cause"), cause)),
                   "%.200s:\n%s", edit, shell("buildtally diff"));
+    int64_t sum_us = json_integer(diff, "rest_us");
+    for (int i = 0; i < json_length(diff, "rows"); i++)
+        sum_us += json_integer(diff, arena_format(&scratch, "rows.%d.delta_us", i));
+    ck_assert_int_eq(sum_us, json_integer(diff, "delta_us"));
     return json_at(diff, "rows.0");
 }
 
@@ -47,6 +51,8 @@ START_TEST(a_new_include_is_blamed_on_its_line)
     build_project();
     const cJSON *row = change("echo '#include <regex>' >>inc/dll.h", "regressed", "include_added");
     ck_assert_str_eq(json_string(row, "via"), "inc/dll.h:6");
+    ck_assert_str_eq(json_string(row, "file"), "inc/dll.h");
+    ck_assert_int_eq(json_integer(row, "line"), 6);
     ck_assert_int_eq(json_integer(row, "units"), 3);
     ck_assert_contains(shell("buildtally diff"), "`inc/dll.h:6` now includes `<regex>`");
     ck_assert_contains(shell("buildtally diff"), "Raw times");
@@ -87,6 +93,7 @@ START_TEST(each_kind_of_cause_is_named)
     ck_assert_contains(json_string(row, "name"), "slow");
     row = change("echo '#include <regex>' >d.cpp", "regressed", "unit_added");
     ck_assert_str_eq(json_string(row, "name"), "d.cpp");
+    ck_assert_str_eq(json_string(row, "file"), "d.cpp");
     change("git mv d.cpp d.txt", "improved", "unit_removed");
     row = change("echo 'target_compile_options(p PRIVATE -include regex)' >>CMakeLists.txt", "regressed",
                  "flags");
@@ -226,7 +233,7 @@ static void write_interrupted_unit(const char *unit, int64_t instance_us, int64_
     write_text(arena_format(&scratch, "out/%s.json", unit), tiny_trace(spans, clock_epoch_us()));
 }
 
-/* An interruption in one unit raises the bar for those that are compared after it. */
+/* The order in which units are stored, and so compared, must not matter. */
 START_TEST(a_past_diff_does_not_change_with_later_builds)
 {
     shell("echo 'int l;' >long.h && echo 'int s;' >short.h");
@@ -283,12 +290,53 @@ START_TEST(a_commit_is_not_blamed_for_another_branch)
     const char *const places[] = {"-C build", "--db all.db"};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         const cJSON *trend = ask("%s trend", places[i]);
-        ck_assert_str_eq(json_lines(trend, "rows", "build"), "3\n2\n4\n");
-        ck_assert_str_eq(json_string(trend, "rows.1.branch"), "feature");
-        ck_assert_int_gt(json_integer(trend, "rows.1.delta_us"), 0);
-        ck_assert_int_eq(json_integer(trend, "rows.2.baseline"), 3);
-        ck_assert(cJSON_IsFalse(json_at(trend, "rows.2.changed")));
+        ck_assert_str_eq(json_lines(trend, "rows", "build changed"), "3 false\n4 false\n");
+        ck_assert_int_eq(json_integer(trend, "rows.1.baseline"), 3);
+        ck_assert_int_eq(json_integer(trend, "delta_us"), 0);
     }
+    shell("git checkout -q feature && TRACE_LOAD=3 ninja -C build");
+    ck_assert_int_eq(json_integer(ask("trend"), "delta_us"),
+                     json_integer(ask("diff HEAD~1 HEAD"), "delta_us"));
+    ck_assert_contains(shell("buildtally trend"), "slower by");
+}
+END_TEST
+
+START_TEST(a_header_that_leaves_a_precompiled_header_slows_the_build)
+{
+    build_project();
+    shell("echo '#include <vector>' >pch.h && echo '#include <string>' >>pch.h");
+    const cJSON *row =
+        change("echo 'target_precompile_headers(p PRIVATE pch.h)' >>CMakeLists.txt", "improved", "pch_added");
+    ck_assert_str_eq(json_string(row, "text"), "`p` now uses a precompiled header");
+    row = change("sed -i /string/d pch.h", "regressed", "pch_changed");
+    ck_assert_contains(json_string(row, "text"), "string` is no longer in the precompiled header of `p`");
+    ck_assert_str_eq(json_string(row, "file"), "pch.h");
+    ck_assert_str_eq(json_string(ask("diff HEAD HEAD~1"), "verdict"), "improved");
+    ck_assert_str_eq(json_string(ask("diff HEAD~1 HEAD~2"), "rows.0.cause"), "pch_removed");
+}
+END_TEST
+
+START_TEST(units_that_come_and_go_together_are_one_cause)
+{
+    build_project();
+    const cJSON *row =
+        change("for u in d e; do echo '#include <vector>' >$u.cpp; done", "regressed", "unit_added");
+    ck_assert_contains(json_string(row, "text"), "2 units were added to `p`");
+    row = change("echo 'set_target_properties(p PROPERTIES UNITY_BUILD ON)' >>CMakeLists.txt", "improved",
+                 "unity_added");
+    ck_assert_str_eq(json_string(row, "text"), "`p` is now a unity build");
+    ck_assert_int_eq(json_length(ask("diff"), "rows"), 1);
+    ck_assert_str_eq(json_lines(ask("diff HEAD HEAD~1"), "rows", "cause"), "unity_removed\n");
+}
+END_TEST
+
+START_TEST(a_build_that_took_just_as_long_is_still_the_one_before)
+{
+    for (int build = 0; build < 3; build++) {
+        write_plain_trace("out/a.json", build ? 900000 : 100000);
+        shell("buildtally -C out log");
+    }
+    ck_assert_int_eq(json_integer(ask("-C out diff"), "old_build"), 2);
 }
 END_TEST
 
@@ -330,5 +378,7 @@ SUITE("diff", a_new_include_is_blamed_on_its_line, each_kind_of_cause_is_named,
       a_renamed_unit_is_the_same_unit_under_any_load, a_new_unit_is_priced_on_the_old_clock,
       a_past_diff_does_not_change_with_later_builds, check_passes_no_edit_that_it_has_not_seen,
       a_unit_that_moved_to_an_unbuilt_target_was_not_removed, a_commit_is_not_blamed_for_another_branch,
+      a_header_that_leaves_a_precompiled_header_slows_the_build,
+      units_that_come_and_go_together_are_one_cause, a_build_that_took_just_as_long_is_still_the_one_before,
       a_new_unit_counts_though_its_first_compile_failed, check_sees_an_edit_that_came_before_anyone_watched,
       a_commit_whose_renamed_unit_breaks_is_no_gain_in_the_trend)

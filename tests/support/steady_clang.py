@@ -58,13 +58,6 @@ def retime(events):
     return kept + [event for event in events if event["ph"] == "M"]
 
 
-def count_compile(folder):
-    """The number of this compile among the test's."""
-    with open(os.path.join(folder, "compiles"), "ab", buffering=0) as tally:
-        tally.write(b".")
-        return tally.tell()
-
-
 def main():
     gc.disable()  # It would take most of the time.
     own_folder, name = os.path.split(sys.argv[0])
@@ -85,11 +78,6 @@ def main():
         with open(raw, encoding="utf-8") as file:
             trace = json.load(file)
     trace["traceEvents"] = retime(trace["traceEvents"])
-    # No real compile takes just as long as the last, and diff passes over a build that does.
-    extra_us = count_compile(own_folder)
-    for event in trace["traceEvents"]:
-        if event["name"].endswith("ExecuteCompiler"):
-            event["dur"] += extra_us
     with open(path, "w", encoding="utf-8") as file:
         file.write(json.dumps(trace, separators=(",", ":")))
     return 0

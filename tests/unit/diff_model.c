@@ -1,146 +1,193 @@
+/* The model, on the real compiles that tests/fixtures/diff/record.py recorded on a busy machine. */
 #include "analysis/diff/comparison.h"
-#include "analysis/diff/matching.h"
 #include "analysis/diff/verdict.h"
+#include "ingest/parse/phases.h"
+#include "model/events.h"
 #include "support/suite.h"
 
-enum { MS = 1000 };
-enum { SOURCE = 1, COMMON_H, REGEX, NESTED };
+#include <fcntl.h>
+#include <unistd.h>
 
-static const char *const paths[] = {"", "a.cpp", "common.h", "/usr/regex", "/usr/nested.h"};
+enum { MS = 1000 };
+
+/* What is used of a recording. SAMPLED drops every third instantiation, and others on each side. */
+enum input { WITH_CPU, WALL_ONLY, SAMPLED, UNTRACED, UNTRACED_WALL_ONLY };
+
 static struct state_entry entries[SIDE_COUNT];
+static struct trace traces[SIDE_COUNT];
 static struct pair pair;
+static struct map numbers;
+static struct strings names; /* By number, less 1. */
 static struct comparison comparison = {.arena = &scratch};
 
-static struct pair_name named(uint32_t number)
+static struct pair_name named(const char *text)
 {
-    return (struct pair_name){number, number, paths[number]};
+    const size_t index = map_intern_index(&numbers, digest_text(text), names.count);
+    if (index == names.count)
+        VECTOR_PUSH(&names, arena_string(&scratch, text));
+    return (struct pair_name){(uint32_t)index + 1, (uint32_t)index + 1, names.items[index]};
 }
 
-static void add_header(enum side side, uint32_t file, int64_t time_us, uint32_t depth)
+static void add_compile(enum side side, const char *name, enum input input)
 {
-    pair_add_header(&pair, side, named(file), (struct span){.duration_us = time_us, .depth = depth});
+    struct trace *trace = &traces[side];
+    struct compile *compile = &entries[side].compile;
+    struct error err;
+    const int fd = open(fixture_path(arena_format(&scratch, "diff/%s.json", name)), O_RDONLY | O_CLOEXEC);
+    ck_assert(fd >= 0 && trace_read(trace, fd, &err) && close(fd) == 0 && phases_from_totals(trace, compile));
+    for (size_t i = 0; input < UNTRACED && i < trace->totals.count; i++) {
+        const char *event = trace_text(trace, trace->totals.items[i].name);
+        pair_add_event(&pair, side, named(event), pair_work_of_event(event), trace->totals.items[i].count);
+    }
+    char *rest = read_text(fixture_path(arena_format(&scratch, "diff/%s.txt", name)));
+    char *line = text_next_line(&rest);
+    const int64_t cpu_us = strtoll(line, &line, 10);
+    compile->cpu_us = input == WALL_ONLY || input == UNTRACED_WALL_ONLY ? FIGURE_UNKNOWN : cpu_us;
+    compile->inputs = 1;
+    pair.toolchains[side] = (struct toolchain){"clang-19", line + 1, line + 1};
+    for (uint32_t id = 1; (line = text_next_line(&rest)) && *line; id++) {
+        const int64_t hash = strtoll(line, &line, 10);
+        const int64_t lines = strtoll(line, &line, 10);
+        pair_add_input(&pair, side, named(line + 1), (struct input_version){id, hash, lines}, id == 1);
+    }
 }
 
-/* An edited source that includes common.h, which takes 100 ms on the old side and `common_us` on the new. */
-static void begin_unit(int64_t new_total_us, int64_t common_us, enum work work, int64_t new_events)
+static void add_spans(enum side side, enum input input)
 {
-    const int64_t totals_us[] = {200 * MS, new_total_us};
+    const struct trace *trace = &traces[side];
+    const struct trace_thread *thread = trace->threads.items;
+    for (const struct trace_span *span = thread->sources.items; span < VECTOR_END(&thread->sources); span++)
+        pair_add_header(&pair, side, named(trace_text(trace, span->detail)),
+                        (struct span){span->start_us, span->duration_us, .depth = span->depth});
+    for (size_t i = 0; i < thread->work.count; i++) {
+        const struct trace_span *span = &thread->work.items[i];
+        const struct pair_name name = named(trace_text(trace, span->detail));
+        if (event_kind(trace_text(trace, span->name)) != EVENT_KIND_TEMPLATE)
+            pair_add_function(&pair, side, name, span->duration_us);
+        else if (!span->depth && (input != SAMPLED || i % 3 != side))
+            pair_add_instantiation(&pair, side, name,
+                                   (struct span){span->start_us, .duration_us = span->duration_us});
+    }
+}
+
+static void add_pair(const char *old, const char *new, enum input input)
+{
     pair_begin(&pair, &entries[OLD], &entries[NEW]);
     pair.source_path = "a.cpp";
-    for (int side = NEW; side >= OLD; side--) {
-        entries[side] = (struct state_entry){
-            .name = "a.cpp",
-            .compile = {.total_us = totals_us[side], .frontend_us = totals_us[side], .inputs = 1}};
-        pair_add_event(&pair, side, named(1), work, side == NEW ? new_events : 1000);
-        pair_add_input(&pair, side, named(SOURCE), (struct input_version){10 + side, 10 + side, 20}, true);
-        pair_add_input(&pair, side, named(COMMON_H), (struct input_version){20, 20, 500}, false);
-        add_header(side, COMMON_H, side == NEW ? common_us : 100 * MS, 0);
-    }
-}
-
-static void end_unit(void)
-{
+    add_compile(NEW, new, input);
+    add_compile(OLD, old, input);
     struct changes changes = changes_find(&pair);
-    struct causes causes = {0};
     changes_add_inputs(&changes);
-    if (comparison_add_pair(&comparison, &changes)) {
-        comparison_find_causes(&comparison, &changes, &causes, &scratch);
-        comparison_add_causes(&comparison, &causes);
-    }
-    free(causes.items);
-    free(causes.templates.items);
+    if (!comparison_add_pair(&comparison, &changes))
+        return;
+    for (enum side side = OLD; changes.is_traced && side < SIDE_COUNT; side++)
+        add_spans(side, input);
+    struct parts parts = {0};
+    comparison_split_pair(&comparison, &changes, &parts, &scratch);
+    comparison_add_parts(&comparison, &parts);
+    parts_release(&parts);
 }
 
-static const struct cause *finish(void)
+/* Returns the change in percent. */
+static double compare(const char *old, const char *new, enum input input)
 {
-    comparison_sum(&comparison);
-    for (size_t i = 0; i < comparison.causes.templates.count; i++)
-        comparison.causes.templates.items[i].template_name = "Big<$>";
+    comparison_release(&comparison);
+    comparison = (struct comparison){.arena = &scratch};
+    add_pair(old, new, input);
+    comparison_test(&comparison);
+    for (struct detail *detail = comparison.sums.details.items; detail < VECTOR_END(&comparison.sums.details);
+         detail++) {
+        const char *name = names.items[detail->id - 1];
+        detail->name = arena_copy(&scratch, name, strcspn(name, "<"));
+    }
     comparison_finish(&comparison);
-    return comparison.causes.items;
+    return 100.0 * (double)comparison.delta_us / (double)compile_cost_us(&entries[OLD].compile);
 }
 
-START_TEST(the_same_work_under_load_is_no_change)
+static double cpu_percent(const char *old, const char *new)
 {
-    begin_unit(600 * MS, 300 * MS, WORK_PARSING, 1000);
-    end_unit();
-    ck_assert_ptr_null(finish());
+    compare(old, new, WITH_CPU);
+    return 100.0 * (double)entries[NEW].compile.cpu_us / (double)entries[OLD].compile.cpu_us - 100;
+}
+
+static void assert_first_cause(enum cause_kind kind, const char *name, const char *file)
+{
+    ck_assert_int_gt(comparison.causes.count, 0);
+    ck_assert_int_eq(comparison.causes.items[0].kind, kind);
+    ck_assert_contains(comparison.causes.items[0].name, name);
+    ck_assert_pstr_eq(comparison.causes.items[0].file, file);
+}
+
+START_TEST(load_and_harmless_edits_are_no_change)
+{
+    const char *const harmless[] = {"base", "comment-loaded", "declaration-loaded"};
+    for (enum input input = WITH_CPU; input <= UNTRACED_WALL_ONLY; input++)
+        for (size_t old = 0; old < COUNT_OF(harmless); old++)
+            for (size_t new = 0; new < COUNT_OF(harmless); new ++)
+                ck_assert_double_eq_tol(compare(harmless[old], harmless[new], input), 0,
+                                        DEFAULT_THRESHOLD_PERCENT);
     ck_assert_int_eq(comparison.recompiled, 1);
-    ck_assert_int_eq(comparison.changed.count, 0);
 }
 END_TEST
 
-START_TEST(a_new_include_costs_its_whole_tree_at_the_old_load)
+/* The name must be right on wall time too, but on one unit only CPU time gives a close size. */
+static void assert_found(const char *new, enum cause_kind kind, const char *name, const char *file)
 {
-    begin_unit(1000 * MS, 200 * MS, WORK_PARSING, 3000);
-    pair_add_input(&pair, NEW, named(REGEX), (struct input_version){30, 30, 1}, false);
-    pair_add_input(&pair, NEW, named(NESTED), (struct input_version){40, 40, 1}, false);
-    add_header(NEW, REGEX, 600 * MS, 0);
-    add_header(NEW, NESTED, 400 * MS, 1);
-    end_unit();
-    const struct cause *cause = finish();
-    ck_assert_int_eq(comparison.causes.count, 1);
-    ck_assert_int_eq(cause->kind, CAUSE_INCLUDE_ADDED);
-    ck_assert_str_eq(cause->name, "/usr/regex");
-    ck_assert_str_eq(cause->via, "a.cpp");
-    ck_assert_int_eq(cause->delta_us, 300 * MS);
-}
-END_TEST
-
-/* The instantiation is too short to prove itself, and one more event cannot explain its time. */
-static const struct cause *instantiate_in_units(int units)
-{
-    for (int i = 0; i < units; i++) {
-        begin_unit(205 * MS, 100 * MS, WORK_INSTANTIATING, 1001);
-        pair_add_instantiation(&pair, NEW, named(1), (struct span){150 * MS, .duration_us = 5 * MS});
-        end_unit();
+    const double measured = cpu_percent("base", new);
+    ck_assert_double_eq_tol(compare("base", new, WITH_CPU), measured, measured / 5);
+    for (enum input input = WITH_CPU; input <= SAMPLED; input++) {
+        ck_assert_double_gt(compare("base", new, input), measured / 3);
+        assert_first_cause(kind, name, file);
+        ck_assert_double_lt(compare(new, "base", input), 0);
     }
-    return finish();
 }
 
-START_TEST(a_short_instantiation_in_one_unit_counts_only_as_far_as_is_plausible)
+START_TEST(a_new_include_costs_all_that_it_brings_in)
 {
-    ck_assert_int_eq(instantiate_in_units(1)->delta_us, 1600);
-}
-END_TEST
-
-START_TEST(a_short_instantiation_in_every_unit_counts_in_full)
-{
-    const struct cause *cause = instantiate_in_units(3);
-    ck_assert_int_eq(cause->kind, CAUSE_INSTANTIATION);
-    ck_assert_str_eq(cause->name, "Big<$>");
-    ck_assert_int_eq(cause->units, 3);
-    ck_assert_int_eq(cause->delta_us, 15 * MS);
+    assert_found("regex-loaded", CAUSE_INCLUDE_ADDED, "/regex", "a.h");
+    assert_first_cause(CAUSE_INCLUDE_REMOVED, "/regex", "a.h");
 }
 END_TEST
 
-START_TEST(other_flags_take_the_whole_change)
+START_TEST(new_instantiations_name_their_template)
 {
-    begin_unit(500 * MS, 100 * MS, WORK_BACK_END, 1000);
-    pair_add_event(&pair, NEW, named(2), WORK_BACK_END, 5000);
-    pair.toolchains[OLD] = (struct toolchain){"clang-19", "/a/cc -g -O0", "/a/cc -g -O0"};
-    pair.toolchains[NEW] = (struct toolchain){"clang++-19", "/b/cc -g -O2", "/b/cc -g -O2"};
-    end_unit();
-    const struct cause *cause = finish();
-    ck_assert_int_eq(cause->kind, CAUSE_FLAGS);
-    ck_assert_str_eq(cause->name, "-O2");
-    ck_assert_str_eq(cause->via, "-O0");
-    ck_assert_int_eq(comparison.delta_us, 300 * MS);
+    assert_found("boxes-loaded", CAUSE_INSTANTIATION, "Box", "a.cpp");
+}
+END_TEST
+
+START_TEST(a_longer_loop_is_seen_though_no_count_changes)
+{
+    assert_found("longer-loop", CAUSE_SOURCE, "a.cpp", "a.cpp");
+    ck_assert_int_eq(comparison.with_other_work, 0);
+}
+END_TEST
+
+START_TEST(other_flags_take_the_whole_change_in_cpu_time)
+{
+    const double measured = cpu_percent("base", "optimised-loaded");
+    ck_assert_double_eq_tol(compare("base", "optimised-loaded", WITH_CPU), measured, 0.01);
+    assert_first_cause(CAUSE_FLAGS, "-O2", NULL);
+}
+END_TEST
+
+START_TEST(without_a_trace_or_cpu_time_only_lines_count)
+{
+    ck_assert_double_eq(compare("base", "optimised-loaded", UNTRACED_WALL_ONLY), 0);
+    ck_assert_int_eq(comparison.with_unknown_load, 1);
+    ck_assert_double_gt(compare("base", "longer-loop", UNTRACED), 0);
+    ck_assert_int_eq(comparison.with_unknown_load, 0);
 }
 END_TEST
 
 START_TEST(a_new_unit_is_corrected_by_the_load_of_the_others)
 {
-    begin_unit(400 * MS, 200 * MS, WORK_PARSING, 1000);
-    end_unit();
-    comparison_add_new_unit(&comparison, &(struct state_entry){.name = "b.cpp", .compile.total_us = 80 * MS},
-                            NULL);
-    comparison_add_removed_unit(&comparison,
-                                &(struct state_entry){.name = "c.cpp", .compile.total_us = 50 * MS});
-    const struct cause *causes = finish();
-    ck_assert_int_eq(causes[0].kind, CAUSE_UNIT_REMOVED);
-    ck_assert_int_eq(causes[1].delta_us, 40 * MS);
-    ck_assert_int_eq(comparison.delta_us, -10 * MS);
+    add_pair("base", "comment-loaded", WALL_ONLY);
+    comparison_add_new_unit(&comparison,
+                            &(struct state_entry){.name = "b.cpp", .compile = entries[NEW].compile}, NULL);
+    comparison_test(&comparison);
+    comparison_finish(&comparison);
+    assert_first_cause(CAUSE_UNIT_ADDED, "b.cpp", NULL);
+    ck_assert_double_eq_tol((double)comparison.delta_us / (double)entries[OLD].compile.total_us, 1, 0.25);
 }
 END_TEST
 
@@ -155,7 +202,8 @@ START_TEST(a_lambda_that_moved_keeps_its_identity)
 }
 END_TEST
 
-#define UNIT(trace_path, source_path) {.trace = (trace_path), .source = (source_path), .compile.inputs = 1}
+#define UNIT(trace_path, source_path)                                                                        \
+    {.trace = (trace_path), .source = (source_path), .compile = {.frontend_us = 1, .inputs = 1}}
 
 START_TEST(units_are_followed_through_moves_and_renames)
 {
@@ -179,6 +227,32 @@ START_TEST(units_are_followed_through_moves_and_renames)
 }
 END_TEST
 
+START_TEST(a_unit_is_removed_though_an_unbuilt_target_shares_its_source)
+{
+    struct state_entry old = UNIT("x/a.json", "a.cpp");
+    struct state_entry unbuilt = {.status = UNIT_UNBUILT, .trace = "y/a.json", .source = "a.cpp"};
+    struct matching matching =
+        matching_begin((struct diff_state){{&old, .count = 1}, {&unbuilt, .count = 1}},
+                       (struct diff_state){.left_out = {&unbuilt, .count = 1}}, &scratch);
+    matching_finish(&matching);
+    ck_assert_int_eq(matching.removed.count, 1);
+}
+END_TEST
+
+START_TEST(a_compiler_differs_only_in_what_both_of_its_names_tell)
+{
+    const char *const cases[][3] = {{"/usr/bin/clang++-19 -c", "/usr/bin/clang++-14 -c", "other"},
+                                    {"/usr/bin/g++ -c", "clang++ -c", "other"},
+                                    {"/opt/a-1/c++ -c", "/opt/a-2/clang++-19 -c", NULL}};
+    add_pair("base", "regex-loaded", WITH_CPU);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        pair.toolchains[OLD].flags = cases[i][OLD];
+        pair.toolchains[NEW].flags = cases[i][NEW];
+        ck_assert_int_eq(changes_find(&pair).has_other_compiler, cases[i][2] != NULL);
+    }
+}
+END_TEST
+
 START_TEST(a_change_counts_only_beyond_the_threshold)
 {
     ck_assert_int_eq(verdict_usual_threshold_us(1000 * MS), 50 * MS);
@@ -189,8 +263,10 @@ START_TEST(a_change_counts_only_beyond_the_threshold)
 }
 END_TEST
 
-SUITE("diff_model", the_same_work_under_load_is_no_change, a_new_include_costs_its_whole_tree_at_the_old_load,
-      a_short_instantiation_in_one_unit_counts_only_as_far_as_is_plausible,
-      a_short_instantiation_in_every_unit_counts_in_full, other_flags_take_the_whole_change,
+SUITE("diff_model", load_and_harmless_edits_are_no_change, a_new_include_costs_all_that_it_brings_in,
+      new_instantiations_name_their_template, a_longer_loop_is_seen_though_no_count_changes,
+      other_flags_take_the_whole_change_in_cpu_time, without_a_trace_or_cpu_time_only_lines_count,
       a_new_unit_is_corrected_by_the_load_of_the_others, a_lambda_that_moved_keeps_its_identity,
-      units_are_followed_through_moves_and_renames, a_change_counts_only_beyond_the_threshold)
+      units_are_followed_through_moves_and_renames,
+      a_unit_is_removed_though_an_unbuilt_target_shares_its_source,
+      a_compiler_differs_only_in_what_both_of_its_names_tell, a_change_counts_only_beyond_the_threshold)

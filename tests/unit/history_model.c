@@ -9,7 +9,7 @@ START_TEST(a_trend_has_the_last_whole_build_of_each_commit)
                              {3, .units = 1, .commit = "b"},
                              {2, .units = 1, .commit = "b"},
                              {1, .units = 1, .commit = "a"}};
-    const struct trend_rows rows = trend_choose_rows(&(struct builds){builds, .count = 5}, 10, &scratch);
+    const struct trend_rows rows = trend_choose_rows(&(struct builds){builds, .count = 5}, &scratch);
     ck_assert_int_eq(rows.count, 3);
     ck_assert_int_eq(rows.items[0].build->id, 5);
     ck_assert_int_eq(rows.items[1].build->id, 3);
@@ -17,21 +17,34 @@ START_TEST(a_trend_has_the_last_whole_build_of_each_commit)
 }
 END_TEST
 
-START_TEST(a_commit_is_compared_with_its_ancestor_even_if_that_was_built_later)
+static const char *line_from(struct build present, size_t parent_count)
 {
-    struct build builds[] = {{3, .units = 1, .commit = "base"},
-                             {2, .units = 1, .commit = "right"},
-                             {1, .units = 1, .commit = "left"}};
-    const char *order[] = {"right", "left", "base"};
+    struct build builds[] = {present,
+                             {3, .units = 1, .commit = "base", .branch = "main"},
+                             {2, .units = 1, .commit = "right", .branch = "main"},
+                             {1, .units = 1, .commit = "left", .branch = "topic"}};
     struct commit_parent parents[] = {
         {"right", "unbuilt"}, {"unbuilt", "base"}, {"left", "base"}, {"base", NULL}};
-    struct trend_rows rows = trend_choose_rows(&(struct builds){builds, .count = 3}, 10, &scratch);
-    trend_order_rows(&rows, &(struct strings){order, .count = 3}, &scratch);
-    trend_find_baselines(&rows, &(struct commit_parents){parents, .count = 4});
-    ck_assert_str_eq(rows.items[2].build->commit, "base");
-    ck_assert_ptr_eq(rows.items[0].baseline, &rows.items[2]);
-    ck_assert_ptr_eq(rows.items[1].baseline, &rows.items[2]);
-    ck_assert_ptr_null(rows.items[2].baseline);
+    struct trend_rows rows = trend_choose_rows(&(struct builds){builds, .count = 4}, &scratch);
+    trend_follow_line(&rows, &(struct commit_parents){parents, .count = parent_count}, 10, &scratch);
+    const char *line = "";
+    for (size_t i = 0; i < rows.count; i++)
+        line = arena_format(&scratch, "%s%s ", line, rows.items[i].build->commit);
+    return line;
+}
+
+START_TEST(a_trend_follows_one_line_in_whatever_order_it_was_built)
+{
+    ck_assert_str_eq(line_from((struct build){4, .units = 1, .commit = "right", .branch = "main"}, 4),
+                     "right base ");
+    ck_assert_str_eq(
+        line_from((struct build){4, .units = 1, .commit = "left", .branch = "topic", .is_dirty = true}, 4),
+        "left left base ");
+    ck_assert_str_eq(line_from((struct build){4, .units = 1, .commit = "base", .branch = "main"}, 4),
+                     "base ");
+    ck_assert_str_eq(line_from((struct build){4, .units = 1, .commit = "base"}, 4), "right base ");
+    ck_assert_str_eq(line_from((struct build){4, .units = 1, .commit = "new", .branch = "topic"}, 0),
+                     "new left ");
 }
 END_TEST
 
@@ -57,5 +70,5 @@ START_TEST(edited_files_share_a_recompile_and_new_ones_do_not)
 END_TEST
 
 SUITE("history_model", a_trend_has_the_last_whole_build_of_each_commit,
-      a_commit_is_compared_with_its_ancestor_even_if_that_was_built_later,
+      a_trend_follows_one_line_in_whatever_order_it_was_built,
       edited_files_share_a_recompile_and_new_ones_do_not)

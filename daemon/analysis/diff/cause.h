@@ -1,4 +1,4 @@
-/* Why a compile's time changed, and by how much. */
+/* Why compile time changed, and by how much. */
 #pragma once
 
 #include "analysis/diff/pair.h"
@@ -6,61 +6,43 @@
 enum cause_kind {
     CAUSE_INCLUDE_ADDED, /* `name` is the header, and `via` its includer. */
     CAUSE_INCLUDE_REMOVED,
-    CAUSE_HEADER, /* `name` is the edited file. */
+    CAUSE_HEADER, /* `name` is the edited file. If `via` is set, that is, and it slowed other headers. */
     CAUSE_SOURCE,
     CAUSE_INSTANTIATION, /* `name` is the template, or NULL for many small ones; `via` is the edited file. */
     CAUSE_FUNCTION,      /* Likewise. */
     CAUSE_FLAGS,         /* `name` is the flags gained and `via` those lost; each is NULL for none. */
     CAUSE_COMPILER,      /* `name` is the new one, and `via` the old. */
-    CAUSE_UNIT_ADDED,    /* `name` is the unit, and `via` its target or NULL. */
-    CAUSE_UNIT_REMOVED,
-    CAUSE_KIND_COUNT
-};
 
-/* A change in time, at the old state's load. */
-struct delta {
-    int64_t certain_us;   /* Of spans that changed beyond doubt. */
-    int64_t uncertain_us; /* Of the rest of the work that the cause touches. It is mostly noise. */
-    int64_t plausible_us; /* How much of `uncertain_us` the change in event counts could explain. */
+    /* There is one of each of the rest for a target, which is `via` and may be NULL. */
+    CAUSE_UNIT_ADDED, /* `name` is the costliest of the units. */
+    CAUSE_UNIT_REMOVED,
+    CAUSE_PCH_ADDED,
+    CAUSE_PCH_REMOVED,
+    CAUSE_PCH_CHANGED, /* `name` is a header that moved into the precompiled header or out of it. */
+    CAUSE_UNITY_ADDED,
+    CAUSE_UNITY_REMOVED,
+    CAUSE_KIND_COUNT
 };
 
 struct cause {
     enum cause_kind kind;
     const char *name, *via;
-    struct delta delta;
-    int64_t lines_gained; /* By the edited file. */
-
-    /* Within one unit, a cause has these ids of the database of `side`, or 0. The caller looks them up. */
-    enum side side;
-    uint32_t function;         /* Gives `name`. */
-    uint32_t includer_version; /* Gives the next two, where one of its #include lines names the header. */
-    uint32_t line;
-    const char *spelling;
-
-    /* Set once units are added up. */
+    const char *file;     /* The file whose edit it comes from; NULL where there is none, as for flags. */
+    uint32_t line;        /* Of the #include in `file`; else 0. */
+    const char *spelling; /* Of that #include, or NULL. */
+    int64_t lines_gained; /* By `file`. */
+    bool has_entered_pch; /* For CAUSE_PCH_CHANGED. */
     int64_t units, delta_us;
-    uint32_t last_unit; /* So that each counts once in `units`. */
 };
 
-/* An instantiation that only one side of a pair has, or whose time changed severalfold. */
-struct template_delta {
-    uint32_t cause; /* An index into the causes that it is listed with. */
-    uint32_t number, id;
-    bool is_certain; /* It counts in its cause's `certain_us`. */
-    bool is_one_sided;
-    int64_t change_us;
-    const char *template_name; /* Without arguments. The caller looks it up, from `id` and the side below. */
-};
-
-/* The side on which it took longer, and whose database `id` is of. */
-static inline enum side template_delta_side(const struct template_delta *delta)
+static inline bool cause_is_of_target(const struct cause *cause)
 {
-    return delta->change_us > 0 ? NEW : OLD;
+    return cause->kind >= CAUSE_UNIT_ADDED;
 }
 
-/* The causes of one unit, or of many. */
-struct causes {
-    struct cause *items;
-    size_t count, capacity;
-    VECTOR(struct template_delta) templates;
-};
+/* Equal for causes that add up to one. */
+static inline struct digest cause_key(const struct cause *cause)
+{
+    return digest_pair(digest_optional_text(cause_is_of_target(cause) ? NULL : cause->name).low + cause->kind,
+                       digest_optional_text(cause->via).low + cause->line);
+}

@@ -4,6 +4,9 @@
 
 #include "analysis/diff/pair.h"
 
+/* Several of the scheduler's time slices. A shorter time may be all due to an interruption. */
+enum { SAMPLE_US = 20000 };
+
 enum file_state {
     FILE_SAME,
     FILE_EDITED,
@@ -16,14 +19,16 @@ struct changes {
     const struct pair *pair;
     bool has_dependencies; /* Both compiles' inputs are known. */
     bool has_other_flags, has_other_compiler;
-    bool has_other_work;   /* Some event ran a different number of times. */
-    bool has_other_events; /* Many kinds of event ran on only one side, as at another -O level. */
+    struct slice compilers[SIDE_COUNT]; /* Their names, if they differ. */
+    bool uses_pch[SIDE_COUNT];
+    bool is_traced;      /* Both compiles have counts of events. Without them, all below are 0. */
+    bool has_other_work; /* Some event ran a different number of times. */
     int64_t events[WORK_COUNT][SIDE_COUNT];
     int64_t differing_events;
 
     /* Set by changes_add_inputs(). */
     bool has_edits, has_other_includes;
-    int64_t differing_lines;
+    int64_t old_lines; /* Of code, in all the inputs. */
 };
 
 /* Of a pair that has its events and toolchains. */
@@ -32,5 +37,4 @@ struct changes changes_find(const struct pair *pair);
 bool changes_need_inputs(const struct changes *changes);
 void changes_add_inputs(struct changes *changes);
 
-/* A file that no dependency list names is judged by its spans, which must then be well over `spike_us`. */
-enum file_state changes_file_state(const struct changes *changes, uint32_t number, int64_t spike_us);
+enum file_state changes_file_state(const struct changes *changes, uint32_t number);

@@ -1,11 +1,26 @@
 #include "analysis/diff/comparison.h"
 
-#include "analysis/diff/attribution.h"
 #include "buildtally/file.h"
 
-/* With equal event counts, a unit's spans are read only if its time or code changed this much. */
-#define SUSPICIOUS_RATIO 1.5
-enum { SUSPICIOUS_LINES = 50 };
+#include <math.h>
+
+/* By default clang records no shorter span, so one that is missing may have taken this long. */
+enum { GRANULARITY_US = 500 };
+
+static struct build_load *load_of_build(struct comparison *comparison, const struct compile *compile)
+{
+    const size_t index = map_intern_index(&comparison->loads_by_build,
+                                          digest_pair((uint64_t)compile->build, 0), comparison->loads.count);
+    VECTOR_EXTEND(&comparison->loads, index + 1);
+    return &comparison->loads.items[index];
+}
+
+static void note_load(struct comparison *comparison, const struct compile *compile, double scaled_us)
+{
+    struct build_load *load = load_of_build(comparison, compile);
+    load->wall_us += (double)compile->total_us;
+    load->scaled_us += scaled_us;
+}
 
 bool comparison_add_pair(struct comparison *comparison, const struct changes *changes)
 {
@@ -13,162 +28,191 @@ bool comparison_add_pair(struct comparison *comparison, const struct changes *ch
     const struct state_entry *new = changes->pair->entries[NEW];
     comparison->recompiled++;
     comparison->without_dependencies += !changes->has_dependencies;
+    comparison->with_other_work += changes->has_other_work || changes->has_other_includes;
     if (old->source && new->source && !text_same(path_base(old->source), path_base(new->source)) &&
         comparison->renamed_count++ == 0)
         comparison->renamed = (struct changed_unit){{old, new}, 1};
-    const double ratio = (double)new->compile.total_us / (double)max_i64(old->compile.total_us, 1);
-    const bool is_suspicious =
-        changes->differing_lines >= SUSPICIOUS_LINES ||
-        (changes->has_edits && (ratio > SUSPICIOUS_RATIO || ratio < 1 / SUSPICIOUS_RATIO));
-    if (changes->has_other_work || changes->has_other_includes || is_suspicious)
+    if (changes->has_other_work || changes->has_other_includes || changes->has_edits ||
+        changes->has_other_flags || changes->has_other_compiler)
         return true;
-    comparison->control_us[OLD] += old->compile.total_us;
-    comparison->control_us[NEW] += new->compile.total_us;
+    note_load(comparison, &new->compile, (double)compile_cost_us(&old->compile));
     return false;
 }
 
-/* A flag that came with an edit, such as a new -I, is seldom the cause, unless it changes how code is made.
- */
-static bool is_due_to_toolchain(const struct changes *changes)
+void comparison_split_pair(struct comparison *comparison, const struct changes *changes, struct parts *parts,
+                           struct arena *arena)
 {
-    return changes->has_other_compiler || (changes->has_other_flags && changes->has_other_work &&
-                                           (!changes->has_edits || changes->has_other_events));
-}
-
-void comparison_find_causes(struct comparison *comparison, const struct changes *changes,
-                            struct causes *causes, struct arena *arena)
-{
-    const struct pair *pair = changes->pair;
-    struct noise noise = noise_measure(changes);
-    /* A short compile may show no interruption in its control spans and still have had one, so the mean of
-     * the units so far is a floor. */
-    comparison->spikes_us += noise.spike_us;
-    noise.spike_us = max_i64(noise.spike_us, comparison->spikes_us / ++comparison->spike_count);
-    comparison->control_us[OLD] += noise.control_us[OLD];
-    comparison->control_us[NEW] += noise.control_us[NEW];
-    template_sides_add(&comparison->template_sides, pair);
-    if (changes->has_other_work || changes->has_other_includes)
-        VECTOR_PUSH(&comparison->changed,
-                    (struct changed_unit){{pair->entries[OLD], pair->entries[NEW]}, noise.load_factor});
-    causes->count = causes->templates.count = 0;
-    if (is_due_to_toolchain(changes))
-        VECTOR_PUSH(causes, attribute_to_toolchain(changes, &noise, arena));
+    const struct state_entry *const *entries = changes->pair->entries;
+    const struct load load = load_measure(changes);
+    if (load_is_known(&load))
+        note_load(comparison, &entries[NEW]->compile,
+                  (double)entries[NEW]->compile.total_us * load.scales[NEW]);
+    comparison->untraced += !changes->is_traced;
+    comparison->with_unknown_load += !load_is_known(&load);
+    VECTOR_PUSH(&comparison->changed,
+                (struct changed_unit){{entries[OLD], entries[NEW]}, load.scales[OLD] / load.scales[NEW]});
+    setup_note_pch(&comparison->pch, changes);
+    parts->count = parts->details.count = 0;
+    struct cause cause;
+    if (setup_find_cause(changes, &comparison->pch, &cause, arena))
+        VECTOR_PUSH(parts, part_of_whole(changes, &load, cause));
     else
-        attribute_to_edits(changes, &noise, causes);
+        parts_of_edits(changes, &load, parts);
 }
 
 /* Returns the index of the sum that it went to. */
-static size_t add_cause(struct comparison *comparison, const struct cause *cause)
+static size_t add_part(struct comparison *comparison, const struct part *part)
 {
-    const struct digest key = digest_pair(digest_optional_text(cause->name).low + cause->kind,
-                                          digest_optional_text(cause->via).low + cause->line);
-    const size_t index = map_intern_index(&comparison->causes_by_key, key, comparison->causes.count);
-    if (index == comparison->causes.count)
-        VECTOR_PUSH(&comparison->causes,
-                    (struct cause){cause->kind, arena_string(comparison->arena, cause->name),
-                                   arena_string(comparison->arena, cause->via),
-                                   .lines_gained = cause->lines_gained, .line = cause->line,
-                                   .spelling = arena_string(comparison->arena, cause->spelling)});
-    struct cause *sum = &comparison->causes.items[index];
-    sum->delta.certain_us += cause->delta.certain_us;
-    sum->delta.uncertain_us += cause->delta.uncertain_us;
-    sum->delta.plausible_us += cause->delta.plausible_us;
-    sum->units += sum->last_unit != comparison->units_added_up;
-    sum->last_unit = comparison->units_added_up;
+    struct parts *sums = &comparison->sums;
+    const size_t index = map_intern_index(&comparison->parts_by_key, cause_key(&part->cause), sums->count);
+    const bool is_first = index == sums->count;
+    VECTOR_EXTEND(sums, index + 1);
+    struct part *sum = &sums->items[index];
+    if (is_first || (cause_is_of_target(&part->cause) && fabs(part->estimate.change) > sum->largest_us)) {
+        const int64_t units = sum->cause.units;
+        sum->cause = part->cause;
+        sum->cause.units = units;
+        sum->largest_us = fabs(part->estimate.change);
+        const char **const texts[] = {&sum->cause.name, &sum->cause.via, &sum->cause.file,
+                                      &sum->cause.spelling};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            *texts[i] = arena_string(comparison->arena, *texts[i]);
+    }
+    sum->cause.units++;
+    sum->more_parsed += part->more_parsed;
+    sum->more_instantiated += part->more_instantiated;
+    estimate_add(&sum->estimate, &part->estimate);
     return index;
 }
 
-void comparison_add_causes(struct comparison *comparison, const struct causes *causes)
+static void add_detail(struct comparison *comparison, size_t part, struct detail detail)
 {
-    size_t next = 0; /* Template deltas come in the order of their causes. */
-    comparison->units_added_up++;
-    for (size_t i = 0; i < causes->count; i++) {
-        const struct cause *cause = &causes->items[i];
-        const bool costs = cause->delta.certain_us || cause->delta.plausible_us;
-        const size_t index = costs ? add_cause(comparison, cause) : 0;
-        for (; next < causes->templates.count && causes->templates.items[next].cause == i; next++) {
-            struct template_delta delta = causes->templates.items[next];
-            delta.cause = (uint32_t)index;
-            if (costs)
-                VECTOR_PUSH(&comparison->causes.templates, delta);
-        }
+    struct parts *sums = &comparison->sums;
+    const size_t index =
+        map_intern_index(&comparison->details_by_key, digest_pair(part, detail.number), sums->details.count);
+    detail.part = (uint32_t)part;
+    if (index == sums->details.count)
+        VECTOR_PUSH(&sums->details, detail);
+    else
+        estimate_add(&sums->details.items[index].estimate, &detail.estimate);
+}
+
+void comparison_add_parts(struct comparison *comparison, const struct parts *parts)
+{
+    size_t next = 0; /* Details come in the order of their parts. */
+    for (size_t i = 0; i < parts->count; i++) {
+        const size_t index = add_part(comparison, &parts->items[i]);
+        for (; next < parts->details.count && parts->details.items[next].part == i; next++)
+            add_detail(comparison, index, parts->details.items[next]);
     }
-    assert(next == causes->templates.count);
+    assert(next == parts->details.count);
 }
 
-static void add_whole_unit(struct comparison *comparison, struct cause cause, struct changed_unit unit)
+/* A unit that only one side has, of a target. */
+static struct digest lone_unit_key(const struct state_entry *unit, enum side side, bool is_unity)
 {
-    VECTOR_PUSH(&comparison->changed, unit);
-    comparison_add_causes(comparison, &(struct causes){&cause, .count = 1});
+    return digest_pair(digest_optional_text(unit->target).low, 2U * side + is_unity);
 }
 
-/* Load varies from compile to compile, so it is best measured on the work that the unit shares with an old
- * one. Where that is little, the recompiled units serve, if they share more. */
+/* Units that came or went with a precompiled header or a unity build are part of that change. */
+static struct cause cause_of_lone_unit(const struct comparison *comparison, const struct state_entry *unit,
+                                       enum side side, const char *source_path)
+{
+    const struct map *lone = &comparison->lone_units;
+    struct cause cause = {side == NEW ? CAUSE_PCH_ADDED : CAUSE_PCH_REMOVED, .via = unit->target};
+    if (unit_is_pch(unit) && map_get(&comparison->parts_by_key, cause_key(&cause)))
+        return cause;
+    for (enum side unity = OLD; unity < SIDE_COUNT; unity++)
+        if (map_get(lone, lone_unit_key(unit, unity, true)) &&
+            map_get(lone, lone_unit_key(unit, !unity, false)))
+            return (struct cause){unity == NEW ? CAUSE_UNITY_ADDED : CAUSE_UNITY_REMOVED,
+                                  .via = unit->target};
+    return (struct cause){side == NEW ? CAUSE_UNIT_ADDED : CAUSE_UNIT_REMOVED, unit->name, unit->target,
+                          .file = source_path};
+}
+
+static void add_lone_unit(struct comparison *comparison, const struct state_entry *unit, enum side side,
+                          const char *source_path, double cost_us)
+{
+    struct changed_unit changed = {.load_factor =
+                                       (double)max_i64(unit->compile.total_us, 1) / fmax(cost_us, 1)};
+    changed.entries[side] = unit;
+    VECTOR_PUSH(&comparison->changed, changed);
+    comparison->with_other_work++;
+    add_part(comparison, &(struct part){cause_of_lone_unit(comparison, unit, side, source_path),
+                                        .estimate = estimate_certain(side == NEW ? cost_us : -cost_us)});
+}
+
+void comparison_add_removed_units(struct comparison *comparison, const struct matching *matching)
+{
+    const struct state_entry *const *removed = matching->removed.items;
+    for (const struct added_unit *added = matching->added.items; added < VECTOR_END(&matching->added);
+         added++)
+        map_put(&comparison->lone_units, lone_unit_key(added->unit, NEW, unit_is_unity(added->unit)), 1);
+    for (size_t i = 0; i < matching->removed.count; i++)
+        map_put(&comparison->lone_units, lone_unit_key(removed[i], OLD, unit_is_unity(removed[i])), 1);
+    for (size_t i = 0; i < matching->removed.count; i++)
+        add_lone_unit(comparison, removed[i], OLD, NULL, (double)compile_cost_us(&removed[i]->compile));
+}
+
+/* Load varies from compile to compile, so that of the other units of its build is the last resort. */
 void comparison_add_new_unit(struct comparison *comparison, const struct state_entry *unit,
                              const struct changes *reference)
 {
-    const int64_t *control_us = comparison->control_us;
-    struct noise noise = {.load_factor = 1};
-    if (reference) {
-        assert(reference->pair->entries[NEW] == unit);
-        noise = noise_measure(reference);
-        template_sides_add(&comparison->template_sides, reference->pair);
+    assert(!reference || reference->pair->entries[NEW] == unit);
+    const struct load load = reference ? load_measure(reference) : (struct load){0};
+    const double wall_us = (double)unit->compile.total_us;
+    const struct build_load others = *load_of_build(comparison, &unit->compile);
+    const bool has_others = others.wall_us > 0;
+    comparison->with_unknown_load += reference && !load_is_known(&load) && !has_others;
+    add_lone_unit(comparison, unit, NEW, reference ? reference->pair->source_path : NULL,
+                  load_is_known(&load) ? wall_us * load.scales[NEW]
+                  : has_others         ? wall_us * others.scaled_us / others.wall_us
+                                       : (double)compile_cost_us(&unit->compile));
+}
+
+/* One new instantiation can be lost in the noise of its part, and still be plain by itself. */
+static void account_for_instantiations(struct parts *sums)
+{
+    for (const struct detail *detail = sums->details.items; detail < VECTOR_END(&sums->details); detail++) {
+        struct part *part = &sums->items[detail->part];
+        struct estimate estimate = detail->estimate;
+        estimate.tolerance += (double)(GRANULARITY_US * part->cause.units);
+        if (detail->kind == SPAN_TEMPLATE && estimate.change * (double)part->more_instantiated > 0 &&
+            estimate_is_significant(&estimate))
+            part->estimate.bounds[1] += estimate.change;
     }
-    if (control_us[OLD] && noise.control_us[NEW] < min_i64(unit->compile.total_us / 10, control_us[NEW]))
-        noise.load_factor = (double)control_us[NEW] / (double)control_us[OLD];
-    add_whole_unit(comparison,
-                   (struct cause){CAUSE_UNIT_ADDED, unit->name, unit->target,
-                                  .delta.certain_us = noise_change_us(&noise, 0, unit->compile.total_us)},
-                   (struct changed_unit){{NULL, unit}, noise.load_factor});
 }
 
-void comparison_add_removed_unit(struct comparison *comparison, const struct state_entry *unit)
+void comparison_test(struct comparison *comparison)
 {
-    add_whole_unit(comparison,
-                   (struct cause){CAUSE_UNIT_REMOVED, unit->name, unit->target,
-                                  .delta.certain_us = -unit->compile.total_us},
-                   (struct changed_unit){{unit, NULL}, 1});
-}
-
-/* The uncertain part counts as far as it is plausible. Noise averages out over a cause's units, so that bound
- * is put only on their sum. */
-static int64_t estimate_us(const struct delta *delta)
-{
-    return delta->certain_us + max_i64(min_i64(delta->uncertain_us, max_i64(delta->plausible_us, 0)),
-                                       min_i64(delta->plausible_us, 0));
-}
-
-void comparison_sum(struct comparison *comparison)
-{
-    struct causes *causes = &comparison->causes;
-    template_deltas_confirm(causes, &comparison->template_sides);
-    for (struct cause *cause = causes->items; cause < VECTOR_END(causes); cause++) {
-        cause->delta_us = estimate_us(&cause->delta);
-        comparison->delta_us += cause->delta_us;
-    }
-    template_deltas_keep_candidates(causes, &comparison->template_sides);
-}
-
-static int compare_causes(const void *a, const void *b)
-{
-    const struct cause *left = a;
-    const struct cause *right = b;
-    const int by_size = compare_i64(llabs(right->delta_us), llabs(left->delta_us));
-    return by_size ? by_size : strcmp(left->name ? left->name : "", right->name ? right->name : "");
+    struct parts *sums = &comparison->sums;
+    account_for_instantiations(sums);
+    for (struct part *part = sums->items; part < VECTOR_END(sums); part++)
+        part->cause.delta_us = estimate_real_us(&part->estimate);
+    size_t kept = 0;
+    for (size_t i = 0; i < sums->details.count; i++)
+        if (sums->items[sums->details.items[i].part].cause.delta_us)
+            sums->details.items[kept++] = sums->details.items[i];
+    sums->details.count = kept;
 }
 
 void comparison_finish(struct comparison *comparison)
 {
-    template_deltas_name_causes(&comparison->causes);
-    comparison->causes.templates.count = 0; /* Sorting would break their indices. */
-    VECTOR_SORT(&comparison->causes, compare_causes);
+    comparison->causes = causes_of_parts(&comparison->sums);
+    for (size_t i = 0; i < comparison->causes.count; i++)
+        comparison->delta_us += comparison->causes.items[i].delta_us;
 }
 
 void comparison_release(struct comparison *comparison)
 {
     free(comparison->causes.items);
-    free(comparison->causes.templates.items);
     free(comparison->changed.items);
-    free(comparison->template_sides.bits.items);
-    map_release(&comparison->causes_by_key);
+    free(comparison->pch.states.items);
+    parts_release(&comparison->sums);
+    map_release(&comparison->parts_by_key);
+    map_release(&comparison->details_by_key);
+    map_release(&comparison->lone_units);
+    map_release(&comparison->loads_by_build);
+    free(comparison->loads.items);
 }

@@ -1,5 +1,6 @@
 #include "analysis/diff/matching.h"
 
+#include "analysis/diff/setup.h"
 #include "buildtally/file.h"
 
 /* A unit may have moved to another target, which changes its trace's path, or to another folder, or been
@@ -36,10 +37,13 @@ static const struct state_entry *unit_at(const struct matching *matching, enum s
     return &matching->states[side].units.items[index];
 }
 
-/* Equal counts only suggest a match, so it takes dependencies to show what really differs. */
+/* Equal counts only suggest a match, so it takes dependencies to show what really differs. A unity source or
+ * a precompiled header is never another unit under a new name. */
 bool matching_needs_work(const struct matching *matching, enum side side, size_t index)
 {
-    return !matching->matches[side][index].other && unit_at(matching, side, index)->compile.inputs;
+    const struct state_entry *unit = unit_at(matching, side, index);
+    return !matching->matches[side][index].other && unit->compile.inputs && unit->compile.frontend_us &&
+           !unit_is_unity(unit) && !unit_is_pch(unit);
 }
 
 static struct digest key_of(const struct matching *matching, enum side side, size_t index,
@@ -196,9 +200,10 @@ static void list_removed(struct matching *matching, const struct gaps gaps[SIDE_
         if (matching->matches[OLD][i].other)
             continue;
         const struct state_entry *gap = find_gap(&gaps[NEW], unit_at(matching, OLD, i), BY_SOURCE);
-        if (!gap)
+        /* Another target may have had the same source, unbuilt, all along. */
+        if (!gap || find_gap(&gaps[OLD], gap, BY_TRACE))
             VECTOR_PUSH(&matching->removed, unit_at(matching, OLD, i));
-        else if (gap->status == UNIT_OPTIONAL && !find_gap(&gaps[OLD], gap, BY_TRACE))
+        else if (gap->status == UNIT_OPTIONAL)
             VECTOR_PUSH(&matching->missing, *gap);
     }
 }

@@ -83,6 +83,12 @@ void pair_add_input(struct pair *pair, enum side side, struct pair_name name, st
     pair_file(pair, name.number)->versions[side] = version;
 }
 
+void pair_set_includer(struct pair *pair, enum side side, uint32_t file, uint32_t includer)
+{
+    pair_item(pair, SPAN_HEADER, file)->within[side] = includer;
+    pair_file(pair, file)->has_includer[side] = true;
+}
+
 void pair_add_header(struct pair *pair, enum side side, struct pair_name name, struct span span)
 {
     assert(!pair->headers[side].next);
@@ -91,8 +97,8 @@ void pair_add_header(struct pair *pair, enum side side, struct pair_name name, s
     const struct nesting nesting = self_time_enter(&pair->open, &span, name.number);
     if (side == NEW)
         file->path = name.path;
-    if (!file->total_us[side])
-        item->within[side] = nesting.parent;
+    if (!file->has_includer[side])
+        pair_set_includer(pair, side, name.number, nesting.parent);
     item->time_us[side] += span.duration_us;
     file->total_us[side] += span.duration_us;
     if (span.depth)

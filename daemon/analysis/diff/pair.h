@@ -41,7 +41,8 @@ struct input_version {
 struct pair_file {
     const char *path;
     struct input_version versions[SIDE_COUNT];
-    int64_t total_us[SIDE_COUNT]; /* With the headers that it includes. */
+    int64_t total_us[SIDE_COUNT];  /* With the headers that it includes. */
+    bool has_includer[SIDE_COUNT]; /* Its item's `within` is known. */
 };
 
 struct pair_event {
@@ -56,7 +57,7 @@ struct header_cursor {
     struct ids open; /* Indices into `spans`. */
 };
 
-/* NULL where not known; may also be NULL on both sides where they are known to be the same. */
+/* NULL where not known. */
 struct toolchain {
     const char *compiler, *flags;
     const char *shown_flags; /* `flags`, without any secrets that the answer must not hold. */
@@ -91,6 +92,8 @@ void pair_add_input(struct pair *pair, enum side side, struct pair_name name, st
                     bool is_source);
 /* In tree order, and before that side's instantiations. */
 void pair_add_header(struct pair *pair, enum side side, struct pair_name name, struct span span);
+/* For a compile without header spans. An `includer` of 0 is the source. */
+void pair_set_includer(struct pair *pair, enum side side, uint32_t file, uint32_t includer);
 /* Only the outermost ones, in order of time. */
 void pair_add_instantiation(struct pair *pair, enum side side, struct pair_name name, struct span span);
 void pair_add_function(struct pair *pair, enum side side, struct pair_name name, int64_t time_us);

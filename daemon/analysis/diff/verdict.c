@@ -20,10 +20,22 @@ enum verdict verdict_of(int64_t delta_us, int64_t threshold_us)
                                       : VERDICT_UNCHANGED;
 }
 
-bool baseline_is_poor(const struct build *old, const struct build *new)
+bool baseline_is_broken(const struct build *old, const struct build *new)
 {
-    const int64_t more_gaps = old->gaps + old->outdated - new->gaps - new->outdated;
-    return more_gaps > 0 || (!more_gaps && old->units == new->units && old->total_us == new->total_us);
+    return old->gaps + old->outdated > new->gaps + new->outdated;
+}
+
+static uint64_t sum_fingerprints(const struct state_entries *entries)
+{
+    uint64_t sum = 0;
+    for (const struct state_entry *entry = entries->items; entry < VECTOR_END(entries); entry++)
+        sum += entry->compile.kind == COMPILE_LINK ? 0 : (uint64_t)entry->compile.fingerprint;
+    return sum;
+}
+
+bool baseline_is_same(const struct state_entries *old, const struct state_entries *new)
+{
+    return sum_fingerprints(old) == sum_fingerprints(new);
 }
 
 bool baseline_lacks_unit(const struct state_entries *changed_by_old,

@@ -1,9 +1,7 @@
 #include "commands/history/compare.h"
 
-#include "buildtally/file.h"
-#include "formats/source.h"
+#include "commands/history/compare_includes.h"
 #include "model/symbol/symbol.h"
-#include "store/versions.h"
 
 struct matching compare_match_units(const struct selection states[SIDE_COUNT], struct arena *arena)
 {
@@ -22,39 +20,40 @@ struct matching compare_match_units(const struct selection states[SIDE_COUNT], s
     return matching;
 }
 
-static void look_up_include_line(struct store *store, struct cause *cause, struct arena *arena)
-{
-    struct version includer;
-    if (!store_version(store, cause->includer_version, &includer, arena))
-        return;
-    for (struct include_line include; source_next_include(&includer.includes, &include);) {
-        const char *name = path_sure_end(arena, arena_copy(arena, include.name.bytes, include.name.length));
-        if (text_same(cause->name, name) || text_ends(cause->name, arena_format(arena, "/%s", name))) {
-            cause->line = include.line;
-            cause->spelling = arena_copy(arena, include.spelling.bytes, include.spelling.length);
-            return;
-        }
-    }
-}
-
-/* `causes` is scratch space. */
+/* `parts` is scratch space. */
 static void compare_pair(struct pair_loader *loader, struct comparison *comparison,
-                         const struct changes *changes, struct causes *causes)
+                         const struct changes *changes, struct parts *parts)
 {
     if (!comparison_add_pair(comparison, changes))
         return;
     struct arena arena = {0};
-    pair_load_spans(loader);
-    comparison_find_causes(comparison, changes, causes, &arena);
-    for (struct cause *cause = causes->items; cause < VECTOR_END(causes); cause++) {
-        const struct database *database = loader->databases[cause->side];
-        if (cause->function)
-            cause->name = database_name(database, SPAN_FUNCTION, cause->function, &arena);
-        if (cause->includer_version)
-            look_up_include_line(database->store, cause, &arena);
-    }
-    comparison_add_causes(comparison, causes);
+    if (changes->is_traced)
+        pair_load_spans(loader);
+    else
+        compare_find_includers(loader, changes);
+    comparison_split_pair(comparison, changes, parts, &arena);
+    for (struct part *part = parts->items; part < VECTOR_END(parts); part++)
+        if (part->includer_version)
+            compare_find_include_line(loader, part, &arena);
+    comparison_add_parts(comparison, parts);
     arena_release(&arena);
+}
+
+/* Either the precompiled headers, or all the other units. */
+static void compare_pairs_of(struct pair_loader *loader, struct comparison *comparison,
+                             const struct matching *matching, bool is_pch)
+{
+    const struct state_entries *units = &matching->states[NEW].units;
+    struct parts scratch = {0};
+    for (size_t i = 0; i < units->count; i++) {
+        const struct state_entry *old = matching->matches[NEW][i].other;
+        const struct state_entry *new = &units->items[i];
+        if (old && old->compile.fingerprint != new->compile.fingerprint &&unit_is_pch(new) == is_pch) {
+            const struct changes changes = pair_load(loader, old, new);
+            compare_pair(loader, comparison, &changes, &scratch);
+        }
+    }
+    parts_release(&scratch);
 }
 
 static void compare_added_unit(struct pair_loader *loader, struct comparison *comparison,
@@ -68,21 +67,22 @@ static void compare_added_unit(struct pair_loader *loader, struct comparison *co
     comparison_add_new_unit(comparison, added.unit, added.reference ? &changes : NULL);
 }
 
-static void look_up_templates(const struct pair_loader *loader, struct causes *causes, struct arena *arena)
+static void look_up_details(const struct pair_loader *loader, struct parts *sums, struct arena *arena)
 {
-    struct template_delta *deltas = causes->templates.items;
+    struct detail *details = sums->details.items;
     struct map firsts = {0}; /* By name, so that each is kept once. */
     struct buffer scratch = {0};
-    for (size_t i = 0; i < causes->templates.count; i++) {
-        const struct database *database = loader->databases[template_delta_side(&deltas[i])];
+    for (size_t i = 0; i < sums->details.count; i++) {
         struct arena temporary = {0};
-        struct slice groups[SYMBOL_GROUP_COUNT];
-        symbol_groups(slice_of(database_name(database, SPAN_TEMPLATE, deltas[i].id, &temporary)), &scratch,
-                      groups);
-        const struct slice name = groups[SYMBOL_TEMPLATE];
+        struct slice name = slice_of(
+            database_name(loader->databases[details[i].side], details[i].kind, details[i].id, &temporary));
+        if (details[i].kind == SPAN_TEMPLATE) {
+            struct slice groups[SYMBOL_GROUP_COUNT];
+            symbol_groups(name, &scratch, groups);
+            name = groups[SYMBOL_TEMPLATE];
+        }
         const size_t first = map_intern_index(&firsts, digest_of(name.bytes, name.length, 0), i);
-        deltas[i].template_name =
-            first < i ? deltas[first].template_name : arena_copy(arena, name.bytes, name.length);
+        details[i].name = first < i ? details[first].name : arena_copy(arena, name.bytes, name.length);
         arena_release(&temporary);
     }
     free(scratch.items);
@@ -92,24 +92,22 @@ static void look_up_templates(const struct pair_loader *loader, struct causes *c
 struct comparison compare_units(struct pair_loader *loader, const struct matching *matching,
                                 struct arena *arena)
 {
-    const struct state_entries *units = &matching->states[NEW].units;
     struct comparison comparison = {.arena = arena};
-    struct causes scratch = {0};
-    for (size_t i = 0; i < units->count; i++) {
-        const struct state_entry *old = matching->matches[NEW][i].other;
-        if (old && old->compile.fingerprint != units->items[i].compile.fingerprint) {
-            const struct changes changes = pair_load(loader, old, &units->items[i]);
-            compare_pair(loader, &comparison, &changes, &scratch);
-        }
-    }
-    free(scratch.items);
-    free(scratch.templates.items);
+    compare_pairs_of(loader, &comparison, matching, true);
+    compare_pairs_of(loader, &comparison, matching, false);
+    comparison_add_removed_units(&comparison, matching);
     for (size_t i = 0; i < matching->added.count; i++)
         compare_added_unit(loader, &comparison, matching->added.items[i]);
-    for (size_t i = 0; i < matching->removed.count; i++)
-        comparison_add_removed_unit(&comparison, matching->removed.items[i]);
-    comparison_sum(&comparison);
-    look_up_templates(loader, &comparison.causes, arena);
+    comparison_test(&comparison);
+    look_up_details(loader, &comparison.sums, arena);
     comparison_finish(&comparison);
     return comparison;
+}
+
+int64_t compare_cost_us(const struct selection *state)
+{
+    int64_t sum_us = 0;
+    for (size_t i = 0; i < state->units.count; i++)
+        sum_us += compile_cost_us(&state->units.items[i].compile);
+    return sum_us;
 }

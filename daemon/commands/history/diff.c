@@ -18,6 +18,7 @@ struct diff {
     struct selection states[SIDE_COUNT];
     struct matching matching;
     struct comparison comparison;
+    int64_t base_us; /* The old state's time, on the clock of the comparison. */
     int64_t threshold_us;
     enum verdict verdict;
 };
@@ -44,11 +45,24 @@ static bool lacks_new_unit(struct query *query, const struct build *old, const s
     return baseline_lacks_unit(&by_old, &since);
 }
 
+/* As after a build that compiled nothing. */
+static bool has_same_compiles(struct query *query, const struct build *old, const struct build *new)
+{
+    if (old->total_us != new->total_us || old->gaps + old->outdated != new->gaps + new->outdated)
+        return false;
+    struct store *store = query->database->store;
+    const struct state_entries before = store_changed_entries(store, old->id, new->id, true, query->arena);
+    const struct state_entries after = store_changed_entries(store, old->id, new->id, false, query->arena);
+    return baseline_is_same(&before, &after);
+}
+
 static struct ref build_before(struct query *query, const struct build *new)
 {
     const struct ref previous = ref_latest(query, query->database, new->id - 1);
     struct ref ref = previous;
-    while (ref.build.id && (baseline_is_poor(&ref.build, new) || lacks_new_unit(query, &ref.build, new)))
+    while (ref.build.id &&
+           (baseline_is_broken(&ref.build, new) || has_same_compiles(query, &ref.build, new) ||
+            lacks_new_unit(query, &ref.build, new)))
         ref = ref_latest(query, query->database, ref.build.id - 1);
     return ref.build.id ? ref : previous;
 }
@@ -81,19 +95,19 @@ static void add_heading(const struct diff *diff)
     static const char *const verdict_names[] = {"unchanged", "regressed", "improved"};
     struct query *query = diff->query;
     struct reply *reply = query->reply;
-    const int64_t old_us = diff->states[OLD].total_us;
-    const int64_t new_us = diff->states[NEW].total_us;
+    const int64_t old_us = diff->base_us;
     const int64_t delta_us = diff->comparison.delta_us;
     const char *between = arena_format(query->arena, "from %s to %s", ref_describe(query, &diff->refs[OLD]),
                                        ref_describe(query, &diff->refs[NEW]));
     reply_fact(reply, "verdict", cell_text(verdict_names[diff->verdict]));
     reply_fact(reply, "delta_percent", cell_percent(delta_us, old_us));
     reply_fact(reply, "delta_us", cell_integer(delta_us));
+    reply_fact(reply, "base_us", cell_integer(old_us));
     reply_fact(reply, "threshold_us", cell_integer(diff->threshold_us));
     reply_fact(reply, "old_build", cell_integer(diff->refs[OLD].build.id));
     reply_fact(reply, "new_build", cell_integer(diff->refs[NEW].build.id));
-    reply_fact(reply, "raw_old_us", cell_integer(old_us));
-    reply_fact(reply, "raw_new_us", cell_integer(new_us));
+    reply_fact(reply, "raw_old_us", cell_integer(diff->states[OLD].total_us));
+    reply_fact(reply, "raw_new_us", cell_integer(diff->states[NEW].total_us));
     reply_fact(reply, "evidence",
                cell_text(diff->comparison.without_dependencies ? "counts" : "dependencies"));
     if (diff->verdict == VERDICT_UNCHANGED && llabs(delta_us) > verdict_usual_threshold_us(old_us))
@@ -116,11 +130,13 @@ static void add_causes(const struct diff *diff)
                                             {"cause", NULL, COLUMN_TEXT},
                                             {"name", NULL, COLUMN_NAME},
                                             {"via", NULL, COLUMN_PATH},
+                                            {"file", NULL, COLUMN_PATH},
+                                            {"line", NULL, COLUMN_NUMBER},
                                             {"text", "cause", COLUMN_TEXT}};
     struct query *query = diff->query;
     const struct comparison *comparison = &diff->comparison;
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
-    const int64_t old_us = diff->states[OLD].total_us;
+    const int64_t old_us = diff->base_us;
     /* What noise can leave behind is not worth a row, least of all under "unchanged". */
     const int64_t least_us = min_i64(diff->threshold_us, verdict_usual_threshold_us(old_us)) /
                              (diff->verdict == VERDICT_UNCHANGED ? 1 : 4);
@@ -128,18 +144,20 @@ static void add_causes(const struct diff *diff)
     int64_t rest_us = comparison->delta_us;
     for (size_t i = 0; i < comparison->causes.count && (int64_t)i < limit; i++) {
         const struct cause *cause = &comparison->causes.items[i];
-        const bool is_whole_unit = cause->kind == CAUSE_UNIT_ADDED || cause->kind == CAUSE_UNIT_REMOVED;
-        if (llabs(cause->delta_us) <= least_us && !is_whole_unit &&
-            (i > 0 || diff->verdict == VERDICT_UNCHANGED))
+        /* What came or went is a fact, however small. */
+        const bool is_fact = cause_is_of_target(cause) || cause->kind == CAUSE_COMPILER;
+        if (llabs(cause->delta_us) <= least_us && !is_fact && (i > 0 || diff->verdict == VERDICT_UNCHANGED))
             continue;
         rest_us -= cause->delta_us;
-        table_row(table,
-                  (struct cell[]){cell_percent(cause->delta_us, old_us), cell_integer(cause->delta_us),
-                                  cell_integer(cause->units), cell_text(cause_kind_names[cause->kind]),
-                                  cell_text(cause_name(cause)), cell_text(cause_via(cause, query->arena)),
-                                  cell_text(cause_describe(cause, query->arena))});
+        table_row(table, (struct cell[]){cell_percent(cause->delta_us, old_us), cell_integer(cause->delta_us),
+                                         cell_integer(cause->units), cell_text(cause_kind_names[cause->kind]),
+                                         cell_text(cause_name(cause)),
+                                         cell_text(cause_via(cause, query->arena)), cell_text(cause->file),
+                                         cause->line ? cell_integer(cause->line) : cell_null(),
+                                         cell_text(cause_describe(cause, query->arena))});
     }
-    if (table_row_count(table) && llabs(rest_us) > least_us)
+    reply_fact(query->reply, "rest_us", cell_integer(rest_us));
+    if (table_row_count(table) && rest_us)
         table_footer(table, (struct cell[COUNT_OF(columns)]){
                                 cell_percent(rest_us, old_us), cell_integer(rest_us),
                                 [COUNT_OF(columns) - 1] = cell_text("(smaller changes)")});
@@ -155,17 +173,26 @@ static void add_raw_times(const struct diff *diff)
               "in %s.",
               format_time(old_us).text, format_time(new_us).text, percent_of(new_us - old_us, old_us),
               format_plural(comparison->recompiled, "unit").text,
-              format_count((int64_t)comparison->changed.count).text);
+              format_count(comparison->with_other_work).text);
     if (comparison->without_dependencies)
         reply_say(diff->query->reply, BLOCK_TEXT,
                   "The evidence is weaker: %s had no dependency information, so only the counts of events "
                   "show what changed. "
                   "Build with ninja, or compile with -MD.",
                   format_plural(comparison->without_dependencies, "unit").text);
-    if (comparison->causes.count && comparison->causes.items[0].kind == CAUSE_COMPILER)
-        reply_say(
-            diff->query->reply, BLOCK_TEXT,
-            "Two compilers do no work alike, so load could not be corrected for: compare quiet builds.");
+    if (comparison->untraced)
+        reply_say(diff->query->reply, BLOCK_TEXT,
+                  "%s had no trace on one side or both, so edits there are priced by their lines of code, "
+                  "and by CPU time "
+                  "where that is known.",
+                  format_plural(comparison->untraced, "unit").text);
+    reply_fact(diff->query->reply, "unknown_load_units", cell_integer(comparison->with_unknown_load));
+    if (comparison->with_unknown_load)
+        reply_say(diff->query->reply, BLOCK_TEXT,
+                  "The load could not be measured for %s, so a change there may be missed or misjudged. "
+                  "Build both sides under "
+                  "`buildtally run`, which records CPU time.",
+                  format_plural(comparison->with_unknown_load, "unit").text);
     if (comparison->renamed_count)
         reply_say(diff->query->reply, BLOCK_TEXT,
                   "Compared as renamed, since the work is much the same: %s, such as `%s` to `%s`.",
@@ -243,7 +270,8 @@ bool diff_reply(struct query *query, const struct diff_options *wanted)
     diff.matching = compare_match_units(diff.states, query->arena);
     diff.comparison = compare_units(&loader, &diff.matching, query->arena);
     pair_loader_release(&loader);
-    diff.threshold_us = threshold_us(wanted, diff.states[OLD].total_us);
+    diff.base_us = compare_cost_us(&diff.states[OLD]);
+    diff.threshold_us = threshold_us(wanted, diff.base_us);
     diff.verdict = verdict_of(diff.comparison.delta_us, diff.threshold_us);
     add_heading(&diff);
     add_causes(&diff);

@@ -100,11 +100,7 @@ static struct cached_text *load_text(struct pair_loader *loader, enum side side,
 static void load_toolchain(struct pair_loader *loader, enum side side)
 {
     const struct compile *compile = &loader->pair.entries[side]->compile;
-    const struct compile *other = &loader->pair.entries[!side]->compile;
     struct toolchain *toolchain = &loader->pair.toolchains[side];
-    *toolchain = (struct toolchain){0};
-    if (has_one_database(loader) && compile->tool == other->tool && compile->flags == other->flags)
-        return;
     const struct cached_text *flags = load_text(loader, side, compile->flags, &loader->flags[side]);
     *toolchain = (struct toolchain){load_text(loader, side, compile->tool, &loader->compilers[side])->text,
                                     flags->text, flags->shown};

@@ -19,11 +19,12 @@ struct trend {
     struct tally tally;
     struct pair_loader loader;
     struct trend_rows rows;
+    int64_t delta_us; /* The real change from the oldest row to the newest, or 0. */
 };
 
-/* Orders the rows as git orders their commits, and returns the commits' parents; none if git cannot tell. */
-static struct commit_parents order_by_git(struct trend_rows *rows, struct repository repository,
-                                          struct arena *arena)
+/* The parents on the ways between the rows' commits; none if git cannot tell. */
+static struct commit_parents ask_for_parents(const struct trend_rows *rows, struct repository repository,
+                                             struct arena *arena)
 {
     struct strings commits = {0};
     struct strings sorted = {0};
@@ -33,10 +34,8 @@ static struct commit_parents order_by_git(struct trend_rows *rows, struct reposi
         if (rows->items[i].build->commit)
             VECTOR_PUSH(&commits, rows->items[i].build->commit);
     if (commits.count > 1 && git_sort_commits(repository, &commits, &sorted, arena, &ignored) &&
-        sorted.count > 1) {
-        trend_order_rows(rows, &sorted, arena);
+        sorted.count > 1)
         (void)git_list_parents(repository, &sorted, &lines, arena, &ignored);
-    }
     free(commits.items);
     struct commit_parents parents = {arena_alloc(arena, lines.count, sizeof *parents.items),
                                      .count = lines.count};
@@ -51,10 +50,10 @@ static struct commit_parents order_by_git(struct trend_rows *rows, struct reposi
 static struct trend_rows choose_rows(struct query *query, const struct build_range *range, int64_t limit)
 {
     const struct repository repository = revision_repository(query, range->database);
-    struct trend_rows rows = trend_choose_rows(&range->builds, limit, query->arena);
+    struct trend_rows rows = trend_choose_rows(&range->builds, query->arena);
     const struct commit_parents parents =
-        repository.checkout ? order_by_git(&rows, repository, query->arena) : (struct commit_parents){0};
-    trend_find_baselines(&rows, &parents);
+        repository.checkout ? ask_for_parents(&rows, repository, query->arena) : (struct commit_parents){0};
+    trend_follow_line(&rows, &parents, limit, query->arena);
     if (rows.count > 2 && rows.items[0].build->commit &&
         (!repository.checkout || (!parents.count && revision_git_problem(query))))
         reply_say(query->reply, BLOCK_NOTE,
@@ -104,31 +103,41 @@ static void read_changes(struct trend *trend, const struct trend_row *old, const
                          &sides[!first]);
 }
 
-static void measure_subject(struct trend *trend, const struct trend_row *newer, struct trend_row *older)
+/* Returns the real change, or 0 for none beyond noise. Sets `older`'s times from those of `newer`. */
+static int64_t compare_rows(struct trend *trend, struct trend_row *older, const struct trend_row *newer,
+                            struct cause *largest)
 {
-    struct selection sides[SIDE_COUNT];
-    read_changes(trend, older, newer, sides);
-    older->total_us =
-        newer->total_us - sum_subject_us(trend, &sides[NEW]) + sum_subject_us(trend, &sides[OLD]);
-}
-
-static void compare_with_baseline(struct trend *trend, struct trend_row *row)
-{
-    const int64_t old_us = row->baseline->total_us;
     struct selection sides[SIDE_COUNT];
     struct arena arena = {0};
-    read_changes(trend, row->baseline, row, sides);
+    read_changes(trend, older, newer, sides);
+    older->cost_us = newer->cost_us - compare_cost_us(&sides[NEW]) + compare_cost_us(&sides[OLD]);
+    if (trend->subject)
+        older->total_us =
+            newer->total_us - sum_subject_us(trend, &sides[NEW]) + sum_subject_us(trend, &sides[OLD]);
     const struct matching matching = compare_match_units(sides, &arena);
     struct comparison comparison = compare_units(&trend->loader, &matching, trend->query->arena);
     const int64_t delta_us = trend->subject ? subject_change_us(trend, &comparison) : comparison.delta_us;
-    if (trend->subject ? trend_is_real_change(&comparison, old_us, delta_us)
-                       : verdict_of(delta_us, verdict_usual_threshold_us(old_us)) != VERDICT_UNCHANGED) {
+    const bool is_real = trend->subject ? trend_is_real_change(&comparison, older->total_us, delta_us)
+                                        : verdict_of(delta_us, verdict_usual_threshold_us(older->cost_us)) !=
+                                              VERDICT_UNCHANGED;
+    if (is_real) {
         assert(comparison.causes.count);
-        row->delta_us = delta_us;
-        row->cause = comparison.causes.items[0];
+        *largest = comparison.causes.items[0];
     }
     comparison_release(&comparison);
     arena_release(&arena);
+    return is_real ? delta_us : 0;
+}
+
+static void compare_all_rows(struct trend *trend)
+{
+    struct trend_row *rows = trend->rows.items;
+    const size_t count = trend->rows.count;
+    for (size_t i = 0; i + 1 < count; i++)
+        rows[i].delta_us = compare_rows(trend, &rows[i + 1], &rows[i], &rows[i].cause);
+    /* The two ends are compared directly, which also finds what crept in by steps too small to count. */
+    struct cause ignored;
+    trend->delta_us = count > 2 ? compare_rows(trend, &rows[count - 1], rows, &ignored) : rows[0].delta_us;
 }
 
 static const char *sparkline(const struct trend *trend)
@@ -149,6 +158,29 @@ static const char *sparkline(const struct trend *trend)
     return arena_adopt(trend->query->arena, buffer_text(&line));
 }
 
+static void add_heading(const struct trend *trend)
+{
+    struct query *query = trend->query;
+    const char *name = trend->subject ? trend->subject->row.name : NULL;
+    reply_fact(query->reply, "name", cell_text(name));
+    reply_fact(query->reply, "sparkline", cell_text(sparkline(trend)));
+    if (!trend->rows.count)
+        return;
+    const struct trend_row *oldest = &trend->rows.items[trend->rows.count - 1];
+    const int64_t old_us = trend->subject ? oldest->total_us : oldest->cost_us;
+    const int64_t size_us = llabs(trend->delta_us);
+    const char *direction = trend->delta_us > 0 ? "slower" : "faster";
+    const char *change = !size_us ? "no real change"
+                         : !old_us
+                             ? arena_format(query->arena, "%s by %s", direction, format_time(size_us).text)
+                             : arena_format(query->arena, "%s by %.1f%% (%s)", direction,
+                                            percent_of(size_us, old_us), format_time(size_us).text);
+    reply_fact(query->reply, "delta_us", cell_integer(trend->delta_us));
+    reply_fact(query->reply, "delta_percent", cell_percent(trend->delta_us, old_us));
+    reply_say(query->reply, BLOCK_TITLE, "%s  %s  %s since %s", name ? name : "The project", sparkline(trend),
+              change, ref_describe(query, &(struct ref){trend->database, *oldest->build}));
+}
+
 static void add_rows(const struct trend *trend)
 {
     static const struct column columns[] = {
@@ -159,13 +191,6 @@ static void add_rows(const struct trend *trend)
         {"changed", NULL, COLUMN_FLAG},     {"delta_us", "real change", COLUMN_TIME_CHANGE},
         {"subject", "commit", COLUMN_TEXT}, {"cause", "cause", COLUMN_TEXT}};
     struct query *query = trend->query;
-    const char *name = trend->subject ? trend->subject->row.name : NULL;
-    reply_fact(query->reply, "name", cell_text(name));
-    reply_fact(query->reply, "sparkline", cell_text(sparkline(trend)));
-    if (trend->rows.count)
-        reply_say(query->reply, BLOCK_TITLE, "%s  %s  %s to %s", name ? name : "The project",
-                  sparkline(trend), format_time(trend->rows.items[trend->rows.count - 1].total_us).text,
-                  format_time(trend->rows.items[0].total_us).text);
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
     for (size_t i = trend->rows.count; i-- > 0;) {
         const struct trend_row *row = &trend->rows.items[i];
@@ -174,23 +199,29 @@ static void add_rows(const struct trend *trend)
                   (struct cell[]){
                       cell_integer(build->id), cell_text(build->commit), cell_integer(build->is_dirty),
                       cell_integer(build->ended_us),
-                      row->baseline ? cell_integer(row->baseline->build->id) : cell_null(),
+                      i + 1 < trend->rows.count ? cell_integer(row[1].build->id) : cell_null(),
                       cell_text(ref_describe(query, &(struct ref){query->database, *build})),
                       cell_text(build->branch), cell_integer(row->total_us), cell_integer(row->delta_us != 0),
                       row->delta_us ? cell_integer(row->delta_us) : cell_null(), cell_text(build->subject),
                       cell_text(row->delta_us ? cause_describe(&row->cause, query->arena) : NULL)});
     }
     if (trend->rows.count == 1)
-        reply_say(query->reply, BLOCK_NOTE,
-                  "only one commit has been built so far; 'buildtally log' lists every build");
+        reply_say(
+            query->reply, BLOCK_NOTE,
+            "only one commit of this line of history has been built; 'buildtally log' lists every build");
 }
 
-static bool find_subject(struct trend *trend, const struct trend_options *wanted, struct subject *subject)
+/* Sets the times of the newest row, and the subject if one is named. */
+static bool measure_newest(struct trend *trend, const struct trend_options *wanted, struct subject *subject)
 {
     struct query *query = trend->query;
     struct trend_row *newest = &trend->rows.items[0];
     struct selection state =
-        selection_of_state(query, &(struct ref){trend->database, *newest->build}, wanted->selection.filter);
+        selection_of_state(query, &(struct ref){trend->database, *newest->build},
+                           wanted->name ? wanted->selection.filter : (struct unit_filter){0});
+    newest->cost_us = compare_cost_us(&state);
+    if (!wanted->name)
+        return true;
     state.is_current =
         newest->build->id == store_latest_build(trend->database->store, BUILD_NOW, query->arena).id;
     if (!subject_find(query, &state, wanted->name, subject))
@@ -216,14 +247,13 @@ bool trend_reply(struct query *query, const struct trend_options *wanted)
                           .rows = choose_rows(query, &range, wanted->limit ? wanted->limit : DEFAULT_ROWS)};
     struct subject subject;
 
-    const bool ok = !wanted->name || !trend.rows.count || find_subject(&trend, wanted, &subject);
-    for (size_t i = 1; trend.subject && i < trend.rows.count; i++)
-        measure_subject(&trend, &trend.rows.items[i - 1], &trend.rows.items[i]);
-    for (size_t i = 0; ok && i < trend.rows.count; i++)
-        if (trend.rows.items[i].baseline)
-            compare_with_baseline(&trend, &trend.rows.items[i]);
-    if (ok)
+    const bool ok = !trend.rows.count || measure_newest(&trend, wanted, &subject);
+    if (ok && trend.rows.count)
+        compare_all_rows(&trend);
+    if (ok) {
+        add_heading(&trend);
         add_rows(&trend);
+    }
     tally_release(&trend.tally);
     pair_loader_release(&trend.loader);
     return ok;

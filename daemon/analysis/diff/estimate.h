@@ -1,0 +1,28 @@
+/* A measured change in time with its error, and the test of whether it is real. Estimates are added up over
+ * units before the test, so that chance errors average out. */
+#pragma once
+
+#include "analysis/diff/load.h"
+
+/* All are in microseconds, on the clock of compile_cost_us(old). */
+struct estimate {
+    double change;
+    double variance;  /* Of the error that averages out. */
+    double tolerance; /* The error that does not. */
+    /* What `change` would be with no real change, if the control's drift came from a slower processor, or
+     * from a load that fell on the rest of the compile. */
+    double by_speed, by_load;
+    double bounds[2]; /* What the change in structure accounts for lies between these, in either order. */
+};
+
+/* Of some part of a compile, from its wall times. Nothing accounts for it yet. */
+struct estimate estimate_of(const struct load *load, int64_t old_us, int64_t new_us);
+/* Of the whole of a pair's compiles. */
+struct estimate estimate_of_whole(const struct load *load, const struct pair *pair);
+/* Of work that only one side did, which needs no test. */
+struct estimate estimate_certain(double change_us);
+void estimate_add(struct estimate *sum, const struct estimate *estimate);
+
+bool estimate_is_significant(const struct estimate *estimate);
+/* The change if it is significant; else as much of it as its bounds allow. */
+int64_t estimate_real_us(const struct estimate *estimate);
