@@ -152,6 +152,20 @@ START_TEST(without_dependencies_the_evidence_is_called_weaker)
 }
 END_TEST
 
+START_TEST(without_traces_a_new_include_still_has_its_line)
+{
+    write_project(".");
+    shell("cmake -G Ninja -B build -DCMAKE_CXX_COMPILER=g++ -DCMAKE_EXPORT_COMPILE_COMMANDS=ON && "
+          "buildtally run -- ninja -C build");
+    shell("echo '#include <regex>' >>inc/dll.h && buildtally run -- ninja -C build");
+    const cJSON *diff = ask("diff");
+    ck_assert_str_eq(json_string(diff, "verdict"), "regressed");
+    ck_assert_str_eq(json_string(diff, "rows.0.text"), "`inc/dll.h:6` now includes `<regex>`");
+    ck_assert_int_eq(json_integer(diff, "rows.0.units"), 3);
+    ck_assert_str_eq(json_string(ask("diff @2 @1"), "rows.0.cause"), "include_removed");
+}
+END_TEST
+
 /* Runs a step of the documented workflow, with a daemon of its own as on another machine. */
 static int run_step(const char *folder, const char *step)
 {
@@ -374,11 +388,11 @@ END_TEST
 
 SUITE("diff", a_new_include_is_blamed_on_its_line, each_kind_of_cause_is_named,
       load_and_harmless_edits_raise_no_alarm, a_broken_unit_is_no_improvement,
-      without_dependencies_the_evidence_is_called_weaker, the_documented_workflow_gates_a_pull_request,
-      a_renamed_unit_is_the_same_unit_under_any_load, a_new_unit_is_priced_on_the_old_clock,
-      a_past_diff_does_not_change_with_later_builds, check_passes_no_edit_that_it_has_not_seen,
-      a_unit_that_moved_to_an_unbuilt_target_was_not_removed, a_commit_is_not_blamed_for_another_branch,
-      a_header_that_leaves_a_precompiled_header_slows_the_build,
+      without_dependencies_the_evidence_is_called_weaker, without_traces_a_new_include_still_has_its_line,
+      the_documented_workflow_gates_a_pull_request, a_renamed_unit_is_the_same_unit_under_any_load,
+      a_new_unit_is_priced_on_the_old_clock, a_past_diff_does_not_change_with_later_builds,
+      check_passes_no_edit_that_it_has_not_seen, a_unit_that_moved_to_an_unbuilt_target_was_not_removed,
+      a_commit_is_not_blamed_for_another_branch, a_header_that_leaves_a_precompiled_header_slows_the_build,
       units_that_come_and_go_together_are_one_cause, a_build_that_took_just_as_long_is_still_the_one_before,
       a_new_unit_counts_though_its_first_compile_failed, check_sees_an_edit_that_came_before_anyone_watched,
       a_commit_whose_renamed_unit_breaks_is_no_gain_in_the_trend)
