@@ -37,10 +37,12 @@ static uint32_t run_of(const struct steps *steps, const struct step_run *longest
         else
             high = middle;
     }
-    for (uint32_t i = low; i-- > 0 && runs[i].began_us + longest->length_us + DATE_SLACK_US >= time_us;)
-        if (timeline_run_holds(&runs[i], &unit->compile) &&
-            (!runs[i].tree || !*runs[i].tree || path_below(runs[i].tree, unit->trace)))
-            return i;
+    for (; low && runs[low - 1].began_us + longest->length_us + DATE_SLACK_US >= time_us; low--) {
+        const struct step_run *run = &runs[low - 1];
+        if (timeline_run_holds(run, &unit->compile) &&
+            (!run->tree || !*run->tree || path_below(run->tree, unit->trace)))
+            return low - 1;
+    }
     return NO_INDEX;
 }
 

@@ -1,7 +1,7 @@
 /* Stores the runs in ninja's logs and the graphs of its manifests, so that they outlast those files. */
 #pragma once
 
-#include "formats/ninja/ninja_graph.h"
+#include "formats/ninja/ninja_log.h"
 #include "store/steps.h"
 
 /* One build tree, as it was last read. */
@@ -10,6 +10,8 @@ struct followed_tree {
     struct ninja_graph graph; /* Without inputs. It names and classifies the steps of later runs. */
     int64_t graph_id, log_signature;
     bool is_log_read;
+    struct ninja_log_position log_position;
+    int64_t log_ended_us; /* When the last run before that position ended. */
     struct error graph_problem, log_problem;
 };
 

@@ -257,6 +257,24 @@ START_TEST(an_old_run_between_the_lines_of_a_new_one_is_found_without_the_graph)
 }
 END_TEST
 
+START_TEST(reading_on_takes_the_new_lines_or_all_of_a_replaced_log)
+{
+#define HEADER "# ninja log v6\n"
+#define FIRST "0\t5\t1000000000\ta\t1\n"
+#define SECOND "0\t5\t2000000000\tb\t2\n"
+    static const char *const stages[][2] = {{HEADER FIRST "0\t5", "a"},
+                                            {HEADER FIRST SECOND, "b"},
+                                            {HEADER FIRST SECOND, ""},
+                                            {HEADER SECOND FIRST, "a | b"}};
+    struct ninja_log_position position = {0};
+    for (size_t i = 0; i < COUNT_OF(stages); i++) {
+        write_text("log", stages[i][0]);
+        ck_assert(ninja_log_read_on(&ninja, "log", &graph, &position, &err));
+        ck_assert_str_eq(outline(), stages[i][1]);
+    }
+}
+END_TEST
+
 START_TEST(bom_crlf_and_broken_lines_do_no_harm)
 {
     char text[] = "\xEF\xBB\xBF# ninja log v5\r\n0\t5\t9000000\tcaf\u00E9 "
@@ -282,4 +300,4 @@ SUITE("ninja log", every_version_shows_its_two_runs, rewritten_log_gives_back_it
       random_runs_are_recovered_appended_compacted_or_restated, bom_crlf_and_broken_lines_do_no_harm,
       a_restat_edge_may_end_long_after_it_wrote_its_output, the_order_of_a_compacted_log_does_not_matter,
       an_old_run_between_the_lines_of_a_new_one_is_found_without_the_graph,
-      other_files_are_refused_with_the_cause)
+      other_files_are_refused_with_the_cause, reading_on_takes_the_new_lines_or_all_of_a_replaced_log)

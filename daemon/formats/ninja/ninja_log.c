@@ -7,6 +7,8 @@
 
 enum { OLDEST_VERSION = 5, NEWEST_VERSION = 7, MOST_DIGITS = 19 };
 
+static const char signature[] = "# ninja log v";
+
 struct lines {
     struct ninja_line *items;
     size_t count, capacity;
@@ -50,7 +52,7 @@ static bool parse_line(char *at, struct ninja_line *line)
 static void describe_edge(struct ninja_line *line, const struct ninja_graph *graph)
 {
     const uint32_t number = ninja_graph_find(graph, line->output);
-    if (number) {
+    if (number && number < graph->edges.count) {
         const struct ninja_edge *edge = &graph->edges.items[number];
         line->restat = edge->is_restat ? RESTAT_YES : RESTAT_NO;
         line->writes_output = !edge->is_restat && ninja_step_kind(edge->output, edge->rule) != STEP_OTHER;
@@ -126,7 +128,6 @@ static void share_wall_time(struct ninja_step *logged, size_t count)
 
 static bool parse_version(const char *header, long *version, struct error *err)
 {
-    static const char signature[] = "# ninja log v";
     if (!text_starts(header, signature))
         return error_set(err, ERROR_BAD_INPUT, "the first line is not that of a ninja log");
     *version = strtol(header + strlen(signature), NULL, 10);
@@ -143,15 +144,14 @@ bool ninja_log_parse_with(struct ninja_log *log, char *text, const struct ninja_
     if (!last_newline)
         return true;
     last_newline[1] = '\0';
-    long version = 0;
-    if (!parse_version(text_skip_bom(text_next_line(&text)), &version, err))
+    if (!parse_version(text_skip_bom(text_next_line(&text)), &log->version, err))
         return false;
 
     struct lines lines = {0};
     /* The map first numbers the outputs; add_steps() then overwrites every value. */
     parse_lines(text, graph, &lines, &log->latest_by_output);
     if (lines.count)
-        ninja_runs_assign(log, lines.items, lines.count, version > OLDEST_VERSION);
+        ninja_runs_assign(log, lines.items, lines.count, log->version > OLDEST_VERSION);
     add_steps(log, &lines);
     free(lines.items);
     for (size_t i = 0; i < log->runs.count; i++)
@@ -159,14 +159,48 @@ bool ninja_log_parse_with(struct ninja_log *log, char *text, const struct ninja_
     return true;
 }
 
-bool ninja_log_read_with(struct ninja_log *log, const char *path, const struct ninja_graph *graph,
-                         struct error *err)
+/* Appends the file from the position's tail on; or all of it, if that is no longer there. */
+static bool read_from(const char *path, struct ninja_log_position *position, struct buffer *bytes,
+                      struct error *err)
 {
-    struct buffer text = {0};
-    const bool ok =
-        file_read(path, 0, &text, err) && (ninja_log_parse_with(log, buffer_text(&text), graph, err) ||
-                                           error_wrap(err, "cannot read '%s'", path));
-    free(text.items);
+    if (position->offset &&
+        file_read(path, (int64_t)(position->offset - position->tail_length), bytes, err) &&
+        bytes->count >= position->tail_length &&
+        memcmp(bytes->items, position->tail, position->tail_length) == 0)
+        return true;
+    *position = (struct ninja_log_position){0};
+    bytes->count = 0;
+    return file_read(path, 0, bytes, err);
+}
+
+/* To the end of the last whole line. `bytes` begin with the position's tail. */
+static void advance(struct ninja_log_position *position, struct slice bytes)
+{
+    const char *newline = memrchr(bytes.bytes, '\n', bytes.length);
+    const size_t length = newline ? (size_t)(newline + 1 - bytes.bytes) : 0;
+    position->offset = position->offset - position->tail_length + length;
+    position->tail_length = length < sizeof position->tail ? length : sizeof position->tail;
+    memcpy(position->tail, bytes.bytes + length - position->tail_length, position->tail_length);
+}
+
+bool ninja_log_read_on(struct ninja_log *log, const char *path, const struct ninja_graph *graph,
+                       struct ninja_log_position *position, struct error *err)
+{
+    struct buffer bytes = {0};
+    struct buffer appended = {0};
+    bool ok = read_from(path, position, &bytes, err);
+    if (ok && position->offset)
+        buffer_format(&appended, "%s%ld\n%s", signature, position->version,
+                      buffer_text(&bytes) + position->tail_length);
+    if (ok) {
+        advance(position, buffer_slice(&bytes));
+        ok = ninja_log_parse_with(log, buffer_text(appended.count ? &appended : &bytes), graph, err) ||
+             error_wrap(err, "cannot read '%s'", path);
+    }
+    *position = ok ? *position : (struct ninja_log_position){0};
+    position->version = log->version;
+    free(bytes.items);
+    free(appended.items);
     return ok;
 }
 
@@ -177,7 +211,7 @@ bool ninja_log_parse(struct ninja_log *log, char *text, struct error *err)
 
 bool ninja_log_read(struct ninja_log *log, const char *path, struct error *err)
 {
-    return ninja_log_read_with(log, path, &(struct ninja_graph){0}, err);
+    return ninja_log_read_on(log, path, &(struct ninja_graph){0}, &(struct ninja_log_position){0}, err);
 }
 
 const struct ninja_step *ninja_log_find(const struct ninja_log *log, const char *output)

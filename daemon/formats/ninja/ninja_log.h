@@ -26,18 +26,28 @@ struct ninja_log {
     VECTOR(struct ninja_run) runs;   /* Oldest first. */
     VECTOR(struct ninja_step) steps; /* By run, then by start. */
     struct map latest_by_output;     /* Every output of a step leads to it. */
+    long version;
+};
+
+/* How far a log has been read. A zeroed one is its start. */
+struct ninja_log_position {
+    long version;
+    size_t offset, tail_length;
+    char tail[256]; /* The bytes before the offset, which tell whether it is still the same file. */
 };
 
 /* Changes `text` and keeps no pointer into it. A last line without its newline is left out. */
 bool ninja_log_parse(struct ninja_log *log, char *text, struct error *err);
 /* Fails with ERROR_MISSING where there is no such file. */
 bool ninja_log_read(struct ninja_log *log, const char *path, struct error *err);
-/* The same two with the build's graph, which tells restat edges from the others and so sorts steps into runs
- * more surely. */
+/* As ninja_log_parse(), with the build's graph. That tells restat edges from the others, and so sorts steps
+ * into runs more surely. */
 bool ninja_log_parse_with(struct ninja_log *log, char *text, const struct ninja_graph *graph,
                           struct error *err);
-bool ninja_log_read_with(struct ninja_log *log, const char *path, const struct ninja_graph *graph,
-                         struct error *err);
+/* Reads the lines after `position`, and moves that to the end. Where the file was replaced, it reads them
+ * all. */
+bool ninja_log_read_on(struct ninja_log *log, const char *path, const struct ninja_graph *graph,
+                       struct ninja_log_position *position, struct error *err);
 /* The last step that made `output`, as ninja spells it, or NULL. */
 const struct ninja_step *ninja_log_find(const struct ninja_log *log, const char *output);
 void ninja_log_release(struct ninja_log *log);
