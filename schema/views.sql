@@ -5,11 +5,11 @@ SELECT id, replace(name, '$BUILD/', coalesce((SELECT value FROM _meta WHERE key 
 FROM _header_name;
 
 CREATE VIEW _unit_name AS
-SELECT u.id, coalesce(f.name, u.trace) AS source, u.target, u.trace
+SELECT u.id, coalesce(f.name, u.trace) AS source, u.target, u.trace, u.output
 FROM _unit u LEFT JOIN _file f ON f.id = u.source;
 
 CREATE VIEW _current AS
-SELECT c.*, u.source, u.target, u.trace,
+SELECT c.*, u.source, u.target, u.trace, u.output,
   iif(count(*) OVER (PARTITION BY u.source) = 1, u.source,
       u.source || ' (' || iif(u.target IS NOT NULL AND count(*) OVER (PARTITION BY u.source, u.target) = 1,
                               u.target, u.trace) || ')') AS name
@@ -18,7 +18,9 @@ WHERE s.end_build = 2147483647;
 
 CREATE VIEW units AS
 SELECT name, source, target, trace, total_us, frontend_us, backend_us,
-  nullif(wall_us, -1) AS wall_us, nullif(cpu_us, -1) AS cpu_us, nullif(peak_bytes, -1) AS peak_bytes
+  nullif(wall_us, -1) AS wall_us, nullif(cpu_us, -1) AS cpu_us, nullif(peak_bytes, -1) AS peak_bytes,
+  output,
+  traces -- With 0, total_us is the whole step's, and the front end and back end are 0.
 FROM _current WHERE kind <> 2;
 
 CREATE VIEW links AS
@@ -57,7 +59,7 @@ FROM _build WHERE compiles > 0 OR units > 0;
 CREATE VIEW compiles AS
 SELECT c.build, u.source, u.target, u.trace, c.kind = 2 AS is_link, c.began_us, c.total_us, c.frontend_us, c.backend_us,
   nullif(c.cpu_us, -1) AS cpu_us, nullif(c.peak_bytes, -1) AS peak_bytes,
-  (SELECT name FROM _other_name WHERE id = c.flags) AS flags
+  (SELECT name FROM _other_name WHERE id = c.flags) AS flags, u.output, c.traces
 FROM _compile c JOIN _unit_name u ON u.id = c.unit WHERE c.role = 2;
 
 CREATE VIEW labels AS SELECT name AS label, build FROM _label;

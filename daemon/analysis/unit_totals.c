@@ -17,6 +17,7 @@ static void add_compile(struct unit_total *row, const struct compile *compile)
     row->cpu_us = add_known(row->cpu_us, compile->cpu_us);
     row->peak_bytes = max_i64(row->peak_bytes, compile->peak_bytes);
     row->compiles++;
+    row->traced_compiles += compile->traces > 0;
 }
 
 const char *unit_group_name(const struct state_entry *entry, enum unit_grouping grouping,

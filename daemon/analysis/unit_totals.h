@@ -9,6 +9,7 @@ struct unit_total {
     const struct state_entry *first;
     const char *name; /* NULL for the units that have no target. */
     int64_t total_us, frontend_us, backend_us, compiles, units;
+    int64_t traced_compiles;             /* Only these have a front end and a back end. */
     int64_t wall_us, cpu_us, peak_bytes; /* FIGURE_UNKNOWN where no compile has one. */
 };
 

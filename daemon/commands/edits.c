@@ -7,58 +7,78 @@
 
 struct search {
     struct arena *arena;
-    const char *checkout;
+    const struct roots *roots;
     int64_t compiled_us; /* When the state's oldest compile began. */
-    int64_t traced_ns;   /* When its newest trace was written. */
+    int64_t traced_ns;   /* When its last compile ended. */
     struct buffer content;
     struct edits edits;
+    struct edited_versions versions;
 };
 
 /* Only a file written since the oldest compile is read. One whose hash is not known, because it changed
  * during the build, is judged by its time alone, as ninja does. */
-static bool is_edited(struct search *search, const char *path, int64_t hash)
+static bool is_edited(struct search *search, const char *path, int64_t hash, struct stat *status)
 {
-    struct stat status;
     struct error unreadable;
-    if (!file_signature(path, &status))
+    if (!file_signature(path, status))
         return hash != HASH_UNKNOWN;
     if (hash == HASH_UNKNOWN)
-        return search->traced_ns && file_mtime_ns(&status) > search->traced_ns;
+        return search->traced_ns && file_mtime_ns(status) > search->traced_ns;
     search->content.count = 0;
-    return file_mtime_ns(&status) / 1000 > search->compiled_us &&
+    return file_mtime_ns(status) / 1000 > search->compiled_us &&
            file_read(path, 0, &search->content, &unreadable) && source_hash(&search->content) != hash;
 }
 
 static void check_file(void *context, uint32_t id, int64_t hash, const char *key)
 {
-    (void)id;
     struct search *search = context;
     struct arena arena = {0};
-    if (is_edited(search, path_join(&arena, search->checkout, key), hash) && search->edits.count++ == 0)
-        search->edits.example = arena_string(search->arena, key);
+    struct stat status = {0};
+    const char *path = roots_locate(search->roots, key, &arena);
+    /* A clean deletes generated files, and changes nothing. */
+    if (path && is_edited(search, path, hash, &status) && (status.st_nlink || key_is_in_source(key))) {
+        if (search->edits.count++ == 0)
+            search->edits.example = arena_string(search->arena, key);
+        VECTOR_EXTEND(&search->versions, (size_t)id + 1);
+        search->versions.items[id] = status.st_nlink ? file_mtime_ns(&status) / 1000 : INT64_MAX;
+    }
     arena_release(&arena);
 }
 
-struct edits edits_find(struct query *query, const struct selection *state)
+static struct search search_state(struct query *query, const struct selection *state,
+                                  void (*visit_versions)(struct store *, version_visitor, void *))
 {
     const struct database *database = state->database;
     const struct roots *roots = &database->layout.roots;
-    struct search search = {query->arena, roots->checkout, .compiled_us = INT64_MAX};
+    struct search search = {query->arena, roots, .compiled_us = INT64_MAX};
     if (database->exported_path || !roots->checkout || !text_same(roots->origin, roots->build) ||
         state->source != ENTRIES_OF_STATE ||
         state->when < store_latest_build(database->store, BUILD_NOW, query->arena).id)
-        return search.edits;
+        return search;
     const struct state_entry *newest = NULL;
     struct stat status;
     for (const struct state_entry *unit = state->units.items; unit < VECTOR_END(&state->units); unit++) {
         search.compiled_us = min_i64(search.compiled_us, unit->compile.began_us);
         newest = !newest || unit->compile.began_us > newest->compile.began_us ? unit : newest;
     }
-    if (newest && file_signature(path_join(query->arena, roots->build, newest->trace), &status))
+    if (newest && (newest->compile.is_recorded || !newest->compile.traces))
+        search.traced_ns = (newest->compile.began_us + newest->compile.total_us) * 1000;
+    else if (newest && file_signature(path_join(query->arena, roots->build, newest->trace), &status))
         search.traced_ns = file_mtime_ns(&status);
-    store_visit_settled_versions(database->store, check_file, &search);
+    visit_versions(database->store, check_file, &search);
     free(search.content.items);
-    return search.edits;
+    arena_adopt(query->arena, search.versions.items);
+    return search;
+}
+
+struct edits edits_find(struct query *query, const struct selection *state)
+{
+    return search_state(query, state, store_visit_settled_versions).edits;
+}
+
+struct edited_versions edits_find_versions(struct query *query, const struct selection *state)
+{
+    return search_state(query, state, store_visit_versions_in_use).versions;
 }
 
 void edits_add_note(struct query *query, const struct selection *state)

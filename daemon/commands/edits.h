@@ -11,5 +11,15 @@ struct edits {
 /* The project's files that were edited or deleted since a loaded state was compiled. It finds none for a past
  * state, an export, or a build directory that was moved. */
 struct edits edits_find(struct query *query, const struct selection *state);
+/* By version: when its file was given other content, INT64_MAX if it was deleted, and else 0. Empty for no
+ * edit. */
+struct edited_versions {
+    int64_t *items;
+    size_t count, capacity;
+};
+
+/* The same for each version that the state depends on, with those of generated files. It belongs to the
+ * query. */
+struct edited_versions edits_find_versions(struct query *query, const struct selection *state);
 /* For an answer that names lines. */
 void edits_add_note(struct query *query, const struct selection *state);

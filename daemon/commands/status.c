@@ -2,6 +2,7 @@
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "commands/coverage.h"
+#include "commands/currency.h"
 #include "commands/handlers.h"
 #include "commands/revision.h"
 #include "formats/build_tree.h"
@@ -24,7 +25,7 @@ static const struct {
     [UNIT_COPY] = {"copies", "left out: second copy of a trace"},
     [UNIT_VANISHED] = {"vanished", "left out: its trace was deleted"},
     [UNIT_OPTIONAL] = {"optional", "no trace: optional, and not built"},
-    [UNIT_OUTDATED] = {"outdated", "counted, but not built since an input or a flag changed"},
+    [UNIT_OUTDATED] = {"outdated", "counted, but outdated by an edit, a new flag or a compile outside `run`"},
 };
 
 static void put(cJSON *object, const char *key, struct cell value)
@@ -42,13 +43,23 @@ static void add_statuses(struct query *query, const struct coverage *coverage, c
         const int64_t count = coverage->counts[status];
         if (!statuses[status].key)
             continue;
-        put(counts, statuses[status].key, cell_integer(count));
+        put(counts, statuses[status].key,
+            cell_integer(count + (status == UNIT_UNTRACED ? coverage->untraced.count : 0)));
         if (count)
             table_row(table,
                       (struct cell[]){cell_integer(count), cell_text(statuses[status].text),
                                       cell_text(arena_format(query->arena, "%s%s", coverage->examples[status],
                                                              count > 1 ? ", ..." : ""))});
     }
+}
+
+static void add_currencies(const struct currencies *currencies, cJSON *json)
+{
+    static const char *const keys[CURRENCY_NONE] = {"current", "carried_over", "outdated", "unbuilt",
+                                                    "failed"};
+    cJSON *counts = cJSON_AddObjectToObject(json, "currency");
+    for (enum currency currency = 0; currency < CURRENCY_NONE; currency++)
+        put(counts, keys[currency], cell_integer(currencies->counts[currency]));
 }
 
 static int compare_traces(const void *a, const void *b)
@@ -92,6 +103,9 @@ static void add_state(struct query *query, const struct watched *watched, cJSON 
         .database = query->database, .source = ENTRIES_OF_STATE, .when = BUILD_NOW, .description = ""};
     selection_load(query, &selection);
     struct coverage coverage = coverage_of(&selection);
+    const struct currencies currencies = currency_of_state(query, &selection);
+    coverage.counts[UNIT_OUTDATED] = currencies.counts[CURRENCY_OUTDATED];
+    coverage.examples[UNIT_OUTDATED] = currencies.examples[CURRENCY_OUTDATED];
     cJSON_ReplaceItemInObject(json, "units", json_of_integer(selection.count));
     put(json, "source_root", cell_text(layout->roots.source));
     reply_say(query->reply, BLOCK_TEXT, "%s\nsource root: %s\ndatabase: %s",
@@ -102,10 +116,12 @@ static void add_state(struct query *query, const struct watched *watched, cJSON 
     if (git_problem)
         reply_say(query->reply, BLOCK_TEXT, "builds get no commit: %s", git_problem);
     add_statuses(query, &coverage, json);
+    add_currencies(&currencies, json);
     add_rejected(query, &selection, cJSON_GetObjectItemCaseSensitive(json, "rejected"));
     put(json, "build_files_error", cell_text(layout->problem));
     if (watched->scan.total || watched->failure || coverage_explain_empty(query, &selection))
         return;
+    coverage_note_mixed_times(query, &selection);
     coverage_add_warnings(query, &selection, &coverage);
 }
 

@@ -19,6 +19,21 @@ const char *build_tree_target(const char *path, struct arena *arena)
     return arena_copy(arena, start, (size_t)(end - start));
 }
 
+const char *build_tree_target_in_makefiles(const char *folder, struct arena *arena)
+{
+    static const char mark[] = "dependencies management for ";
+    struct buffer text = {0};
+    struct error missing;
+    const char *name = file_read(path_join(arena, folder, "compiler_depend.ts"), 0, &text, &missing)
+                           ? strstr(buffer_text(&text), mark)
+                           : NULL;
+    const char *end = name ? strstr(name, ".\n") : NULL;
+    const char *target =
+        end ? arena_copy(arena, name + strlen(mark), (size_t)(end - name) - strlen(mark)) : NULL;
+    free(text.items);
+    return target;
+}
+
 bool build_tree_is_probe(const char *path)
 {
     /* All that CMake builds for the project itself is in CMakeFiles/TARGET.dir. */

@@ -15,6 +15,8 @@ extern const char *const build_tree_object_extensions[];
 
 /* The target whose folder holds the file, or NULL. */
 const char *build_tree_target(const char *path, struct arena *arena);
+/* The target that CMake's Makefiles keep in `folder`, whatever that is called; or NULL. */
+const char *build_tree_target_in_makefiles(const char *folder, struct arena *arena);
 bool build_tree_is_probe(const char *path);
 bool build_tree_is_object(const char *path);
 /* Equal for a trace and its object, which differ only in their last extension. */

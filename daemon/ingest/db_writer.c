@@ -155,8 +155,11 @@ static void put_build_sums(struct db_writer *writer, const struct units *units)
 void db_writer_put_state(struct db_writer *writer, struct units *units)
 {
     assert(!writer->ended.id);
-    for (size_t i = 0; i < units->count; i++)
+    units->files->layout.untraced = 0;
+    for (size_t i = 0; i < units->count; i++) {
         put_unit(writer, units->items[i]);
+        units->files->layout.untraced += compile_is_untraced(&units->items[i]->counted);
+    }
     totals_store(&writer->totals);
     put_build_sums(writer, units);
     store_put_layout(writer->store, &units->files->layout);

@@ -71,6 +71,8 @@ void file_event_mark(const struct file_event *event, struct step_facts *facts, s
     const struct unit *unit = NULL;
     struct units *units = facts->units;
     units->has_device_traces |= event->path && side_trace_is_of_device(event->path);
+    if (event->path)
+        build_files_note_file(units->files, event->path);
     switch (event->kind) {
     case FILE_EVENT_TRACE_CLOSED: /* Two writes within one tick of the clock can leave the same signature. */
         trace_batch_add(batch, event->path, 0);
@@ -80,7 +82,7 @@ void file_event_mark(const struct file_event *event, struct step_facts *facts, s
         trace_batch_add(batch, event->path, unit ? unit->stored.signature : 0);
         break;
     case FILE_EVENT_OBJECT:
-        units->files->layout.objects = true;
+        units->files->layout.objects = units->files->has_new_objects = true;
         units_note_output(units, event->path);
         break;
     case FILE_EVENT_DEPFILE:

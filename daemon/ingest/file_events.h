@@ -32,5 +32,5 @@ struct file_events {
 struct watch_listener file_events_listener(struct file_events *events);
 /* Empties the queue, which stays usable. */
 void file_events_release(struct file_events *events);
-/* Marks what the event calls for: a file to read, or units to check. It does no I/O. */
+/* Marks what the event calls for: a file to read, or units to check. */
 void file_event_mark(const struct file_event *event, struct step_facts *facts, struct trace_batch *batch);

@@ -6,6 +6,7 @@
 #include "ingest/commit/identify.h"
 #include "ingest/file_events.h"
 #include "ingest/includes/header_repair.h"
+#include "ingest/log_import.h"
 #include "ingest/ninja_history.h"
 #include "ingest/project/generators.h"
 #include "ingest/record_import.h"
@@ -22,6 +23,7 @@
 enum { COMMIT_DELAY_US = 3000000, WAKE_MS = 1000 };
 /* No event tells of a record, so during a run they are looked for this often. */
 enum { RUN_WAKE_MS = 100 };
+enum { TOOL_SEARCH_PAUSE_US = 300000 };
 
 /* The parts, in the order in which a file passes through them. Only this file sees them all. */
 struct ingest {
@@ -46,6 +48,7 @@ struct ingest {
     bool has_new_steps;           /* A build or a run of ninja has ended since the steps were stored. */
     int64_t uncommitted_since_us; /* On the steady clock; 0 when all is committed. */
     bool has_records;             /* The open run has left some. */
+    int64_t tool_sought_us;       /* On the steady clock. */
     int64_t generation;
 };
 
@@ -72,6 +75,7 @@ static bool load(struct ingest *ingest, const char *directory, struct error *err
     store_begin(store);
     files->layout = store_layout(store, &files->arena);
     files->layout.roots.build = arena_string(&files->arena, directory);
+    files->top.folder = "";
     units_load(units);
     ingest->identifier.has_new_builds = db_writer_load(&ingest->writer, units);
     usage_load(&ingest->usage);
@@ -126,7 +130,8 @@ static void refresh_build_files(struct ingest *ingest, enum tool_state tool)
         project_roots_update(&ingest->units);
     }
     build_files_refresh_deps(files);
-    if (tool != TOOL_WORKING)
+    /* Without traces, only the log tells of a compile. */
+    if (tool != TOOL_WORKING || (!files->commands.with_flag && !ingest->life.runs))
         build_files_refresh_log(files);
 }
 
@@ -134,9 +139,11 @@ static void update_state(struct ingest *ingest, enum tool_state tool)
 {
     assert(ingest->uncommitted_since_us);
     refresh_build_files(ingest, tool);
+    if (!ingest->life.runs)
+        log_import(&ingest->facts, &ingest->writer);
     unit_status_update(&ingest->facts);
     usage_attach(&ingest->usage);
-    if (ingest->units.has_new_sources && !ingest->files.commands.entries.count)
+    if (ingest->units.has_new_sources && !ingest->files.top.listed_us)
         project_roots_update(&ingest->units);
     header_repair_run(&ingest->units, &ingest->writer.totals, ingest->facts.awaits_inputs);
     db_writer_put_state(&ingest->writer, &ingest->units);
@@ -187,7 +194,7 @@ static bool apply(struct ingest *ingest, enum build_event_kind kind, pid_t tool)
                                                 .now_us = clock_steady_us(),
                                                 .work = db_writer_work(&ingest->writer),
                                                 .tool = tool,
-                                                .uses_ninja = ingest->files.deps.version != 0});
+                                                .uses_ninja = ingest->files.top.deps.version != 0});
 }
 
 /* If the event ends the open build, this stores and commits the state that the build leaves. */
@@ -202,11 +209,17 @@ static bool notify(struct ingest *ingest, enum build_event_kind kind, pid_t tool
     return commit(ingest, err);
 }
 
-static pid_t find_tool(const struct ingest *ingest)
+/* A tool that only waits, as `make serve` does, has done its build once another one starts. */
+static pid_t find_tool(struct ingest *ingest)
 {
-    const pid_t known = ingest->life.tool;
-    return known && process_is_running(known) ? known
-                                              : process_find_build_tool(ingest->files.layout.roots.build);
+    const pid_t known = ingest->life.tool && process_is_running(ingest->life.tool) ? ingest->life.tool : 0;
+    if (known && clock_steady_us() - ingest->tool_sought_us < TOOL_SEARCH_PAUSE_US)
+        return known;
+    ingest->tool_sought_us = clock_steady_us();
+    const pid_t found = process_find_build_tool(ingest->files.layout.roots.build, known);
+    if (known && found != known)
+        apply(ingest, BUILD_EVENT_TOOL_EXITED, 0);
+    return found;
 }
 
 static struct importer importer_of(struct ingest *ingest)
@@ -250,6 +263,10 @@ static bool read_changes(struct ingest *ingest, enum ingest_need need, struct er
         ingest->generation++;
         apply(ingest, BUILD_EVENT_FILES_CHANGED, 0);
         ok = !has_steps || import_steps(ingest, records, need, err);
+        if (ok && !has_steps && ingest->files.has_new_objects && ingest->life.tool_state == TOOL_ABSENT &&
+            !ingest->files.commands.with_flag && !ingest->life.runs)
+            apply(ingest, BUILD_EVENT_TOOL_SEEN, find_tool(ingest));
+        ingest->files.has_new_objects = false;
         if (ok)
             begin_change(ingest);
     }
@@ -287,7 +304,7 @@ static bool handle_log_closed(struct ingest *ingest, struct error *err)
 /* Another log is that of a build within the build. */
 static bool closes_own_log(const struct ingest *ingest, const struct file_event *event)
 {
-    const char *log = ingest->files.log_path ? ingest->files.log_path : NINJA_LOG;
+    const char *log = ingest->files.top.log_path ? ingest->files.top.log_path : NINJA_LOG;
     return event->kind == FILE_EVENT_LOG_CLOSED && text_same(event->path, log);
 }
 
@@ -489,6 +506,11 @@ bool ingest_reload(struct ingest *ingest, struct error *err)
         .life = {.runs = old.life.runs, .tool = old.life.tool, .tool_state = old.life.tool_state}};
     const bool ok = load(ingest, old.files.layout.roots.build, err);
     old.ninja_history.paths = (struct strings){0};
+    struct arena arena = {0};
+    for (size_t i = 0; i < old.files.inner.count; i++)
+        build_files_note_file(&ingest->files, path_join(&arena, old.files.inner.items[i].folder, NINJA_LOG));
+    ingest->units.has_device_traces = old.units.has_device_traces;
+    arena_release(&arena);
     unload(&old);
     return ok;
 }

@@ -49,7 +49,7 @@ static void finish(const struct importer *importer, struct record_files *files, 
     if (!command->source)
         return;
     record_files_add_note(files, unit->stored.problem);
-    if (!unit->command || !importer->facts->units->files->commands.is_generated)
+    if (!unit->command || !unit->command->is_generated)
         store_put_command(importer->writer->store, unit->stored.id,
                           &(struct stored_command){command->directory, command->source, command->arguments});
 }

@@ -4,6 +4,7 @@
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "ingest/step/outputs.h"
+#include "ingest/step/place.h"
 #include "ingest/step/side_traces.h"
 #include "model/join.h"
 
@@ -69,7 +70,7 @@ static struct unit *note_content(struct units *units, const struct trace_file *f
 static struct place place_of(struct units *units, struct claim claim, struct trace_file *file)
 {
     return claim.step ? (struct place){claim.step->record->directory, file->parsed.is_windows}
-                      : step_facts_place(units, claim.unit, &file->parsed, &file->arena);
+                      : place_of_trace(units, claim.unit, &file->parsed, &file->arena);
 }
 
 /* Returns false if this trace is already stored for the unit. That compile then becomes its latest again. */

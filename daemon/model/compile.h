@@ -77,6 +77,12 @@ static inline bool compile_is_failed_link(const struct compile *compile)
     return compile->kind == COMPILE_LINK && compile->role == ROLE_DOUBTFUL;
 }
 
+/* False for a link, which needs no trace to be whole, and for a zeroed compile. */
+static inline bool compile_is_untraced(const struct compile *compile)
+{
+    return compile->id && !compile->traces && compile->kind != COMPILE_LINK;
+}
+
 enum trace_content {
     CONTENT_NONE,
     CONTENT_COMPILE,

@@ -11,5 +11,7 @@ void phases_add(int64_t phases_us[PHASE_COUNT], const struct compile *compile)
         phases_us[phase] += part_us;
         left_us -= part_us;
     }
-    phases_us[compile->kind == COMPILE_LINK ? PHASE_LINK : PHASE_OTHER] += left_us;
+    phases_us[compile->kind == COMPILE_LINK ? PHASE_LINK
+              : compile->traces             ? PHASE_OTHER
+                                            : PHASE_UNTRACED] += left_us;
 }

@@ -11,6 +11,7 @@ enum phase {
     PHASE_MACHINE,
     PHASE_OTHER,
     PHASE_LINK,
+    PHASE_UNTRACED, /* All of a compile that left no trace. */
     PHASE_COUNT
 };
 

@@ -22,8 +22,10 @@ bool process_stream(const char *const *argv, struct environment environment, str
 bool process_capture(const char *const *argv, struct environment environment, struct buffer *output,
                      struct error *err);
 
-/* The oldest ninja, samu or make that works in `build_directory` or below it, else the oldest make that works
- * in one of the two directories above it, as a plain Makefile's does; 0 for none. */
-pid_t process_find_build_tool(const char *build_directory);
+/* The ninja, samu or make that works in `build_directory` or below it, else the make that works in one of the
+ * two directories above it, as a plain Makefile's does; 0 for none. Of several it is `known`, unless that
+ * only waits for a job that is no compile, such as a server; else the newest that no other of them has
+ * started. */
+pid_t process_find_build_tool(const char *build_directory, pid_t known);
 /* False once it has begun to exit, even if nobody has reaped it. */
 bool process_is_running(pid_t pid);

@@ -7,20 +7,28 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
-    FLAGS_FIELD = 9, /* Of /proc/PID/stat, as proc(5) numbers them. */
+    PARENT_FIELD = 4, /* Of /proc/PID/stat, as proc(5) numbers them. */
+    FLAGS_FIELD = 9,
     START_TIME_FIELD = 22,
     EXITING_FLAG = 4,
     PROC_PATH_BYTES = 64,
 };
 
+/* A tool whose newest job is this old may be waiting. After the longer time, it is not even followed. */
+enum { WAITING_MS = 500, LONG_WAITING_MS = 10000, DEEPEST_DESCENDANT = 64 };
+
+enum claim { CLAIM_NONE, CLAIM_FROM_ABOVE, CLAIM_FROM_INSIDE };
+
 struct process {
-    pid_t pid;
-    char line[1024];
-    const char *name;
-    uint64_t start_ticks;
+    pid_t pid, parent;
+    char name[16];
+    int64_t start_ticks;
+    enum claim claim;
+    pid_t tool; /* The outermost build tool at or above it, or 0. */
 };
 
 /* `fields` begins with the space before the third. */
@@ -40,16 +48,18 @@ static bool read_process(pid_t pid, struct process *process)
     if (fd < 0)
         return false;
     *process = (struct process){.pid = pid};
-    const bool was_read = read(fd, process->line, sizeof process->line - 1) > 0;
+    char line[1024] = "";
+    const bool was_read = read(fd, line, sizeof line - 1) > 0;
     (void)close(fd);
-    const char *name_start = strchr(process->line, '(');
-    char *name_end = strrchr(process->line, ')');
+    const char *name_start = strchr(line, '(');
+    char *name_end = strrchr(line, ')');
     if (!was_read || !name_start || !name_end)
         return false;
     *name_end = '\0';
     const char *fields = name_end + 1;
-    process->name = name_start + 1;
-    process->start_ticks = number_in(fields, START_TIME_FIELD);
+    (void)snprintf(process->name, sizeof process->name, "%s", name_start + 1);
+    process->parent = (pid_t)number_in(fields, PARENT_FIELD);
+    process->start_ticks = (int64_t)number_in(fields, START_TIME_FIELD);
     return !text_starts(fields, " Z") && !(number_in(fields, FLAGS_FIELD) & EXITING_FLAG);
 }
 
@@ -58,8 +68,6 @@ bool process_is_running(pid_t pid)
     struct process process;
     return read_process(pid, &process);
 }
-
-enum claim { CLAIM_NONE, CLAIM_FROM_ABOVE, CLAIM_FROM_INSIDE };
 
 static enum claim claim_of(const struct process *process, const char *build_directory)
 {
@@ -79,26 +87,93 @@ static enum claim claim_of(const struct process *process, const char *build_dire
     return way_down && strchr(way_down, '/') == strrchr(way_down, '/') ? CLAIM_FROM_ABOVE : CLAIM_NONE;
 }
 
-pid_t process_find_build_tool(const char *build_directory)
+struct processes {
+    struct process *items;
+    size_t count, capacity;
+};
+
+static int compare_pids(const void *a, const void *b)
 {
+    return compare_i64(((const struct process *)a)->pid, ((const struct process *)b)->pid);
+}
+
+static struct process *find_process(const struct processes *all, pid_t pid)
+{
+    return all->count ? bsearch(&(struct process){.pid = pid}, all->items, all->count, sizeof *all->items,
+                                compare_pids)
+                      : NULL;
+}
+
+static struct processes list_processes(const char *build_directory)
+{
+    struct processes all = {0};
     DIR *table = opendir("/proc");
-    if (!table)
-        return 0;
-    pid_t best = 0;
-    enum claim best_claim = CLAIM_NONE;
-    uint64_t best_ticks = 0;
-    for (const struct dirent *entry = NULL; (entry = readdir(table));) {
+    for (const struct dirent *entry = NULL; table && (entry = readdir(table));) {
         struct process process;
         const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid <= 0 || !read_process(pid, &process))
-            continue;
-        const enum claim claim = claim_of(&process, build_directory);
-        if (claim > best_claim || (claim == best_claim && process.start_ticks < best_ticks)) {
-            best = pid;
-            best_claim = claim;
-            best_ticks = process.start_ticks;
+        if (pid > 0 && read_process(pid, &process)) {
+            process.claim = claim_of(&process, build_directory);
+            VECTOR_PUSH(&all, process);
         }
     }
-    (void)closedir(table);
-    return best;
+    if (table)
+        (void)closedir(table);
+    VECTOR_SORT(&all, compare_pids);
+    return all;
+}
+
+static void find_outermost_tools(struct processes *all, enum claim claim)
+{
+    for (struct process *process = all->items; process < VECTOR_END(all); process++) {
+        const struct process *above = process;
+        for (int depth = 0; above && depth < DEEPEST_DESCENDANT;
+             depth++, above = find_process(all, above->parent))
+            process->tool = above->claim == claim ? above->pid : process->tool;
+    }
+}
+
+static bool is_compiler_or_linker(const char *name)
+{
+    static const char *const parts[] = {"clang", "cc", "++", "ld", "lto"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strstr(name, parts[i]))
+            return true;
+    return false;
+}
+
+/* For how long the tool has started no job; 0 while it compiles, or has no job at all. */
+static int64_t waited_ms(const struct processes *all, const struct process *tool)
+{
+    struct timespec now = {0};
+    int64_t newest_ticks = 0;
+    for (const struct process *process = all->items; process < VECTOR_END(all); process++) {
+        const struct process *parent =
+            process->tool == tool->pid && process != tool ? find_process(all, process->parent) : NULL;
+        if (parent && is_compiler_or_linker(process->name))
+            return 0;
+        if (parent && parent->claim != CLAIM_NONE)
+            newest_ticks = max_i64(newest_ticks, process->start_ticks);
+    }
+    if (!newest_ticks || clock_gettime(CLOCK_BOOTTIME, &now) != 0)
+        return 0;
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000 - newest_ticks * 1000 / max_i64(sysconf(_SC_CLK_TCK), 1);
+}
+
+pid_t process_find_build_tool(const char *build_directory, pid_t known)
+{
+    struct processes all = list_processes(build_directory);
+    enum claim claim = CLAIM_NONE;
+    for (size_t i = 0; i < all.count; i++)
+        claim = all.items[i].claim > claim ? all.items[i].claim : claim;
+    if (claim != CLAIM_NONE)
+        find_outermost_tools(&all, claim);
+    const struct process *best = find_process(&all, known);
+    const bool keeps_known = best && (best->tool != known || waited_ms(&all, best) < WAITING_MS);
+    for (const struct process *tool = all.items; !keeps_known && tool < VECTOR_END(&all); tool++)
+        if (tool->tool == tool->pid && (!best || tool->start_ticks > best->start_ticks) &&
+            waited_ms(&all, tool) < LONG_WAITING_MS)
+            best = tool;
+    const pid_t pid = best ? best->pid : 0;
+    free(all.items);
+    return pid;
 }

@@ -135,6 +135,11 @@ void store_put_unit(struct store *store, const struct stored_unit *unit)
                    as_integer(unit->step_ended_us), as_integer(unit->made_ns)));
 }
 
+bool store_has_unit(struct store *store, const char *trace)
+{
+    return sql_integer(store, SQL_UNIT_BY_TRACE, NO_SPAN_KIND, VALUES(as_text(trace))) != 0;
+}
+
 static enum unit_status read_unit_status(struct cursor *row)
 {
     return (enum unit_status)min_i64(cursor_id(row), UNIT_NONE);

@@ -61,6 +61,7 @@ struct stored_unit {
 typedef void (*unit_visitor)(void *context, const struct stored_unit *unit);
 
 void store_put_unit(struct store *store, const struct stored_unit *unit);
+bool store_has_unit(struct store *store, const char *trace);
 void store_visit_units(struct store *store, unit_visitor visit, void *context);
 /* From `build` on. */
 void store_set_unit_status(struct store *store, int64_t unit, int64_t build, enum unit_status status,

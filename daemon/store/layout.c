@@ -6,7 +6,7 @@ struct field {
     int64_t *integer;
 };
 
-enum { FIELD_COUNT = 13 };
+enum { FIELD_COUNT = 15 };
 
 struct fields {
     struct field items[FIELD_COUNT];
@@ -27,6 +27,8 @@ static struct fields fields_of(struct layout *layout)
         {"planned", .integer = &layout->planned},
         {"planned_with_flag", .integer = &layout->planned_with_flag},
         {"planned_with_bare_flag", .integer = &layout->planned_with_bare_flag},
+        {"untraced", .integer = &layout->untraced},
+        {"inner_trees", .text = &layout->inner_trees},
         {"objects", .integer = &layout->objects},
     }};
 }

@@ -8,6 +8,7 @@ struct layout {
     struct roots roots;
     const char *build_prefix; /* roots_build_prefix(), kept for the SQL views. */
     const char *chosen_root;  /* From --source-root, else NULL. */
+    const char *inner_trees;  /* The folders that have compile commands of their own, a line each; or NULL. */
 
     /* These explain an answer that is empty or partial. */
     const char *compiler, *launcher; /* NULL where not known. */
@@ -15,6 +16,7 @@ struct layout {
     int64_t planned;           /* Units in the compile database. */
     int64_t planned_with_flag; /* Those of them that have -ftime-trace. */
     int64_t planned_with_bare_flag; /* Those with no `=PATH`, which ccache refuses. */
+    int64_t untraced;               /* Units of the current state whose compile has no trace. */
     int64_t objects;                /* Whether any object file has been seen. */
 };
 

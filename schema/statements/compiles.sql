@@ -16,6 +16,8 @@ SELECT {kind} FROM _spans WHERE compile = ?;
 
 -- name: put_unit
 INSERT OR REPLACE INTO _unit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+-- name: unit_by_trace
+SELECT id FROM _unit WHERE trace = ?;
 -- name: units
 SELECT u.*, coalesce(s.standing, ?), coalesce(s.compile, 0), c.*
 FROM _unit u LEFT JOIN _state s ON s.end_build = 2147483647 AND s.unit = u.id LEFT JOIN _compile c ON c.id = u.compile;

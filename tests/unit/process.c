@@ -90,17 +90,18 @@ START_TEST(build_tool_is_found_by_where_it_works)
     start("make", ".");
     start("ninja", "a/b");
     ck_assert(process_is_running(start("odd) Z (name", build)));
-    ck_assert_int_eq(process_find_build_tool(build), 0);
+    ck_assert_int_eq(process_find_build_tool(build, 0), 0);
     const pid_t above = start("make", "a");
-    ck_assert_int_eq(process_find_build_tool(build), above);
+    ck_assert_int_eq(process_find_build_tool(build, 0), above);
     const pid_t oldest = start("ninja", "a/b/build/sub");
+    ck_assert_int_eq(process_find_build_tool(build, 0), oldest);
     const pid_t younger = start("make", build);
-    ck_assert_int_eq(process_find_build_tool(build), oldest);
+    ck_assert_int_eq(process_find_build_tool(build, oldest), oldest);
 
     siginfo_t unreaped;
     ck_assert(kill(oldest, SIGKILL) == 0 && waitid(P_PID, oldest, &unreaped, WEXITED | WNOWAIT) == 0);
     ck_assert(!process_is_running(oldest));
-    ck_assert_int_eq(process_find_build_tool(build), younger);
+    ck_assert_int_eq(process_find_build_tool(build, oldest), younger);
 }
 END_TEST
 

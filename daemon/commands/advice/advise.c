@@ -177,7 +177,8 @@ static void note_unread_files(struct reply *reply)
 
 bool advise_reply(struct query *query, struct selection *selection, struct row_options rows)
 {
-    if (coverage_explain_empty(query, selection))
+    if (coverage_explain_empty(query, selection) ||
+        (coverage_has_no_spans(query, selection) && coverage_explain_no_spans(query, selection)))
         return true;
     selection_load(query, selection);
     /* The caller's selection may serve other answers. */

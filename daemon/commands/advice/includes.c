@@ -81,7 +81,7 @@ bool query_includes(struct query *query)
     struct include_loader includes;
     if (!selection_make(query, selection_options_of(query->request), &selection))
         return false;
-    if (coverage_explain_empty(query, &selection))
+    if (coverage_explain_empty(query, &selection) || coverage_explain_no_spans(query, &selection))
         return true;
     selection_keep_latest(&selection);
     include_loader_open(&includes, selection.database, &selection.units, GRAPH_COSTS, query->arena);

@@ -3,9 +3,11 @@
 #include "buildtally/file.h"
 #include "commands/advice/dependencies.h"
 #include "formats/build_tree.h"
+#include "formats/command/call_outputs.h"
 #include "formats/command/replay.h"
 #include "formats/command/response_file.h"
 #include "ingest/project/compile_commands.h"
+#include "store/commands.h"
 
 /* What the stored dependencies say of a unit. */
 enum reach { REACH_UNKNOWN, REACH_NONE, REACH_EDITED };
@@ -14,8 +16,9 @@ struct search {
     const struct trial *trial;
     const struct roots *roots;
     struct arena *arena;
-    struct map sampled_by_trace; /* Positions in the trial's units. */
-    struct map reach_by_trace;
+    struct map sampled_by_key; /* Positions in the trial's units. */
+    struct map reach_by_key;
+    struct map seen; /* A unit may have both a recorded command and a listed one. */
     struct trial_commands found;
     bool lacks_response_file;
 };
@@ -83,22 +86,48 @@ static struct trial_command keep_command(struct search *search, const struct com
     return kept;
 }
 
-static struct digest trace_key(const struct search *search, const struct compile_command *command)
+/* Sources that are compiled and linked at once share their output. */
+static struct digest output_key(const char *output, const char *source)
+{
+    return digest_of(output, strlen(output),
+                     build_tree_is_object(output) || !source ? 0 : digest_text(path_base(source)).low);
+}
+
+/* History of format 1 knows only a unit's trace. */
+static struct digest entry_key(const struct state_entry *entry)
+{
+    return entry->output ? output_key(entry->output, entry->source) : digest_text(entry->trace);
+}
+
+static const char *located(const struct search *search, const struct compile_command *command,
+                           const char *file, struct arena *arena)
+{
+    const char *path = path_resolve(arena, path_join(arena, command->directory, file));
+    const char *inside = path_below(search->roots->origin, path);
+    return inside ? inside : path;
+}
+
+static struct digest command_key(const struct search *search, const struct compile_command *command)
 {
     struct arena scratch = {0};
-    const char *path = path_resolve(&scratch, path_join(&scratch, command->directory, command->trace));
-    const struct digest key = digest_optional_text(path_below(search->roots->origin, path));
+    const struct digest by_trace = digest_text(located(search, command, command->trace, &scratch));
+    const struct digest by_output =
+        output_key(located(search, command, command->output, &scratch), command->source);
     arena_release(&scratch);
-    return key;
+    return map_get(&search->sampled_by_key, by_trace) || map_get(&search->reach_by_key, by_trace) ? by_trace
+                                                                                                  : by_output;
 }
 
 static void take_command(void *context, const struct compile_command *command)
 {
     struct search *search = context;
     struct trial_commands *found = &search->found;
-    const struct digest key = trace_key(search, command);
-    const uint32_t position = index_get(&search->sampled_by_trace, key);
-    const enum reach reach = map_get(&search->reach_by_trace, key);
+    const struct digest key = command_key(search, command);
+    if (map_get(&search->seen, key))
+        return;
+    map_put(&search->seen, key, 1);
+    const uint32_t position = index_get(&search->sampled_by_key, key);
+    const enum reach reach = map_get(&search->reach_by_key, key);
     found->has_importers |=
         mentions(&command->arguments, ANY_OF("-fmodule-file", "-fprebuilt-module-path", ".modmap"));
     if (makes_pch(command))
@@ -123,26 +152,53 @@ static size_t find_reach(struct search *search)
     size_t reached = 0;
     for (size_t i = 0; i < all.count; i++)
         if (all.items[i].compile.inputs)
-            map_put(&search->reach_by_trace, digest_text(all.items[i].trace), REACH_NONE);
+            map_put(&search->reach_by_key, entry_key(&all.items[i]), REACH_NONE);
     for (size_t i = 0; i < trial->edits.count; i++) {
         const struct state_entries users =
             dependencies_users(store, &all, trial->edits.items[i].include.file, search->arena);
         for (size_t j = 0; j < users.count; j++) {
-            const struct digest key = digest_text(users.items[j].trace);
-            reached += map_get(&search->reach_by_trace, key) != REACH_EDITED;
-            map_put(&search->reach_by_trace, key, REACH_EDITED);
+            const struct digest key = entry_key(&users.items[j]);
+            reached += map_get(&search->reach_by_key, key) != REACH_EDITED;
+            map_put(&search->reach_by_key, key, REACH_EDITED);
         }
     }
     return reached;
 }
 
+static void take_recorded(void *context, const struct stored_command *stored)
+{
+    struct arena arena = {0};
+    struct compile_command command;
+    if (call_outputs_compile(stored->directory, stored->source, stored->arguments, &command, &arena))
+        take_command(context, &command);
+    arena_release(&arena);
+}
+
+/* A tree that has no list is no failure if another tree or a record has given commands. */
+static bool visit_trees(struct search *search, bool asks_ninja, struct error *err)
+{
+    const char *inner = search->trial->selection->database->layout.inner_trees;
+    char *rest = arena_string(search->arena, inner ? inner : "");
+    int64_t written_us = 0;
+    bool ok = true;
+    for (const char *folder = ""; folder && (ok || err->code == ERROR_MISSING);
+         folder = text_next_line(&rest))
+        ok = (asks_ninja ? compile_commands_visit_ninja : compile_commands_visit)(
+            *folder ? path_join(search->arena, search->roots->build, folder) : search->roots->build,
+            search->trial->environment, take_command, search, &written_us, err);
+    if (!ok && (err->code != ERROR_MISSING || !search->seen.count))
+        return false;
+    *err = (struct error){0};
+    return true;
+}
+
 static bool read_commands(struct search *search, bool asks_ninja, struct error *err)
 {
-    int64_t written_us = 0;
+    map_clear(&search->seen);
     search->found = (struct trial_commands){
         .sampled = arena_alloc(search->arena, search->trial->units.count, sizeof *search->found.sampled)};
-    const bool ok = (asks_ninja ? compile_commands_visit_ninja : compile_commands_visit)(
-        search->roots->build, search->trial->environment, take_command, search, &written_us, err);
+    store_visit_commands(search->trial->selection->database->store, take_recorded, search);
+    const bool ok = visit_trees(search, asks_ninja, err);
     arena_adopt(search->arena, search->found.unknown.items);
     arena_adopt(search->arena, search->found.headers.items);
     return ok || error_wrap(err, "trying a line needs the compile commands");
@@ -154,7 +210,7 @@ bool trial_commands_find(const struct trial *trial, struct trial_commands *found
         .trial = trial, .roots = &trial->selection->database->layout.roots, .arena = trial->arena};
     for (size_t i = 0; i < trial->units.count; i++)
         if (trial->units.items[i].is_sampled)
-            index_put(&search.sampled_by_trace, digest_text(trial->units.items[i].entry->trace), i);
+            index_put(&search.sampled_by_key, entry_key(trial->units.items[i].entry), i);
     const size_t reached = find_reach(&search);
     bool ok = read_commands(&search, false, err);
     if (ok && search.lacks_response_file &&
@@ -162,7 +218,8 @@ bool trial_commands_find(const struct trial *trial, struct trial_commands *found
         ok = read_commands(&search, true, err);
     *found = search.found;
     found->unselected_count = reached > trial->units.count ? reached - trial->units.count : 0;
-    map_release(&search.sampled_by_trace);
-    map_release(&search.reach_by_trace);
+    map_release(&search.sampled_by_key);
+    map_release(&search.reach_by_key);
+    map_release(&search.seen);
     return ok;
 }

@@ -32,6 +32,9 @@ static void explain_no_rows(struct query *query, const struct rank_spec *spec)
     }
     reply_say(query->reply, BLOCK_NOTE, "no %s%s took long enough to be traced", noun,
               spec->only_project ? " of the project" : "");
+    if (spec->only_project)
+        reply_say(query->reply, BLOCK_HINT,
+                  "the project is what lies under the source root; --source-root DIR sets it");
     reply_say(query->reply, BLOCK_HINT,
               "clang drops spans under 0.5 ms; -ftime-trace-granularity=50 keeps more");
 }
@@ -40,7 +43,8 @@ void rankings_add_table(struct query *query, struct selection *selection, const 
                         const struct ranking *ranking)
 {
     ranking_table(query, selection, spec, ranking);
-    if (!ranking->rows.count && !coverage_explain_empty(query, selection))
+    if (!coverage_explain_no_spans(query, selection) && !ranking->rows.count &&
+        !coverage_explain_empty(query, selection))
         explain_no_rows(query, spec);
 }
 

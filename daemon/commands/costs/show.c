@@ -151,6 +151,8 @@ static void show_unit(struct query *query, const struct selection *whole, const 
               is_link ? "link" : "compile", unit->target ? ", in the target " : "",
               unit->target ? unit->target : "");
     summary_add_phases(query, &selection);
+    if (!is_link)
+        (void)coverage_explain_no_spans(query, &selection);
     for (uint32_t span_kind = 0; span_kind < RANKED_KIND_COUNT; span_kind++) {
         const struct rank_spec spec = {.span_kind = span_kind, .grouping = GROUP_NONE, .limit = limit};
         ranking_brief(query, &selection, &spec, keys[span_kind], titles[span_kind]);

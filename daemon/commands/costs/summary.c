@@ -18,6 +18,7 @@ const char *const phase_names[PHASE_COUNT] = {
     [PHASE_MACHINE] = "generating machine code",
     [PHASE_OTHER] = "starting up, writing output",
     [PHASE_LINK] = "linking",
+    [PHASE_UNTRACED] = "compiling with no trace",
 };
 
 static void sum_phases(const struct selection *selection, int64_t phases_us[PHASE_COUNT])
@@ -90,6 +91,8 @@ static void add_next_step(struct query *query, struct selection *selection)
         {selection->backend_us,
          "The back end costs most. See for what, with `buildtally functions --by class`"},
         {selection->link_us, "Linking costs most. See which links, with `buildtally links`"},
+        {phases_us[PHASE_UNTRACED], "See the slowest units with `buildtally units`, and what each header "
+                                    "rebuilds with `buildtally impact`"},
     };
     size_t best = 0;
     for (size_t i = 1; i < COUNT_OF(steps); i++)

@@ -7,6 +7,11 @@
 static const char *const grouping_names[] = {
     [UNITS_APART] = NULL, [UNITS_BY_DIRECTORY] = "dir", [UNITS_BY_TARGET] = "target"};
 
+static struct cell cell_if_traced(const struct unit_total *row, int64_t time_us)
+{
+    return row->traced_compiles ? cell_integer(time_us) : cell_null();
+}
+
 /* With all its rows, in no order. */
 static struct table *units_table(struct query *query, const struct selection *selection,
                                  enum unit_grouping grouping, const char *pattern)
@@ -24,6 +29,8 @@ static struct table *units_table(struct query *query, const struct selection *se
         {by ? "units" : NULL, by ? "units" : NULL, COLUMN_COUNT},
         {by ? NULL : "target", NULL, COLUMN_TEXT},
         {by ? NULL : "trace", NULL, COLUMN_PATH},
+        {by ? NULL : "output", NULL, COLUMN_PATH},
+        {"traced", NULL, COLUMN_FLAG},
         {"name", by ? by : "unit", COLUMN_PATH},
     };
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
@@ -33,13 +40,15 @@ static struct table *units_table(struct query *query, const struct selection *se
     for (const struct unit_total *row = rows.items; row < VECTOR_END(&rows); row++) {
         const char *name = row->name ? row->name : UNITS_NO_TARGET;
         if (!pattern || strstr(name, pattern))
-            table_row(table, (struct cell[]){cell_integer(row->total_us),
-                                             cell_percent(row->total_us, selection->total_us),
-                                             cell_integer(row->frontend_us), cell_integer(row->backend_us),
-                                             cell_known(row->wall_us), cell_known(row->cpu_us),
-                                             cell_known(row->peak_bytes), cell_integer(row->compiles),
-                                             cell_integer(row->units), cell_text(row->first->target),
-                                             cell_text(row->first->trace), cell_text(name)});
+            table_row(
+                table,
+                (struct cell[]){cell_integer(row->total_us), cell_percent(row->total_us, selection->total_us),
+                                cell_if_traced(row, row->frontend_us), cell_if_traced(row, row->backend_us),
+                                cell_known(row->wall_us), cell_known(row->cpu_us),
+                                cell_known(row->peak_bytes), cell_integer(row->compiles),
+                                cell_integer(row->units), cell_text(row->first->target),
+                                cell_text(row->first->trace), cell_text(row->first->output),
+                                cell_integer(row->traced_compiles == row->compiles), cell_text(name)});
     }
     return table;
 }
@@ -66,6 +75,7 @@ bool units_reply(struct query *query, struct selection *selection, enum unit_gro
     struct table *table = units_table(query, selection, grouping, pattern);
     if (!table_row_count(table) && !coverage_explain_empty(query, selection) && pattern)
         reply_say(query->reply, BLOCK_NOTE, "no unit has '%s' in its name", pattern);
+    coverage_note_mixed_times(query, selection);
     return listing_finish(
         query, table, rows,
         (struct listing){"total_us", DEFAULT_ROWS, "name", by ? by : "unit", summed, selection->total_us});

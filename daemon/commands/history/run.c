@@ -37,13 +37,22 @@ static bool summarise_build(struct query *query)
     return true;
 }
 
+static bool has_said(const struct reply *reply, const char *text)
+{
+    for (size_t i = 0; i < reply->blocks.count; i++)
+        if (text_same(reply->blocks.items[i].text, text))
+            return true;
+    return false;
+}
+
 static bool end_run(struct query *query)
 {
     if (!ingest_end_run(query->ingest, false, query->err) || !query_with_snapshot(query, summarise_build))
         return false;
     const struct strings notes = ingest_take_notes(query->ingest, query->arena);
     for (size_t i = 0; i < notes.count; i++)
-        reply_say(query->reply, BLOCK_NOTE, "%s", notes.items[i]);
+        if (!has_said(query->reply, notes.items[i]))
+            reply_say(query->reply, BLOCK_NOTE, "%s", notes.items[i]);
     return true;
 }
 

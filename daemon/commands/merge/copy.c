@@ -1,5 +1,7 @@
 /* From one input's numbers to the output's. Only what a build or a state refers to is copied. */
+#include "buildtally/file.h"
 #include "commands/merge/merge.h"
+#include "formats/build_tree.h"
 
 #include "store/file_writes.h"
 #include "store/names.h"
@@ -94,17 +96,42 @@ static void keep_text(struct merge *merge, const char **kept, const char *text)
         *kept = arena_string(merge->arena, text);
 }
 
-/* A unit is known by its trace's path in the build directory, which is the same in every checkout. */
+/* Equal for the names that one output's trace can have: `a.json` beside `a.o`, or `a.o.json`. */
+static struct digest output_key(const char *trace, struct arena *arena)
+{
+    const char *stem =
+        arena_copy(arena, trace, text_ends(trace, ".json") ? path_stem(trace).length : strlen(trace));
+    return build_tree_is_object(stem) && !text_ends(stem, ".pcm") ? build_tree_stem(stem) : digest_text(stem);
+}
+
+/* A unit is known by its trace's path in the build directory, which is the same in every checkout. One
+ * checkout may have had the flag and another not, so the other name counts too, unless the input has both. */
+static uint32_t number_unit(struct merge *merge, struct input *input, const char *trace)
+{
+    uint32_t id = map_get(&merge->units_by_trace, digest_text(trace));
+    if (id)
+        return id;
+    struct arena arena = {0};
+    const uint32_t next = (uint32_t)max_i64((int64_t)merge->units.count, 1);
+    id = map_intern(&merge->units_by_output, output_key(trace, &arena), next);
+    if (id != next && store_has_unit(input->store, merge->units.items[id].trace))
+        id = next;
+    map_put(&merge->units_by_trace, digest_text(trace), id);
+    arena_release(&arena);
+    return id;
+}
+
 uint32_t copy_unit(struct merge *merge, struct input *input, const struct state_entry *entry)
 {
-    const uint32_t id = map_intern(&merge->units_by_trace, digest_text(entry->trace),
-                                   (uint32_t)merge->units_by_trace.count + 1);
+    const uint32_t id = number_unit(merge, input, entry->trace);
     VECTOR_EXTEND(&merge->units, (size_t)id + 1);
     struct stored_unit *unit = &merge->units.items[id];
     unit->id = id;
     if (entry->source)
         unit->source = copy_name(merge, input, SPAN_HEADER, entry->source_id);
-    keep_text(merge, &unit->trace, entry->trace);
+    if (!unit->trace || strcmp(entry->trace, unit->trace) < 0)
+        keep_text(merge, &unit->trace, entry->trace);
+    keep_text(merge, &unit->output, entry->output);
     keep_text(merge, &unit->target, entry->target);
     keep_text(merge, &unit->problem, entry->problem);
     return id;

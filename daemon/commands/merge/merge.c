@@ -125,6 +125,7 @@ static void release(struct merge *merge)
     free(merge->units.items);
     free(merge->state.items);
     map_release(&merge->units_by_trace);
+    map_release(&merge->units_by_output);
     names_release(&merge->names);
     step_names_release(&merge->step_names);
     store_close(merge->store);

@@ -66,7 +66,7 @@ struct merge {
     struct names names;
     struct step_names step_names;
     VECTOR(struct stored_unit) units; /* By id. */
-    struct map units_by_trace;
+    struct map units_by_trace, units_by_output;
     struct unit_states state;
     struct buffer packed[SPAN_KIND_COUNT];
     int64_t compiles;

@@ -1,5 +1,6 @@
 /* The flame graph in the formats of other viewers. */
 #include "buildtally/format.h"
+#include "commands/coverage.h"
 #include "commands/listing.h"
 #include "commands/views/export.h"
 #include "commands/views/flame.h"
@@ -115,6 +116,8 @@ static bool export_flame(struct query *query, void (*write)(FILE *, const struct
 {
     struct selection selection;
     FILE *output = output_open(query, selection_options_of(query->request), &selection);
+    if (output)
+        (void)coverage_explain_no_spans(query, &selection);
     if (!output)
         return false;
     struct graph graph = {.flame.is_bottom_up = query_option(query, OPTION_BOTTOM_UP) != NULL,

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "buildtally/format.h"
 #include "commands/advice/timeline.h"
+#include "commands/coverage.h"
 #include "commands/listing.h"
 #include "commands/views/export.h"
 #include "commands/views/frame_names.h"
@@ -177,6 +178,8 @@ bool export_perfetto(struct query *query)
 {
     struct selection selection;
     FILE *output = output_open(query, selection_options_of(query->request), &selection);
+    if (output)
+        (void)coverage_explain_no_spans(query, &selection);
     if (!output)
         return false;
     const struct schedule schedule = timeline_schedule(&selection, query->arena);

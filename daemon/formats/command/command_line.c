@@ -42,11 +42,22 @@ static const char *after(const char *word, const char *prefix)
 
 /* These return how many words to leave out of the flags. `next` is NULL after the last word. */
 
+/* Our plugin does for GCC what -ftime-trace does. */
+static size_t read_plugin_option(struct reading *reading, const char *option)
+{
+    const char *argument = after(option, "-fplugin-arg-buildtally-");
+    const bool loads_plugin = text_starts(option, "-fplugin=") && text_ends(option, "buildtally.so");
+    reading->command->has_time_trace |= loads_plugin;
+    if (argument && after(argument, "trace="))
+        reading->trace_option = after(argument, "trace=");
+    return argument || loads_plugin;
+}
+
 static size_t read_trace_option(struct reading *reading, const char *option)
 {
     const char *rest = after(option, "-ftime-trace");
     if (!rest)
-        return 0;
+        return read_plugin_option(reading, option);
     reading->command->has_time_trace |= !*rest || *rest == '=';
     if (*rest == '=' && rest[1])
         reading->trace_option = as_path(reading, rest + 1);
@@ -187,6 +198,9 @@ bool command_line_interpret(struct compile_command *command, bool is_windows, st
     reading.source_base = path_base(command->source);
     command->flags = read_words(&reading, &command->arguments);
     read_response_files(&reading);
+    /* ccache passes over a module interface in any case. */
+    command->has_bare_flag &=
+        !text_ends_any(command->source, ANY_OF(".cppm", ".ixx", ".ccm", ".cxxm", ".c++m"));
 
     if (reading.stops_at_object && (!command->output || text_ends(command->output, "/")))
         command->output =

@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "buildtally/file.h"
 #include "formats/build_tree.h"
-#include "formats/ninja/ninja_manifest.h"
 #include "ingest/project/source_root.h"
 
 /* The arena only grows, so a text is copied only when it changes. */
@@ -15,33 +14,82 @@ void build_files_set_text(struct build_files *files, const char **field, const c
 
 void build_files_note_problem(struct build_files *files, const struct error *err)
 {
-    if (err->code != ERROR_MISSING && !text_same(files->layout.problem, err->message)) {
+    if (err->code && err->code != ERROR_MISSING && !text_same(files->layout.problem, err->message)) {
         log_line("%s", err->message);
         build_files_set_text(files, &files->layout.problem, err->message);
     }
 }
 
-static void find_ninja_records(struct build_files *files)
+/* FetchContent's sub-builds only download. */
+void build_files_note_file(struct build_files *files, const char *path)
+{
+    const char *name = path_base(path);
+    if (name == path || !text_is_any(name, ANY_OF(CMAKE_CACHE, COMPILE_DB, NINJA_LOG)) ||
+        build_tree_is_probe(path) || strstr(path, "-subbuild/"))
+        return;
+    struct arena arena = {0};
+    const char *folder = path_parent(&arena, path);
+    const bool is_known = text_same(build_files_tree_of(files, path)->folder, folder);
+    /* `builddir` may have put a log in a folder of its own. */
+    if (!is_known && compile_commands_signature(path_join(&arena, files->layout.roots.build, folder))) {
+        VECTOR_PUSH(&files->inner, (struct tree_files){.folder = arena_string(&files->arena, folder)});
+        tree_files_locate(VECTOR_END(&files->inner) - 1, files->layout.roots.build);
+    }
+    arena_release(&arena);
+}
+
+const struct tree_files *build_files_tree_of(const struct build_files *files, const char *path)
+{
+    const struct tree_files *best = &files->top;
+    for (const struct tree_files *tree = files->inner.items; path && tree < VECTOR_END(&files->inner); tree++)
+        if (path_below(tree->folder, path) &&
+            (best == &files->top || strlen(tree->folder) > strlen(best->folder)))
+            best = tree;
+    return best;
+}
+
+static int64_t signature_of_commands(const struct build_files *files)
 {
     struct arena arena = {0};
-    const char *builddir = ninja_find_builddir(files->layout.roots.build, &arena);
-    build_files_set_text(files, &files->log_path, ninja_record_path(builddir, NINJA_LOG, &arena));
-    build_files_set_text(files, &files->deps_path, ninja_record_path(builddir, NINJA_DEPS, &arena));
+    const char *directory = files->layout.roots.build;
+    uint64_t sum = (uint64_t)compile_commands_signature(directory);
+    for (size_t i = 0; i < files->inner.count; i++)
+        sum +=
+            (uint64_t)compile_commands_signature(path_join(&arena, directory, files->inner.items[i].folder));
     arena_release(&arena);
+    return (int64_t)sum;
+}
+
+static void read_commands(struct build_files *files)
+{
+    struct compile_commands *commands = &files->commands;
+    const char *directory = files->layout.roots.build;
+    compile_commands_read(commands, directory, files->environment);
+    files->top.folder = "";
+    files->top.listed_us = commands->entries.count ? max_i64(commands->written_us, 1) : 0;
+    tree_files_locate(&files->top, directory);
+    struct buffer listed = {0};
+    for (struct tree_files *tree = files->inner.items; tree < VECTOR_END(&files->inner); tree++) {
+        tree->listed_us = compile_commands_add_tree(commands, directory, tree->folder, files->environment);
+        tree_files_locate(tree, directory);
+        if (tree->listed_us)
+            buffer_format(&listed, "%s\n", tree->folder);
+    }
+    build_files_set_text(files, &files->layout.inner_trees, listed.count ? buffer_text(&listed) : NULL);
+    free(listed.items);
 }
 
 bool build_files_refresh_commands(struct build_files *files)
 {
     struct layout *layout = &files->layout;
     struct compile_commands *commands = &files->commands;
-    const int64_t signature = compile_commands_signature(layout->roots.build);
+    const int64_t signature = signature_of_commands(files);
     if (commands->origin && signature == files->commands_signature)
         return false;
     files->is_reconfigured = signature != files->commands_signature;
     files->commands_signature = signature;
-    compile_commands_read(commands, layout->roots.build, files->environment);
+    read_commands(files);
     ninja_needs_release(&files->needs);
-    find_ninja_records(files);
     build_files_set_text(files, &layout->compiler, commands->compiler);
     build_files_set_text(files, &layout->launcher, commands->launcher);
     build_files_set_text(files, &layout->problem, commands->problem);
@@ -51,36 +99,32 @@ bool build_files_refresh_commands(struct build_files *files)
     return true;
 }
 
+/* The top one comes after the inner ones. */
+static struct tree_files *tree_at(struct build_files *files, size_t position)
+{
+    return position < files->inner.count ? &files->inner.items[position] : &files->top;
+}
+
 bool build_files_refresh_deps(struct build_files *files)
 {
-    struct arena arena = {0};
-    struct error err = {0};
-    const size_t known_bytes = files->deps.bytes.count;
-    const uint32_t generation = files->deps.generation;
-    if (!ninja_deps_update(&files->deps, path_join(&arena, files->layout.roots.build, files->deps_path),
-                           &err))
+    bool has_changed = false;
+    for (size_t i = 0; i <= files->inner.count; i++) {
+        struct error err = {0};
+        has_changed |= tree_files_refresh_deps(tree_at(files, i), files->layout.roots.build, &err);
         build_files_note_problem(files, &err);
-
-    arena_release(&arena);
-    return files->deps.generation != generation || files->deps.bytes.count != known_bytes;
+    }
+    return has_changed;
 }
 
 void build_files_refresh_log(struct build_files *files)
 {
-    struct arena arena = {0};
-    struct stat status = {0};
-    const char *path = path_join(&arena, files->layout.roots.build, files->log_path);
-    const int64_t signature = file_signature(path, &status);
-    if (signature != files->log_signature) {
+    files->log_written_us = 0;
+    for (size_t i = 0; i <= files->inner.count; i++) {
         struct error err = {0};
-        files->log_signature = signature;
-        files->log_written_us = file_mtime_ns(&status) / 1000;
-        files->has_new_log = true;
-        ninja_log_release(&files->log);
-        if (!ninja_log_read(&files->log, path, &err))
-            build_files_note_problem(files, &err);
+        files->has_new_log |= tree_files_refresh_log(tree_at(files, i), files->layout.roots.build, &err);
+        files->log_written_us = max_i64(files->log_written_us, tree_at(files, i)->log_written_us);
+        build_files_note_problem(files, &err);
     }
-    arena_release(&arena);
 }
 
 bool build_files_set_environment(struct build_files *files, struct environment environment)
@@ -117,7 +161,8 @@ void build_files_release(struct build_files *files)
     compile_commands_release(&files->commands);
     ninja_needs_release(&files->needs);
     link_list_release(&files->link_list);
-    ninja_deps_release(&files->deps);
-    ninja_log_release(&files->log);
+    for (size_t i = 0; i <= files->inner.count; i++)
+        tree_files_release(tree_at(files, i));
+    free(files->inner.items);
     arena_release(&files->arena);
 }

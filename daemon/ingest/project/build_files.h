@@ -1,12 +1,11 @@
 /* The build system's own files in one build directory, read again when they change. */
 #pragma once
 
-#include "formats/ninja/ninja_deps.h"
-#include "formats/ninja/ninja_log.h"
 #include "ingest/project/compile_commands.h"
 #include "ingest/project/git.h"
 #include "ingest/project/link_list.h"
 #include "ingest/project/ninja_needs.h"
+#include "ingest/project/tree_files.h"
 #include "store/layout.h"
 
 /* Zero it, then set `layout`. */
@@ -20,12 +19,18 @@ struct build_files {
     int64_t commands_signature;
     struct ninja_needs needs; /* Read when first wanted, as is the next. */
     struct link_list link_list;
-    const char *log_path, *deps_path; /* Relative to the directory, or absolute. `builddir` moves them. */
-    struct ninja_deps deps;
-    struct ninja_log log;
-    int64_t log_signature, log_written_us;
+    struct tree_files top;
+    VECTOR(struct tree_files)
+    inner;                  /* Trees below the directory, such as an external project's or a package's. */
+    int64_t log_written_us; /* Of the newest log. */
+    bool has_new_objects;
     bool is_reconfigured, has_new_log; /* Set here, and cleared by whoever has acted on them. */
 };
+
+/* Takes note of a file in the directory, which may show that its folder is a build tree. */
+void build_files_note_file(struct build_files *files, const char *path);
+/* The innermost tree that holds the path. */
+const struct tree_files *build_files_tree_of(const struct build_files *files, const char *path);
 
 /* Returns true if it read them again, which invalidates every pointer into the old ones. */
 bool build_files_refresh_commands(struct build_files *files);

@@ -145,7 +145,7 @@ static void take_command(void *context, const struct compile_command *command)
                 (struct command_entry){locate(reading, command->trace), locate(reading, command->output),
                                        reading->directory, arena_string(&commands->arena, command->source),
                                        flags, command->has_time_trace, digest_text(flags).low,
-                                       configuration_of(flags), NULL});
+                                       .configuration = configuration_of(flags)});
     commands->with_flag += command->has_time_trace;
     commands->with_bare_flag += command->has_bare_flag;
     const char *report = command->stat_report ? share(reading, locate(reading, command->stat_report)) : NULL;
@@ -172,7 +172,7 @@ static const char *infer_origin(struct compile_commands *commands, const char *d
     return common && path_is_absolute(common) ? common : directory;
 }
 
-static void keep_units_in_origin(struct compile_commands *commands)
+static void keep_units_in_origin(struct compile_commands *commands, bool is_generated)
 {
     size_t kept = 0;
     for (size_t i = 0; i < commands->entries.count; i++) {
@@ -180,6 +180,10 @@ static void keep_units_in_origin(struct compile_commands *commands)
         const char *output = path_below(commands->origin, unit.output);
         unit.output = arena_string(&commands->arena, output ? output : unit.output);
         unit.trace = arena_string(&commands->arena, path_below(commands->origin, unit.trace));
+        unit.is_generated = is_generated;
+        unit.traces_elsewhere = !unit.trace;
+        if (!unit.trace && output)
+            unit.trace = arena_format(&commands->arena, "%.*s.json", (int)path_stem(output).length, output);
         if (unit.trace && !build_tree_is_probe(unit.trace))
             commands->entries.items[kept++] = unit;
     }
@@ -239,6 +243,16 @@ static const char *find_cache_in_rules(const struct compile_commands *commands, 
     return cache;
 }
 
+/* A link with the compiler's name may lead to a cache. */
+static const char *find_cache_behind_link(const struct command_entry *entry, struct environment environment,
+                                          struct arena *arena)
+{
+    const char *name = arena_copy(arena, entry->flags, strcspn(entry->flags, " "));
+    const char *path = strchr(name, '/') ? path_join(arena, entry->directory, name)
+                                         : environment_find_program(environment, name, arena);
+    return path && *path == '/' ? launchers_find_cache(path_base(path_resolve(arena, path))) : NULL;
+}
+
 void compile_commands_read(struct compile_commands *commands, const char *directory,
                            struct environment environment)
 {
@@ -254,20 +268,66 @@ void compile_commands_read(struct compile_commands *commands, const char *direct
     }
     if (!commands->origin || !path_is_absolute(commands->origin))
         commands->origin = infer_origin(commands, arena_string(&commands->arena, directory));
-    commands->is_generated =
-        commands->cmake_source || file_exists(path_join(&reading.scratch, directory, NINJA_MANIFEST));
-    keep_units_in_origin(commands);
+    keep_units_in_origin(commands, commands->cmake_source ||
+                                       file_exists(path_join(&reading.scratch, directory, NINJA_MANIFEST)));
     rename_shared_traces(commands);
     move_stat_reports(commands, directory);
     if (!commands->launcher && commands->cmake_source && commands->with_flag && commands->entries.count)
         commands->launcher = find_cache_in_rules(commands, directory, &reading.scratch);
+    if (!commands->launcher && commands->entries.count)
+        commands->launcher =
+            find_cache_behind_link(&commands->entries.items[0], environment, &reading.scratch);
     free(reading.shared.items);
     map_release(&reading.shared_by_text);
     arena_release(&reading.scratch);
 }
 
+static void add_entries(struct compile_commands *commands, const struct compile_commands *inner,
+                        const char *folder)
+{
+    struct arena *arena = &commands->arena;
+    for (size_t i = 0; i < inner->entries.count; i++) {
+        struct command_entry entry = inner->entries.items[i];
+        entry.trace = path_join(arena, folder, entry.trace);
+        entry.output = path_join(arena, folder, entry.output);
+        entry.shared_trace = entry.shared_trace ? path_join(arena, folder, entry.shared_trace) : NULL;
+        /* So a tree that nobody has built is not missed. */
+        entry.configuration += digest_text(folder).low;
+        VECTOR_PUSH(&commands->entries, entry);
+    }
+    for (size_t i = 0; i < inner->stat_reports.count; i++)
+        VECTOR_PUSH(&commands->stat_reports, inner->stat_reports.items[i]);
+    commands->with_flag += inner->with_flag;
+    commands->with_bare_flag += inner->with_bare_flag;
+    commands->has_shared_traces |= inner->has_shared_traces;
+    commands->compiler = commands->compiler ? commands->compiler : inner->compiler;
+    commands->launcher = commands->launcher ? commands->launcher : inner->launcher;
+}
+
+int64_t compile_commands_add_tree(struct compile_commands *commands, const char *directory,
+                                  const char *folder, struct environment environment)
+{
+    struct compile_commands inner = {0};
+    compile_commands_read(&inner, path_join(&commands->arena, directory, folder), environment);
+    /* Files that name another place are copies, such as those that editors keep. */
+    const bool is_own = text_same(path_below(commands->origin, inner.origin), folder);
+    const int64_t written_us = is_own && inner.entries.count ? max_i64(inner.written_us, 1) : 0;
+    if (is_own && inner.problem && !commands->problem)
+        commands->problem = arena_format(&commands->arena, "in '%s': %s", folder, inner.problem);
+    if (written_us) {
+        add_entries(commands, &inner, folder);
+        VECTOR_PUSH(&commands->inner_arenas, inner.arena);
+        inner.arena = (struct arena){0};
+    }
+    compile_commands_release(&inner);
+    return written_us;
+}
+
 void compile_commands_release(struct compile_commands *commands)
 {
+    for (size_t i = 0; i < commands->inner_arenas.count; i++)
+        arena_release(&commands->inner_arenas.items[i]);
+    free(commands->inner_arenas.items);
     free(commands->entries.items);
     free(commands->stat_reports.items);
     arena_release(&commands->arena);

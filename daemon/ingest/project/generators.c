@@ -18,7 +18,7 @@ struct map generators_input_keys(struct build_files *files, struct resolver *res
     for (size_t i = 0; i < needs->manifest_inputs.count; i++)
         add_key(&files->layout.roots, resolver, needs->manifest_inputs.items[i], &keys, &arena);
     for (size_t i = 0; i < needs->generator_inputs.count; i++)
-        if (ninja_log_find(&files->log, needs->generator_inputs.items[i].output))
+        if (ninja_log_find(&files->top.log, needs->generator_inputs.items[i].output))
             add_key(&files->layout.roots, resolver, needs->generator_inputs.items[i].path, &keys, &arena);
     arena_release(&arena);
     return keys;
@@ -37,7 +37,7 @@ static bool has_edit(struct build_files *files, int64_t after_us, int64_t until_
     ninja_needs_read(needs, roots->build);
     for (size_t i = 0; !is_found && i < needs->generator_inputs.count; i++) {
         const struct generator_input *input = &needs->generator_inputs.items[i];
-        const struct ninja_step *step = ninja_log_find(&files->log, input->output);
+        const struct ninja_step *step = ninja_log_find(&files->top.log, input->output);
         const char *path = path_tidy(&arena, path_join(&arena, roots->build, input->path));
         struct stat status;
         if (!step || path_below(roots->build, path) || strstr(path, "/.git/") ||

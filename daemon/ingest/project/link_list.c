@@ -30,11 +30,19 @@ static const char *decode_rule_name(struct slice encoded, struct arena *arena)
     return name;
 }
 
-/* CMake's rule is such as CXX_EXECUTABLE_LINKER__TARGET_Release. Meson's is cpp_LINKER, and it names the
- * folder of a target's objects after the output. */
+/* CMake's rule is such as CXX_EXECUTABLE_LINKER__TARGET_Release, or CXX_COMPILER__TARGET_unscanned_Release.
+ * Meson's is cpp_LINKER, and it names the folder of a target's objects after the output. */
 static const char *target_of_rule(const char *rule, const char *output, struct arena *arena)
 {
     static const char mark[] = "_LINKER__";
+    static const char compiler_mark[] = "_COMPILER__";
+    const char *compiled = strstr(rule, compiler_mark);
+    const char *scanning = compiled ? strstr(compiled, "_unscanned_") : NULL;
+    scanning = compiled && !scanning ? strstr(compiled, "_scanned_") : scanning;
+    if (scanning && scanning > compiled + strlen(compiler_mark))
+        return decode_rule_name((struct slice){compiled + strlen(compiler_mark),
+                                               (size_t)(scanning - compiled) - strlen(compiler_mark)},
+                                arena);
     const char *name = strstr(rule, mark);
     if (!name)
         return strstr(rule, "_LINKER") ? arena_string(arena, path_base(output)) : NULL;

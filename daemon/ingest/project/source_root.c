@@ -30,6 +30,33 @@ static const char *common_directory(const struct roots *roots, const struct stri
     return common && *path_base(common) ? common : NULL;
 }
 
+static bool holds_headers(const char *directory, const struct strings *headers)
+{
+    for (size_t i = 0; i < headers->count; i++) {
+        const char *rest = path_below(directory, headers->items[i]);
+        if (rest &&
+            (text_starts(rest, "include/") || text_starts(rest, "inc/") || text_starts(rest, "includes/")))
+            return true;
+    }
+    return false;
+}
+
+/* A project's own `include/` stands beside the folder of its sources, or of one above. An installation
+ * prefix, which has a `bin/` and a `share/` too, is no project. */
+static const char *widen_to_headers(const char *root, const struct strings *headers, struct arena *arena)
+{
+    enum { MOST_LEVELS = 2 };
+    const char *above = root;
+    for (int level = 0; level < MOST_LEVELS && !holds_headers(root, headers); level++) {
+        above = path_parent(arena, above);
+        const bool is_prefix =
+            file_exists(path_join(arena, above, "bin")) && file_exists(path_join(arena, above, "share"));
+        if (strrchr(above, '/') > above && !is_prefix && holds_headers(above, headers))
+            return above;
+    }
+    return root;
+}
+
 /* If the checkout moved with its build directory, the relative path between them still holds. */
 static const char *find_checkout(const struct roots *roots, const char *witness, struct arena *arena)
 {
@@ -48,7 +75,9 @@ void source_root_choose(struct roots *roots, const struct root_clues *clues, str
     const char *found =
         witness ? clues->cmake_source : common_directory(roots, &clues->sources, &witness, arena);
     const char *repository = found && file_exists(witness) ? source_root_repository(found, arena) : NULL;
-    found = repository ? repository : found;
+    found = repository                      ? repository
+            : found && !clues->cmake_source ? widen_to_headers(found, &clues->headers, arena)
+                                            : found;
 
     const char *chosen = clues->chosen;
     const bool is_elsewhere =

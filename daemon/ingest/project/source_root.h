@@ -7,6 +7,7 @@ struct root_clues {
     const char *chosen;       /* --source-root, else NULL. */
     const char *cmake_source; /* Else NULL. */
     struct strings sources;   /* Absolute, as the compiler saw them; needed only without `cmake_source`. */
+    struct strings headers;   /* Likewise, those that the units have read. */
 };
 
 /* Sets `source` and `checkout` from the other two roots and the clues. With no clue, `source` stays. */

@@ -11,8 +11,8 @@ static bool may_be_hit(const struct units *units, const struct unit *unit)
         return false;
     if (stored->content == CONTENT_COMPILE)
         return unit_is_stale(units, unit);
-    const bool asks_for_trace =
-        unit->command ? unit->command->has_time_trace : !units->files->commands.entries.count;
+    const bool asks_for_trace = unit->command ? unit->command->has_time_trace
+                                              : !build_files_tree_of(units->files, stored->trace)->listed_us;
     /* An object that is no newer is the one that the compile made, and someone has deleted its trace. */
     return (stored->content == CONTENT_NONE || stored->content == CONTENT_PREPROCESS) && asks_for_trace &&
            unit->output_ns - STALE_AFTER_NS > (compile->began_us + compile->total_us) * 1000;
@@ -35,7 +35,8 @@ bool cache_hits_find_compile(struct step_facts *facts, struct unit *unit, struct
     struct compile found;
     if (!hit->inputs && hit->is_recorded)
         assume_last_inputs(facts, unit, hit);
-    if (unit->command && hit->began_us > facts->units->files->commands.written_us) {
+    if (unit->command &&
+        hit->began_us > build_files_tree_of(facts->units->files, unit->stored.trace)->listed_us) {
         unit->is_unsaved |= unit->stored.flags_digest != unit->command->flags_digest;
         unit->stored.flags_digest = unit->command->flags_digest;
     }

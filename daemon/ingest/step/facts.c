@@ -1,107 +1,41 @@
 #include "ingest/step/facts.h"
 
 #include "buildtally/file.h"
-#include "formats/depfile.h"
+#include "ingest/step/place.h"
 #include "model/language.h"
 #include "store/versions.h"
 
-/* File times lag the clock by a tick, and ninja's log places a run only to some milliseconds. */
-enum { CLOCK_SLACK_US = 10000, LOG_SLACK_US = 100000, LOG_ROUNDING_US = 2000 };
+/* File times lag the clock by a tick. */
+enum { CLOCK_SLACK_US = 10000 };
 
-/* CMake and Meson add `.d` to the object's name; the compiler by itself replaces the extension. */
-static bool read_depfile(const struct units *units, const struct unit *unit, int64_t since_us,
-                         struct depfile *depfile, struct arena *arena)
+static void list_inner_inputs(struct step_facts *facts, const struct tree_files *tree,
+                              const struct ninja_record *record)
 {
-    const char *trace = unit->stored.trace;
-    const char *stem = arena_copy(arena, trace, path_stem(trace).length);
-    const char *const names[] = {
-        unit->stored.output ? unit->stored.output : arena_format(arena, "%s.o", stem), stem};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *path =
-            arena_format(arena, "%s.d", path_join(arena, units->files->layout.roots.build, names[i]));
-        struct stat status;
-        struct buffer text = {0};
-        struct error ignored; /* ninja deletes it at any moment, and then has the record itself. */
-        const bool is_read = stat(path, &status) == 0 && file_mtime_ns(&status) / 1000 >= since_us &&
-                             file_read(path, 0, &text, &ignored) &&
-                             depfile_parse(depfile, buffer_text(&text), arena);
-        arena_adopt(arena, text.items);
-        if (is_read)
-            return true;
+    struct arena arena = {0};
+    const struct place place = {path_join(&arena, facts->units->files->layout.roots.origin, tree->folder),
+                                false};
+    for (size_t i = 0; i < record->input_count; i++)
+        VECTOR_PUSH(&facts->inputs,
+                    names_file(facts->units->names, place, ninja_deps_path(&tree->deps, record->inputs[i])));
+    arena_release(&arena);
+}
+
+static void list_ninja_inputs(struct step_facts *facts, const struct tree_files *tree,
+                              const struct ninja_record *record)
+{
+    if (*tree->folder) {
+        list_inner_inputs(facts, tree, record);
+        return;
     }
-    return false;
-}
-
-/* The rule's target is the object as seen from the compiler's working directory. */
-static const char *directory_from_depfile(const struct units *units, const struct unit *unit,
-                                          const struct depfile *depfile, struct arena *arena)
-{
-    const char *folder =
-        path_parent(arena, path_join(arena, units->files->layout.roots.origin, unit->stored.trace));
-    const char *target_folder = path_parent(arena, path_tidy(arena, depfile->target));
-    if (strcmp(target_folder, ".") == 0)
-        return folder;
-    const char *tail = arena_format(arena, "/%s", target_folder);
-    return text_ends(folder, tail) ? arena_copy(arena, folder, strlen(folder) - strlen(tail)) : NULL;
-}
-
-/* Tries the likely working directories until `spelling` names a file. */
-static const char *directory_by_trial(const struct units *units, const struct unit *unit,
-                                      const char *spelling, struct arena *arena)
-{
-    const char *origin = units->files->layout.roots.origin;
-    const char *above = path_parent(arena, origin);
-    const char *const candidates[] = {origin,
-                                      path_parent(arena, path_join(arena, origin, unit->stored.trace)), above,
-                                      path_parent(arena, above)};
-    for (size_t i = 0; spelling && i < COUNT_OF(candidates); i++)
-        if (file_exists(path_join(arena, candidates[i], spelling)))
-            return candidates[i];
-    return origin;
-}
-
-static const char *working_directory(const struct units *units, const struct unit *unit,
-                                     const struct depfile *depfile, const char *spelling, struct arena *arena)
-{
-    if (unit->command)
-        return unit->command->directory;
-    const char *directory = depfile ? directory_from_depfile(units, unit, depfile, arena) : NULL;
-    return directory ? directory : directory_by_trial(units, unit, spelling, arena);
-}
-
-static const char *first_relative_spelling(const struct parsed_trace *parsed)
-{
-    if (parsed->main_file && !path_is_absolute(parsed->main_file))
-        return parsed->main_file;
-    for (size_t i = 0; i < parsed->names.count; i++)
-        if (parsed->names.items[i].span_kind == SPAN_HEADER &&
-            !path_is_absolute(parsed->names.items[i].text.bytes))
-            return parsed->names.items[i].text.bytes;
-    return NULL;
-}
-
-struct place step_facts_place(const struct units *units, const struct unit *unit,
-                              const struct parsed_trace *parsed, struct arena *arena)
-{
-    struct depfile depfile;
-    const char *spelling = unit->command ? NULL : first_relative_spelling(parsed);
-    const bool has_depfile = spelling && read_depfile(units, unit, 0, &depfile, arena);
-    return (struct place){working_directory(units, unit, has_depfile ? &depfile : NULL, spelling, arena),
-                          parsed->is_windows};
-}
-
-static void list_ninja_inputs(struct step_facts *facts, const struct ninja_record *record)
-{
     const struct place place = {facts->units->files->layout.roots.origin, false};
-    if (facts->deps_generation != facts->units->files->deps.generation)
+    if (facts->deps_generation != tree->deps.generation)
         facts->files_by_node.count = 0;
-    facts->deps_generation = facts->units->files->deps.generation;
-    VECTOR_EXTEND(&facts->files_by_node, facts->units->files->deps.nodes.count);
+    facts->deps_generation = tree->deps.generation;
+    VECTOR_EXTEND(&facts->files_by_node, tree->deps.nodes.count);
     for (size_t i = 0; i < record->input_count; i++) {
         uint32_t *file = &facts->files_by_node.items[record->inputs[i]];
         if (!*file)
-            *file = names_file(facts->units->names, place,
-                               ninja_deps_path(&facts->units->files->deps, record->inputs[i]));
+            *file = names_file(facts->units->names, place, ninja_deps_path(&tree->deps, record->inputs[i]));
         VECTOR_PUSH(&facts->inputs, *file);
     }
 }
@@ -112,23 +46,20 @@ static void list_inputs(struct step_facts *facts, const struct unit *unit, const
 {
     struct arena arena = {0};
     struct ninja_record record;
-    struct depfile depfile;
+    struct placed_depfile depfile;
     const bool may_yet_come = facts->tool == TOOL_WORKING;
     const int64_t began_us = compile->began_us - CLOCK_SLACK_US;
-    const bool has_record =
-        unit->stored.output && ninja_deps_find(&facts->units->files->deps, unit->stored.output, &record);
+    const struct tree_files *tree = build_files_tree_of(facts->units->files, unit->stored.output);
+    const bool has_record = tree_files_find_deps(tree, unit->stored.output, &record);
     facts->inputs.count = 0;
     const bool is_record_current = has_record && record.mtime_ns / 1000 >= began_us;
     if (!is_record_current &&
-        read_depfile(facts->units, unit, may_yet_come ? began_us : 0, &depfile, &arena) &&
-        depfile.inputs.count) {
-        const struct place place = {
-            working_directory(facts->units, unit, &depfile, depfile.inputs.items[0], &arena), false};
+        place_read_depfile(facts->units, unit, may_yet_come ? began_us : 0, &depfile, &arena)) {
         for (size_t i = 0; i < depfile.inputs.count; i++)
             VECTOR_PUSH(&facts->inputs,
-                        names_file(facts->units->names, place, slice_of(depfile.inputs.items[i])));
+                        names_file(facts->units->names, depfile.place, slice_of(depfile.inputs.items[i])));
     } else if (is_record_current || (has_record && !may_yet_come)) {
-        list_ninja_inputs(facts, &record);
+        list_ninja_inputs(facts, tree, &record);
     }
     facts->awaits_inputs |= may_yet_come && !facts->inputs.count;
     arena_release(&arena);
@@ -204,12 +135,13 @@ uint32_t step_facts_number_flags(struct step_facts *facts, const char *flags)
 /* A step shorter than the compile was a cache hit, and one that ended before it began is an older one. */
 static int64_t find_wall_us(const struct units *units, const struct unit *unit, const struct compile *compile)
 {
+    const char *output = unit->stored.output;
+    int64_t began_us = 0;
     const struct ninja_step *step =
-        unit->stored.output ? ninja_log_find(&units->files->log, unit->stored.output) : NULL;
+        tree_files_find_step(build_files_tree_of(units->files, output), output, &began_us);
     if (!step)
         return FIGURE_UNKNOWN;
     const int64_t length_us = step->end_us - step->start_us;
-    const int64_t began_us = units->files->log.runs.items[step->run].began_us + step->start_us;
     if (began_us + length_us + LOG_SLACK_US < compile->began_us + compile->total_us)
         return FIGURE_UNKNOWN;
     return length_us + LOG_ROUNDING_US < compile->total_us ? compile->wall_us : step->wall_us;

@@ -5,6 +5,9 @@
 #include "ingest/step/units.h"
 #include "ingest/versions.h"
 
+/* ninja's log places a run only to some milliseconds. */
+enum { LOG_SLACK_US = 100000, LOG_ROUNDING_US = 2000 };
+
 /* Zero it, then set the first two fields. */
 struct step_facts {
     struct units *units;
@@ -26,9 +29,6 @@ struct compile compile_without_trace(enum compile_kind kind, const char *name, i
 
 /* Call it before each pass over new traces or over all units. */
 void step_facts_begin_pass(struct step_facts *facts, enum tool_state tool);
-/* What the relative paths in the unit's trace start from. */
-struct place step_facts_place(const struct units *units, const struct unit *unit,
-                              const struct parsed_trace *parsed, struct arena *arena);
 /* Adds what has become known to `compile`, and says whether that changed it. */
 bool step_facts_attach(struct step_facts *facts, struct unit *unit, struct compile *compile);
 /* The next two are for facts that a record gives. `files` are the ids of the files that the compile read. */

@@ -17,7 +17,8 @@ static bool is_output(const struct units *units, const struct unit *unit, const 
 {
     struct ninja_record record;
     return strcmp(path, unit->stored.trace) != 0 &&
-           (ninja_deps_find(&units->files->deps, path, &record) || written_ns(units, path, arena));
+           (tree_files_find_deps(build_files_tree_of(units->files, path), path, &record) ||
+            written_ns(units, path, arena));
 }
 
 /* clang replaces the output's last extension; without -c, it adds `-STEM` to the whole name instead. */
@@ -49,19 +50,28 @@ static bool is_in_sub_build(const struct units *units, const char *trace, struct
     return false;
 }
 
+/* CMake's short names put a target's objects in `.o/HASH/`. NULL for any other path. */
+static const char *short_folder_of(const char *path, struct arena *arena)
+{
+    const char *folder = path_parent(arena, path);
+    return text_same(path_base(path_parent(arena, folder)), ".o") ? folder : NULL;
+}
+
 /* A compile database does not list what custom commands compile, nor a module's first step, so being absent
  * from it is not enough: the trace must also be one that the build system made, before it wrote the list. */
 static bool is_dropped(const struct units *units, const struct unit *unit, struct arena *arena)
 {
     const struct stored_unit *stored = &unit->stored;
-    if (unit->command || !units->files->commands.entries.count ||
-        (stored->content == CONTENT_NONE && stored->last_step == LAST_STEP_IN_TRACE) ||
-        max_i64(stored->compile.began_us, stored->step_ended_us) > units->files->commands.written_us ||
-        (unit->stored.output && text_ends(unit->stored.output, ".pcm")))
+    const struct tree_files *tree = build_files_tree_of(units->files, stored->trace);
+    if (unit->command || (stored->content == CONTENT_NONE && stored->last_step == LAST_STEP_IN_TRACE) ||
+        !tree->listed_us || max_i64(stored->compile.began_us, stored->step_ended_us) > tree->listed_us ||
+        (stored->output && text_ends(stored->output, ".pcm")))
         return false;
     struct ninja_record record;
-    return (unit->stored.output && ninja_deps_find(&units->files->deps, unit->stored.output, &record)) ||
-           (build_tree_target(stored->trace, arena) && !is_in_sub_build(units, stored->trace, arena));
+    const bool is_in_target_folder =
+        build_tree_target(stored->trace, arena) || short_folder_of(stored->trace, arena);
+    return tree_files_find_deps(tree, stored->output, &record) ||
+           (is_in_target_folder && (*tree->folder || !is_in_sub_build(units, stored->trace, arena)));
 }
 
 /* opt and llc are run by hand, so having no rule means something only for a linker's output. */
@@ -78,6 +88,16 @@ static bool is_link_dropped(struct units *units, const struct unit *unit, struct
            is_by_linker(units, unit, arena) && !is_in_sub_build(units, unit->stored.trace, arena);
 }
 
+static const struct link_list *current_link_list(struct units *units)
+{
+    struct build_files *files = units->files;
+    struct error err = {0};
+    if (!link_list_update(&files->link_list, files->layout.roots.build, files->layout.roots.origin,
+                          files->environment, &err))
+        build_files_note_problem(files, &err);
+    return &files->link_list;
+}
+
 static void check_link(struct units *units, struct unit *unit, struct arena *arena)
 {
     const struct stored_unit *stored = &unit->stored;
@@ -89,23 +109,55 @@ static void check_link(struct units *units, struct unit *unit, struct arena *are
     if (!unit->stored.output)
         unit_set_output(units, unit, arena_copy(arena, stored->trace, path_stem(stored->trace).length),
                         FACT_GUESSED);
-    struct error err = {0};
-    if (!link_list_update(&units->files->link_list, units->files->layout.roots.build,
-                          units->files->layout.roots.origin, units->files->environment, &err))
-        build_files_note_problem(units->files, &err);
-    if (!link_list_find(&units->files->link_list, unit->stored.output, &target))
+    if (!link_list_find(current_link_list(units), unit->stored.output, &target))
         unit->is_dropped = is_link_dropped(units, unit, arena);
     unit_set_target(units, unit, target);
+}
+
+static const char *target_of(struct units *units, const char *output, struct arena *arena)
+{
+    const char *folder = short_folder_of(output, arena);
+    const char *target = build_tree_target(output, arena);
+    if (target || !folder)
+        return target;
+    target =
+        build_tree_target_in_makefiles(path_join(arena, units->files->layout.roots.build, folder), arena);
+    if (!target)
+        (void)link_list_find(current_link_list(units), output, &target);
+    return target;
+}
+
+/* NULL unless the command asks for a trace and is known not to leave one. */
+static const char *explain_lost_trace(const struct command_entry *command)
+{
+    if (!command->has_time_trace)
+        return NULL;
+    if (strstr(command->flags, "no-integrated-as"))
+        return "with -fno-integrated-as, clang leaves the trace in the temporary directory; drop that flag";
+    if (strstr(command->flags, "-save-temps"))
+        return "with -save-temps, clang keeps only the trace of the back end; drop that flag";
+    if (command->shared_trace)
+        return "with -ftime-trace=PATH, several units overwrite one trace; use plain -ftime-trace";
+    return command->traces_elsewhere ? "its -ftime-trace=PATH writes the traces elsewhere; use plain "
+                                       "-ftime-trace, or watch that path"
+                                     : NULL;
 }
 
 static void take_names_from_command(struct units *units, struct unit *unit, struct arena *arena)
 {
     const struct command_entry *command = unit->command;
-    if (!unit->stored.compile.is_recorded || units->files->commands.is_generated)
+    if (!unit->stored.compile.is_recorded || command->is_generated)
         unit_set_source(
             units, unit,
             names_file(units->names, (struct place){command->directory, false}, slice_of(command->source)));
-    unit_set_target(units, unit, build_tree_target(command->output, arena));
+    unit_set_target(units, unit, target_of(units, command->output, arena));
+    const struct stored_unit *stored = &unit->stored;
+    if (stored->last_step == LAST_STEP_IN_TRACE
+            ? stored->content != CONTENT_DAMAGED
+            : stored->last_step == LAST_STEP_KEPT && !stored->compile.is_recorded)
+        unit_set_problem(units, unit,
+                         unit_has_compile(unit) && stored->compile.traces ? NULL
+                                                                          : explain_lost_trace(command));
 }
 
 void unit_check_output(struct units *units, struct unit *unit)

@@ -11,15 +11,25 @@ static void list_sources(struct units *units, struct strings *sources, struct ar
         VECTOR_PUSH(sources, resolver_path(&units->names->resolver, (struct place){entry->directory, false},
                                            entry->source, arena));
     }
-    for (size_t i = 0; i < units->count && !units->files->commands.entries.count; i++) {
+    for (size_t i = 0; i < units->count && !units->files->top.listed_us; i++) {
         const struct stored_unit *unit = &units->items[i]->stored;
-        if (!unit->source || !unit_has_compile(units->items[i]))
+        if (!unit->source || units->items[i]->command || !unit_has_compile(units->items[i]))
             continue;
         const char *path =
             roots_expand(&units->files->layout.roots, names_file_key(units->names, unit->source), arena);
         /* A script's probes may have come from anywhere, and are gone. */
         if (unit->last_step == LAST_STEP_IN_TRACE || file_exists(path))
             VECTOR_PUSH(sources, path);
+    }
+}
+
+static void list_headers(struct units *units, struct strings *headers, struct arena *arena)
+{
+    (void)names_file_key(units->names, 0); /* Loads the keys. */
+    for (size_t i = 0; i < units->names->file_keys.count; i++) {
+        const char *key = units->names->file_keys.items[i];
+        if (key && !text_starts(key, "/usr/") && !text_starts(key, BUILD_MARK) && strstr(key, "inc"))
+            VECTOR_PUSH(headers, roots_expand(&units->files->layout.roots, key, arena));
     }
 }
 
@@ -58,8 +68,10 @@ void project_roots_update(struct units *units)
     struct roots roots = old;
     struct root_clues clues = {.chosen = layout->chosen_root,
                                .cmake_source = units->files->commands.cmake_source};
-    if (!clues.cmake_source)
+    if (!clues.cmake_source) {
         list_sources(units, &clues.sources, &arena);
+        list_headers(units, &clues.headers, &arena);
+    }
     roots.origin = units->files->commands.origin;
     source_root_choose(&roots, &clues, &arena);
     build_files_set_text(units->files, &layout->roots.origin, roots.origin);
@@ -76,5 +88,6 @@ void project_roots_update(struct units *units)
     }
     units->has_new_sources = false;
     free(clues.sources.items);
+    free((void *)clues.headers.items);
     arena_release(&arena);
 }

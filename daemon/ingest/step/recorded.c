@@ -183,7 +183,7 @@ void recorded_step_attach(struct recorded_step *step, struct step_facts *facts, 
     if (!step->command.source)
         return;
     /* A wrapper or a response file can spell the same flags otherwise, which must not read as a change. */
-    const bool is_generated = unit->command && facts->units->files->commands.is_generated;
+    const bool is_generated = unit->command && unit->command->is_generated;
     compile->flags =
         step_facts_number_flags(facts, is_generated ? unit->command->flags : step->command.flags);
     compile->main_file = unit->stored.source;

@@ -4,6 +4,7 @@
 #include "ingest/step/cache_hits.h"
 #include "ingest/step/optional.h"
 #include "ingest/step/outputs.h"
+#include "ingest/step/rewrites.h"
 
 #include "formats/build_tree.h"
 
@@ -19,19 +20,24 @@ struct survey {
     bool has_failure, is_in_run;
 };
 
+static bool is_listed_tree(const struct units *units, const struct unit *unit)
+{
+    return build_files_tree_of(units->files, unit->stored.trace)->listed_us != 0;
+}
+
 /* Without a compile database, only a source that is gone shows that its unit has left. */
 static void check_source(struct units *units, struct unit *unit, struct survey *survey)
 {
     unit->has_lost_source = false;
     const bool is_recorded =
         unit->stored.output_source == FACT_RECORDED && unit->stored.source && !unit->command;
-    if (!is_recorded && (units->files->commands.entries.count || !unit->stored.compile.inputs))
+    if (!is_recorded && (is_listed_tree(units, unit) || !unit->stored.compile.inputs))
         return;
     struct arena arena = {0};
     const char *path =
         roots_locate(&units->files->layout.roots, names_file_key(units->names, unit->stored.source), &arena);
     unit->has_lost_source = !path || !file_exists(path);
-    survey->has_sources |= !unit->has_lost_source || units->files->commands.entries.count;
+    survey->has_sources |= !unit->has_lost_source || is_listed_tree(units, unit);
     arena_release(&arena);
 }
 
@@ -113,10 +119,12 @@ static void survey_unit(struct step_facts *facts, struct survey *survey, size_t 
     struct units *units = facts->units;
     struct unit *unit = units->items[index];
     struct compile *compile = &unit->stored.compile;
-    const bool may_have_new_facts =
-        unit->needs_check || units->files->has_new_log || (awaited_inputs && !compile->inputs);
+    const bool may_have_new_facts = unit->needs_check || unit->has_new_output || units->files->has_new_log ||
+                                    (awaited_inputs && !compile->inputs);
     if (unit->needs_check || (may_have_new_facts && !unit->stored.output) || is_unwatched(unit))
         unit_check_output(units, unit);
+    unit->has_new_output = false;
+    rewrites_check(facts, unit);
     cache_hits_check(facts, unit);
     survey->has_outputs |= unit->output_ns != 0;
     if (unit_has_compile(unit)) {
@@ -164,8 +172,7 @@ static enum unit_status unit_status_without_trace(const struct units *units, con
     if (unit->command)
         return unit->output_ns ? UNIT_UNTRACED : unit->is_optional ? UNIT_OPTIONAL : UNIT_UNBUILT;
     const enum unit_status before = unit->stored.status;
-    const bool is_gone =
-        units->files->commands.entries.count || (unit->has_lost_source && survey->has_sources);
+    const bool is_gone = is_listed_tree(units, unit) || (unit->has_lost_source && survey->has_sources);
     const bool belonged =
         (unit_status_counts(before) || unit_status_is_gap(before)) && unit->stored.compile.id;
     return belonged && !is_gone && unit->stored.compile.kind != COMPILE_LINK ? UNIT_VANISHED : UNIT_NONE;
@@ -231,19 +238,13 @@ static enum unit_status unit_status_by_files(const struct units *units, const st
     }
 }
 
-static bool has_old_flags(const struct unit *unit)
-{
-    return unit->command && unit->stored.flags_digest &&
-           unit->stored.flags_digest != unit->command->flags_digest;
-}
-
 static enum unit_status unit_status_of(const struct units *units, const struct survey *survey,
                                        const struct unit *unit)
 {
     const enum unit_status status = unit->stored.last_step == LAST_STEP_IN_TRACE
                                         ? unit_status_by_files(units, survey, unit)
                                         : unit_status_of_step(units, survey, unit);
-    const bool is_behind = unit->has_old_inputs || has_old_flags(unit);
+    const bool is_behind = unit->has_old_inputs || unit_has_old_flags(unit);
     return is_behind && unit_currency(status) < CURRENCY_OUTDATED ? UNIT_OUTDATED : status;
 }
 

@@ -159,6 +159,12 @@ bool unit_is_stale(const struct units *units, const struct unit *unit)
            text_same(roots->origin, roots->build);
 }
 
+bool unit_has_old_flags(const struct unit *unit)
+{
+    return unit->command && unit->stored.flags_digest &&
+           unit->stored.flags_digest != unit->command->flags_digest;
+}
+
 bool unit_is_carried_over(const struct units *units, const struct unit *unit)
 {
     return unit->is_restored || unit->stored.last_step > LAST_STEP_KEPT || unit_is_stale(units, unit);

@@ -26,7 +26,8 @@ struct unit {
     bool has_identical_compile; /* `stored.compile` had the same inputs and flags as the object. */
     bool is_restored;           /* `stored.compile` stands for the object, though its trace is gone. */
 
-    bool needs_check; /* Its output or its command may have changed. */
+    bool needs_check;    /* Its output or its command may have changed. */
+    bool has_new_output; /* That has been checked, and its compile may have new facts. */
     bool is_unsaved, is_compile_unsaved;
 };
 
@@ -68,6 +69,7 @@ void unit_set_target(struct units *units, struct unit *unit, const char *target)
 void unit_accept_output(struct unit *unit);
 /* Whether its output is newer than its last known step. */
 bool unit_is_stale(const struct units *units, const struct unit *unit);
+bool unit_has_old_flags(const struct unit *unit);
 /* Whether its output comes from a later step than its latest compile. */
 bool unit_is_carried_over(const struct units *units, const struct unit *unit);
 /* Whether its latest compile describes its last step, or stands in for it. */
