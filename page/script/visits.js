@@ -15,10 +15,6 @@ const KEPT_VISITS = 30;
 /** @type {Map<number, Visit>} By entry of the browser's history. */
 const visits = new Map();
 
-/** @type {?EventTarget} Firefox drops the focus when the address changes, before the page hears of the change. */
-let lastFocused = null;
-addEventListener('focusin', ({ target }) => (lastFocused = target));
-
 /** @returns {number} */
 function historyEntry() {
   if (!history.state?.entry) history.replaceState({ entry: Math.random() }, '');
@@ -35,7 +31,7 @@ function scrollers() {
  */
 function leaveVisit() {
   const main = byId('main');
-  const focused = lastFocused;
+  const focused = document.activeElement;
   const visit = {
     page: main.dataset.page ?? '',
     nodes: [...main.childNodes],

@@ -80,6 +80,7 @@ export const largeBuildChecks = {
     await page.click('.more');
     await page.focus('tbody tr:nth-child(700) a');
     const [top, name] = [await scrolled(page), await textOf(page, ':focus')];
+    assert.ok(top > 0 && name !== '');
     await navigate(page, () => page.keyboard.press('Enter'));
     assert.equal(await scrolled(page), 0);
     await goBack(page);

@@ -43,7 +43,9 @@ const hostileChecks = {
   async 'a view that lacks something says what'(page) {
     assert.equal(await textOf(page, '[aria-current=page]'), 'Summary');
     await visit(page, 'timeline');
-    assert.match(await textOf(page, '.empty'), /needs ninja's log.*build with ninja/);
+    assert.match(await textOf(page, '.note'), /no critical path.*needs ninja's log/);
+    await visit(page, 'passes');
+    assert.match(await textOf(page, '.empty'), /no pass took long enough/);
     assert.equal(await page.$('#view-diff, #view-links'), null);
   },
 };

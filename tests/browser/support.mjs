@@ -102,7 +102,8 @@ export async function withBrowser(name, use) {
   const executablePath = execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim();
   const browser = await puppeteer.launch({ executablePath, timeout: 120000, ...BROWSERS[name] });
   try {
-    const [page] = await browser.pages();
+    // In its first tab, Firefox keeps the focus in the address bar.
+    const page = await browser.newPage();
     page.setDefaultTimeout(60000);
     await use(page);
   } finally {
