@@ -1,12 +1,14 @@
 #include "analysis/search_path.h"
 
+#include "base/roots.h"
 #include "buildtally/file.h"
 
 #include <assert.h>
 
+enum { RANK_LISTED = 1 << 16 }; /* Below it are the directories of -iquote. */
+
 /* The compiler's own directories come after all that flags list, and nothing records them. */
 enum {
-    RANK_LISTED = 1 << 16, /* Below it are those of -iquote. */
     RANK_STANDARD_LIBRARY = 1 << 20,
     RANK_COMPILER,
     RANK_PLATFORM,
@@ -94,10 +96,19 @@ static uint32_t rank_for_line(const struct search_path *search, uint32_t number,
                : directory_rank(search, number);
 }
 
+/* CMake's precompiled headers and unity sources name files by absolute paths, while keys start at a root. */
+static bool names_by_absolute_path(const struct directive *directive, const char *key)
+{
+    const char *rest = text_starts(key, BUILD_MARK) ? key + strlen(BUILD_MARK) : key;
+    const char *path = directive->beside;
+    return path && directive->spelling[1] == '/' && strlen(path) > strlen(rest) && text_ends(path, rest) &&
+           path[strlen(path) - strlen(rest) - 1] == '/';
+}
+
 /* The directory from which the directive's name leads to the file. */
 static uint32_t find_directory(struct search_path *search, const struct directive *directive, const char *key)
 {
-    if (text_same(directive->beside, key))
+    if (text_same(directive->beside, key) || names_by_absolute_path(directive, key))
         return DIRECTORY_BESIDE;
     if (!text_ends(key, directive->name))
         return DIRECTORY_NONE;

@@ -79,12 +79,12 @@ START_TEST(the_graph_is_what_clang_says)
     write_text("p/a.cpp", "#include <same.h> /*\n#include \"inner.h\"\n*/\n#include \"same.h\"\n"
                           "const char *s = R\"(\n#include <same.h>\n)\";\n#include \"system/same.h\"\n"
                           "#include \"inner.h\"\n#include \"forced.h\"\n");
-    write_text("p/b.cpp", "#include \"held.h\"\n");
+    write_text("p/b.cpp", "#include \"held.h\"\n#include \"pre.h\"\n");
     build_project(
         "add_library(a a.cpp)\nset(here ${CMAKE_SOURCE_DIR})\n"
         "target_compile_options(a PRIVATE -isystem ${here}/system -I${here}/listed -iquote ${here}/quoted "
         "-include ${here}/forced.h)\nadd_library(b b.cpp)\ntarget_precompile_headers(b PRIVATE pre.h)");
-    ck_assert_contains(shell("'" SOURCE_DIR "/scripts/check-includes' p/build p"), "8 lines: 0 differ");
+    ck_assert_contains(shell("'" SOURCE_DIR "/scripts/check-includes' p/build p"), "9 lines: 0 differ");
 
     /* b.cpp would parse held.h itself. */
     ck_assert_int_eq(json_integer(json_row(ask("-C p/build includes"), "rows", "pre.h:2"), "saving_us"), 0);

@@ -62,14 +62,18 @@ static const char *repaired(const struct source sources[FILES], const struct spa
 
 START_TEST(a_swallowed_header_gets_its_time_back)
 {
-    const struct source sources[FILES] = {[MAIN] = {3, "ab"}, [A] = {1}, [B] = {4000}};
+    const struct source sources[FILES] = {
+        [MAIN] = {.code_lines = 3, .includes = "ab"}, [A] = {.code_lines = 1}, [B] = {.code_lines = 4000}};
     ck_assert_str_eq(repaired(sources, SPANS(SPAN(A, 1000, 41000, 0)), NULL), "b.h 1-41; ");
 }
 END_TEST
 
 START_TEST(a_swallowed_header_and_the_one_before_share_by_size)
 {
-    const struct source sources[FILES] = {[MAIN] = {4, "abc"}, [A] = {1000}, [B] = {3000}, [C] = {1000}};
+    const struct source sources[FILES] = {[MAIN] = {.code_lines = 4, .includes = "abc"},
+                                          [A] = {.code_lines = 1000},
+                                          [B] = {.code_lines = 3000},
+                                          [C] = {.code_lines = 1000}};
     ck_assert_str_eq(repaired(sources, SPANS(SPAN(A, 0, 40000, 0), SPAN(C, 40020, 50000, 0)), NULL),
                      "a.h 0-10; b.h 10-40; c.h 40-50; ");
 }
@@ -77,8 +81,11 @@ END_TEST
 
 START_TEST(a_header_moves_to_the_file_that_includes_it)
 {
-    const struct source sources[FILES] = {
-        [MAIN] = {3, "ab"}, [A] = {2}, [B] = {1000, "cd"}, [C] = {1000}, [D] = {1000}};
+    const struct source sources[FILES] = {[MAIN] = {.code_lines = 3, .includes = "ab"},
+                                          [A] = {.code_lines = 2},
+                                          [B] = {.code_lines = 1000, .includes = "cd"},
+                                          [C] = {.code_lines = 1000},
+                                          [D] = {.code_lines = 1000}};
     /* The first token after a.h is in c.h. So the span of b.h ends with c.h, and that of a.h with b.h. */
     ck_assert_str_eq(repaired(sources,
                               SPANS(SPAN(A, 0, 30000, 0), SPAN(B, 100, 10000, 1), SPAN(D, 10020, 20000, 1)),
@@ -90,8 +97,11 @@ END_TEST
 START_TEST(spans_that_are_right_stay_so)
 {
     /* d.h is long, but all inside an #if that is off. */
-    const struct source sources[FILES] = {
-        [MAIN] = {9, "adbc"}, [A] = {900, "B"}, [B] = {900}, [C] = {900}, [D] = {900}};
+    const struct source sources[FILES] = {[MAIN] = {.code_lines = 9, .includes = "adbc"},
+                                          [A] = {.code_lines = 900, .includes = "B"},
+                                          [B] = {.code_lines = 900},
+                                          [C] = {.code_lines = 900},
+                                          [D] = {.code_lines = 900}};
     ck_assert_str_eq(repaired(sources,
                               SPANS(SPAN(A, 0, 20000, 0), SPAN(B, 1000, 9000, 1), SPAN(C, 20300, 30000, 0)),
                               NULL),
@@ -105,15 +115,18 @@ END_TEST
 
 START_TEST(a_short_header_may_be_slow)
 {
-    const struct source sources[FILES] = {[MAIN] = {3, "ab"}, [A] = {3}, [B] = {20}};
+    const struct source sources[FILES] = {
+        [MAIN] = {.code_lines = 3, .includes = "ab"}, [A] = {.code_lines = 3}, [B] = {.code_lines = 20}};
     ck_assert_str_eq(repaired(sources, SPANS(SPAN(A, 0, 200000, 0)), NULL), "a.h 0-200; ");
 }
 END_TEST
 
 START_TEST(forced_and_computed_includes_keep_their_places)
 {
-    const struct source sources[FILES] = {
-        [MAIN] = {3, "b"}, [A] = {1, .is_forced = true}, [B] = {2000}, [C] = {900}};
+    const struct source sources[FILES] = {[MAIN] = {.code_lines = 3, .includes = "b"},
+                                          [A] = {.code_lines = 1, .is_forced = true},
+                                          [B] = {.code_lines = 2000},
+                                          [C] = {.code_lines = 900}};
     ck_assert_str_eq(repaired(sources, SPANS(SPAN(A, 0, 30000, 0)), NULL), "b.h 0-30; ");
     /* No line leads to c.h. */
     ck_assert_str_eq(repaired(sources, SPANS(SPAN(B, 0, 30000, 0), SPAN(C, 1000, 9000, 1)), NULL),

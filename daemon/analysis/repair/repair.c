@@ -7,14 +7,13 @@
 enum {
     NO_TIME = -1,
     GRANULARITY_US = 500, /* clang's default. */
-    /* What opening a file takes, as time and as lines. */
-    LEAST_OPEN_US = 15,
-    MOST_OPEN_US = 60,
-    OPEN_LINES = 4,
+    OPEN_LINES = 4,       /* Opening a file takes as long as reading so many lines. */
     /* A header that rightly has no span is mostly macros or skipped text, which is this much quicker. */
     CHEAP_DIVISOR = 16,
 };
 
+static const double least_open_us = 15;
+static const double most_open_us = 60;
 static const double least_us_per_line = 0.15;
 static const double most_us_per_line = 50;
 /* These are in the units of misfit(). */
@@ -90,8 +89,8 @@ static double misfit(const struct timing *timing, size_t from, size_t to, int64_
 {
     const double lines = (double)(timing->moments[to].lines - timing->moments[from].lines);
     const double entries = (double)(timing->moments[to].entries - timing->moments[from].entries);
-    const double least_us = entries * LEAST_OPEN_US + lines * least_us_per_line;
-    const double most_us = (entries + 1) * MOST_OPEN_US + 2 * lines * timing->us_per_line;
+    const double least_us = entries * least_open_us + lines * least_us_per_line;
+    const double most_us = (entries + 1) * most_open_us + 2 * lines * timing->us_per_line;
     const double taken_us = (double)max_i64(time_us, 1);
     return excess(taken_us / most_us) + 2 * excess(least_us / taken_us);
 }
@@ -104,7 +103,7 @@ static double misfit_after(const struct timing *timing, size_t from, int64_t fro
         return misfit(timing, from, next, timing->moments[next].time_us - from_us);
     const struct moment *last = &timing->moments[next - 1];
     const double usual_us = (double)(last->lines - timing->moments[from].lines) * timing->us_per_line;
-    return excess(usual_us / GRANULARITY_US /
+    return excess(usual_us / (double)GRANULARITY_US /
                   (double)max_i64(last->entries - timing->moments[from].entries, 1)) /
            2;
 }
