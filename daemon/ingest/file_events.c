@@ -70,7 +70,7 @@ void file_event_mark(const struct file_event *event, struct step_facts *facts, s
 {
     const struct unit *unit = NULL;
     struct units *units = facts->units;
-    units->has_device_traces |= event->path && side_trace_is_of_device(event->path);
+    units->has_device_traces |= event->kind != FILE_EVENT_OTHER && side_trace_is_of_device(event->path);
     if (event->path)
         build_files_note_file(units->files, event->path);
     switch (event->kind) {
