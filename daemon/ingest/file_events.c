@@ -70,9 +70,10 @@ void file_event_mark(const struct file_event *event, struct step_facts *facts, s
 {
     const struct unit *unit = NULL;
     struct units *units = facts->units;
-    units->has_device_traces |= event->kind != FILE_EVENT_OTHER && side_trace_is_of_device(event->path);
-    if (event->path)
-        build_files_note_file(units->files, event->path);
+    if (event->kind == FILE_EVENT_OTHER)
+        return;
+    units->has_device_traces |= side_trace_is_of_device(event->path);
+    build_files_note_file(units->files, event->path);
     switch (event->kind) {
     case FILE_EVENT_TRACE_CLOSED: /* Two writes within one tick of the clock can leave the same signature. */
         trace_batch_add(batch, event->path, 0);
