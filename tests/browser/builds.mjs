@@ -5,7 +5,7 @@ export const HOSTILE = '</script><img src=x onerror=alert(1)><!--<script>"\'&amp
 export const LARGE = { units: 1100, templatesOfUnit: 30 };
 export const LANES = 64;
 export const COMMITS = 103;
-export const ADDED_UNITS = 40;
+export const CAUSES = 30;
 
 const PROJECT = {
   'CMakeLists.txt': `cmake_minimum_required(VERSION 3.22)
@@ -106,21 +106,41 @@ function largeUnit(unit) {
   return traceOf(spans, { frontUs: atUs, backUs: 100000, restUs: 1000 });
 }
 
-/** Ninja's log has them all in one run of 64 jobs. A second build adds units, each a cause of its own. */
+/** Ninja's log has them all in one run of 64 jobs. */
 export function writeLargeBuild(workshop) {
   const pathOf = (unit) => `src/d${unit % 7}/e${unit % 3}/u${unit}`;
-  const write = (first, end) => {
-    for (let unit = first; unit < end; unit++) workshop.write(`large/${pathOf(unit)}.json`, largeUnit(unit));
-  };
-  write(0, LARGE.units - ADDED_UNITS);
-  workshop.shell('buildtally -C large export db -o large.db');
-  write(LARGE.units - ADDED_UNITS, LARGE.units);
+  for (let unit = 0; unit < LARGE.units; unit++)
+    workshop.write(`large/${pathOf(unit)}.json`, largeUnit(unit));
   const beganMs = Date.now() - 200000;
   const steps = Array.from({ length: LARGE.units }, (_, unit) => {
     const startMs = 12000 * Math.floor(unit / LANES);
     return `${startMs}\t${startMs + 12000}\t${beganMs + startMs + 12000}000000\t${pathOf(unit)}.o\t${unit}\n`;
   });
   workshop.write('large/.ninja_log', `# ninja log v5\n${steps.join('')}`);
+}
+
+/** In the second build, each unit includes one more header, which no other does. */
+export function writeManyCauses(workshop) {
+  for (const headers of [['old'], ['old', 'new']]) {
+    for (let unit = 0; unit < CAUSES; unit++) {
+      const us = 1e6 + 1e4 * unit;
+      const files = headers.map((name) => workshop.path(`causes/${name}${unit}.h`));
+      const spans = files.map((file, i) => ['Source', i * us, us, file]);
+      workshop.write(`causes/${headers.at(-1)}${unit}.h`, `int ${headers.at(-1)};\n`);
+      workshop.write(`causes/u${unit}.cpp`, files.map((file) => `#include "${file}"\n`).join(''));
+      workshop.write(`causes/build/u${unit}.d`, `u${unit}.o: ../u${unit}.cpp ${files.join(' ')}\n`);
+      workshop.write(`causes/build/u${unit}.o`, '');
+      workshop.write(
+        `causes/build/u${unit}.json`,
+        traceOf(spans, { frontUs: spans.length * us, backUs: 1e5 }),
+      );
+    }
+    workshop.write(
+      'causes/build/CMakeCache.txt',
+      `CMAKE_HOME_DIRECTORY:INTERNAL=${workshop.path('causes')}\n`,
+    );
+    workshop.shell(`buildtally -C causes/build export db -o ${headers.at(-1)}.db`);
+  }
 }
 
 /** More commits than the report's trend holds. */

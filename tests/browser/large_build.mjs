@@ -1,6 +1,6 @@
-// Checks of the report of a build that is too large to hold whole, with a diff of many causes.
+// Checks of the report of a build that is too large to hold whole.
 import assert from 'node:assert/strict';
-import { ADDED_UNITS, LANES, LARGE } from './builds.mjs';
+import { LANES, LARGE } from './builds.mjs';
 import {
   PHONE,
   boxOf,
@@ -18,15 +18,6 @@ import {
 const scrolled = (page) => page.evaluate(() => Math.round(window.scrollY));
 
 export const largeBuildChecks = {
-  async 'the diff has each of its many causes, as a link'(page, build) {
-    const { rows } = build.ask('diff large.db -n 0');
-    assert.equal(rows.length, ADDED_UNITS);
-    assert.deepEqual(
-      await textsOf(page, 'td.sentence a'),
-      rows.map(({ name }) => name),
-    );
-  },
-
   async 'what is left out is said to be, where it is missing'(page) {
     await visit(page, 'templates');
     await search(page, 'Tag0, Kind0>');

@@ -71,6 +71,20 @@ const trendChecks = {
   },
 };
 
+const manyCauseChecks = {
+  async 'the diff has each of its many causes, with links to both files'(page, build) {
+    const { rows } = build.ask('diff old.db -n 0');
+    assert.equal(rows.length, builds.CAUSES);
+    assert.deepEqual(
+      await textsOf(page, 'tbody td.sentence'),
+      rows.map(({ text }) => text.replaceAll('`', '')),
+    );
+    assert.equal((await textsOf(page, 'td.sentence a')).length, 2 * builds.CAUSES);
+    await navigate(page, () => page.click('tbody tr:last-child a:last-child'));
+    assert.equal(await textOf(page, '.subject'), rows.at(-1).name);
+  },
+};
+
 const partChecks = {
   async "it does not show the whole build's wall time, and -n cuts the rankings"(page) {
     assert.ok(!(await textsOf(page, '.tiles dt')).includes('Wall time'));
@@ -110,12 +124,13 @@ const REPORTS = {
   },
   large: {
     directory: 'large',
-    words: 'large.db',
+    words: '',
     header: '/sdk/outer.h',
     checks: { ...wholenessChecks, ...largeBuildChecks },
   },
   improved: { directory: 'p/build', words: 'HEAD HEAD~', checks: diffChecks('improved', 'HEAD HEAD~') },
   unchanged: { directory: 'p/build', words: 'HEAD HEAD', checks: diffChecks('unchanged', 'HEAD HEAD') },
+  causes: { directory: 'causes/build', words: 'old.db', checks: manyCauseChecks },
   part: { directory: 'p/build', words: '--in core/words.cpp -n 3', checks: partChecks },
   trend: { directory: 'long/build', words: '', checks: trendChecks },
   hostile: { directory: 'hostile', words: '', checks: hostileChecks },
@@ -133,6 +148,7 @@ await test('report', async (t) => {
   try {
     builds.buildProject(workshop);
     builds.writeLargeBuild(workshop);
+    builds.writeManyCauses(workshop);
     builds.writeLongHistory(workshop);
     builds.writeHostileBuild(workshop);
     builds.writeRoundingBuild(workshop);

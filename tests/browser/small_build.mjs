@@ -119,7 +119,8 @@ export const smallBuildChecks = {
     const chain = await textsOf(page, '#includers .branch > :nth-child(2)');
     assert.deepEqual(chain.slice(1), ['core/shared.h', '(the source file itself)']);
     await follow(page, '#includers a', 'core/shared.h');
-    await page.click('#included .toggle');
+    await page.click('#included .toggle[aria-label$="/regex"]');
+    await page.$$eval('#included .rest', (buttons) => buttons.forEach((button) => button.click()));
     assert.ok((await textsOf(page, '#included ul ul a')).some((name) => name.endsWith('bits/regex.h')));
     assert.ok((await namesOf(page, '[data-key=lines]')).includes('core/words.cpp:1'));
   },
