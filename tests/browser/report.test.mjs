@@ -65,7 +65,7 @@ const trendChecks = {
     assert.equal((await textsOf(page, '.trend circle')).length, 100);
     assert.deepEqual(
       await textsOf(page, 'td.time'),
-      build.print('trend -n 100').match(/(?<=  )\d\.\d\d s(?= .*Step)/g),
+      build.print('trend -n 100').match(/(?<= {2})\d\.\d\d s(?= .*Step)/g),
     );
     assert.match(await textOf(page, '.note'), /the last 100 commits/);
   },
