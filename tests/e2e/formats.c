@@ -50,4 +50,23 @@ START_TEST(format_1_opens_as_a_directorys_own_history)
 }
 END_TEST
 
-SUITE("formats", format_1_opens_as_an_export_and_stays_untouched, format_1_opens_as_a_directorys_own_history)
+/* Its traces were named `money.cpp.json`, and the CMake module names them `money.cpp.o.json`. */
+START_TEST(the_units_of_format_1_match_those_of_today)
+{
+    write_text("src/money.cpp", "int money() { return 1; }\n");
+    shell("cp '%s' old.db && git init -q && mkdir -p build/CMakeFiles/shop.dir/src && cd build && buildtally "
+          "run -- clang++-19 "
+          "-c ../src/money.cpp -o CMakeFiles/shop.dir/src/money.cpp.o "
+          "-ftime-trace=CMakeFiles/shop.dir/src/money.cpp.o.json",
+          fixture_path("formats/1.db"));
+    const char *causes = json_lines(ask("-C build diff old.db --in src/money.cpp"), "rows", "cause");
+    ck_assert_ptr_null(strstr(causes, "unit"));
+    shell("buildtally -C build export db -o new.db && buildtally merge old.db new.db -o both.db");
+    ck_assert_str_eq(shell("sqlite3 both.db \"SELECT count(*), count(DISTINCT trace) FROM compiles WHERE "
+                           "source = 'src/money.cpp'\""),
+                     "3|1");
+}
+END_TEST
+
+SUITE("formats", the_units_of_format_1_match_those_of_today, format_1_opens_as_an_export_and_stays_untouched,
+      format_1_opens_as_a_directorys_own_history)
