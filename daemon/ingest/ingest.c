@@ -112,8 +112,7 @@ static bool commit(struct ingest *ingest, struct error *err)
     ingest->uncommitted_since_us = 0;
     if (!store_end(ingest->store, err))
         return false;
-    if (!ingest->progress->is_cancelled)
-        record_files_delete_taken(&ingest->records);
+    record_files_delete_taken(&ingest->records);
     return true;
 }
 
@@ -243,9 +242,21 @@ static bool import_steps(struct ingest *ingest, struct step_records records, enu
     if (ingest->life.runs && (ingest->has_records || need == NEED_NOTHING))
         record_import_hold(&importer, &ingest->held);
     record_import(&importer, &ingest->records, records);
+    if (records.count && ingest->progress->is_cancelled)
+        return error_set(err, ERROR_CANCELLED, "the scan was cancelled");
     if (ingest->writer.build.compiles)
         capture_configure_inputs(ingest);
     return true;
+}
+
+/* Where no trace is expected, new objects show that a tool is at work. */
+static void follow_untraced_build(struct ingest *ingest)
+{
+    struct build_files *files = &ingest->files;
+    if (files->has_new_objects && !files->commands.with_flag && !ingest->life.runs &&
+        ingest->life.tool_state == TOOL_ABSENT)
+        apply(ingest, BUILD_EVENT_TOOL_SEEN, find_tool(ingest));
+    files->has_new_objects = false;
 }
 
 /* Reads the new records and traces. Other changes can wait for the next commit. */
@@ -263,10 +274,7 @@ static bool read_changes(struct ingest *ingest, enum ingest_need need, struct er
         ingest->generation++;
         apply(ingest, BUILD_EVENT_FILES_CHANGED, 0);
         ok = !has_steps || import_steps(ingest, records, need, err);
-        if (ok && !has_steps && ingest->files.has_new_objects && ingest->life.tool_state == TOOL_ABSENT &&
-            !ingest->files.commands.with_flag && !ingest->life.runs)
-            apply(ingest, BUILD_EVENT_TOOL_SEEN, find_tool(ingest));
-        ingest->files.has_new_objects = false;
+        follow_untraced_build(ingest);
         if (ok)
             begin_change(ingest);
     }
@@ -403,23 +411,10 @@ bool ingest_end_build(struct ingest *ingest, struct error *err)
 
 bool ingest_begin_run(struct ingest *ingest, struct error *err)
 {
-    struct arena stale = {0};
     if (!ingest->life.runs)
-        (void)record_files_take_notes(&ingest->records, &stale);
-    arena_release(&stale);
+        record_files_forget_notes(&ingest->records);
     return file_make_directories(ingest->records.directory, err) &&
            notify(ingest, BUILD_EVENT_RUN_BEGAN, 0, err);
-}
-
-/* What the run has left of its outputs is what its steps made, as when a rule strips its object. */
-static void settle_outputs(struct units *units)
-{
-    for (size_t i = 0; i < units->count; i++) {
-        if (units->items[i]->is_in_run)
-            unit_check_output(units, units->items[i]);
-        units->items[i]->needs_check |= units->items[i]->is_in_run;
-        units->items[i]->is_in_run = false;
-    }
 }
 
 bool ingest_end_run(struct ingest *ingest, bool is_abandoned, struct error *err)
@@ -431,7 +426,8 @@ bool ingest_end_run(struct ingest *ingest, bool is_abandoned, struct error *err)
     if (!read_changes(ingest, NEED_STATE, err))
         return false;
     begin_change(ingest);
-    settle_outputs(&ingest->units);
+    units_settle_outputs(&ingest->units);
+    ingest->files.has_new_log = true; /* For the steps that the recorder could not see. */
     if (!is_abandoned)
         db_writer_open_build(&ingest->writer);
     const bool ok = ingest_end_build(ingest, err);
@@ -506,11 +502,8 @@ bool ingest_reload(struct ingest *ingest, struct error *err)
         .life = {.runs = old.life.runs, .tool = old.life.tool, .tool_state = old.life.tool_state}};
     const bool ok = load(ingest, old.files.layout.roots.build, err);
     old.ninja_history.paths = (struct strings){0};
-    struct arena arena = {0};
-    for (size_t i = 0; i < old.files.inner.count; i++)
-        build_files_note_file(&ingest->files, path_join(&arena, old.files.inner.items[i].folder, NINJA_LOG));
+    build_files_take_trees(&ingest->files, &old.files);
     ingest->units.has_device_traces = old.units.has_device_traces;
-    arena_release(&arena);
     unload(&old);
     return ok;
 }

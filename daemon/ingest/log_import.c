@@ -25,45 +25,57 @@ static void add_unlisted_units(struct units *units, const struct tree_files *tre
     }
 }
 
-/* A step that should have left a trace, and ran through a cache, was a hit. Its time says nothing. */
+/* A step that left no trace where one was due may have been a cache hit, whose time says nothing. Even where
+ * no cache is known, a wrapper may hide one, so a traced compile is not given up for the log. */
 static bool may_be_hit(const struct units *units, const struct unit *unit)
 {
     const struct stored_unit *stored = &unit->stored;
     const bool had_trace = stored->compile.traces || stored->content == CONTENT_PREPROCESS;
-    const bool wants_trace = unit->command ? unit->command->has_time_trace && !stored->problem : had_trace;
-    if (units->files->commands.launcher || !unit->command)
-        return wants_trace || (stored->content == CONTENT_COMPILE && had_trace);
-    /* A wrapper may hide a cache, and a compile that was traced says more than the log. */
-    return wants_trace && had_trace;
+    if (!unit->command)
+        return had_trace;
+    const bool is_trace_due = unit->command->has_time_trace && !stored->problem;
+    if (units->files->commands.launcher)
+        return is_trace_due || stored->content == CONTENT_COMPILE;
+    const bool has_new_object =
+        unit->output_ns / 1000 - LOG_SLACK_US > stored->compile.began_us + stored->compile.total_us;
+    return is_trace_due && had_trace && has_new_object;
 }
 
 static bool needs_log(const struct units *units, const struct unit *unit)
 {
     const struct stored_unit *stored = &unit->stored;
-    if (!unit->output_ns || unit->is_dropped || stored->content == CONTENT_DAMAGED ||
-        stored->content == CONTENT_PART || stored->compile.kind == COMPILE_LINK ||
-        (!unit->command && stored->output_source == FACT_GUESSED))
+    if (!unit->output_ns || unit->is_dropped || stored->output_source == FACT_GUESSED ||
+        stored->compile.kind == COMPILE_LINK || stored->content == CONTENT_DAMAGED ||
+        stored->content == CONTENT_PART)
         return false;
     /* What `run` has traced stays, as outdated, until it traces the unit again. */
-    if (stored->last_step != LAST_STEP_IN_TRACE)
-        return unit_is_stale(units, unit) && !(stored->compile.is_recorded && stored->compile.traces) &&
-               !may_be_hit(units, unit);
-    if (stored->content == CONTENT_COMPILE)
-        return unit_is_stale(units, unit) && !may_be_hit(units, unit);
-    return !may_be_hit(units, unit) ||
-           (!units->files->commands.launcher && unit->command && stored->content == CONTENT_NONE &&
-            unit->output_ns / 1000 - LOG_SLACK_US <= stored->compile.began_us + stored->compile.total_us);
+    if (stored->last_step != LAST_STEP_IN_TRACE && stored->compile.is_recorded && stored->compile.traces)
+        return false;
+    const bool knows_step = stored->last_step != LAST_STEP_IN_TRACE || stored->content == CONTENT_COMPILE;
+    return (!knows_step || unit_is_stale(units, unit)) && !may_be_hit(units, unit);
 }
 
 /* Its event may be yet to come. */
-static bool has_unread_trace(const struct units *units, const struct unit *unit)
+static bool has_unread_trace(const struct units *units, const struct unit *unit, int64_t began_us)
 {
     struct arena arena = {0};
     struct stat status;
     const int64_t signature =
         file_signature(path_join(&arena, units->files->layout.roots.build, unit->stored.trace), &status);
     arena_release(&arena);
-    return signature && signature != unit->stored.signature && unit->command && unit->command->has_time_trace;
+    return signature && signature != unit->stored.signature && file_mtime_ns(&status) / 1000 >= began_us;
+}
+
+/* The object may be of a step that is not in the log yet, or may only have been touched. In a copy of a build
+ * directory its time says nothing, so a first compile needs no such proof. */
+static bool is_new_step(const struct step_facts *facts, const struct unit *unit, int64_t began_us,
+                        int64_t length_us)
+{
+    const struct compile *last = &unit->stored.compile;
+    const bool made_output = began_us + length_us + LOG_SLACK_US >= unit->output_ns / 1000;
+    if (!unit_has_compile(unit))
+        return made_output || facts->tool != TOOL_WORKING;
+    return made_output && began_us + length_us / 2 > last->began_us + last->total_us;
 }
 
 static void import_step(struct step_facts *facts, struct db_writer *writer, struct unit *unit)
@@ -74,11 +86,9 @@ static void import_step(struct step_facts *facts, struct db_writer *writer, stru
     const struct ninja_step *step =
         tree_files_find_step(build_files_tree_of(units->files, stored->output), stored->output, &began_us);
     const int64_t length_us = step ? step->end_us - step->start_us : 0;
-    /* The object may be of a step that is not in the log yet, or have been touched. samurai logs no times. */
-    const bool is_logged = began_us + length_us + LOG_SLACK_US >= unit->output_ns / 1000 &&
-                           began_us + length_us / 2 > stored->compile.began_us + stored->compile.total_us;
-    if (!length_us || has_unread_trace(units, unit) ||
-        (unit_has_compile(unit) ? !is_logged : facts->tool == TOOL_WORKING && !is_logged))
+    /* samurai logs no times. */
+    if (!length_us || !is_new_step(facts, unit, began_us, length_us) ||
+        has_unread_trace(units, unit, began_us))
         return;
     struct compile compile = compile_without_trace(COMPILE_OBJECT, stored->trace, began_us, length_us);
     stored->last_step = LAST_STEP_KEPT;

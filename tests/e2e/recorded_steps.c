@@ -96,6 +96,18 @@ START_TEST(sources_that_are_linked_at_once_are_a_unit_each)
 }
 END_TEST
 
+START_TEST(an_output_is_known_though_the_build_deletes_what_names_it)
+{
+    write_project();
+    write_text("build.sh", "clang-19 -Iinc -c m.c -o tmp.$$.o && rm tmp.$$.o\n"
+                           "echo '-Iinc -c lib/a.c -o a.o' >a.rsp && kill -STOP $1 && clang-19 @a.rsp; rm "
+                           "a.rsp; kill -CONT $1\n");
+    for (int round = 0; round < 2; round++)
+        shell("buildtally watch . && buildtally run -- sh build.sh %d", daemon_pid());
+    ck_assert_str_eq(sql("SELECT name, traces FROM units ORDER BY 1"), "lib/a.c,1\nm.c,1");
+}
+END_TEST
+
 START_TEST(a_failure_a_link_and_a_probe_are_told_apart)
 {
     write_project();
@@ -150,7 +162,8 @@ START_TEST(leftovers_are_taken_once_and_traces_are_joined)
 }
 END_TEST
 
-SUITE("recorded steps", a_plain_make_is_recorded_and_outlives_the_daemon, the_builds_own_trace_counts_once,
+SUITE("recorded steps", an_output_is_known_though_the_build_deletes_what_names_it,
+      a_plain_make_is_recorded_and_outlives_the_daemon, the_builds_own_trace_counts_once,
       a_run_that_compiles_nothing_says_to_clean, sources_that_are_linked_at_once_are_a_unit_each,
       a_failure_a_link_and_a_probe_are_told_apart, a_cache_hit_is_current_only_with_the_same_inputs,
       leftovers_are_taken_once_and_traces_are_joined)

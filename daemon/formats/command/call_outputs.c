@@ -76,8 +76,9 @@ struct call_outputs call_outputs_of(const char *directory, struct strings argume
 {
     struct call_outputs outputs = {0};
     struct strings expanded = arguments;
-    struct error gone; /* ninja deletes a response file when its step is done. */
-    if (!response_files_expand(&expanded, directory, arena, &gone))
+    struct error ignored;
+    outputs.lacks_words = !response_files_expand(&expanded, directory, arena, &ignored);
+    if (outputs.lacks_words)
         expanded = arguments;
     const struct words words = read_words(&expanded);
     for (size_t i = 0; i < words.sources.count; i++) {
@@ -88,7 +89,7 @@ struct call_outputs call_outputs_of(const char *directory, struct strings argume
             VECTOR_PUSH(&outputs.compiles, command);
     }
     if (!words.sources.count && !words.stops_before_link && !words.language)
-        outputs.link = words.output ? words.output : DEFAULT_PROGRAM;
+        outputs.link = words.output || outputs.lacks_words ? words.output : DEFAULT_PROGRAM;
     free((void *)words.sources.items);
     arena_adopt(arena, outputs.compiles.items);
     return outputs;

@@ -7,6 +7,7 @@
 struct call_outputs {
     VECTOR(struct compile_command) compiles; /* One for each source, without the others in its arguments. */
     const char *link;                        /* The output of a call that only links, else NULL. */
+    bool lacks_words;                        /* A response file could not be read. */
 };
 
 /* Both are empty for a call that only assembles or preprocesses, or that reads its source from a pipe. */

@@ -20,6 +20,18 @@ void build_files_note_problem(struct build_files *files, const struct error *err
     }
 }
 
+static void add_tree(struct build_files *files, const char *folder)
+{
+    VECTOR_PUSH(&files->inner, (struct tree_files){.folder = arena_string(&files->arena, folder)});
+    tree_files_locate(&files->inner.items[files->inner.count - 1], files->layout.roots.build);
+}
+
+void build_files_take_trees(struct build_files *files, const struct build_files *old)
+{
+    for (size_t i = 0; i < old->inner.count; i++)
+        add_tree(files, old->inner.items[i].folder);
+}
+
 /* FetchContent's sub-builds only download. */
 void build_files_note_file(struct build_files *files, const char *path)
 {
@@ -31,10 +43,8 @@ void build_files_note_file(struct build_files *files, const char *path)
     const char *folder = path_parent(&arena, path);
     const bool is_known = text_same(build_files_tree_of(files, path)->folder, folder);
     /* `builddir` may have put a log in a folder of its own. */
-    if (!is_known && compile_commands_signature(path_join(&arena, files->layout.roots.build, folder))) {
-        VECTOR_PUSH(&files->inner, (struct tree_files){.folder = arena_string(&files->arena, folder)});
-        tree_files_locate(VECTOR_END(&files->inner) - 1, files->layout.roots.build);
-    }
+    if (!is_known && compile_commands_signature(path_join(&arena, files->layout.roots.build, folder)))
+        add_tree(files, folder);
     arena_release(&arena);
 }
 

@@ -29,6 +29,8 @@ struct build_files {
 
 /* Takes note of a file in the directory, which may show that its folder is a build tree. */
 void build_files_note_file(struct build_files *files, const char *path);
+/* Follows the trees that `old` has found. */
+void build_files_take_trees(struct build_files *files, const struct build_files *old);
 /* The innermost tree that holds the path. */
 const struct tree_files *build_files_tree_of(const struct build_files *files, const char *path);
 

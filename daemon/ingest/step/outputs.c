@@ -181,6 +181,18 @@ void unit_check_output(struct units *units, struct unit *unit)
     arena_release(&arena);
 }
 
+void units_settle_outputs(struct units *units)
+{
+    for (size_t i = 0; i < units->count; i++) {
+        struct unit *unit = units->items[i];
+        if (unit->is_in_run) {
+            unit_check_output(units, unit);
+            unit->has_new_output = true;
+            unit->is_in_run = false;
+        }
+    }
+}
+
 /* clang writes the trace right after the object. */
 struct unit *unit_of_shared_trace(struct units *units, const char *trace, int64_t trace_ns)
 {

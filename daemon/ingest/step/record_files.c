@@ -120,22 +120,29 @@ void record_files_add_note(struct record_files *files, const char *note)
         text_set_add(&files->notes, note, &files->notes_arena);
 }
 
-struct strings record_files_take_notes(struct record_files *files, struct arena *arena)
+void record_files_forget_notes(struct record_files *files)
 {
-    const struct strings notes = text_set_finish(&files->notes, arena);
-    for (size_t i = 0; i < notes.count; i++)
-        notes.items[i] = arena_string(arena, notes.items[i]);
+    (void)text_set_finish(&files->notes, &files->notes_arena);
     files->notes = (struct text_set){0};
     arena_release(&files->notes_arena);
+}
+
+struct strings record_files_take_notes(struct record_files *files, struct arena *arena)
+{
+    const struct strings *kept = &files->notes.texts;
+    const struct strings notes = {arena_alloc(arena, kept->count, sizeof *notes.items), kept->count,
+                                  kept->count};
+    for (size_t i = 0; i < notes.count; i++)
+        notes.items[i] = arena_string(arena, kept->items[i]);
+    record_files_forget_notes(files);
     return notes;
 }
 
 void record_files_release(struct record_files *files)
 {
+    record_files_forget_notes(files);
     (void)text_set_finish(&files->taken, &files->arena);
-    (void)text_set_finish(&files->notes, &files->arena);
     arena_release(&files->arena);
-    arena_release(&files->notes_arena);
     free(files->directory);
     *files = (struct record_files){0};
 }

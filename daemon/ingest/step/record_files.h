@@ -30,4 +30,5 @@ void record_files_delete_taken(struct record_files *files);
 void record_files_add_note(struct record_files *files, const char *note);
 /* The notes since the last call. They belong to `arena`. */
 struct strings record_files_take_notes(struct record_files *files, struct arena *arena);
+void record_files_forget_notes(struct record_files *files);
 void record_files_release(struct record_files *files);

@@ -1,6 +1,7 @@
 #include "ingest/step/recorded.h"
 
 #include "buildtally/file.h"
+#include "buildtally/format.h"
 #include "formats/build_tree.h"
 #include "formats/command/call_outputs.h"
 #include "formats/depfile.h"
@@ -93,10 +94,34 @@ static void add_link(struct recorded_steps *steps, struct units *units, const st
     VECTOR_PUSH(steps, step);
 }
 
+/* Meson puts a long command line in a response file, which ninja deletes. The depfile still names the files.
+ */
+static struct call_outputs outputs_of(const struct step_record *record, struct arena *arena)
+{
+    const struct call_outputs outputs = call_outputs_of(record->directory, record->arguments, arena);
+    struct buffer text = {0};
+    struct error ignored;
+    struct depfile rule;
+    const bool has_rule = outputs.lacks_words && !outputs.compiles.count && record->depfile &&
+                          file_read(record->depfile, 0, &text, &ignored) &&
+                          depfile_parse(&rule, buffer_text(&text), arena);
+    free(text.items);
+    if (!has_rule)
+        return outputs;
+    struct strings words = {0};
+    for (size_t i = 0; i < record->arguments.count; i++)
+        VECTOR_PUSH(&words, record->arguments.items[i]);
+    const char *const added[] = {"-c", rule.inputs.items[0], "-o", rule.target};
+    for (size_t i = 0; i < COUNT_OF(added); i++)
+        VECTOR_PUSH(&words, added[i]);
+    arena_adopt(arena, (void *)words.items);
+    return call_outputs_of(record->directory, words, arena);
+}
+
 void recorded_steps_add(struct recorded_steps *steps, struct units *units, const struct record_files *files,
                         const struct step_record *record, struct arena *arena)
 {
-    const struct call_outputs outputs = call_outputs_of(record->directory, record->arguments, arena);
+    const struct call_outputs outputs = outputs_of(record, arena);
     if (outputs.link)
         add_link(steps, units, files, record, outputs.link, arena);
     const size_t count = count_units(&outputs, record);
@@ -129,7 +154,8 @@ bool recorded_step_begin(struct recorded_step *step, struct step_facts *facts)
     const struct step_record *record = step->record;
     struct unit *unit = step->unit;
     struct stored_unit *stored = &unit->stored;
-    if (record->ended_us == stored->step_ended_us || record->ended_us < stored->compile.began_us)
+    const int64_t known_us = max_i64(stored->step_ended_us, stored->compile.began_us);
+    if (record->ended_us <= known_us && known_us <= clock_epoch_us()) /* The clock may have been set back. */
         return false;
     stored->last_step = last_step_of(step);
     stored->step_ended_us = record->ended_us;

@@ -67,11 +67,21 @@ static size_t length_before_random_suffix(const char *trace)
                : 0;
 }
 
+/* Its own build deleted or renamed it, and the next one may call it something else. */
+static bool has_temporary_output(const struct unit *unit)
+{
+    const struct stored_unit *stored = &unit->stored;
+    return stored->compile.is_recorded && stored->source && !stored->made_ns && !unit->output_ns &&
+           !unit->command;
+}
+
 /* Equal for units that are the same step under different names. Sources that are linked at once share an
  * output. */
 static struct digest output_key(const struct unit *unit)
 {
     const struct stored_unit *stored = &unit->stored;
+    if (has_temporary_output(unit))
+        return digest_pair(stored->source, 0);
     if (stored->output)
         return digest_of(stored->output, strlen(stored->output),
                          build_tree_is_object(stored->output) ? 0 : stored->source);
@@ -140,8 +150,10 @@ static void survey_unit(struct step_facts *facts, struct survey *survey, size_t 
 static bool has_left(const struct units *units, const struct survey *survey, const struct unit *unit)
 {
     const uint32_t maker = index_get(&survey->makers, output_key(unit));
-    return unit->is_dropped || (unit->has_lost_source && survey->has_sources) ||
-           (maker != NO_INDEX && units->items[maker] != unit);
+    const struct unit *last = maker == NO_INDEX ? unit : units->items[maker];
+    const bool is_replaced =
+        has_temporary_output(unit) ? last->stored.compile.build != unit->stored.compile.build : last != unit;
+    return is_replaced || unit->is_dropped || (unit->has_lost_source && survey->has_sources);
 }
 
 static enum unit_status unit_status_of_compile(const struct units *units, const struct survey *survey,
