@@ -27,6 +27,17 @@ static void assert_all_tell(const char *reason)
     ck_assert_contains(attempt("buildtally status").err, reason);
 }
 
+/* ninja's log gives the units their times, so only questions about spans have no answer. */
+static void assert_only_spans_are_missed(const char *reason)
+{
+    const char *const questions[] = {"headers", "templates", "functions", "passes"};
+    for (size_t i = 0; i < COUNT_OF(questions); i++)
+        assert_told(questions[i], reason);
+    ck_assert_int_eq(json_length(ask("-C build units"), "rows"), 1);
+    ck_assert_contains(attempt("buildtally -C build summary").err, reason);
+    ck_assert_contains(attempt("buildtally status").err, reason);
+}
+
 START_TEST(the_directory_is_missing_or_the_wrong_one)
 {
     shell("buildtally watch build");
@@ -41,8 +52,8 @@ START_TEST(the_flag_is_missing)
     configure("");
     ck_assert_contains(attempt("buildtally watch build").err, "add -ftime-trace");
     shell("ninja -C build");
-    assert_all_tell("add -ftime-trace");
-    shell("find build -type f ! -name '*.o' -delete");
+    assert_only_spans_are_missed("add -ftime-trace");
+    shell("find build -type f ! -name '*.o' -delete && buildtally unwatch --delete build");
     assert_all_tell("add -ftime-trace");
 }
 END_TEST
@@ -51,7 +62,7 @@ START_TEST(the_compiler_is_gcc)
 {
     configure("-DCMAKE_CXX_COMPILER=c++");
     shell("ninja -C build");
-    assert_all_tell("built with GCC");
+    assert_only_spans_are_missed("built with GCC");
 }
 END_TEST
 
@@ -75,7 +86,7 @@ START_TEST(the_traces_go_elsewhere)
 {
     configure("-DCMAKE_CXX_FLAGS=-ftime-trace=$PWD/traces");
     shell("rm -f traces && mkdir traces && ninja -C build");
-    assert_all_tell("writes the traces elsewhere");
+    assert_only_spans_are_missed("writes the traces elsewhere");
 }
 END_TEST
 

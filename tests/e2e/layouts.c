@@ -182,7 +182,7 @@ START_TEST(each_tree_of_a_workspace_has_its_own_files)
           "sed s/NAME/$p/ tree.ninja >build/$p/build.ninja && ninja -C build/$p; done");
     ck_assert_str_eq(sql("build", "SELECT name, output, wall_us > 0 FROM units ORDER BY 1"),
                      "one/a.c,one/a.o,1\ntwo/a.c,two/a.o,1");
-    ck_assert_int_eq(json_integer(json_row(ask("-C build impact"), "rows", "two/h.h"), "units"), 1);
+    ck_assert_int_eq(json_integer(json_row(ask("-C build impact"), "rows", "two/h.h"), "dependents"), 1);
     shell("buildtally -C build try src/two/a.c:1");
 }
 END_TEST

@@ -53,7 +53,7 @@ START_TEST(a_plain_make_is_recorded_and_outlives_the_daemon)
     shell("buildtally stop");
     ck_assert_str_eq(sql("SELECT name, output, traces, cpu_us > 0 FROM units ORDER BY 1"),
                      "lib/a.c,lib/a.o,1,1\nm.c,m.o,1,1");
-    ck_assert_int_eq(json_integer(json_row(ask("impact"), "rows", "inc/h.h"), "units"), 2);
+    ck_assert_int_eq(json_integer(json_row(ask("impact"), "rows", "inc/h.h"), "dependents"), 2);
     ck_assert_int_eq(attempt("buildtally try lib/a.c:1").status, 0);
     ck_assert_str_eq(
         shell("buildtally export db -o out.db >&2 && sqlite3 out.db 'SELECT count(*) FROM _command'"), "0");

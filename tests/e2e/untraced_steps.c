@@ -35,7 +35,7 @@ START_TEST(the_log_and_the_dependencies_are_enough)
     ck_assert(cJSON_IsFalse(json_at(unit, "traced")) && cJSON_IsNull(json_at(unit, "frontend_us")));
     ck_assert_int_eq(count("counts.untraced"), 3);
     ck_assert_int_eq(count("currency.current"), 3);
-    ck_assert_int_eq(json_integer(json_row(ask("impact"), "rows", "h.h"), "units"), 2);
+    ck_assert_int_eq(json_integer(json_row(ask("impact"), "rows", "h.h"), "dependents"), 2);
     ck_assert_int_eq(json_integer(ask("timeline"), "steps"), 3);
     ck_assert_contains(attempt("buildtally headers").err, "this needs traces");
     ck_assert_contains(attempt("buildtally advise").err, "this needs traces");

@@ -3,6 +3,7 @@
 #include "analysis/diff/verdict.h"
 #include "buildtally/format.h"
 #include "commands/coverage.h"
+#include "commands/currency.h"
 #include "commands/edits.h"
 #include "commands/handlers.h"
 #include "commands/history/cause_text.h"
@@ -245,7 +246,13 @@ static bool is_up_to_date(const struct diff *diff)
                   format_plural(edits.count, "file").text, edits.example);
     if (edits.count && coverage_of(&diff->states[NEW]).counts[UNIT_STALE])
         coverage_hint_at_cache(diff->query, &diff->query->database->layout);
-    return !edits.count;
+    if (edits.count || diff->wanted->new)
+        return !edits.count;
+    const struct currencies now = currency_of_state(diff->query, &diff->states[NEW]);
+    if (now.counts[CURRENCY_OUTDATED])
+        reply_say(diff->query->reply, BLOCK_TEXT, "Outdated: %s, such as `%s`.",
+                  format_plural(now.counts[CURRENCY_OUTDATED], "unit").text, now.examples[CURRENCY_OUTDATED]);
+    return !now.counts[CURRENCY_OUTDATED];
 }
 
 static int64_t threshold_us(const struct diff_options *wanted, int64_t old_total_us)
