@@ -163,6 +163,12 @@ START_TEST(without_traces_a_new_include_still_has_its_line)
     ck_assert_str_eq(json_string(diff, "rows.0.text"), "`inc/dll.h:6` now includes `<regex>`");
     ck_assert_int_eq(json_integer(diff, "rows.0.units"), 3);
     ck_assert_str_eq(json_string(ask("diff @2 @1"), "rows.0.cause"), "include_removed");
+
+    shell("sed -i /regex/d inc/dll.h && echo 'target_precompile_headers(p PRIVATE <vector>)' "
+          ">>CMakeLists.txt && "
+          "buildtally run -- ninja -C build");
+    shell("sed -i 's/<vector>/<vector> <string>/' CMakeLists.txt && buildtally run -- ninja -C build");
+    ck_assert_contains(shell("buildtally diff"), "is now in the precompiled header of `p`");
 }
 END_TEST
 

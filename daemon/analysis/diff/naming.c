@@ -30,7 +30,7 @@ static void name_parts(struct parts *sums)
             part->cause.name && (part->cause.kind == CAUSE_HEADER || part->cause.kind == CAUSE_SOURCE);
         if (is_file && llabs(part->more_instantiated) > llabs(part->more_parsed))
             name_part(part, SPAN_TEMPLATE, NULL);
-        part->largest_us = fabs((double)part->cause.delta_us) / NAMING_DIVISOR;
+        part->largest_us = fabs((double)part->cause.delta_us) / (double)NAMING_DIVISOR;
     }
     for (size_t i = 0; i < sums->details.count; i++) {
         struct part *part = &sums->items[details[i].part];
@@ -58,6 +58,7 @@ static void add_cause(struct causes *causes, size_t index, const struct cause *c
         VECTOR_PUSH(causes, *cause);
         return;
     }
+    assert(index < causes->count && causes->items);
     struct cause *sum = &causes->items[index];
     sum->delta_us += cause->delta_us;
     sum->units = max_i64(sum->units, cause->units);

@@ -27,29 +27,32 @@ void setup_note_pch(struct pch_changes *pch, const struct changes *changes)
             pch->states.items[files->items[i]] = changes_file_state(changes, files->items[i]);
 }
 
-/* A unit depends on the files of its precompiled header, so a header that moves between the two is an input
- * on both sides. Only the precompiled header's own inputs show the move. */
+/* With clang a unit depends on the files of its precompiled header, so a header that moves between the two is
+ * an input on both sides, and so is the edited file that moved it. With GCC it leaves one as it enters the
+ * other. */
 static bool find_moved_header(const struct changes *changes, const struct pch_changes *pch,
                               struct cause *cause)
 {
     const struct ids *files = &changes->pair->present[SPAN_HEADER];
     int64_t longest_us = -1;
+    bool is_exchanged = false;
     for (size_t i = 0; i < files->count; i++) {
         const uint32_t number = files->items[i];
         const struct pair_file *file = pair_file(changes->pair, number);
         const uint32_t in_pch = number < pch->states.count ? pch->states.items[number] : FILE_SAME;
-        if (!file->versions[OLD].id || !file->versions[NEW].id)
-            continue;
+        const enum side outside = in_pch == FILE_ADDED ? OLD : NEW; /* Where the unit must read it itself. */
         if (in_pch == FILE_EDITED)
             cause->file = file->path;
-        if ((in_pch == FILE_ADDED || in_pch == FILE_REMOVED) &&
-            file->total_us[OLD] + file->total_us[NEW] > longest_us) {
-            longest_us = file->total_us[OLD] + file->total_us[NEW];
+        if ((in_pch != FILE_ADDED && in_pch != FILE_REMOVED) || !file->versions[outside].id)
+            continue;
+        is_exchanged |= !file->versions[!outside].id;
+        if (file->total_us[outside] > longest_us) {
+            longest_us = file->total_us[outside];
             cause->name = file->path;
             cause->has_entered_pch = in_pch == FILE_ADDED;
         }
     }
-    return cause->file && cause->name;
+    return cause->name && (cause->file || is_exchanged);
 }
 
 /* The flags of `text` that `other` lacks, or NULL. Both start with the compiler. */

@@ -158,7 +158,8 @@ static void add_causes(const struct diff *diff)
                                          cell_text(cause_describe(cause, query->arena))});
     }
     reply_fact(query->reply, "rest_us", cell_integer(rest_us));
-    if (table_row_count(table) && rest_us)
+    /* Less would read as 0.0%. */
+    if (table_row_count(table) && percent_of(llabs(rest_us), old_us) >= 0.05)
         table_footer(table, (struct cell[COUNT_OF(columns)]){
                                 cell_percent(rest_us, old_us), cell_integer(rest_us),
                                 [COUNT_OF(columns) - 1] = cell_text("(smaller changes)")});
