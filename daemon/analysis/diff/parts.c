@@ -256,6 +256,12 @@ struct part part_of_whole(const struct changes *changes, const struct load *load
         old_events += changes->events[work][OLD];
     whole.bounds[1] =
         most_us(load, changes->pair->entries[OLD]->compile.total_us, old_events, changes->differing_events);
+    /* The precompiled header's own compile counts in full, so the parsing that moved to its units must too.
+     */
+    const int64_t *in_headers_us = changes->pair->in_headers_us;
+    if (cause.kind == CAUSE_PCH_CHANGED)
+        whole.bounds[1] +=
+            COST_SPREAD * fabs(estimate_of(load, in_headers_us[OLD], in_headers_us[NEW]).change);
     whole.bounds[0] = -whole.bounds[1];
     /* No count says what another compiler or a precompiled header does, but that it does much is sure. */
     if (cause.kind != CAUSE_FLAGS && !(cause.kind == CAUSE_PCH_CHANGED && changes->is_traced))
