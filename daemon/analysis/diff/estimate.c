@@ -18,20 +18,20 @@
 
 struct estimate estimate_of(const struct load *load, int64_t old_us, int64_t new_us)
 {
-    const double old = (double)old_us * load->scales[OLD];
-    const double new = (double)new_us * load->scales[NEW];
-    const double shared = fmin(old, new);
+    const double before = (double)old_us * load->scales[OLD];
+    const double after = (double)new_us * load->scales[NEW];
+    const double shared = fmin(before, after);
     const double uneven = load->has_control && !load->has_cpu ? fmax(UNEVEN_LOAD, load->noise) * shared : 0;
     const double tolerance = load->has_control ? TOLERANCE_WITH_CONTROL
                              : load->has_cpu   ? TOLERANCE_WITH_CPU_ONLY
                                                : TOLERANCE_WITH_NEITHER;
     /* Interruptions are independent, so their variance grows with the number of samples. */
     return (struct estimate){
-        .change = new - old,
-        .variance = load->noise * load->noise *SAMPLE_US *fmax(old, new) + uneven *uneven,
-        .tolerance = tolerance *shared,
-        .by_speed = load->drift *shared,
-        .by_load = -load->drift *shared * load->control_share / (1 - load->control_share)};
+        .change = after - before,
+        .variance = load->noise * load->noise * (double)SAMPLE_US * fmax(before, after) + uneven * uneven,
+        .tolerance = tolerance * shared,
+        .by_speed = load->drift * shared,
+        .by_load = -load->drift * shared * load->control_share / (1 - load->control_share)};
 }
 
 struct estimate estimate_of_whole(const struct load *load, const struct pair *pair)
