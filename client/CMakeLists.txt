@@ -7,5 +7,5 @@ target_link_libraries(client PUBLIC common Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(buildtally main.c)
 target_link_libraries(buildtally PRIVATE client)
-add_dependencies(buildtally recorder)
+add_dependencies(buildtally recorder overlay)
 install(TARGETS buildtally)

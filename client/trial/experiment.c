@@ -1,6 +1,8 @@
 #include "trial/experiment.h"
 
+#include "buildtally/environment.h"
 #include "buildtally/file.h"
+#include "buildtally/recorder.h"
 
 enum side { SIDE_BEFORE, SIDE_AFTER, SIDE_COUNT };
 
@@ -35,6 +37,34 @@ static bool has_word(const struct strings *words, const char *word)
     return false;
 }
 
+/* `cc` and `c++` are told by the file that they lead to. */
+static bool is_gcc(const struct compile_job *command, struct arena *arena)
+{
+    const char *program = command->arguments.items[0];
+    if (text_is_any(path_base(program), ANY_OF("cc", "c++"))) {
+        const char *path = strchr(program, '/')
+                               ? path_join(arena, command->directory, program)
+                               : environment_find_program(environment_of_process(arena), program, arena);
+        program = path ? path_resolve(arena, path) : program;
+    }
+    return !strstr(path_base(program), "clang") &&
+           (strstr(path_base(program), "gcc") || strstr(path_base(program), "g++"));
+}
+
+/* GCC has no IR to compare, so that stage only leaves out the debug information. */
+static void add_gcc_overlay(struct run *run, struct compile_job *job, enum stage stage, enum side side)
+{
+    struct arena *arena = &run->scratch.arena;
+    struct strings environment = {0};
+    for (size_t i = 0; i < job->environment.count; i++)
+        VECTOR_PUSH(&environment, job->environment.items[i]);
+    VECTOR_PUSH(&environment,
+                arena_format(arena, OVERLAY_LIST "=%s", overlay_list_path(run->overlays[side], arena)));
+    arena_adopt(arena, (void *)environment.items);
+    job->environment = environment;
+    add_words(&job->arguments, stage == STAGE_IR ? ANY_OF("-c", "-g0", "-w") : ANY_OF("-c"));
+}
+
 /* A scan has no overlay and no option of clang's own, as the unit may be one of GCC's. */
 static struct compile_job make_job(struct run *run, const struct compile_job *command, enum stage stage,
                                    enum side side)
@@ -43,6 +73,11 @@ static struct compile_job make_job(struct run *run, const struct compile_job *co
     struct compile_job job = {.directory = command->directory, .environment = command->environment};
     for (size_t i = 0; i < command->arguments.count; i++)
         VECTOR_PUSH(&job.arguments, command->arguments.items[i]);
+    if (stage != STAGE_SCAN && is_gcc(command, arena)) {
+        add_gcc_overlay(run, &job, stage, side);
+        arena_adopt(arena, (void *)job.arguments.items);
+        return job;
+    }
     if (stage != STAGE_SCAN || has_word(&command->arguments, "-fmodules"))
         VECTOR_PUSH(&job.arguments,
                     arena_format(arena, "-fmodules-cache-path=%s/modules-%d", run->scratch.directory, side));
@@ -164,6 +199,11 @@ static bool take_ir(void *context, size_t group, const struct compile_result *re
         results[SIDE_BEFORE].failure ? results[SIDE_BEFORE].failure : results[SIDE_AFTER].failure;
     if (failure)
         return mark_undecided(run, unit, "cannot be compiled to LLVM IR", failure);
+    if (is_gcc(&unit->command, &run->scratch.arena))
+        return !objects_differ(run, unit, results) ||
+               mark_undecided(run, unit,
+                              "gives another object, and with GCC it cannot be told whether that matters",
+                              NULL);
     struct buffer texts[SIDE_COUNT] = {0};
     const char *difference = NULL;
     if (read_outputs(run, unit, results, texts) &&
@@ -214,6 +254,11 @@ static bool prepare(struct run *run, struct error *err)
     run->is_reached = arena_alloc(arena, edits->count, sizeof *run->is_reached);
     for (size_t i = 0; i < experiment->unit_count; i++)
         run->stages[i] = experiment->units[i].may_be_unaffected ? STAGE_SCAN : STAGE_OBJECT;
+    bool has_gcc = false;
+    for (size_t i = 0; i < experiment->unit_count; i++)
+        has_gcc |= is_gcc(&experiment->units[i].command, arena);
+    if (has_gcc && !overlay_link_library(&run->scratch, err))
+        return false;
     run->overlays[SIDE_BEFORE] = overlay_write(&run->scratch, "before", edits, experiment->settled, err);
     if (run->overlays[SIDE_BEFORE])
         run->overlays[SIDE_AFTER] = overlay_write(&run->scratch, "after", edits, edits->count, err);

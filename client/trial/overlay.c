@@ -2,8 +2,10 @@
 
 #include "buildtally/file.h"
 #include "buildtally/json.h"
+#include "buildtally/recorder.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 /* An edited line includes a stub that holds the replacement, and that the overlay puts beside the edited
  * file. So any replacement takes one line, and the depfile shows whether the compiler reached it. */
@@ -129,6 +131,36 @@ static bool add_edit(const struct overlay *overlay, size_t number, struct error 
     return write_stub(edit, stub, err) && (first < number || write_copy(overlay, edit->path, copy, err));
 }
 
+const char *overlay_list_path(const char *overlay, struct arena *arena)
+{
+    return arena_format(arena, "%s.list", overlay);
+}
+
+static bool write_list(const cJSON *roots, const char *path, struct error *err)
+{
+    struct buffer list = {0};
+    const cJSON *root = NULL;
+    cJSON_ArrayForEach (root, roots)
+        for (const char *const *key = ANY_OF("name", "external-contents"); *key; key++)
+            buffer_add(&list, json_text_of(root, *key), strlen(json_text_of(root, *key)) + 1);
+    const bool ok = file_replace(path, buffer_slice(&list), err);
+    free(list.items);
+    return ok;
+}
+
+bool overlay_link_library(struct scratch *scratch, struct error *err)
+{
+    struct arena *arena = &scratch->arena;
+    const char *prefix = path_parent(arena, path_parent(arena, path_resolve(arena, "/proc/self/exe")));
+    const char *library = path_join(arena, prefix, "lib/buildtally/" OVERLAY_LIBRARY);
+    if (strpbrk(scratch->directory, " :$"))
+        return error_set(err, ERROR_USAGE, "trying with GCC needs a TMPDIR with no space, ':' or '$'");
+    if (!file_exists(library))
+        return error_set(err, ERROR_MISSING, "trying with GCC needs '%s', which is missing", library);
+    return symlink(library, path_join(arena, scratch->directory, OVERLAY_LIBRARY)) == 0 ||
+           error_system(err, "cannot link to '%s'", library);
+}
+
 const char *overlay_write(struct scratch *scratch, const char *name, const struct edits *edits, size_t count,
                           struct error *err)
 {
@@ -141,6 +173,7 @@ const char *overlay_write(struct scratch *scratch, const char *name, const struc
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         ok = add_edit(&overlay, i, err);
+    ok = ok && write_list(overlay.roots, overlay_list_path(path, &scratch->arena), err);
     struct buffer text = {0};
     json_append(&text, json);
     ok = ok && file_replace(path, buffer_slice(&text), err);

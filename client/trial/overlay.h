@@ -20,6 +20,11 @@ struct edits {
 const char *overlay_write(struct scratch *scratch, const char *name, const struct edits *edits, size_t count,
                           struct error *err);
 
+/* GCC sees an overlay through a preloaded library, which reads the list at this path. */
+const char *overlay_list_path(const char *overlay, struct arena *arena);
+/* Puts that library in the scratch directory, where the sandbox looks for it. */
+bool overlay_link_library(struct scratch *scratch, struct error *err);
+
 /* What a compile's depfile shows of an edit. Later ones outrank earlier ones. */
 enum overlay_use {
     OVERLAY_FILE_UNREAD,

@@ -1,5 +1,7 @@
 #include "trial/sandbox.h"
 
+#include "buildtally/recorder.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/landlock.h>
@@ -141,6 +143,8 @@ char **sandbox_environment(const struct strings *changes, const char *writable, 
     apply(&variables, arena_format(arena, "TMPDIR=%s", writable));
     apply(&variables, "CCACHE_DISABLE=1");    /* A compiler that is really ccache would hide the work. */
     apply(&variables, "SOURCE_DATE_EPOCH=0"); /* So that __TIME__ is the same in every compile. */
+    if (changes->count && text_starts(changes->items[changes->count - 1], OVERLAY_LIST "="))
+        VECTOR_PUSH(&variables, arena_format(arena, "LD_PRELOAD=%s/" OVERLAY_LIBRARY, writable));
     VECTOR_PUSH(&variables, NULL);
     return arena_adopt(arena, (void *)variables.items);
 }

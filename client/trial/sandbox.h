@@ -13,5 +13,6 @@ const char *sandbox_gap(void);
 bool sandbox_spawn(const struct child_spec *spec, const char *writable, pid_t *pid, struct error *err);
 
 /* Our environment with `changes` applied (NAME=VALUE sets, and NAME unsets), and without the variables that
- * make a compiler write elsewhere or load other code. */
+ * make a compiler write elsewhere or load other code. If the last change sets OVERLAY_LIST, the overlay's
+ * library is loaded. */
 char **sandbox_environment(const struct strings *changes, const char *writable, struct arena *arena);

@@ -12,3 +12,7 @@
 
 /* A program built with GCC's AddressSanitizer would refuse to start behind a preloaded library. */
 #define RECORDER_ASAN_OPTION "verify_asan_link_order=0"
+
+/* For the other preloaded library, through which `try` shows GCC edited files: the path of their list. */
+#define OVERLAY_LIST "BUILDTALLY_OVERLAY"
+#define OVERLAY_LIBRARY "libbuildtally-overlay.so"

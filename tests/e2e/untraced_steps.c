@@ -39,7 +39,9 @@ START_TEST(the_log_and_the_dependencies_are_enough)
     ck_assert_int_eq(json_integer(ask("timeline"), "steps"), 3);
     ck_assert_contains(attempt("buildtally headers").err, "this needs traces");
     ck_assert_contains(attempt("buildtally advise").err, "this needs traces");
-    shell("buildtally try a.c:1 && buildtally report -o report.html");
+    ck_assert(cJSON_IsTrue(json_at(ask("try a.c:1"), "same_code")));
+    ck_assert_contains(shell("buildtally try 'a.c:1=#error broken'"), "error: #error broken");
+    shell("buildtally report -o report.html");
 
     shell("echo '#include <stdio.h>' >>h.h && ninja -C build && buildtally stop && ninja -C build -t "
           "recompact");
