@@ -7,8 +7,7 @@
 enum { INDENT = 2, GAP = 2, COMMAND_COLUMN = 24, OPTION_COLUMN = 27, EXAMPLE_COLUMN = 34 };
 
 const struct example help_first_steps[] = {
-    {"buildtally watch build", "follow a build directory"},
-    {"ninja -C build", "build with clang and -ftime-trace"},
+    {"buildtally run -- make", "trace any build, from clean"},
     {"buildtally summary", "see where the time goes"},
     {"buildtally advise", "see what to change"},
     {"buildtally diff", "see what the last build changed"},

@@ -219,7 +219,8 @@ bool query_watch(struct query *query)
                   format_plural(selection.count, "unit").text);
     else
         reply_say(query->reply, BLOCK_TEXT,
-                  "Watching %s. Build there with clang and -ftime-trace, then try `buildtally summary`",
+                  "Watching %s. Build there under `buildtally run`, or with -ftime-trace, then try "
+                  "`buildtally summary`",
                   path);
     if (file_exists(path_join(query->arena, path, "CMakeLists.txt")) &&
         !file_exists(path_join(query->arena, path, CMAKE_CACHE)))

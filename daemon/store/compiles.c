@@ -118,6 +118,11 @@ struct packed store_all_spans(struct store *store, int64_t compile)
     return packed;
 }
 
+uint32_t store_latest_compiler(struct store *store)
+{
+    return (uint32_t)sql_integer(store, SQL_LATEST_COMPILER, NO_SPAN_KIND, NO_VALUES);
+}
+
 void store_fold(struct store *store, struct tally *tally, const struct compile *compile, int32_t sign)
 {
     if (!tally_add(tally, compile, store_spans(store, compile->id, tally->span_kind), sign))

@@ -23,6 +23,8 @@ bool store_compile_before(struct store *store, const struct compile *compile, st
 struct slice store_spans(struct store *store, int64_t compile, enum span_kind kind);
 /* All kinds but SPAN_PASS, which has records instead of spans. */
 struct packed store_all_spans(struct store *store, int64_t compile);
+/* The `tool` of the last compile that had a trace; 0 for none. */
+uint32_t store_latest_compiler(struct store *store);
 /* tally_add() on the stored value. */
 void store_fold(struct store *store, struct tally *tally, const struct compile *compile, int32_t sign);
 

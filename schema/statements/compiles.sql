@@ -65,3 +65,5 @@ WHERE s.first_build > ?1 AND s.first_build <= ?2 AND s.end_build > ?2 ORDER BY u
 
 -- name: compile_before
 SELECT * FROM _compile WHERE unit = ? AND id < ? AND role = 2 ORDER BY id DESC LIMIT 1;
+-- name: latest_compiler
+SELECT tool FROM _compile WHERE traces > 0 AND kind <> 2 ORDER BY id DESC LIMIT 1;

@@ -62,6 +62,19 @@ START_TEST(the_quick_start_traces_both_languages_and_keeps_ccaches_hits)
 }
 END_TEST
 
+START_TEST(the_quick_start_needs_no_set_up)
+{
+    write_text("a.cpp", "#include <vector>\nint a() { return 1; }\n");
+    write_text("Makefile", "a.o: a.cpp\n\tclang++-19 -c a.cpp\n");
+    write_text("start.sh", manual_block("README.md", "buildtally run -- make"));
+    /* Its last line is for after the next run. */
+    ck_assert_contains(
+        shell("sed '$i echo \"#include <regex>\" >>a.cpp && buildtally run -- make' start.sh | bash -e"),
+        "now includes `<regex>`");
+    ck_assert_str_eq(shell("ls | xargs"), "Makefile a.cpp a.o start.sh");
+}
+END_TEST
+
 START_TEST(the_hint_for_a_build_without_traces_turns_them_on)
 {
     write_project();
@@ -202,7 +215,8 @@ START_TEST(shards_merge_into_a_baseline_and_a_history)
 }
 END_TEST
 
-SUITE("recipes", the_quick_start_traces_both_languages_and_keeps_ccaches_hits,
+SUITE("recipes", the_quick_start_needs_no_set_up,
+      the_quick_start_traces_both_languages_and_keeps_ccaches_hits,
       the_hint_for_a_build_without_traces_turns_them_on, cmake_keeps_sccaches_hits, meson, meson_with_ccache,
       make, gn, bazel, memory_per_unit_and_per_pass,
       the_workflow_installs_its_compilers_and_traces_both_languages,

@@ -39,6 +39,15 @@ static void explain_no_rows(struct query *query, const struct rank_spec *spec)
               "clang drops spans under 0.5 ms; -ftime-trace-granularity=50 keeps more");
 }
 
+/* The stored totals do not say which compilers they are from, so there the latest one stands for all. */
+static bool has_sampled_templates(struct query *query, const struct selection *selection)
+{
+    uint32_t tool = selection->is_loaded ? 0 : store_latest_compiler(selection->database->store);
+    for (size_t i = 0; !tool && i < selection->units.count; i++)
+        tool = selection->units.items[i].compile.tool;
+    return text_starts(database_name(selection->database, SPAN_OTHER, tool, query->arena), "gcc");
+}
+
 void rankings_add_table(struct query *query, struct selection *selection, const struct rank_spec *spec,
                         const struct ranking *ranking)
 {
@@ -46,6 +55,8 @@ void rankings_add_table(struct query *query, struct selection *selection, const 
     if (!coverage_explain_no_spans(query, selection) && !ranking->rows.count &&
         !coverage_explain_empty(query, selection))
         explain_no_rows(query, spec);
+    if (spec->span_kind == SPAN_TEMPLATE && ranking->rows.count && has_sampled_templates(query, selection))
+        reply_say(query->reply, BLOCK_NOTE, "GCC's template times and counts are estimates from samples");
 }
 
 bool rankings_reply(struct query *query, struct selection *selection, const struct ranking_options *wanted,
