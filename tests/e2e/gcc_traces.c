@@ -95,6 +95,7 @@ START_TEST(work_is_billed_to_the_header_that_asks_for_it)
     ck_assert_int_gt(time_of(headers, "defers.h", "total_us"), 3 * rest_us);
     ck_assert_int_gt(time_of(headers, "calls_no_hook.h", "total_us"), 3 * rest_us);
     ck_assert_str_eq(top("templates"), "lib::late<20000>");
+    ck_assert_contains(attempt("buildtally -C build templates").err, "estimates from samples");
 }
 END_TEST
 
