@@ -13,6 +13,7 @@ driver drive_run;
 /* Like drive_question, but --verify checks the rows by compiling. */
 driver drive_verifiable;
 driver drive_try;
+driver drive_fix;
 driver drive_live;
 driver drive_gcc_plugin;
 driver drive_help;

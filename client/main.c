@@ -14,6 +14,7 @@ static driver *const drivers[COMMAND_COUNT] = {
     [COMMAND_RUN] = drive_run,
     [COMMAND_INCLUDES] = drive_verifiable,
     [COMMAND_TRY] = drive_try,
+    [COMMAND_FIX] = drive_fix,
     [COMMAND_HELP] = drive_help,
     [COMMAND_COMPLETIONS] = drive_completions,
     [COMMAND_LIVE] = drive_live,

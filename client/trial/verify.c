@@ -20,8 +20,13 @@ static bool verify_line(struct verification *verification, size_t row, struct er
     const char *place = table_cell(verification->rows, row, "name").text;
     struct request request = *verification->request;
     request.command = COMMAND_TRY;
-    request.arguments = &place;
-    request.argument_count = 1;
+    struct strings places = {0};
+    const struct cell lines = table_cell(verification->rows, row, "lines");
+    char *rest = arena_string(&verification->ranking.arena, lines.kind == CELL_TEXT ? lines.text : place);
+    for (const char *line = NULL; (line = text_next_line(&rest));)
+        VECTOR_PUSH(&places, line);
+    request.arguments = (const char **)arena_adopt(&verification->ranking.arena, (void *)places.items);
+    request.argument_count = places.count;
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         request.options[id] = command_has(&commands[COMMAND_TRY], id) ? request.options[id] : NULL;
     /* A sample would not prove that the line can be removed. */
@@ -76,7 +81,8 @@ static void conclude(const struct verification *verification, struct reply *repl
     for (const struct trial *trial = verification->trials; trial < verification->trials + verification->count;
          trial++) {
         if (trial->outcome.code == CODE_SAME) {
-            buffer_format(&good, "%s: #include %s\n", trial->lines[0].place, trial->lines[0].include);
+            for (size_t i = 0; i < trial->line_count; i++)
+                buffer_format(&good, "%s: #include %s\n", trial->lines[i].place, trial->lines[i].include);
             saving_us += trial->outcome.saving_us;
         } else if (trial->line_count) {
             buffer_format(trial_can_go(trial).kind == CELL_NULL ? &unknown : &needed, "%s: %s\n",

@@ -5,6 +5,10 @@ static const char *subject_of(const struct edit *edit)
 {
     if (edit->kind == EDIT_PCH)
         return edit->pch.target->name ? edit->pch.target->name : "";
+    if (edit->kind == EDIT_DUPLICATE)
+        return edit->duplicate.borrower->name;
+    if (edit->kind == EDIT_UNITY)
+        return "";
     return edit->kind == EDIT_INCLUDE ? edit->include.key : edit->extern_template.name;
 }
 

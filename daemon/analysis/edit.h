@@ -5,7 +5,7 @@
 #include "analysis/target.h"
 #include "model/compile.h"
 
-enum edit_kind { EDIT_PCH, EDIT_INCLUDE, EDIT_EXTERN_TEMPLATE, EDIT_KIND_COUNT };
+enum edit_kind { EDIT_PCH, EDIT_INCLUDE, EDIT_EXTERN_TEMPLATE, EDIT_DUPLICATE, EDIT_UNITY, EDIT_KIND_COUNT };
 
 struct saving {
     int64_t us;       /* The low end, where there is a range. */
@@ -19,14 +19,23 @@ struct pch_edit {
     const struct target *target; /* Builds it, and those in its chain of `next` reuse it. Each has a unit. */
     struct strings headers;      /* For between angle brackets, in an order in which they compile. */
     size_t earlier_count;        /* How many precompiled headers were proposed before it. */
+    struct strings own_headers;  /* The keys of rarely edited ones that could follow, if a compile allows. */
 };
 
 /* Delete or replace an #include line. */
 struct include_edit {
     uint32_t file, line;
-    const char *key;         /* Of the file. */
-    const char *spelling;    /* Of the header, with its quotes or angle brackets. */
-    const char *replacement; /* NULL to delete the line. */
+    const char *key;                   /* Of the file. */
+    const char *spelling;              /* Of the header, with its quotes or angle brackets. */
+    const char *replacement;           /* NULL to delete the line. */
+    const char *header;                /* Its key. */
+    const struct include_edit *others; /* The lines that must go with it. */
+    size_t other_count;
+};
+
+/* Give a static library the objects of a shared one that has the same sources. */
+struct duplicate_edit {
+    const struct target *borrower, *lender;
 };
 
 /* Instantiate a class template in one source, and declare it `extern` for the others. */
@@ -42,6 +51,7 @@ struct edit {
         struct pch_edit pch;
         struct include_edit include;
         struct extern_edit extern_template;
+        struct duplicate_edit duplicate;
     };
 };
 

@@ -26,22 +26,33 @@ static bool is_own_header(const char *file, const char *header)
            strchr("._-", base[stem.length]);
 }
 
-/* A source needs its own header, and mostly uses what it includes. Waste comes from lines that many units
- * read. */
+struct include_edit include_edit_of(const struct directives *directives, uint32_t directive, uint32_t header)
+{
+    const struct directive *line = &directives->all.items[directive];
+    return (struct include_edit){line->file, line->line, directives->files.items[line->file].key,
+                                 line->spelling, .header = directives->files.items[header].key};
+}
+
+/* A forwarding header is named after what it includes, and so counts as that header's source. */
+bool include_edit_may_work(const struct include_edit *edit)
+{
+    return !is_own_header(edit->key, edit->header) &&
+           !text_ends_any(edit->header, ANY_OF(".tcc", ".tpp", ".ipp", ".inl", ".inc", ".def"));
+}
+
+/* A source mostly uses what it includes. Waste comes from lines that many units read. */
 void line_savings_propose(const struct line_savings *savings, const struct directives *directives,
                           int64_t least_us, struct edit_list *edits)
 {
-    const struct included_file *files = directives->files.items;
-    for (size_t i = 0; i < savings->count; i++) {
+    for (uint32_t i = 0; i < savings->count; i++) {
         const struct line_saving *line = &savings->items[i];
-        const struct directive *directive = &directives->all.items[i];
-        if (line->saving_us < least_us || line->readers < 2 ||
-            is_own_header(files[directive->file].key, files[line->header].key))
+        if (line->saving_us < least_us || line->readers < 2)
             continue;
-        VECTOR_PUSH(edits, (struct edit){EDIT_INCLUDE,
-                                         {line->saving_us, FIGURE_UNKNOWN, line->units, 0},
-                                         .include = {directive->file, directive->line,
-                                                     files[directive->file].key, directive->spelling, NULL}});
+        const struct include_edit edit = include_edit_of(directives, i, line->header);
+        if (include_edit_may_work(&edit))
+            VECTOR_PUSH(edits, (struct edit){EDIT_INCLUDE,
+                                             {line->saving_us, FIGURE_UNKNOWN, line->units, 0},
+                                             .include = edit});
     }
 }
 

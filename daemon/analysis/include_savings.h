@@ -19,6 +19,10 @@ struct line_savings {
 
 /* Adds the current unit of a linked and priced graph, unless its dependencies are not known. */
 void line_savings_add(struct line_savings *savings, const struct include_graph *graph);
+/* To delete a directive, which leads to the file `header`. */
+struct include_edit include_edit_of(const struct directives *directives, uint32_t directive, uint32_t header);
+/* False for a line that code cannot do without, such as that of a file's own header or of its definitions. */
+bool include_edit_may_work(const struct include_edit *edit);
 /* Proposes to delete the lines that save at least `least_us` and are worth trying. */
 void line_savings_propose(const struct line_savings *savings, const struct directives *directives,
                           int64_t least_us, struct edit_list *edits);

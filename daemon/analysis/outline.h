@@ -18,6 +18,7 @@ struct outline {
     bool lacks_guard; /* It declares something, and would again if it were included twice. */
     VECTOR(struct macro_mention) mentions;
     struct ids enclosed_lines; /* Those of #includes inside braces, as of extern "C". */
+    bool is_rarely_edited;     /* As git shows, for one of the project's. */
 };
 
 struct outlines {

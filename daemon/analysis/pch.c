@@ -9,6 +9,8 @@ enum {
     BUILD_PERCENT = 140, /* Of one parse, to build the precompiled header. */
     BUILD_START_US = 40000,
     LEAST_GAIN_PER_MILLE = 3, /* Of the group's time, for a header to be worth its line. */
+    LEAST_OWN_USERS_PERCENT = 30,
+    UNITY_BATCH_SIZE = 16,
 };
 
 bool pch_is_plain_name(const char *name)
@@ -61,6 +63,21 @@ static void add_candidate(struct pch_survey *survey, struct include_graph *graph
         file->name = name;
 }
 
+static void add_own_candidate(struct pch_survey *survey, const struct include_graph *graph,
+                              const struct outlines *outlines, const struct arc *arc)
+{
+    const struct included_file *header = include_graph_file(graph, arc->to);
+    const struct directive *directive = &graph->directives.all.items[arc->label];
+    struct pch_file *file = file_of(survey, graph, arc->to);
+    if (arc->from != SOURCE_NODE || !arc->label || !header->is_own || header->is_stable ||
+        directive->is_conditional || is_enclosed(outlines, directive) || !may_stand_alone(header->key) ||
+        outlines->files.items[graph->nodes.items[arc->to].file].lacks_guard)
+        return;
+    file->own_key = header->key;
+    file->source_lines++;
+    file->line_sum += directive->line;
+}
+
 static bool is_new_arc(struct pch_survey *survey, const struct include_graph *graph, const struct arc *arc)
 {
     if (arc->label == NO_DIRECTIVE) {
@@ -104,6 +121,8 @@ void pch_survey_add(struct pch_survey *survey, struct include_graph *graph, cons
         if (!file->users++) {
             file->first_arc = NO_INDEX;
             file->is_stable = include_graph_file(graph, node)->is_stable;
+            file->may_be_edited = include_graph_file(graph, node)->is_own && !file->is_stable &&
+                                  !outlines->files.items[graph->nodes.items[node].file].is_rarely_edited;
             VECTOR_PUSH(&survey->touched, graph->nodes.items[node].file);
         }
         file->self_us += node == SOURCE_NODE ? 0 : graph->nodes.items[node].self_us;
@@ -118,6 +137,7 @@ void pch_survey_add(struct pch_survey *survey, struct include_graph *graph, cons
                                                     arc->label == NO_DIRECTIVE});
         from->first_arc = (uint32_t)survey->arcs.count - 1;
         add_candidate(survey, graph, outlines, arc);
+        add_own_candidate(survey, graph, outlines, arc);
     }
     add_order(survey, order);
 }
@@ -237,7 +257,57 @@ static struct strings order_headers(const struct pch_survey *survey, const struc
     return headers;
 }
 
-struct pch_choice pch_choose(struct pch_survey *survey, int64_t total_us, struct arena *arena)
+static void cover_walked(struct pch_survey *survey)
+{
+    for (size_t i = 0; i < survey->walked.count; i++)
+        survey->files.items[survey->walked.items[i]].is_covered = true;
+}
+
+static bool has_walked_to_edited(const struct pch_survey *survey)
+{
+    for (size_t i = 0; i < survey->walked.count; i++)
+        if (survey->files.items[survey->walked.items[i]].may_be_edited)
+            return true;
+    return false;
+}
+
+/* They are taken in the order of their lines. One that nearly every source includes may configure the others,
+ * so it goes in whatever it gains. */
+static struct strings choose_own_headers(struct pch_survey *survey, int64_t units, int64_t least_gain_us)
+{
+    VECTOR(struct candidate) candidates = {0};
+    struct strings headers = {0};
+    for (size_t i = 0; i < survey->touched.count; i++) {
+        const struct pch_file *file = &survey->files.items[survey->touched.items[i]];
+        if (file->own_key && (int64_t)file->users * 100 >= units * LEAST_OWN_USERS_PERCENT)
+            VECTOR_PUSH(&candidates, (struct candidate){survey->touched.items[i], file->own_key,
+                                                        -(int64_t)(file->line_sum / file->source_lines)});
+    }
+    VECTOR_SORT(&candidates, compare_candidates);
+    for (const struct candidate *header = candidates.items; header < VECTOR_END(&candidates); header++) {
+        const bool is_everywhere = (int64_t)survey->files.items[header->file].source_lines * 10 >= units * 9;
+        const int64_t gain_us = gain_of(survey, header->file);
+        if ((gain_us <= least_gain_us && !is_everywhere) || has_walked_to_edited(survey))
+            continue;
+        cover_walked(survey);
+        VECTOR_PUSH(&headers, header->name);
+    }
+    free(candidates.items);
+    return headers;
+}
+
+static int64_t unity_saving_us(const struct pch_survey *survey, int64_t units)
+{
+    const int64_t batches = (units + UNITY_BATCH_SIZE - 1) / UNITY_BATCH_SIZE;
+    int64_t saving_us = 0;
+    for (size_t i = 0; i < survey->touched.count; i++) {
+        const struct pch_file *file = &survey->files.items[survey->touched.items[i]];
+        saving_us += file->self_us * max_i64(file->users - batches, 0) / file->users;
+    }
+    return saving_us;
+}
+
+struct pch_choice pch_choose(struct pch_survey *survey, int64_t units, int64_t total_us, struct arena *arena)
 {
     struct pch_choice choice = {.saving_us = -BUILD_START_US};
     VECTOR(struct candidate) candidates = {0};
@@ -254,13 +324,15 @@ struct pch_choice pch_choose(struct pch_survey *survey, int64_t total_us, struct
         const int64_t gain_us = gain_of(survey, candidates.items[i].file);
         if (gain_us <= total_us * LEAST_GAIN_PER_MILLE / 1000)
             continue;
-        for (size_t j = 0; j < survey->walked.count; j++)
-            survey->files.items[survey->walked.items[j]].is_covered = true;
+        cover_walked(survey);
         VECTOR_PUSH(&chosen, candidates.items[i].file);
         choice.saving_us += gain_us;
     }
     choice.headers = order_headers(survey, &chosen);
     arena_adopt(arena, (void *)choice.headers.items);
+    choice.own_headers = choose_own_headers(survey, units, total_us * LEAST_GAIN_PER_MILLE / 1000);
+    arena_adopt(arena, (void *)choice.own_headers.items);
+    choice.unity_saving_us = unity_saving_us(survey, units);
     free(candidates.items);
     free(chosen.items);
     end_group(survey);

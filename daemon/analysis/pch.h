@@ -17,10 +17,13 @@ struct pch_file {
     uint32_t last_walk;
     const char *name; /* For between angle brackets; NULL unless it is a candidate. */
     bool is_stable;
-    bool is_covered;    /* A header that was chosen includes it. */
-    bool is_enclosed;   /* The project includes it inside braces, so it cannot be included elsewhere. */
-    bool is_configured; /* By a macro of the project; or it includes such a file. */
-    bool is_direct;     /* A line of the project includes it. */
+    bool is_covered;     /* A header that was chosen includes it. */
+    bool is_enclosed;    /* The project includes it inside braces, so it cannot be included elsewhere. */
+    bool is_configured;  /* By a macro of the project; or it includes such a file. */
+    bool is_direct;      /* A line of the project includes it. */
+    bool may_be_edited;  /* It is the project's, and git does not show that it is rarely edited. */
+    const char *own_key; /* For a guarded header of the project that sources include; else NULL. */
+    uint32_t source_lines, line_sum; /* How many lines of sources include it, and the sum of their numbers. */
     /* The shortest list of headers that some unit includes before it: a range of pch_survey.direct_files. */
     uint32_t first_predecessor, predecessor_count;
 };
@@ -39,8 +42,10 @@ struct pch_survey {
 };
 
 struct pch_choice {
-    struct strings headers; /* In an order in which they compile. */
-    int64_t saving_us;      /* After building it; negative for a loss. */
+    struct strings headers;     /* In an order in which they compile. */
+    int64_t saving_us;          /* After building it; negative for a loss. */
+    struct strings own_headers; /* Keys, in the order in which sources include them. Not in the saving. */
+    int64_t unity_saving_us;    /* What batches would save of parsing instead. */
 };
 
 /* Adds the current unit, whose stable headers are `order`. */
@@ -48,7 +53,7 @@ void pch_survey_add(struct pch_survey *survey, struct include_graph *graph, cons
                     const struct inclusions *order);
 /* Chooses among stable headers, since an edit of a precompiled one rebuilds the whole target. Empties the
  * survey. `total_us` is the group's compile time. The result belongs to `arena`. */
-struct pch_choice pch_choose(struct pch_survey *survey, int64_t total_us, struct arena *arena);
+struct pch_choice pch_choose(struct pch_survey *survey, int64_t units, int64_t total_us, struct arena *arena);
 void pch_survey_release(struct pch_survey *survey);
 
 /* Whether it needs no quoting in CMake, Meson, a shell and an #include line. */

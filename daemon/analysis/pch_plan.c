@@ -3,6 +3,7 @@
 enum {
     LEAST_SAVING_PERCENT = 5, /* Of the group's time; less is within the estimate's error. */
     MOST_UNITS_TO_SHARE = 4,  /* A larger program earns a precompiled header of its own. */
+    LEAST_UNITS_TO_BATCH = 10,
 };
 
 static bool may_share(const struct target *target)
@@ -66,7 +67,7 @@ static bool reads_pch(const struct include_graph *graph)
 {
     for (uint32_t node = 0; node < graph->nodes.count; node++)
         if (text_ends_any(include_graph_file(graph, node)->key,
-                          (const char *const[]){".pch", ".gch", "/cmake_pch.hxx", NULL}))
+                          (const char *const[]){".pch", ".gch", "/cmake_pch.hxx", "/cmake_pch.h", NULL}))
             return true;
     return false;
 }
@@ -106,14 +107,22 @@ static struct target *unlink_empty_targets(struct target *first)
 static void finish_group(struct pch_plan *plan, struct target *group)
 {
     const struct target *first = unlink_empty_targets(group);
-    const struct pch_choice choice = pch_choose(&plan->survey, plan->saving.scope_us, plan->arena);
+    const struct pch_choice choice =
+        pch_choose(&plan->survey, plan->saving.units, plan->saving.scope_us, plan->arena);
     const struct saving saving = {choice.saving_us, FIGURE_UNKNOWN, plan->saving.units,
                                   plan->saving.scope_us};
     plan->saving = (struct saving){0};
+    if (first && !first->next && first->system == SYSTEM_CMAKE && !first->is_external &&
+        saving.units >= LEAST_UNITS_TO_BATCH) {
+        plan->unity.us += choice.unity_saving_us;
+        plan->unity.units += saving.units;
+        plan->unity.scope_us += saving.scope_us;
+    }
     if (first && !first->has_pch && !first->is_external &&
         saving.us > saving.scope_us * LEAST_SAVING_PERCENT / 100)
         VECTOR_PUSH(plan->edits,
-                    (struct edit){EDIT_PCH, saving, .pch = {first, choice.headers, plan->proposed++}});
+                    (struct edit){EDIT_PCH, saving,
+                                  .pch = {first, choice.headers, plan->proposed++, choice.own_headers}});
 }
 
 void pch_plan_add_unit(struct pch_plan *plan, struct include_graph *graph)

@@ -25,6 +25,7 @@ struct pch_plan {
     struct pch_survey survey;
     struct inclusions order;
     struct saving saving; /* Of the current group. */
+    struct saving unity;  /* What batches would save in the CMake targets so far. */
 };
 
 /* The plan changes the targets to say what it decides: their chains, units and exempt sources. Its edits

@@ -4,6 +4,7 @@
 #include "buildtally/text.h"
 
 enum build_system { SYSTEM_OTHER, SYSTEM_CMAKE, SYSTEM_MESON };
+enum library_kind { LIBRARY_NONE, LIBRARY_STATIC, LIBRARY_SHARED };
 
 /* An edit of the build files reaches the whole target. So all fields but the two lists of units also cover
  * sources that have no trace or are not selected. */
@@ -19,6 +20,9 @@ struct target {
     bool is_program;     /* One that no other step needs. */
     struct target *next; /* The next that would share one precompiled header with it. */
     bool is_follower;    /* It is some other target's `next`. */
+    bool is_c;           /* It has no C++, so its precompiled header is for C. */
+    enum library_kind library;
+    uint64_t code_flags; /* A digest of the flags that change the code but not the text, such as -O2. */
 };
 
 /* In alphabetical order. */

@@ -1,11 +1,14 @@
 /* `advise`: the few changes that are most worth making. */
 #include "commands/advice/advise.h"
 
+#include "analysis/duplicates.h"
 #include "analysis/extern_templates.h"
 #include "analysis/include_savings.h"
+#include "analysis/joint_lines.h"
 #include "analysis/pch_plan.h"
 #include "analysis/timeline.h"
 #include "buildtally/format.h"
+#include "commands/advice/commit_counts.h"
 #include "commands/advice/edit_text.h"
 #include "commands/advice/memory_advice.h"
 #include "commands/advice/outline_loader.h"
@@ -19,6 +22,7 @@
 enum {
     DEFAULT_ADVICE = 10,
     MOST_UNSURE = 3, /* Of each kind that only a compiler can confirm, unless -n is given. */
+    MOST_RARE_EDITS = 1,
     RANKED_CLASSES = 1000,
     LEAST_SAVING_PER_MILLE = 5, /* Of the build. */
 };
@@ -36,11 +40,13 @@ static void propose_from_graphs(struct advice *advice, struct include_loader *in
                                 struct reply *reply)
 {
     struct line_savings lines = {0};
+    struct joint_lines joint = {0};
     struct error lack = {0};
     pch_plan_begin(plan, &advice->targets);
     for (uint32_t unit; (unit = pch_plan_next_unit(plan)) != NO_INDEX;) {
         struct include_graph *graph = include_loader_load(includes, unit);
         line_savings_add(&lines, graph);
+        joint_lines_add(&joint, graph);
         pch_plan_add_unit(plan, graph);
     }
     if (plan->survey.configured_example)
@@ -51,12 +57,35 @@ static void propose_from_graphs(struct advice *advice, struct include_loader *in
     advice->knows_lines = include_loader_check(includes, reply, &lack);
     if (advice->knows_lines) {
         line_savings_propose(&lines, &includes->graph.directives, advice->least_us, &advice->edits);
+        joint_lines_propose(&joint, &includes->graph.directives, advice->least_us, &advice->edits,
+                            plan->arena);
+        plan->unity.most_us = FIGURE_UNKNOWN;
+        VECTOR_PUSH(&advice->edits, (struct edit){EDIT_UNITY, .saving = plan->unity});
     } else {
         reply_say(reply, BLOCK_NOTE, "no advice on lines, as %s", lack.message);
         reply_say(reply, BLOCK_HINT, "%s", lack.hint);
     }
     pch_plan_release(plan);
+    joint_lines_release(&joint);
     free(lines.items);
+}
+
+/* Without git's history, no header is known to be. */
+static void mark_rarely_edited(struct query *query, const struct include_loader *includes,
+                               struct outlines *outlines)
+{
+    const char *checkout = includes->database->layout.roots.checkout;
+    struct map counts = {0};
+    struct error lack = {0};
+    const bool is_known =
+        checkout && !includes->database->reads_no_files &&
+        commit_counts_read(query, checkout, clock_epoch_us() - USUAL_HISTORY_US, &counts, &lack);
+    for (size_t file = 0; is_known && file < outlines->files.count; file++) {
+        const char *key = includes->graph.directives.files.items[file].key;
+        outlines->files.items[file].is_rarely_edited =
+            key && map_get(&counts, digest_text(key)) <= MOST_RARE_EDITS;
+    }
+    map_release(&counts);
 }
 
 static struct ranking rank_classes(struct query *query, struct selection *selection, enum span_kind kind)
@@ -78,6 +107,8 @@ static struct advice find_advice(struct query *query, struct selection *selectio
     struct include_loader includes;
     include_loader_open(&includes, selection->database, units, GRAPH_COSTS, query->arena);
     struct outlines outlines = outlines_load(&includes);
+    mark_rarely_edited(query, &includes, &outlines);
+    duplicates_propose(&advice.targets, units, times_us, &advice.edits);
     struct pch_plan plan = {units, times_us, &outlines, &advice.edits, .arena = query->arena};
     propose_from_graphs(&advice, &includes, &plan, query->reply);
     include_loader_close(&includes);
@@ -103,7 +134,12 @@ static void add_table(struct reply *reply, const struct advice *advice, const st
                                             {"units", NULL, COLUMN_COUNT},
                                             {"how", NULL, COLUMN_TEXT},
                                             {"apply", NULL, COLUMN_TEXT},
-                                            {"verified", NULL, COLUMN_FLAG}};
+                                            {"verified", NULL, COLUMN_FLAG},
+                                            {"apply_with_own", NULL, COLUMN_TEXT},
+                                            {"targets", NULL, COLUMN_TEXT},
+                                            {"exempt", NULL, COLUMN_TEXT},
+                                            {"lines", NULL, COLUMN_TEXT},
+                                            {"header", NULL, COLUMN_TEXT}};
     struct table *table = reply_table(reply, "rows", NULL, columns, COUNT_OF(columns));
     for (size_t i = 0; i < advice->edits.count; i++) {
         const struct saving *saving = &advice->edits.items[i].saving;
@@ -116,7 +152,8 @@ static void add_table(struct reply *reply, const struct advice *advice, const st
                                                       : cell_percent(saving->most_us, advice->whole_us),
                                   saving->scope_us ? cell_percent(saving->us, saving->scope_us) : cell_null(),
                                   cell_integer(saving->units), cell_text(text->how), cell_text(text->apply),
-                                  cell_null()});
+                                  cell_null(), cell_text(text->apply_with_own), cell_text(text->targets),
+                                  cell_text(text->exempt), cell_text(text->lines), cell_text(text->header)});
     }
 }
 

@@ -56,16 +56,34 @@ static void write_reuse(struct buffer *text, const struct target *first)
                   first->name);
 }
 
+static const char *cmake_header(const struct target *target, const char *name, struct arena *arena)
+{
+    return target->may_have_other_languages
+               ? arena_format(arena, "\"$<$<COMPILE_LANGUAGE:%s>:%s>\"", target->is_c ? "C" : "CXX",
+                              text_replace_all(name, ">", "$<ANGLE-R>", arena))
+               : name;
+}
+
+static const char *cmake_own_header(const struct target *target, const char *key, const struct roots *roots,
+                                    struct arena *arena)
+{
+    const char *quoted = cmake_path(roots, compile_commands_cmake_source(roots->build, arena), key, arena);
+    const char *path = arena_copy(arena, quoted + 1, strlen(quoted) - 2);
+    return target->may_have_other_languages
+               ? cmake_header(target, arena_format(arena, "${CMAKE_CURRENT_SOURCE_DIR}/%s", path), arena)
+               : quoted;
+}
+
 static const char *cmake_text(const struct target *first, const struct strings *headers,
-                              const struct roots *roots, struct arena *arena)
+                              const struct strings *own_headers, const struct roots *roots,
+                              struct arena *arena)
 {
     struct buffer text = {0};
     buffer_format(&text, "target_precompile_headers(%s PRIVATE", first->name);
     for (size_t i = 0; i < headers->count; i++)
-        add_word(&text,
-                 first->may_have_other_languages
-                     ? arena_format(arena, "\"$<$<COMPILE_LANGUAGE:CXX>:<%s$<ANGLE-R>>\"", headers->items[i])
-                     : arena_format(arena, "<%s>", headers->items[i]));
+        add_word(&text, cmake_header(first, arena_format(arena, "<%s>", headers->items[i]), arena));
+    for (size_t i = 0; i < own_headers->count; i++)
+        add_word(&text, cmake_own_header(first, own_headers->items[i], roots, arena));
     buffer_add_text(&text, ")");
     if (first->next)
         write_reuse(&text, first);
@@ -119,6 +137,20 @@ static const char *group_name(const struct target *first, struct arena *arena)
     return first->name ? first->name : "the units without a target";
 }
 
+static const char *with_line(const char *list, const char *line, struct arena *arena)
+{
+    return list ? arena_format(arena, "%s\n%s", list, line) : line;
+}
+
+static void list_group(struct edit_text *text, const struct target *first, struct arena *arena)
+{
+    for (const struct target *target = first; target; target = target->next) {
+        text->targets = with_line(text->targets, target->name, arena);
+        for (size_t i = 0; i < target->exempt_sources.count; i++)
+            text->exempt = with_line(text->exempt, target->exempt_sources.items[i], arena);
+    }
+}
+
 static struct edit_text pch_text(const struct pch_edit *pch, const struct selection *selection,
                                  struct arena *arena)
 {
@@ -128,7 +160,11 @@ static struct edit_text pch_text(const struct pch_edit *pch, const struct select
                               format_plural((int64_t)pch->headers.count, "header").text, text.name);
     if (first->system == SYSTEM_CMAKE) {
         text.how = "Add this at the end of the top CMakeLists.txt:";
-        text.apply = cmake_text(first, &pch->headers, &selection->database->layout.roots, arena);
+        const struct roots *roots = &selection->database->layout.roots;
+        text.apply = cmake_text(first, &pch->headers, &(struct strings){0}, roots, arena);
+        if (pch->own_headers.count)
+            text.apply_with_own = cmake_text(first, &pch->headers, &pch->own_headers, roots, arena);
+        list_group(&text, first, arena);
     } else {
         text.how = first->system == SYSTEM_MESON ? meson_instructions(pch->earlier_count, arena)
                                                  : other_instructions(first, selection, arena);
@@ -144,14 +180,55 @@ const char *include_place(const char *key, uint32_t line, struct arena *arena)
 
 static struct edit_text include_text(const struct include_edit *include, struct arena *arena)
 {
-    const char *place = include_place(include->key, include->line, arena);
+    const char *lines = include_place(include->key, include->line, arena);
+    const char *command = arena_format(arena, "buildtally try %s", text_for_shell(lines, arena));
     assert(!include->replacement);
+    for (size_t i = 0; i < include->other_count; i++) {
+        const char *place = include_place(include->others[i].key, include->others[i].line, arena);
+        lines = with_line(lines, place, arena);
+        command = arena_format(arena, "%s %s", command, text_for_shell(place, arena));
+    }
+    const char *places = text_replace_all(lines, "\n", ", ", arena);
+    return (struct edit_text){.kind = "include",
+                              .name = places,
+                              .title =
+                                  arena_format(arena, "Delete #include %s at %s", include->spelling, places),
+                              .how = "The code may need it, so ask the compiler first:",
+                              .apply = command,
+                              .lines = lines,
+                              .header = include->header};
+}
+
+/* On Windows a DLL's objects export their symbols, which a static library must not. */
+static struct edit_text duplicate_text(const struct duplicate_edit *edit, struct arena *arena)
+{
+    const char *borrower = edit->borrower->name;
+    const char *lender = edit->lender->name;
     return (struct edit_text){
-        .kind = "include",
-        .name = place,
-        .title = arena_format(arena, "Delete #include %s at %s", include->spelling, place),
-        .how = "The code may need it, so ask the compiler first:",
-        .apply = arena_format(arena, "buildtally try %s", text_for_shell(place, arena))};
+        .kind = "duplicate",
+        .target = borrower,
+        .name = arena_format(arena, "%s and %s", borrower, lender),
+        .title = arena_format(arena, "Compile the sources of %s and %s once", borrower, lender),
+        .how = "Their macros may differ, which 'buildtally fix' checks. Add this at the end of the top "
+               "CMakeLists.txt:",
+        .apply = arena_format(
+            arena,
+            "# The static library has the same code as the shared one, so it takes its objects.\n"
+            "if(TARGET %s AND TARGET %s AND UNIX\n   AND NOT CMAKE_VERSION VERSION_LESS 3.18)\n"
+            "  set_target_properties(%s PROPERTIES\n"
+            "    SOURCES $<TARGET_OBJECTS:%s> LINKER_LANGUAGE %s)\nendif()",
+            borrower, lender, borrower, lender, edit->borrower->is_c ? "C" : "CXX"),
+        .targets = with_line(borrower, lender, arena)};
+}
+
+static struct edit_text unity_text(void)
+{
+    return (struct edit_text){
+        .kind = "unity",
+        .name = "unity build",
+        .title = "Compile sources in batches",
+        .how = "That counts only parsing, and small rebuilds get slower. To find the sources that clash:",
+        .apply = "buildtally fix --unity -o faster.patch"};
 }
 
 static struct edit_text extern_text(const struct extern_edit *edit, struct arena *arena)
@@ -175,6 +252,10 @@ struct edit_text edit_text_of(const struct edit *edit, const struct selection *s
 {
     if (edit->kind == EDIT_PCH)
         return pch_text(&edit->pch, selection, arena);
+    if (edit->kind == EDIT_DUPLICATE)
+        return duplicate_text(&edit->duplicate, arena);
+    if (edit->kind == EDIT_UNITY)
+        return unity_text();
     return edit->kind == EDIT_INCLUDE ? include_text(&edit->include, arena)
                                       : extern_text(&edit->extern_template, arena);
 }

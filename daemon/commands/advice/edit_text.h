@@ -10,6 +10,9 @@ struct edit_text {
     const char *name;   /* What it is about: targets, a line or a class. */
     const char *title, *how;
     const char *apply; /* To paste or to run. */
+    /* For `fix`, and NULL where they do not apply. Lists have a line for each item. */
+    const char *apply_with_own; /* With the project's rarely edited headers too. */
+    const char *targets, *exempt, *lines, *header;
 };
 
 /* Texts belong to `arena`. */

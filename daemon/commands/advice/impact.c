@@ -1,17 +1,14 @@
 /* `impact`: what one edit of each header costs, and what its edits have cost lately. */
 #include "analysis/impact.h"
 #include "buildtally/format.h"
+#include "commands/advice/commit_counts.h"
 #include "commands/advice/dependencies.h"
 #include "commands/advice/step_loader.h"
 #include "commands/coverage.h"
 #include "commands/handlers.h"
 #include "commands/listing.h"
-#include "ingest/project/git.h"
-#include "ingest/project/source_root.h"
 #include "store/names.h"
 #include "store/versions.h"
-
-#define USUAL_HISTORY_US (INT64_C(90) * 24 * 3600 * SECOND_US)
 
 struct impact_options {
     struct selection_options selection;
@@ -52,27 +49,11 @@ static void add_units(struct impact *impact, const struct selection *selection, 
     free(files.items);
 }
 
-static bool count_commits(struct query *query, const char *checkout, int64_t since_us, struct map *counts,
-                          struct error *lack)
-{
-    struct strings paths;
-    if (!source_root_repository(checkout, query->arena))
-        return error_set(lack, ERROR_MISSING, "'%s' is not in a git repository", checkout);
-    if (!git_list_edits((struct repository){checkout, query->request->environment}, since_us, &paths,
-                        query->arena, lack))
-        return false;
-    for (size_t i = 0; i < paths.count; i++) {
-        const struct digest key = digest_text(paths.items[i]);
-        map_put(counts, key, map_get(counts, key) + 1);
-    }
-    return true;
-}
-
 static struct commit_counts read_history(struct query *query, const char *checkout, int64_t since_us)
 {
     struct commit_counts commits = {0};
     struct error lack = {0};
-    commits.is_known = checkout && count_commits(query, checkout, since_us, &commits.by_key, &lack);
+    commits.is_known = checkout && commit_counts_read(query, checkout, since_us, &commits.by_key, &lack);
     if (commits.is_known) {
         reply_fact(query->reply, "since_us", cell_integer(since_us));
         reply_say(query->reply, BLOCK_HINT, "edits are commits since %s; --sort cost ranks by what they cost",

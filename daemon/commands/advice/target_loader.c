@@ -38,6 +38,13 @@ static bool is_cxx(struct search *search, const struct state_entry *unit)
         unit->source ? unit->source : arena_copy(search->arena, unit->trace, path_stem(unit->trace).length));
 }
 
+static bool has_language_of(struct search *search, const struct target *target,
+                            const struct state_entry *unit)
+{
+    return target->is_c ? !is_cxx(search, unit) && unit->source && language_of(unit->source) == LANGUAGE_C
+                        : is_cxx(search, unit);
+}
+
 /* A target whose name CMake would not read as one word gets no CMake text. */
 static enum build_system system_of(const struct state_entry *unit)
 {
@@ -73,6 +80,7 @@ static void add_target(struct search *search, const struct state_entry *unit)
     /* Without a list of the compile commands, a source that has no object yet cannot be seen. */
     VECTOR_PUSH(targets, (struct target){.name = unit->target,
                                          .system = system_of(unit),
+                                         .is_c = system_of(unit) == SYSTEM_CMAKE,
                                          .may_have_other_languages = !search->database->layout.planned,
                                          .is_external = unit->target && is_external(search, unit->trace)});
     index_put(&search->targets_by_name, digest_optional_text(unit->target), targets->count - 1);
@@ -104,7 +112,7 @@ static void describe_target(struct search *search, struct target *target, const 
     const char *flags = flags_text(search, unit->compile.flags);
     target->has_pch |=
         strstr(unit->trace, "cmake_pch.") || strstr(flags, "-include-pch") || strstr(flags, " /Yu");
-    if (!is_cxx(search, unit))
+    if (!has_language_of(search, target, unit))
         target->may_have_other_languages = true;
     else if (unit->compile.flags)
         choose_flags(search, target, unit->compile.flags);
@@ -142,7 +150,7 @@ static void exempt_sources_with_own_flags(struct search *search)
     }
     for (const struct state_entry *unit = search->state.items; unit < end; unit++) {
         struct target *target = target_of(search, unit);
-        if (target->system != SYSTEM_CMAKE || !unit->source || !is_cxx(search, unit) ||
+        if (target->system != SYSTEM_CMAKE || !unit->source || !has_language_of(search, target, unit) ||
             map_get(&search->known_sources, key_in(target, unit->source_id)))
             continue;
         VECTOR_PUSH(&target->exempt_sources, unit->source);
@@ -170,6 +178,8 @@ static void add_units(struct search *search, const struct selection *selection)
             add_target(search, unit);
     load_state(search, selection);
     for (const struct state_entry *unit = search->state.items; unit < VECTOR_END(&search->state); unit++)
+        target_of(search, unit)->is_c &= !is_cxx(search, unit);
+    for (const struct state_entry *unit = search->state.items; unit < VECTOR_END(&search->state); unit++)
         describe_target(search, target_of(search, unit), unit);
     exempt_sources_with_own_flags(search);
     for (uint32_t position = 0; position < selection->units.count; position++) {
@@ -178,7 +188,8 @@ static void add_units(struct search *search, const struct selection *selection)
         const bool has_flags = target->system == SYSTEM_CMAKE
                                    ? !strings_contain(&target->exempt_sources, unit->source)
                                    : unit->compile.flags == target->flags;
-        struct ids *list = has_flags && is_cxx(search, unit) ? &target->units : &target->other_units;
+        struct ids *list =
+            has_flags && has_language_of(search, target, unit) ? &target->units : &target->other_units;
         VECTOR_PUSH(list, position);
     }
 }
@@ -211,6 +222,37 @@ static void find_programs(const struct search *search, const struct steps *steps
     free(is_needed);
 }
 
+/* Position independence and visibility do not matter in a static library. */
+static uint64_t digest_code_flags(const char *flags)
+{
+    uint64_t digest = 0;
+    for (const char *flag = flags; (flag = strstr(flag, " -")); flag++)
+        if (flag[2] && strchr("Ogmfs", flag[2]) && !text_starts(flag, " -fPI") &&
+            !text_starts(flag, " -fvisibility"))
+            digest += digest_of(flag, strcspn(flag + 1, " ") + 1, 0).low;
+    return digest;
+}
+
+static void find_libraries(struct search *search, const struct steps *steps,
+                           const struct state_entries *units)
+{
+    for (const struct step_node *node = steps->nodes; node && node < steps->nodes + steps->node_count;
+         node++) {
+        const uint32_t object = node->input_count ? step_input(steps, node, 0) : NO_INDEX;
+        if (object == NO_INDEX || steps->nodes[object].unit == NO_INDEX || !node->rule)
+            continue;
+        const struct state_entry *unit = &units->items[steps->nodes[object].unit];
+        if (!unit->target ||
+            !strstr(node->rule, arena_format(search->arena, "_LIBRARY_LINKER__%s_", unit->target)))
+            continue;
+        struct target *target = target_of(search, unit);
+        target->library = strstr(node->rule, "_STATIC_LIBRARY_LINKER_")   ? LIBRARY_STATIC
+                          : strstr(node->rule, "_SHARED_LIBRARY_LINKER_") ? LIBRARY_SHARED
+                                                                          : LIBRARY_NONE;
+        target->code_flags = digest_code_flags(flags_text(search, target->flags));
+    }
+}
+
 static int compare_names(const void *left, const void *right)
 {
     const struct target *a = left;
@@ -224,6 +266,7 @@ struct targets targets_load(const struct selection *selection, const struct step
     struct search search = {&targets, .database = selection->database, .arena = arena};
     add_units(&search, selection);
     find_programs(&search, steps, &selection->units);
+    find_libraries(&search, steps, &selection->units);
     free(search.state.items);
     free(search.makefile.items);
     free((void *)search.flags.items);

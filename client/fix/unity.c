@@ -1,0 +1,241 @@
+/* A unity build, behind an option. Members that clash with their batch are found by compiling it. */
+#include "buildtally/file.h"
+#include "buildtally/format.h"
+#include "fix/changes.h"
+#include "fix/cmake_text.h"
+#include "fix/source_text.h"
+
+#include <ctype.h>
+
+enum { FIRST_BATCH_SIZE = 16, SECOND_BATCH_SIZE = 32, MOST_ROUNDS = 12 };
+
+struct member_list {
+    const char *target;
+    size_t units;
+    struct strings left_out;
+    bool is_given_up;
+};
+
+struct unity {
+    struct search *search;
+    VECTOR(struct member_list) targets;
+    struct strings guarded; /* Headers that get a #pragma once. */
+    size_t batch_size;
+};
+
+static bool leave_out(struct member_list *list, const char *source)
+{
+    const bool is_new = !strings_contain(&list->left_out, source);
+    if (is_new)
+        VECTOR_PUSH(&list->left_out, source);
+    return is_new;
+}
+
+/* Two sources' variables of one name may become one without an error, as those of a header or of C do. */
+static void leave_out_shared_variables(struct member_list *list, const struct definitions *definitions)
+{
+    for (size_t i = 1; i < definitions->count; i++) {
+        const struct definition *variable = &definitions->items[i];
+        if (variable->kind == DEFINITION_VARIABLE && text_same(variable[-1].name, variable->name) &&
+            !text_same(variable[-1].source, variable->source))
+            leave_out(list, variable->source);
+    }
+}
+
+static void add_target(struct unity *unity, const struct target_code *target)
+{
+    const struct search *search = unity->search;
+    struct member_list list = {.target = target->name};
+    for (const struct object *object = search->proof.objects.items; object < VECTOR_END(&search->proof.objects);
+         object++) {
+        if (!text_same(object->target, target->name))
+            continue;
+        list.is_given_up |= object->kind == OBJECT_BATCH;
+        list.units += object->kind == OBJECT_UNIT;
+        if (strings_contain(&search->pch_exempt, object->source))
+            leave_out(&list, object->source);
+    }
+    list.is_given_up |= strings_contain(&search->borrowers, target->name);
+    leave_out_shared_variables(&list, &target->definitions);
+    VECTOR_PUSH(&unity->targets, list);
+}
+
+static bool is_batched(const struct member_list *list)
+{
+    return !list->is_given_up && list->units >= list->left_out.count + 2;
+}
+
+/* After the first project() of the top file, so that two projects in one build do not share it. */
+static const char *option_name(const struct search *search)
+{
+    static const char key[] = "\nCMAKE_PROJECT_NAME:STATIC=";
+    const char *found = strstr(search->project.cache, key);
+    const char *project = found ? found + strlen(key) : "project";
+    char *name = arena_format(search->arena, "%.*s_UNITY_BUILD", (int)strcspn(project, "\r\n"), project);
+    for (char *at = name; *at; at++)
+        *at = isalnum((unsigned char)*at) ? (char)toupper((unsigned char)*at) : '_';
+    return name;
+}
+
+/* A precompiled header costs more than it saves where only a compile or two are left to use it. */
+static const char *target_code(const struct unity *unity, struct member_list *list)
+{
+    const struct search *search = unity->search;
+    const size_t compiles = list->left_out.count + (list->units - list->left_out.count - 1) / unity->batch_size + 1;
+    const bool drops_pch = compiles <= 2 && strings_contain(&search->pch_targets, list->target) &&
+                           !strings_contain(&search->pch_sharers, list->target);
+    strings_sort(&list->left_out);
+    return arena_format(search->arena, "set_target_properties(%s PROPERTIES\n  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE %zu%s)\n%s",
+                        list->target, unity->batch_size, drops_pch ? " DISABLE_PRECOMPILE_HEADERS ON" : "",
+                        cmake_source_property(&search->project, list->target, &list->left_out,
+                                              "SKIP_UNITY_BUILD_INCLUSION", search->arena));
+}
+
+/* Adds the edits, and returns the change's title; NULL if no target is left. */
+static const char *write_unity(const struct unity *unity)
+{
+    struct search *search = unity->search;
+    struct buffer text = {0};
+    int64_t targets = 0;
+    int64_t left_out = 0;
+    buffer_format(&text,
+                  "# Compile sources in batches: a clean build is faster, and a small rebuild\n"
+                  "# slower. Sources that would clash with their batch are compiled alone.\n"
+                  "option(%s \"Compile sources in batches\" ON)\n",
+                  option_name(search));
+    cmake_open_block(&text, option_name(search));
+    for (struct member_list *list = unity->targets.items; list < VECTOR_END(&unity->targets); list++) {
+        if (!is_batched(list))
+            continue;
+        cmake_add_for_targets(&text, &(struct strings){&list->target, 1, 0}, target_code(unity, list));
+        targets++;
+        left_out += (int64_t)list->left_out.count;
+    }
+    buffer_add_text(&text, "endif()\n");
+    search_take_back(search);
+    search_add_cmake(search, buffer_text(&text));
+    free(text.items);
+    for (size_t i = 0; i < unity->guarded.count; i++)
+        source_add_guard(search->patch, unity->guarded.items[i]);
+    return targets ? arena_format(search->arena, "Compile %s in batches of %zu, leaving out %s",
+                                  format_plural(targets, "target").text, unity->batch_size,
+                                  format_plural(left_out, "source").text)
+                   : NULL;
+}
+
+/* An installed header stays as it is, since its users may include it twice on purpose. */
+static bool guard_headers(struct unity *unity, const struct objections *objections, struct error *err)
+{
+    struct search *search = unity->search;
+    struct strings seen = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < objections->count; i++) {
+        const char *file = objections->items[i].redefined_in;
+        bool is_installed = false;
+        if (!file || strings_contain(&seen, file) || strings_contain(&unity->guarded, file))
+            continue;
+        VECTOR_PUSH(&seen, file);
+        if (!source_lacks_guard(search->patch, file))
+            continue;
+        ok = tree_installs(&search->measured, file, &is_installed, err);
+        if (!is_installed)
+            VECTOR_PUSH(&unity->guarded, file);
+    }
+    free((void *)seen.items);
+    return ok;
+}
+
+/* Leaves out the sources that are blamed. Where none is, or only ones that are out already, it gives up. */
+static void mend(struct unity *unity, struct member_list *list, const struct objections *objections)
+{
+    const char *reason = NULL;
+    bool has_changed = false;
+    for (const struct objection *objection = objections->items; objection < VECTOR_END(objections); objection++) {
+        if (objection->target && !text_same(objection->target, list->target))
+            continue;
+        reason = objection->reason;
+        has_changed |= objection->source && leave_out(list, objection->source);
+    }
+    list->is_given_up = reason && !has_changed;
+    if (reason && !is_batched(list))
+        search_reject(unity->search,
+                      (struct change){"unity", arena_format(unity->search->arena, "Compile %s in batches", list->target)},
+                      reason);
+}
+
+static bool try_size(struct unity *unity, struct objections *objections, bool *is_kept, struct error *err)
+{
+    struct search *search = unity->search;
+    struct change change = {"unity", NULL};
+    *is_kept = false;
+    for (int round = 1; (change.title = write_unity(unity)); round++) {
+        const size_t guarded = unity->guarded.count;
+        search_say("trying: %s", change.title);
+        if (!search_prove(search, LEEWAY_INLINE, "0", objections, err) || !guard_headers(unity, objections, err))
+            return false;
+        if (!objections->count)
+            return search_measure(search, change, is_kept, err);
+        if (round == MOST_ROUNDS) {
+            search_reject(search, change, objections->items[0].reason);
+            return true;
+        }
+        for (size_t i = 0; unity->guarded.count == guarded && i < unity->targets.count; i++)
+            if (is_batched(&unity->targets.items[i]))
+                mend(unity, &unity->targets.items[i], objections);
+    }
+    search_take_back(search);
+    return true;
+}
+
+static bool has_several_batches(const struct unity *unity)
+{
+    for (const struct member_list *list = unity->targets.items; list < VECTOR_END(&unity->targets); list++)
+        if (is_batched(list) && list->units - list->left_out.count > SECOND_BATCH_SIZE)
+            return true;
+    return false;
+}
+
+/* Larger batches take the place of the kept ones if they are faster still. Otherwise those are put back. */
+static bool try_larger(struct unity *unity, size_t first_edit, struct objections *objections, struct error *err)
+{
+    struct search *search = unity->search;
+    struct findings *findings = search->findings;
+    const size_t count = search->kept_edits - first_edit;
+    struct line_edit *smaller = arena_alloc(search->arena, count, sizeof *smaller);
+    bool is_kept = false;
+    memcpy(smaller, search->patch->edits.items + first_edit, count * sizeof *smaller);
+    search->kept_edits = first_edit;
+    unity->batch_size = SECOND_BATCH_SIZE;
+    const bool ok = try_size(unity, objections, &is_kept, err);
+    if (is_kept) {
+        struct kept_change *both = &findings->kept.items[--findings->kept.count - 1];
+        both->title = both[1].title;
+        both->saving_us += both[1].saving_us;
+        both->edit_after_us = both[1].edit_after_us;
+        return ok;
+    }
+    search_take_back(search);
+    for (size_t i = 0; i < count; i++)
+        patch_add(search->patch, smaller[i]);
+    search->kept_edits += count;
+    return ok;
+}
+
+bool try_unity(struct search *search, struct error *err)
+{
+    struct unity unity = {.search = search, .batch_size = FIRST_BATCH_SIZE};
+    struct objections objections = {0};
+    const size_t first_edit = search->kept_edits;
+    bool is_kept = false;
+    for (size_t i = 0; i < search->proof.targets.count; i++)
+        add_target(&unity, &search->proof.targets.items[i]);
+    bool ok = try_size(&unity, &objections, &is_kept, err);
+    if (ok && is_kept && has_several_batches(&unity) && search_has_time_for(search, 1))
+        ok = try_larger(&unity, first_edit, &objections, err);
+    for (size_t i = 0; i < unity.targets.count; i++)
+        free((void *)unity.targets.items[i].left_out.items);
+    free(unity.targets.items);
+    free((void *)unity.guarded.items);
+    free(objections.items);
+    return ok;
+}

@@ -1,0 +1,113 @@
+/* `fix` on small CMake projects, whose planted savings are far larger than any noise. */
+#include "support/user.h"
+
+#define FIX "-C build fix -o faster.patch --time 10m"
+
+/* A header outside the project that takes long to parse, and makes no code. */
+static void write_slow_header(void)
+{
+    shell("mkdir -p outside p && { echo '#pragma once'; seq 6000 | "
+          "sed 's/.*/static inline int slow&(int x) { return x * & + (x ^ 3) - (x | 5); }/'; } "
+          ">outside/slow.h");
+}
+
+static void configure(const char *language, const char *rest)
+{
+    write_text("p/CMakeLists.txt", arena_format(&scratch,
+                                                "cmake_minimum_required(VERSION 3.18)\nproject(p %s)\n"
+                                                "include_directories(%s/outside)\n%s",
+                                                language, test_directory(), rest));
+    shell("CC=clang-19 CXX=clang++-19 cmake -S p -B build -G Ninja");
+}
+
+static void write_users(const char *header, const char *extension, const char *value)
+{
+    for (int i = 1; i <= 6; i++)
+        write_text(arena_format(&scratch, "p/u%d.%s", i, extension),
+                   arena_format(&scratch, "#include %s\nint f%d(void) { return %s; }\n", header, i, value));
+}
+
+START_TEST(a_patch_shares_objects_precompiles_and_leaves_the_tree_alone)
+{
+    write_slow_header();
+    write_users("<slow.h>", "c", "slow1(2)");
+    configure("C", "file(GLOB all *.c)\nadd_library(a STATIC ${all})\nadd_library(so SHARED ${all})");
+    const char *before = shell("find p build -type f | sort | xargs cksum");
+    const cJSON *fix = ask(FIX " --test 'nm liba.a | grep -q f6'");
+    ck_assert_str_eq(json_lines(fix, "rows", "kind"), "duplicate\npch\n");
+    ck_assert(json_real(fix, "saving_percent") > 50);
+    ck_assert_str_eq(shell("find p build -type f | sort | xargs cksum"), before);
+    ck_assert_int_eq(json_length(ask("status"), "directories"), 0);
+    shell("patch -d p -p1 <faster.patch && ninja -C build && nm build/liba.a | grep -q f6");
+}
+END_TEST
+
+START_TEST(lines_that_hold_a_header_together_move_to_the_source_that_needs_it)
+{
+    write_slow_header();
+    write_users("\"b.h\"", "c", "__LINE__");
+    write_text("p/a.h", "#pragma once\r\n#include <slow.h>\r\n#ifdef _WIN32\r\n#endif");
+    write_text("p/b.h", "#pragma once\n#include \"a.h\"\n#include <slow.h>\n");
+    write_text("p/user.c", "#include \"b.h\"\nint g(void) { return slow1(__LINE__); }\n");
+    configure("C", "file(GLOB all *.c)\nadd_library(a ${all})\n");
+    const cJSON *fix = ask(FIX);
+    ck_assert_str_eq(json_string(fix, "rows.0.kind"), "include");
+    ck_assert_str_eq(json_string(fix, "review.0"), "a.h");
+    shell("cd p && git apply ../faster.patch && ninja -C ../build");
+    ck_assert_str_eq(read_text("p/a.h"), "#pragma once\r\n#ifdef _WIN32\r\n#endif");
+    ck_assert_contains(read_text("p/user.c"), "#include \"b.h\"\n#include <slow.h>\n");
+}
+END_TEST
+
+START_TEST(a_batch_leaves_out_the_sources_whose_meaning_it_would_change)
+{
+    write_slow_header();
+    shell("sed -i '1a #ifdef WANTED' outside/slow.h && echo '#endif' >>outside/slow.h");
+    write_text("p/own.h", "#define WANTED\n#include <slow.h>\n");
+    write_users("\"own.h\"", "cpp", "slow1(2)");
+    write_text("p/a.cpp", "#define LIMIT 1\nstatic int count;\nstatic int pick(int) { return 1; }\n"
+                          "static int same() { return 1; }\nint a() { return pick(count++) + same(); }\n");
+    write_text("p/macro.cpp", "#ifndef LIMIT\n#define LIMIT 2\n#endif\nint macro() { return LIMIT; }\n");
+    write_text("p/overload.cpp", "static int pick(long) { return 2; }\nint overload() { return pick(1); }\n");
+    write_text("p/same.cpp", "static int same() { return 2; }\nint other() { return same(); }\n");
+    configure("CXX", "file(GLOB all *.cpp)\nadd_library(a ${all})\ninstall(FILES own.h TYPE INCLUDE)\n");
+    ck_assert_contains(json_lines(ask(FIX " --unity"), "rows", "kind"), "unity");
+    ck_assert_contains(read_text("faster.patch"),
+                       "(\n+      macro.cpp\n+      overload.cpp\n+      same.cpp\n+      TARGET");
+    ck_assert_contains(read_text("faster.patch"), "option(P_UNITY_BUILD");
+}
+END_TEST
+
+START_TEST(a_change_that_alters_code_or_fails_the_test_gives_no_patch)
+{
+    write_slow_header();
+    write_users("<slow.h>", "c", "slow1(KIND)");
+    configure(
+        "C", "file(GLOB all *.c)\nadd_library(a STATIC ${all})\nadd_library(so SHARED ${all})\n"
+             "target_compile_definitions(a PRIVATE KIND=1)\ntarget_compile_definitions(so PRIVATE KIND=2)\n");
+    const cJSON *fix = ask(FIX " --test '! grep -q cmake_pch build.ninja'");
+    ck_assert_int_eq(json_length(fix, "rows"), 0);
+    ck_assert_contains(json_string(fix, "rejected.0.reason"), "'f1' changes");
+    ck_assert_contains(json_string(fix, "rejected.1.reason"), "the test fails");
+    shell("test ! -e faster.patch");
+}
+END_TEST
+
+START_TEST(an_interrupt_writes_what_is_proved)
+{
+    write_slow_header();
+    write_users("<slow.h>", "c", "slow1(2)");
+    configure("C", "file(GLOB all *.c)\nadd_library(a STATIC ${all})\nadd_library(so SHARED ${all})\n");
+    const cJSON *fix =
+        ask(FIX " --test 'if grep -q cmake_pch build.ninja; then kill -INT $PPID; exec sleep 600; fi'");
+    ck_assert_str_eq(json_string(fix, "stopped"), "interrupted");
+    ck_assert_str_eq(json_lines(fix, "rows", "kind"), "duplicate\n");
+    ck_assert_ptr_null(strstr(read_text("faster.patch"), "precompile"));
+    ck_assert_str_eq(json_string(ask("-C build fix -o late.patch --time 1ms"), "stopped"), "out of time");
+}
+END_TEST
+
+SUITE("fix", a_patch_shares_objects_precompiles_and_leaves_the_tree_alone,
+      lines_that_hold_a_header_together_move_to_the_source_that_needs_it,
+      a_batch_leaves_out_the_sources_whose_meaning_it_would_change,
+      a_change_that_alters_code_or_fails_the_test_gives_no_patch, an_interrupt_writes_what_is_proved)
