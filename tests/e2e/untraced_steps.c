@@ -50,6 +50,7 @@ START_TEST(the_log_and_the_dependencies_are_enough)
     ck_assert_int_eq(json_length(ask("trend"), "rows"), 2);
     ck_assert_int_eq(json_integer(ask_afresh("-C build summary"), "total_us"),
                      json_integer(ask("summary"), "total_us"));
+    ck_assert_contains(attempt("buildtally run -- ninja -C build").err, "clean the build");
 }
 END_TEST
 

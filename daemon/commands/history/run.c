@@ -34,6 +34,9 @@ static bool summarise_build(struct query *query)
                   format_plural(ref.build.units, "unit").text, format_time(ref.build.total_us).text);
     if (!ref.build.units)
         explain_no_units(query, &selection);
+    else if (!selection.count && query->database->layout.untraced == ref.build.units)
+        reply_say(query->reply, BLOCK_HINT,
+                  "no unit has a trace yet; to get them, clean the build and run it again");
     return true;
 }
 
