@@ -2,13 +2,14 @@
  * since that would hide a missing #include. */
 #include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "buildtally/refuted.h"
 #include "fix/changes.h"
 #include "fix/source_text.h"
 
 enum {
-    LEAST_PERCENT = 4,      /* A clean build cannot measure less. */
+    LEAST_PERCENT = 4,         /* A clean build cannot measure less. */
     MOST_NEEDING_PERCENT = 50, /* Of the units that read a line, for moving it down to pay. */
-    BUILDS_TO_SPARE = 3,    /* For this change and for the kinds after it. */
+    BUILDS_TO_SPARE = 3,       /* For this change and for the kinds after it. */
 };
 
 enum stand_in { STAND_IN_NOTHING, STAND_IN_DECLARATIONS };
@@ -26,7 +27,8 @@ static const char *declarations_for(const struct attempt *attempt, const char *u
 {
     struct search *search = attempt->search;
     struct error unfit;
-    if (text_is_any(attempt->spelling, ANY_OF("<iostream>", "<istream>", "<ostream>", "<sstream>", "<fstream>")))
+    if (text_is_any(attempt->spelling,
+                    ANY_OF("<iostream>", "<istream>", "<ostream>", "<sstream>", "<fstream>")))
         return strstr(user, "stream") && !strstr(user, "<iosfwd>") ? "#include <iosfwd>\n" : "";
     const char *header = attempt->proposal->header;
     const char *text = path_is_absolute(header) ? NULL : patch_original(search->patch, header, &unfit);
@@ -43,7 +45,9 @@ static const char *line_for(const struct attempt *attempt, const char *source)
     const char *rooted = path_join(arena, "/root", header);
     const bool is_beside =
         *attempt->spelling == '"' &&
-        text_same(path_tidy(arena, path_join(arena, path_parent(arena, path_join(arena, "/root", from)), name)), rooted);
+        text_same(
+            path_tidy(arena, path_join(arena, path_parent(arena, path_join(arena, "/root", from)), name)),
+            rooted);
     if (!is_beside)
         return arena_format(arena, "#include %s\n", attempt->spelling);
     return arena_format(arena, "#include \"%s\"\n",
@@ -64,15 +68,16 @@ static bool write_edits(const struct attempt *attempt)
         const uint32_t line = *text && *text != '#' ? source_place_for_include(user) : 0;
         patch_add(search->patch, (struct line_edit){place.file, place.line, false, line ? "" : text});
         if (line)
-            patch_add(search->patch, (struct line_edit){place.file, line, true, arena_format(search->arena, "\n%s", text)});
+            patch_add(search->patch,
+                      (struct line_edit){place.file, line, true, arena_format(search->arena, "\n%s", text)});
         has_stand_in |= *text != '\0';
     }
     for (size_t i = 0; i < attempt->needing.count; i++) {
         const char *source = attempt->needing.items[i];
         const char *text = path_is_absolute(source) ? NULL : patch_original(search->patch, source, &unfit);
         if (text)
-            patch_add(search->patch,
-                      (struct line_edit){source, source_place_for_include(text), true, line_for(attempt, source)});
+            patch_add(search->patch, (struct line_edit){source, source_place_for_include(text), true,
+                                                        line_for(attempt, source)});
     }
     return has_stand_in;
 }
@@ -108,7 +113,18 @@ static bool add_needing(struct attempt *attempt, size_t most)
 /* An error in a header cannot be mended in the sources that include it. */
 static bool is_error_in_source(const struct objection *objection)
 {
-    return objection->source && (text_starts(objection->reason, objection->source) || !strstr(objection->reason, " error: "));
+    return objection->source &&
+           (text_starts(objection->reason, objection->source) || !strstr(objection->reason, " error: "));
+}
+
+/* So that `advise` no longer offers to delete the lines. */
+static void remember_refutation(const struct attempt *attempt)
+{
+    const struct search *search = attempt->search;
+    struct error err = {0};
+    if (!search->kept_edits && !refuted_record(search->project.root, &attempt->proposal->lines,
+                                               attempt->objections.items->source, &err))
+        search_say("this result is not remembered: %s", err.message);
 }
 
 /* Tries the least intrusive edit first. No objection is left if one works. */
@@ -118,12 +134,15 @@ static bool find_edit(struct attempt *attempt, struct error *err)
     const char *failures = arena_format(attempt->search->arena, "%zu", most + 1);
     if (!prove(attempt, "1", err))
         return false;
+    if (attempt->objections.count)
+        remember_refutation(attempt);
     if (attempt->objections.count && !is_error_in_source(attempt->objections.items)) {
         attempt->stand_in = STAND_IN_DECLARATIONS;
         if (write_edits(attempt) && !prove(attempt, "1", err))
             return false;
     }
-    while (attempt->objections.count && is_error_in_source(attempt->objections.items) && add_needing(attempt, most))
+    while (attempt->objections.count && is_error_in_source(attempt->objections.items) &&
+           add_needing(attempt, most))
         if (!prove(attempt, failures, err))
             return false;
     return true;
@@ -133,9 +152,10 @@ static const char *title_of(const struct attempt *attempt)
 {
     struct arena *arena = attempt->search->arena;
     const struct strings *lines = &attempt->proposal->lines;
-    const char *where = lines->count == 1 ? lines->items[0]
-                                          : arena_format(arena, "%s and %s", lines->items[0],
-                                                         format_plural((int64_t)lines->count - 1, "other line").text);
+    const char *where = lines->count == 1
+                            ? lines->items[0]
+                            : arena_format(arena, "%s and %s", lines->items[0],
+                                           format_plural((int64_t)lines->count - 1, "other line").text);
     const char *moved = attempt->needing.count
                             ? arena_format(arena, ", and include it in %s",
                                            format_plural((int64_t)attempt->needing.count, "source").text)
@@ -143,13 +163,15 @@ static const char *title_of(const struct attempt *attempt)
     if (attempt->stand_in == STAND_IN_NOTHING)
         return arena_format(arena, "Delete #include %s at %s%s", attempt->spelling, where, moved);
     return arena_format(arena, "Replace #include %s at %s with %s%s", attempt->spelling, where,
-                        path_is_absolute(attempt->proposal->header) ? "<iosfwd>" : "a forward declaration", moved);
+                        path_is_absolute(attempt->proposal->header) ? "<iosfwd>" : "a forward declaration",
+                        moved);
 }
 
 static bool is_edited(const struct search *search, struct place place)
 {
     for (size_t i = 0; i < search->kept_edits; i++)
-        if (search->patch->edits.items[i].line == place.line && text_same(search->patch->edits.items[i].file, place.file))
+        if (search->patch->edits.items[i].line == place.line &&
+            text_same(search->patch->edits.items[i].file, place.file))
             return true;
     return false;
 }
@@ -167,7 +189,8 @@ static bool check_lines(struct attempt *attempt, const char **obstacle, struct e
         if (!tree_installs(&search->measured, place.file, &is_installed, err))
             return false;
         if (is_installed)
-            *obstacle = arena_format(search->arena, "%s is installed, and its users may rely on the line", place.file);
+            *obstacle = arena_format(search->arena, "%s is installed, and its users may rely on the line",
+                                     place.file);
         else if (!attempt->spelling || is_edited(search, place))
             *obstacle = text ? "the line has changed" : arena_string(search->arena, unfit.message);
     }
@@ -194,7 +217,8 @@ static bool try_proposal(struct attempt *attempt, struct error *err)
     return true;
 }
 
-/* A precompiled header takes most of what an edit of lines would save, so only the better of the two is tried. */
+/* A precompiled header takes most of what an edit of lines would save, so only the better of the two is
+ * tried. */
 static double least_percent(const struct search *search)
 {
     double percent = 0;

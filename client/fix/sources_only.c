@@ -15,11 +15,9 @@ struct trials {
     size_t count;
 };
 
-/* A key is what is left of the file's path below the source root. */
 static bool add_edit(struct patch *patch, const char *path, struct place place, struct error *err)
 {
-    if (!patch->root && text_ends(path, place.file) && strlen(path) > strlen(place.file))
-        patch->root = arena_copy(patch->arena, path, strlen(path) - strlen(place.file) - 1);
+    patch->root = patch->root ? patch->root : trial_source_root(path, place.file, patch->arena);
     if (!patch->root)
         return error_set(err, ERROR_BAD_INPUT, "cannot patch '%s', which is outside the source root", path);
     if (!patch_original(patch, place.file, err))
@@ -42,17 +40,18 @@ static bool try_proposal(struct trials *trials, const struct proposal *proposal,
         return false;
     if (outcome->code != CODE_SAME) {
         const char *reason = outcome->error ? outcome->error : outcome->reason;
-        VECTOR_PUSH(&trials->findings->rejected,
-                    (struct rejected_change){"include", proposal->title,
-                                             reason ? arena_string(arena, reason) : "no compiler got to the line"});
+        VECTOR_PUSH(
+            &trials->findings->rejected,
+            (struct rejected_change){"include", proposal->title,
+                                     reason ? arena_string(arena, reason) : "no compiler got to the line"});
         return true;
     }
     for (size_t i = 0; i < proposal->lines.count; i++)
         if (!add_edit(trials->patch, trials->approved.edits.items[first + i].path,
                       place_of(proposal->lines.items[i], arena), err))
             return false;
-    VECTOR_PUSH(&trials->findings->kept,
-                (struct kept_change){"include", proposal->title, .saving_us = max_i64(outcome->saving_us, 0)});
+    VECTOR_PUSH(&trials->findings->kept, (struct kept_change){"include", proposal->title,
+                                                              .saving_us = max_i64(outcome->saving_us, 0)});
     return true;
 }
 
@@ -75,19 +74,21 @@ bool fix_sources_only(const struct request *request, int64_t deadline_us, struct
     if (request->options[OPTION_TEST] || request->options[OPTION_UNITY])
         return error_set(err, ERROR_USAGE, "--test and --unity need a CMake build");
     bool ok = proposals_ask(request, &proposals, patch->arena, err);
-    for (const struct proposal *proposal = proposals.items; ok && proposal < VECTOR_END(&proposals); proposal++) {
+    for (const struct proposal *proposal = proposals.items; ok && proposal < VECTOR_END(&proposals);
+         proposal++) {
         if (text_same(proposal->kind, "pch")) {
             VECTOR_PUSH(&findings->instructions,
-                        arena_format(patch->arena, "%s, to save about %.0f%% (not verified). %s", proposal->title,
-                                     proposal->percent, proposal->how));
+                        arena_format(patch->arena, "%s, to save about %.0f%% (not verified). %s",
+                                     proposal->title, proposal->percent, proposal->how));
             VECTOR_PUSH(&findings->instructions, proposal->apply);
         } else if (proposal->lines.count && trials.count < MOST_TRIALS && !is_edited(patch, proposal)) {
             findings->stopped = deadline_us && clock_steady_us() >= deadline_us ? "out of time" : NULL;
             ok = findings->stopped || try_proposal(&trials, proposal, err);
         }
     }
-    VECTOR_PUSH(&findings->notes, "CMake does not build this project, so no clean build was measured, and it is "
-                                  "not known which headers are installed");
+    VECTOR_PUSH(&findings->notes,
+                "CMake does not build this project, so no clean build was measured, and it is "
+                "not known which headers are installed");
     for (size_t i = 0; i < trials.count; i++)
         reply_release(&trials.done[i].plan);
     free(trials.approved.edits.items);

@@ -16,36 +16,37 @@ static bool write_file(const struct tree *tree, const char *directory, const cha
     return file_replace(path_join(arena_of(tree), directory, name), slice_of(text), err);
 }
 
-bool tree_create(struct tree *tree, const char *name, const struct project *project, const char *more_settings,
-                 struct error *err)
+bool tree_create(struct tree *tree, const char *name, const struct project *project,
+                 const char *more_settings, struct error *err)
 {
     struct arena *arena = arena_of(tree);
     const char *scratch = path_resolve(arena, tree->runner->scratch.directory);
     const char *home = path_join(arena, scratch, name);
     tree->source = path_join(arena, home, "source");
     tree->build = path_join(arena, home, "build");
-    const char *settings =
-        arena_format(arena, "%s%s", project_settings(project, tree->source, tree->build, arena), more_settings);
+    const char *settings = arena_format(
+        arena, "%s%s", project_settings(project, tree->source, tree->build, arena), more_settings);
     struct program_result result;
     /* A configure step may ask git for a version, and the daemon asks it which headers are edited. */
     return copy_tree(project->root, tree->source, scratch, err) &&
            (!project->git_directory ||
-            write_file(tree, tree->source, ".git", arena_format(arena, "gitdir: %s\n", project->git_directory),
-                       err)) &&
+            write_file(tree, tree->source, ".git",
+                       arena_format(arena, "gitdir: %s\n", project->git_directory), err)) &&
            write_file(tree, home, "settings.cmake", settings, err) &&
-           runner_require(tree->runner,
-                          (struct program){ANY_OF("cmake", "-G", "Ninja", "-C", "settings.cmake", "-S",
-                                                  path_join(arena, tree->source, project->top), "-B", tree->build),
-                                           .directory = home},
-                          &result, err);
+           runner_require(
+               tree->runner,
+               (struct program){ANY_OF("cmake", "-G", "Ninja", "-C", "settings.cmake", "-S",
+                                       path_join(arena, tree->source, project->top), "-B", tree->build),
+                                .directory = home},
+               &result, err);
 }
 
 bool tree_build(const struct tree *tree, const char *failures, const char *activity,
                 struct program_result *result, struct error *err)
 {
     return runner_run(tree->runner,
-                      (struct program){ANY_OF("ninja", "-k", failures), tree->build, .activity = activity}, result,
-                      err);
+                      (struct program){ANY_OF("ninja", "-k", failures), tree->build, .activity = activity},
+                      result, err);
 }
 
 bool tree_build_clean(const struct tree *tree, const char *activity, struct program_result *result,
@@ -102,7 +103,13 @@ const struct object *objects_find(const struct objects *objects, const char *pat
                           : NULL;
 }
 
-/* Each object's line is followed by its inputs, indented and with the source first. */
+/* It need not be the first input, as those of a precompiled header come before it. */
+static bool is_source_of(const struct object *object, const char *path)
+{
+    return slice_is(path_stem(path_base(object->path)), path_base(path));
+}
+
+/* Each object's line is followed by its inputs, indented. */
 static void read_dependencies(const struct tree *tree, char *text, struct objects *objects)
 {
     struct arena *arena = arena_of(tree);
@@ -119,7 +126,8 @@ static void read_dependencies(const struct tree *tree, char *text, struct object
             object = is_built ? &objects->items[objects->count - 1] : NULL;
         } else if (object && text_starts(line, "    ")) {
             const char *path = line + strspn(line, " ");
-            object->source = object->source ? object->source : tree_file_name(tree, path);
+            if (!object->source && is_source_of(object, path))
+                object->source = tree_file_name(tree, path);
             if (!path_is_absolute(path) || path_below(home, path))
                 VECTOR_PUSH(&object->inputs, tree_file_name(tree, path));
         }
@@ -151,8 +159,9 @@ bool tree_list_objects(const struct tree *tree, struct objects *objects, struct 
 {
     struct program_result deps;
     *objects = (struct objects){0};
-    if (!runner_require(tree->runner, (struct program){ANY_OF("ninja", "-t", "deps"), .directory = tree->build},
-                        &deps, err))
+    if (!runner_require(tree->runner,
+                        (struct program){ANY_OF("ninja", "-t", "deps"), .directory = tree->build}, &deps,
+                        err))
         return false;
     read_dependencies(tree, deps.output, objects);
     for (struct object *object = objects->items; object < VECTOR_END(objects); object++) {
@@ -171,7 +180,8 @@ const char *tree_compiler_fact(const struct tree *tree, const char *language, co
     struct buffer text = {0};
     struct error missing; /* The project does not use the language. */
     glob_t paths = {0};
-    if (!glob(arena_format(arena, "%s/CMakeFiles/*/CMake%sCompiler.cmake", tree->build, language), 0, NULL, &paths))
+    if (!glob(arena_format(arena, "%s/CMakeFiles/*/CMake%sCompiler.cmake", tree->build, language), 0, NULL,
+              &paths))
         (void)file_read(paths.gl_pathv[0], 0, &text, &missing);
     globfree(&paths);
     const char *start = arena_format(arena, "set(CMAKE_%s_COMPILER%s \"", language, suffix);
@@ -183,10 +193,11 @@ bool tree_installs(const struct tree *tree, const char *file, bool *is_installed
 {
     struct arena *arena = arena_of(tree);
     struct program_result rules;
-    if (!runner_require(tree->runner,
-                        (struct program){ANY_OF("find", ".", "-name", "cmake_install.cmake", "-exec", "cat", "{}", "+"),
-                                         .directory = tree->build},
-                        &rules, err))
+    if (!runner_require(
+            tree->runner,
+            (struct program){ANY_OF("find", ".", "-name", "cmake_install.cmake", "-exec", "cat", "{}", "+"),
+                             .directory = tree->build},
+            &rules, err))
         return false;
     const char *path = path_join(arena, tree->source, file);
     const char *opening = arena_format(arena, "\"%s/", tree->source);

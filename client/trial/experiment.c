@@ -178,7 +178,7 @@ static bool take_objects(void *context, size_t group, const struct compile_resul
     if (results[SIDE_BEFORE].failure)
         return take_broken_unit(run, unit, results[SIDE_BEFORE].failure);
     if (results[SIDE_AFTER].failure) {
-        outcome->failed_unit = unit->name;
+        outcome->failed_unit = outcome->witness = unit->name;
         outcome->error = arena_string(run->arena, results[SIDE_AFTER].failure);
         return false;
     }
@@ -213,6 +213,7 @@ static bool take_ir(void *context, size_t group, const struct compile_result *re
     free(texts[SIDE_BEFORE].items);
     free(texts[SIDE_AFTER].items);
     run->difference = difference ? arena_format(run->arena, "in %s, %s", unit->name, difference) : NULL;
+    run->outcome->witness = difference ? unit->name : NULL;
     return !difference;
 }
 

@@ -25,6 +25,7 @@ struct experiment {
 struct outcome {
     bool is_reached;                 /* The compiler got to every edited line, in some unit. */
     const char *failed_unit, *error; /* NULL where all compile. */
+    const char *witness;             /* The unit that does not compile or whose code differs, or NULL. */
     enum sameness code;              /* Undecided where one does not compile. */
     const char *reason;              /* What differs, or why that is undecided; else NULL. */
     int64_t saving_us;               /* Of CPU time, by the units' weights. */

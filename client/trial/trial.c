@@ -1,5 +1,6 @@
 #include "trial/trial.h"
 
+#include "buildtally/refuted.h"
 #include "draw/visible.h"
 #include "session.h"
 #include "trial/sandbox.h"
@@ -88,6 +89,30 @@ static void conclude(struct trial *trial)
     }
 }
 
+const char *trial_source_root(const char *path, const char *file, struct arena *arena)
+{
+    const char *ending = arena_format(arena, "/%s", file);
+    return text_ends(path, ending) ? arena_copy(arena, path, strlen(path) - strlen(ending)) : NULL;
+}
+
+/* Only deletions that fail with no other edit in place say something about the sources as they are. */
+static void remember_refutation(struct trial *trial, const struct experiment *experiment)
+{
+    const struct outcome *outcome = &trial->outcome;
+    struct arena *arena = &trial->plan.arena;
+    struct strings places = {0};
+    struct error err = {0};
+    if (experiment->settled || !experiment->edits.count ||
+        (!outcome->error && outcome->code != CODE_DIFFERENT))
+        return;
+    for (size_t i = 0; i < trial->line_count && !trial->lines[i].replacement; i++)
+        VECTOR_PUSH(&places, trial->lines[i].place);
+    const char *root = trial_source_root(experiment->edits.items->path, trial->lines->file, arena);
+    if (root && places.count == trial->line_count && !refuted_record(root, &places, outcome->witness, &err))
+        reply_say(&trial->plan, BLOCK_NOTE, "this result is not remembered: %s", err.message);
+    free((void *)places.items);
+}
+
 bool trial_run(struct trial *trial, const struct request *request, struct approved *approved,
                struct error *err)
 {
@@ -106,6 +131,8 @@ bool trial_run(struct trial *trial, const struct request *request, struct approv
         experiment.activity = arena_format(arena, "trying %s", visible_line(arena, trial->lines[0].place));
     const bool ok = experiment_run(&experiment, &trial->outcome, arena, err);
     conclude(trial);
+    if (ok)
+        remember_refutation(trial, &experiment);
     if (trial->outcome.code == CODE_SAME)
         approved->may_be_in_pch |= cJSON_IsTrue(member_of(trial->plan.facts, "edits_pch"));
     else

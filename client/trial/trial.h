@@ -31,6 +31,9 @@ struct approved {
 bool trial_run(struct trial *trial, const struct request *request, struct approved *approved,
                struct error *err);
 
+/* The directory that `file` is relative to, given its whole path; or NULL. */
+const char *trial_source_root(const char *path, const char *file, struct arena *arena);
+
 /* These are 1, 0, or null for "not known". */
 struct cell trial_compiles(const struct trial *trial);
 struct cell trial_same_code(const struct trial *trial);

@@ -107,7 +107,40 @@ START_TEST(an_interrupt_writes_what_is_proved)
 }
 END_TEST
 
-SUITE("fix", a_patch_shares_objects_precompiles_and_leaves_the_tree_alone,
+START_TEST(a_refuted_deletion_is_not_offered_until_its_files_change)
+{
+    write_slow_header();
+    write_users("\"a.h\"", "c", "1");
+    write_text("p/a.h", "#include <slow.h>\n");
+    write_text("p/user.c", "#include \"a.h\"\nint g(void) { return slow1(1); }\n");
+    configure("C", "file(GLOB all *.c)\nadd_compile_options(-ftime-trace)\nadd_library(a ${all})\n");
+    shell("ninja -C build");
+    ck_assert(json_row(ask("-C build advise"), "rows", "a.h:1"));
+    ck_assert(cJSON_IsFalse(json_at(ask("-C build try a.h:1"), "compiles")));
+    ck_assert(!json_row(ask("-C build advise"), "rows", "a.h:1"));
+    ck_assert(!json_row(ask("-C build includes"), "rows", "a.h:1"));
+    write_text("p/user.c", "int g;\n");
+    ck_assert(json_row(ask("-C build includes"), "rows", "a.h:1"));
+}
+END_TEST
+
+START_TEST(a_class_that_a_header_only_names_is_declared_instead)
+{
+    write_slow_header();
+    write_users("\"a.h\"", "cpp", "1");
+    write_text("p/big.h", "#pragma once\n#include <slow.h>\nnamespace n {\nclass Big { int x; };\n}\n");
+    write_text("p/a.h", "#pragma once\n#include \"big.h\"\nvoid take(n::Big &);\n");
+    configure("CXX", "file(GLOB all *.cpp)\nadd_library(a ${all})\ninstall(FILES big.h TYPE INCLUDE)\n");
+    ck_assert_contains(json_string(ask(FIX), "rows.0.title"), "forward declaration");
+    shell("patch -d p -p1 <faster.patch");
+    ck_assert_str_eq(read_text("p/a.h"),
+                     "#pragma once\n\nnamespace n {\nclass Big;\n}\nvoid take(n::Big &);\n");
+}
+END_TEST
+
+SUITE("fix", a_refuted_deletion_is_not_offered_until_its_files_change,
+      a_class_that_a_header_only_names_is_declared_instead,
+      a_patch_shares_objects_precompiles_and_leaves_the_tree_alone,
       lines_that_hold_a_header_together_move_to_the_source_that_needs_it,
       a_batch_leaves_out_the_sources_whose_meaning_it_would_change,
       a_change_that_alters_code_or_fails_the_test_gives_no_patch, an_interrupt_writes_what_is_proved)

@@ -8,6 +8,7 @@
 #include "analysis/pch_plan.h"
 #include "analysis/timeline.h"
 #include "buildtally/format.h"
+#include "buildtally/refuted.h"
 #include "commands/advice/commit_counts.h"
 #include "commands/advice/edit_text.h"
 #include "commands/advice/memory_advice.h"
@@ -94,6 +95,20 @@ static struct ranking rank_classes(struct query *query, struct selection *select
     return ranking_make(query, selection, &spec);
 }
 
+static void drop_refuted(struct edit_list *edits, const char *checkout, struct arena *arena)
+{
+    size_t kept = 0;
+    if (!refuted_any(checkout))
+        return;
+    for (const struct edit *edit = edits->items; edit < VECTOR_END(edits); edit++) {
+        const struct strings places =
+            edit->kind == EDIT_INCLUDE ? include_places(&edit->include, arena) : (struct strings){0};
+        if (!places.count || !refuted_holds(checkout, &places))
+            edits->items[kept++] = *edit;
+    }
+    edits->count = kept;
+}
+
 static struct advice find_advice(struct query *query, struct selection *selection)
 {
     const struct state_entries *units = &selection->units;
@@ -112,6 +127,8 @@ static struct advice find_advice(struct query *query, struct selection *selectio
     struct pch_plan plan = {units, times_us, &outlines, &advice.edits, .arena = query->arena};
     propose_from_graphs(&advice, &includes, &plan, query->reply);
     include_loader_close(&includes);
+    if (!selection->database->reads_no_files)
+        drop_refuted(&advice.edits, selection->database->layout.roots.checkout, query->arena);
 
     const struct ranking instantiated = rank_classes(query, selection, SPAN_TEMPLATE);
     const struct ranking emitted = rank_classes(query, selection, SPAN_FUNCTION);

@@ -178,15 +178,25 @@ const char *include_place(const char *key, uint32_t line, struct arena *arena)
     return arena_format(arena, "%s:%" PRIu32, key, line);
 }
 
+struct strings include_places(const struct include_edit *include, struct arena *arena)
+{
+    struct strings places = {0};
+    VECTOR_PUSH(&places, include_place(include->key, include->line, arena));
+    for (size_t i = 0; i < include->other_count; i++)
+        VECTOR_PUSH(&places, include_place(include->others[i].key, include->others[i].line, arena));
+    arena_adopt(arena, (void *)places.items);
+    return places;
+}
+
 static struct edit_text include_text(const struct include_edit *include, struct arena *arena)
 {
-    const char *lines = include_place(include->key, include->line, arena);
-    const char *command = arena_format(arena, "buildtally try %s", text_for_shell(lines, arena));
+    const struct strings each = include_places(include, arena);
+    const char *lines = NULL;
+    const char *command = "buildtally try";
     assert(!include->replacement);
-    for (size_t i = 0; i < include->other_count; i++) {
-        const char *place = include_place(include->others[i].key, include->others[i].line, arena);
-        lines = with_line(lines, place, arena);
-        command = arena_format(arena, "%s %s", command, text_for_shell(place, arena));
+    for (size_t i = 0; i < each.count; i++) {
+        lines = with_line(lines, each.items[i], arena);
+        command = arena_format(arena, "%s %s", command, text_for_shell(each.items[i], arena));
     }
     const char *places = text_replace_all(lines, "\n", ", ", arena);
     return (struct edit_text){.kind = "include",

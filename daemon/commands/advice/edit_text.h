@@ -18,5 +18,7 @@ struct edit_text {
 /* Texts belong to `arena`. */
 struct edit_text edit_text_of(const struct edit *edit, const struct selection *selection,
                               struct arena *arena);
+/* Those of all its lines. The list belongs to `arena`. */
+struct strings include_places(const struct include_edit *include, struct arena *arena);
 /* "FILE:LINE". */
 const char *include_place(const char *key, uint32_t line, struct arena *arena);

@@ -2,6 +2,8 @@
 #include "commands/advice/includes.h"
 
 #include "analysis/include_savings.h"
+#include "buildtally/format.h"
+#include "buildtally/refuted.h"
 #include "commands/advice/dependencies.h"
 #include "commands/advice/edit_text.h"
 #include "commands/advice/include_loader.h"
@@ -28,6 +30,9 @@ static struct table *lines_table(struct query *query, const struct selection *se
         {"header", NULL, COLUMN_PATH}};
     const struct included_file *files = directives->files.items;
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
+    const char *checkout = selection->database->layout.roots.checkout;
+    const bool may_be_refuted = !selection->database->reads_no_files && refuted_any(checkout);
+    int64_t refuted = 0;
     for (size_t i = 0; i < savings->count; i++) {
         const struct line_saving *line = &savings->items[i];
         const struct directive *directive = &directives->all.items[i];
@@ -35,6 +40,10 @@ static struct table *lines_table(struct query *query, const struct selection *se
             continue;
         const char *place =
             include_place(directives->files.items[directive->file].key, directive->line, query->arena);
+        if (may_be_refuted && line->saving_us && refuted_holds(checkout, &(struct strings){&place, 1, 1})) {
+            refuted++;
+            continue;
+        }
         const char *header =
             key_shown(files[line->header].key, selection->database->layout.build_prefix, query->arena);
         if (!pattern || strstr(place, pattern) || strstr(header, pattern) ||
@@ -46,6 +55,9 @@ static struct table *lines_table(struct query *query, const struct selection *se
                                              cell_text(files[directive->file].key),
                                              cell_integer(directive->line), cell_text(header)});
     }
+    if (refuted)
+        reply_say(query->reply, BLOCK_NOTE, "left out %s that a compile has shown to be needed",
+                  format_plural(refuted, "line").text);
     return table;
 }
 
