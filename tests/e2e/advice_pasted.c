@@ -125,7 +125,7 @@ START_TEST(only_headers_that_mean_the_same_go_in)
     write_library("unguarded.h", "");
     shell("echo 'int main() {}' >main.cpp && echo 'int plain(void) { return 0; }' >z.c && " CONFIGURE
           "-G Ninja && ninja -C build");
-    ck_assert_contains(attempt("buildtally -C build advise").err,
+    ck_assert_contains(attempt("rm build/.ninja_log && buildtally -C build advise").err,
                        "such as <tuned.hpp>, cannot be precompiled");
     ck_assert_contains(paste_and_build("p", ""), "after_stdio.h");
 }
