@@ -14,7 +14,7 @@ static void write_project(const char *folder, const char *more_cmake)
              "\"-DTEXT=\\\"a b\\\"\")\n%s\n",
              more_cmake)},
         {"inc/shared.h", "#pragma once\r\n#include \"heavy.h\" /* unused,\r\n and slow */\r\n#include "
-                         "\"one.h\"\r\n#include \"two.h\"\r\n#if 0\r\n#include \"one.h\"\r\n#endif\r\n"},
+                         "\"one.h\"\r\n#include \"two.h\"\r\n#if OFF\r\n#include \"one.h\"\r\n#endif\r\n"},
         {"inc/heavy.h", "#pragma once\n#include <vector>\n"},
         {"inc/one.h", "#pragma once\n#include \"number.h\"\n"},
         {"inc/two.h", "#pragma once\n#include \"number.h\"\n"},
