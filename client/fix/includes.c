@@ -6,8 +6,9 @@
 #include "fix/changes.h"
 #include "fix/source_text.h"
 
+#define LEAST_PERCENT 4.0 /* A clean build cannot measure less. */
+
 enum {
-    LEAST_PERCENT = 4,         /* A clean build cannot measure less. */
     MOST_NEEDING_PERCENT = 50, /* Of the units that read a line, for moving it down to pay. */
     BUILDS_TO_SPARE = 3,       /* For this change and for the kinds after it. */
 };

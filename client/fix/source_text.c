@@ -124,16 +124,19 @@ static const char *declaration_of(const char *head, const char *user, struct are
     const char *name = NULL;
     if (!slice_is(key, "class") && !slice_is(key, "struct"))
         return NULL;
-    for (const char *at = skip_comments(head + key.length); word_length(at); at = skip_comments(at + word_length(at)))
+    for (const char *at = skip_comments(head + key.length); word_length(at);
+         at = skip_comments(at + word_length(at)))
         if (!slice_is((struct slice){at, word_length(at)}, "final"))
             name = arena_copy(arena, at, word_length(at));
-    return name && has_word(user, name) ? arena_format(arena, "%.*s %s;\n", (int)key.length, head, name) : NULL;
+    return name && has_word(user, name) ? arena_format(arena, "%.*s %s;\n", (int)key.length, head, name)
+                                        : NULL;
 }
 
 static const char *in_namespaces(const char *declaration, const struct strings *scopes, struct arena *arena)
 {
     for (size_t i = scopes->count; declaration && i-- > 0;)
-        declaration = scopes->items[i] ? arena_format(arena, "%s {\n%s}\n", scopes->items[i], declaration) : NULL;
+        declaration =
+            scopes->items[i] ? arena_format(arena, "%s {\n%s}\n", scopes->items[i], declaration) : NULL;
     return declaration ? declaration : "";
 }
 
@@ -142,14 +145,17 @@ const char *source_forward_declarations(const char *header, const char *user, st
     struct strings scopes = {0}; /* The heads of open namespaces, and NULL for other braces. */
     const char *declarations = "";
     const char *head = NULL;
-    for (const char *at = skip_comments(header); *at; at = skip_comments(*at == '#' ? next_line(at) : at + 1)) {
+    for (const char *at = skip_comments(header); *at;
+         at = skip_comments(*at == '#' ? next_line(at) : at + 1)) {
         head = head || *at == '#' ? head : at;
-        if (*at == '{') {
-            const char *name = text_starts(head, "namespace ") ? skip_blanks(head + strlen("namespace")) : "{";
+        if (head && *at == '{') {
+            const char *name =
+                text_starts(head, "namespace ") ? skip_blanks(head + strlen("namespace")) : "{";
             declarations = arena_format(arena, "%s%s", declarations,
                                         in_namespaces(declaration_of(head, user, arena), &scopes, arena));
             VECTOR_PUSH(&scopes, *name == '{' ? NULL
-                                              : arena_format(arena, "namespace %.*s", (int)strcspn(name, " \t\r\n{"), name));
+                                              : arena_format(arena, "namespace %.*s",
+                                                             (int)strcspn(name, " \t\r\n{"), name));
         }
         scopes.count -= *at == '}' && scopes.count;
         head = strchr("{};", *at) ? NULL : head;
