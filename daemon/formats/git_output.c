@@ -53,6 +53,38 @@ void git_parse_tree(struct git_fields *fields, const char *folder, struct git_fi
     }
 }
 
+/* The number after `label`, or 0. `end` may be NULL. */
+static uint32_t number_after(const char *text, const char *label, char **end)
+{
+    const char *found = strstr(text, label);
+    return found ? (uint32_t)strtoul(found + strlen(label), end, 10) : 0;
+}
+
+/* "TAG MODE OBJECT STAGE\tPATH" ends with a NUL, so its indented lines of details start the next field. */
+void git_parse_index(struct git_fields *fields, struct git_index *index)
+{
+    for (char *heading = git_next_field(fields); *heading;) {
+        char *details = git_next_field(fields);
+        char *fraction = details;
+        struct git_index_entry entry = {.is_sparse = *heading == 'S',
+                                        .size = number_after(details, "  size: ", NULL)};
+        entry.modified_s = number_after(details, "  mtime: ", &fraction);
+        entry.modified_ns = number_after(fraction, ":", NULL);
+        char *stage = strstr(heading, " 0\t");
+        if (stage && !memchr(heading, '\t', (size_t)(stage - heading))) {
+            *stage = '\0';
+            const char *space = strrchr(heading, ' ');
+            entry.object = space ? space + 1 : heading;
+            entry.path = stage + strlen(" 0\t");
+            VECTOR_PUSH(index, entry);
+        }
+        for (heading = details; *heading == ' ';) {
+            heading = strchrnul(heading, '\n');
+            heading += *heading == '\n';
+        }
+    }
+}
+
 static size_t take_heading(struct git_hashing *hashing, struct slice piece)
 {
     const char *newline = memchr(piece.bytes, '\n', piece.length);

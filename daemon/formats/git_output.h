@@ -55,3 +55,20 @@ struct git_hashing {
 /* A process_sink. */
 void git_hashing_add(void *context, struct slice piece);
 void git_hashing_release(struct git_hashing *hashing);
+
+/* What the index knows of a file in the work tree. */
+struct git_index_entry {
+    const char *path, *object;
+    bool is_sparse; /* A sparse checkout leaves it out. */
+    /* Of the file when it last had the content of `object`, after any filter. Both are cut to 32 bits. */
+    uint32_t modified_s, size;
+    uint32_t modified_ns;
+};
+
+struct git_index {
+    struct git_index_entry *items;
+    size_t count, capacity;
+};
+
+/* Appends what `git ls-files -z -t --stage --debug` printed, without the files in conflict. */
+void git_parse_index(struct git_fields *fields, struct git_index *index);

@@ -1,6 +1,7 @@
 #include "ingest/db_writer.h"
 
 #include "buildtally/format.h"
+#include "ingest/commit/built_content.h"
 #include "ingest/project/generators.h"
 #include "store/versions.h"
 
@@ -186,15 +187,12 @@ void db_writer_end_build(struct db_writer *writer, int64_t log_written_us)
     writer->has_cache_hits = false;
 }
 
-void db_writer_record_content(struct db_writer *writer, const struct units *units)
+void db_writer_record_content(struct db_writer *writer, const struct units *units, struct versions *versions)
 {
     struct build *build = &writer->ended;
     if (!build->id)
         return;
-    struct ids versions = {0};
-    store_project_versions(writer->store, &versions);
-    build->content = store_intern_set(writer->store, &versions);
-    free(versions.items);
+    build->content = built_content_store(units, versions);
     if (!build->outdated && build_files_has_repository(units->files))
         build->outdated = generators_missed_edit(units->files, build->began_us);
     build->stage = BUILD_RECORDED;

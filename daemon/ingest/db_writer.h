@@ -4,6 +4,7 @@
 #include "ingest/lifecycle.h"
 #include "ingest/step/units.h"
 #include "ingest/totals.h"
+#include "ingest/versions.h"
 #include "store/builds.h"
 
 /* Zero it, set `store`, then load it. */
@@ -40,4 +41,4 @@ void db_writer_commit_compiles(struct db_writer *writer, const struct layout *la
 /* `log_written_us` is when the build tool last wrote its log, or 0. */
 void db_writer_end_build(struct db_writer *writer, int64_t log_written_us);
 /* Stores which file versions the ended build's state was made from. Call it before that state changes. */
-void db_writer_record_content(struct db_writer *writer, const struct units *units);
+void db_writer_record_content(struct db_writer *writer, const struct units *units, struct versions *versions);

@@ -102,7 +102,7 @@ static void unload(struct ingest *ingest)
 static void begin_change(struct ingest *ingest)
 {
     store_begin(ingest->store);
-    db_writer_record_content(&ingest->writer, &ingest->units);
+    db_writer_record_content(&ingest->writer, &ingest->units, &ingest->versions);
     if (!ingest->uncommitted_since_us)
         ingest->uncommitted_since_us = clock_steady_us();
 }

@@ -1,5 +1,6 @@
 #include "ingest/match.h"
 
+#include "ingest/commit/work_tree.h"
 #include "store/versions.h"
 
 enum { SHORTEST_ID = 4 };
@@ -55,6 +56,44 @@ static bool hash_files(struct match *match, struct repository repository, bool k
     return ok;
 }
 
+/* The files that builds have read, but never with the bytes of their blobs. */
+static struct ids list_unmatched_files(const struct commit_content *content)
+{
+    enum { UNREAD, UNMATCHED, MATCHED };
+    uint8_t *states = memory_zeroed(content->files.count + 1, sizeof *states);
+    for (const struct compared_version *version = content->versions.items;
+         version < VECTOR_END(&content->versions); version++)
+        if (version->key && version->file != NO_INDEX && version->hash != HASH_PRESENT &&
+            states[version->file] != MATCHED)
+            states[version->file] = version->hash == content->hashes[version->file] ? MATCHED : UNMATCHED;
+    struct ids files = {0};
+    for (uint32_t i = 0; i < content->files.count; i++)
+        if (states[i] == UNMATCHED)
+            VECTOR_PUSH(&files, i);
+    free(states);
+    return files;
+}
+
+/* A filter, such as `ident` or a smudge command, makes a file differ from its blob. What it gives is learnt
+ * from the work tree and kept, since a filter must not be run. */
+static void hash_filtered_files(struct match *match, struct repository repository, bool keeps_hashes)
+{
+    struct ids unmatched = list_unmatched_files(&match->content);
+    struct work_tree tree = {.repository = repository};
+    for (size_t i = 0; i < unmatched.count; i++) {
+        const struct git_file *file = &match->content.files.items[unmatched.items[i]];
+        const int64_t key =
+            (int64_t)digest_of(file->path, strlen(file->path), (uint64_t)object_key(file)).low;
+        int64_t hash = store_object_hash(match->store, key);
+        if (!hash && keeps_hashes && (hash = work_tree_hash(&tree, file)))
+            store_put_object_hash(match->store, key, hash);
+        if (hash)
+            match->content.hashes[unmatched.items[i]] = hash;
+    }
+    work_tree_release(&tree);
+    free(unmatched.items);
+}
+
 /* A source that the commit lacks is taken for a generated one if git ignores it. */
 static bool mark_ignored(struct match *match, struct repository repository, struct error *err)
 {
@@ -85,7 +124,10 @@ bool match_open(struct match *match, struct store *store, struct repository repo
         return false;
     match->content = commit_content_of(files);
     store_visit_source_versions(store, add_version, &match->content);
-    return hash_files(match, repository, keeps_hashes, err) && mark_ignored(match, repository, err);
+    if (!hash_files(match, repository, keeps_hashes, err))
+        return false;
+    hash_filtered_files(match, repository, keeps_hashes);
+    return mark_ignored(match, repository, err);
 }
 
 bool match_fits(struct match *match, const struct build *build)

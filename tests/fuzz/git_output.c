@@ -29,6 +29,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     git_parse_moves(&fields, &moves, &branch, &arena);
     fields = fields_of(&arena, data, size);
     git_parse_tree(&fields, "sub", &files, &files, &arena);
+    struct git_index index = {0};
+    fields = fields_of(&arena, data, size);
+    git_parse_index(&fields, &index);
+    free(index.items);
 
     /* Where a pipe happens to cut the output makes no difference. */
     int64_t whole[OBJECTS];

@@ -4,6 +4,7 @@
 #include "buildtally/format.h"
 #include "formats/source.h"
 #include "ingest/commit/content.h"
+#include "ingest/commit/work_tree.h"
 #include "ingest/project/generators.h"
 #include "model/language.h"
 #include "store/versions.h"
@@ -13,12 +14,15 @@
 static void list_files(struct configure_inputs *inputs, const struct git_files *files)
 {
     struct map generator_keys = generators_input_keys(inputs->units->files, &inputs->units->names->resolver);
+    struct work_tree tree = {.repository = build_files_repository(inputs->units->files)};
     inputs->files.count = 0;
     inputs->are_listed = true;
     for (const struct git_file *file = files->items; file < VECTOR_END(files); file++)
-        if (source_is_configure_input(file->path) || map_get(&generator_keys, digest_text(file->path)))
+        if ((source_is_configure_input(file->path) || map_get(&generator_keys, digest_text(file->path))) &&
+            !work_tree_leaves_out(&tree, file->path))
             VECTOR_PUSH(&inputs->files, names_intern(inputs->units->names, SPAN_HEADER, file->path));
     map_release(&generator_keys);
+    work_tree_release(&tree);
 }
 
 void configure_inputs_capture(struct configure_inputs *inputs, struct build *build)
@@ -114,9 +118,12 @@ void configure_inputs_complete(struct configure_inputs *inputs, struct build *bu
 
     /* Where the compiles cannot say what they read, as when one failed, it may have been any file. */
     const bool may_have_read_any = build->gaps || lacks_dependencies(inputs);
+    struct work_tree tree = {.repository = build_files_repository(inputs->units->files)};
     for (const struct git_file *file = files->items; may_have_read_any && file < VECTOR_END(files); file++)
-        if (language_is_source(file->path) || language_is_header(file->path))
+        if ((language_is_source(file->path) || language_is_header(file->path)) &&
+            !work_tree_leaves_out(&tree, file->path))
             add_file(&completion, file->path, 0);
+    work_tree_release(&tree);
     for (size_t i = 0; i < content.count; i++) {
         const char *key = names_file_key(inputs->units->names, content.items[i] < files_by_version.count
                                                                    ? files_by_version.items[content.items[i]]

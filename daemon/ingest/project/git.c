@@ -210,6 +210,18 @@ bool git_hash_files(struct repository repository, const struct git_files *files,
     return true;
 }
 
+bool git_read_index(struct repository repository, struct git_index *index, struct arena *arena,
+                    struct error *err)
+{
+    struct git_fields fields;
+    const bool ok = run(GIT("ls-files", "-z", "-t", "--stage", "--debug"), repository, slice_of(""), 0,
+                        &fields, arena, err);
+    *index = (struct git_index){0};
+    git_parse_index(&fields, index);
+    arena_adopt(arena, index->items);
+    return ok;
+}
+
 bool git_keep_ignored(struct repository repository, struct strings *paths, struct arena *arena,
                       struct error *err)
 {

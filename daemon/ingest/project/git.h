@@ -40,6 +40,9 @@ bool git_list_files(struct repository repository, const char *commit, struct git
 /* Sets hashes[i] to the source_hash() of the i-th file, or to 0 for one that the repository lacks. */
 bool git_hash_files(struct repository repository, const struct git_files *files, int64_t *hashes,
                     struct error *err);
+/* It reads no file of the work tree, so it runs no filter. */
+bool git_read_index(struct repository repository, struct git_index *index, struct arena *arena,
+                    struct error *err);
 /* Keeps only those of `paths` that git ignores. */
 bool git_keep_ignored(struct repository repository, struct strings *paths, struct arena *arena,
                       struct error *err);
