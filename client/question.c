@@ -10,6 +10,8 @@ bool drive_question(const struct request *request, int *exit_status, struct erro
     struct reply reply = {0};
     struct session *session = session_open(err);
     bool ok = session && session_ask(session, request, &reply, err);
+    if (ok && request->options[OPTION_UPDATE])
+        destination = json_text_of(reply.facts, "updated");
     if (ok && destination)
         ok = reply.file
                  ? output_deliver(reply.file, destination, err)

@@ -1,9 +1,11 @@
 #include "buildtally/command.h"
 
+#define TABLE_FORMATS "table json csv md"
+
 const struct option_spec options[OPTION_COUNT] = {
     [OPTION_DIRECTORY] = {"directory", 'C', VALUE_PATH, "DIR",
                           "the build directory; a new one starts to be watched", NULL},
-    [OPTION_FORMAT] = {"format", 0, VALUE_TEXT, "FORMAT", "how to print", "table json csv md"},
+    [OPTION_FORMAT] = {"format", 0, VALUE_TEXT, "FORMAT", "how to print", TABLE_FORMATS " sarif gnu"},
     [OPTION_JSON] = {"json", 0, VALUE_NONE, NULL, "short for --format json", NULL},
     [OPTION_LIMIT] = {"limit", 'n', VALUE_COUNT, "N", "how many rows; 0 is all", NULL},
     [OPTION_SORT] = {"sort", 0, VALUE_TEXT, "COLUMN", "the column to order by", NULL},
@@ -26,6 +28,8 @@ const struct option_spec options[OPTION_COUNT] = {
                             "the share of the build that a change may cost (default 1)", NULL},
     [OPTION_MAX_TIME] = {"max-time", 0, VALUE_DURATION, "TIME",
                          "the time that a change may cost (default 50ms)", NULL},
+    [OPTION_UPDATE] = {"update", 0, VALUE_NONE, NULL,
+                       "set the limits in buildtally.json to the present figures", NULL},
     [OPTION_DRY_RUN] = {"dry-run", 0, VALUE_NONE, NULL, "say what would go, and delete nothing", NULL},
     [OPTION_OLDER_THAN] = {"older-than", 0, VALUE_MOMENT, "WHEN",
                            "prune only builds before a date, or older than 30d", NULL},
@@ -187,15 +191,17 @@ const struct command commands[COMMAND_COUNT] = {
                           "\tfrom the build before to now\nmain HEAD\tbetween two commits that were built\n",
                       .most_arguments = 2,
                       .options = OPTIONS_COMPARE,
-                      .flags = COMMAND_SYNC | COMMAND_HISTORY},
+                      .flags = COMMAND_SYNC | COMMAND_HISTORY | COMMAND_FINDINGS},
     [COMMAND_CHECK] =
         {.name = "check",
          .arguments = "[OLD [NEW]]",
-         .summary = "like diff, but exit with 1 on a regression",
-         .examples = "baseline.db --max-percent 3 --format md\tgate a pull request and write its comment\n",
+         .summary = "exit with 1 on a regression or a broken budget",
+         .examples =
+             "baseline.db --max-percent 3 --format md\tgate a pull request and write its comment\n"
+             "\thold the build to buildtally.json\n--update\twrite that file, or accept what has grown\n",
          .most_arguments = 2,
-         .options = OPTIONS_COMPARE,
-         .flags = COMMAND_SYNC | COMMAND_HISTORY},
+         .options = OPTIONS_COMPARE | OPTION_BIT(OPTION_UPDATE),
+         .flags = COMMAND_SYNC | COMMAND_HISTORY | COMMAND_FINDINGS},
     [COMMAND_TREND] = {.name = "trend",
                        .arguments = "[NAME]",
                        .summary = "show the project, or one unit, header or template, over commits",
@@ -215,7 +221,7 @@ const struct command commands[COMMAND_COUNT] = {
                         .section = "Find what to change",
                         .summary = "list what to do, best first, with the text to paste",
                         .options = OPTIONS_REPORT | OPTION_BIT(OPTION_VERIFY) | OPTION_BIT(OPTION_SAMPLE),
-                        .flags = COMMAND_SYNC | COMMAND_STEPS},
+                        .flags = COMMAND_SYNC | COMMAND_STEPS | COMMAND_FINDINGS},
     [COMMAND_FIX] = {.name = "fix",
                      .summary = "write a patch that is proved to make the build faster",
                      .examples = "-o faster.patch\tthen: git apply faster.patch\n"
@@ -228,7 +234,7 @@ const struct command commands[COMMAND_COUNT] = {
                           .examples = "--verify 5\tfind out which of the top five can really go\n",
                           .most_arguments = 1,
                           .options = OPTIONS_RANKING | OPTION_BIT(OPTION_VERIFY) | OPTION_BIT(OPTION_SAMPLE),
-                          .flags = COMMAND_SYNC},
+                          .flags = COMMAND_SYNC | COMMAND_FINDINGS},
     [COMMAND_TRY] = {.name = "try",
                      .arguments = "FILE:LINE[=TEXT]...",
                      .summary = "say whether #include lines can go, and measure the saving",
@@ -323,5 +329,7 @@ const struct command commands[COMMAND_COUNT] = {
 
 const char *command_choices(const struct command *command, enum option_id option)
 {
+    if (option == OPTION_FORMAT && !(command->flags & COMMAND_FINDINGS))
+        return TABLE_FORMATS;
     return option == OPTION_BY ? command->by : options[option].choices;
 }

@@ -4,6 +4,8 @@
 
 #include <stdarg.h>
 
+const char *const finding_level_names[FINDING_LEVEL_COUNT] = {"note", "warning", "error"};
+
 struct cell cell_percent(int64_t part, int64_t whole)
 {
     return cell_real(percent_of(part, whole));
@@ -94,6 +96,7 @@ void reply_release(struct reply *reply)
         if (reply->blocks.items[i].table)
             free(reply->blocks.items[i].table->cells.items);
     free(reply->blocks.items);
+    free(reply->findings.items);
     cJSON_Delete(reply->facts);
     arena_release(&reply->arena);
     *reply = (struct reply){0};

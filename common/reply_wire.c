@@ -94,6 +94,20 @@ static void encode_table(struct buffer *out, const struct table *table)
     encode_rows(out, "footers", table, table_row_count(table), table->footer_count);
 }
 
+static void encode_findings(struct buffer *out, const struct reply *reply)
+{
+    buffer_add_text(out, ",\"findings\":[");
+    for (size_t i = 0; i < reply->findings.count; i++) {
+        const struct finding *finding = &reply->findings.items[i];
+        encode_text(out, i ? ",{\"rule\":" : "{\"rule\":", finding->rule);
+        encode_text(out, ",\"level\":", finding_level_names[finding->level]);
+        encode_text(out, ",\"file\":", finding->file);
+        encode_text(out, ",\"message\":", finding->message);
+        buffer_format(out, ",\"line\":%" PRId64 "}", finding->line);
+    }
+    buffer_add_text(out, "]");
+}
+
 void reply_encode(const struct reply *reply, struct buffer *out)
 {
     buffer_format(out, "{\"protocol\":%d,\"exit_status\":%d,\"facts\":", PROTOCOL_VERSION,
@@ -103,6 +117,8 @@ void reply_encode(const struct reply *reply, struct buffer *out)
         buffer_add_text(out, ",\"file\":");
         json_append(out, cJSON_CreateString(reply->file));
     }
+    if (reply->findings.count)
+        encode_findings(out, reply);
     buffer_add_text(out, ",\"blocks\":[");
     for (size_t i = 0; i < reply->blocks.count; i++) {
         const struct block *block = &reply->blocks.items[i];
@@ -185,8 +201,24 @@ static void decode_table(struct reply *reply, const cJSON *json)
     table->footer_count = decode_rows(table, cJSON_GetObjectItemCaseSensitive(json, "footers"), arena);
 }
 
+static void decode_findings(struct reply *reply, const cJSON *list)
+{
+    struct arena *arena = &reply->arena;
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, list) {
+        const struct finding finding = {
+            arena_string(arena, json_text_of(item, "rule")),
+            find_name(finding_level_names, FINDING_LEVEL_COUNT, json_text_of(item, "level"), FINDING_WARNING),
+            arena_string(arena, json_text_of(item, "file")), json_integer_of(item, "line"),
+            arena_string(arena, json_text_of(item, "message"))};
+        if (finding.rule && finding.message)
+            VECTOR_PUSH(&reply->findings, finding);
+    }
+}
+
 static void decode_reply(struct reply *reply, cJSON *json)
 {
+    decode_findings(reply, cJSON_GetObjectItemCaseSensitive(json, "findings"));
     reply->exit_status = (int)json_integer_of(json, "exit_status");
     reply->file = arena_string(&reply->arena, json_text_of(json, "file"));
     reply->facts = cJSON_DetachItemFromObjectCaseSensitive(json, "facts");

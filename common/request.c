@@ -112,7 +112,9 @@ static bool check_option(const struct command *command, enum option_id id, const
     const char *choices = command_choices(command, id);
     if (choices && !is_choice(choices, value)) {
         error_set(err, ERROR_USAGE, "'%s' is not a value of --%s for '%s'", value, name, command->name);
-        return error_hint(err, "choose one of: %s", choices);
+        const bool is_for_findings = id == OPTION_FORMAT && is_choice(options[id].choices, value);
+        return error_hint(err, "%schoose one of: %s",
+                          is_for_findings ? "it is for check, diff, advise and includes; " : "", choices);
     }
     const char *expected = expected_instead(options[id].kind, value);
     return !expected || error_set(err, ERROR_USAGE, "--%s needs %s, not '%s'", name, expected, value);

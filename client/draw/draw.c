@@ -10,6 +10,10 @@ enum format format_of(const struct request *request)
         return FORMAT_JSON;
     if (text_same(name, "csv"))
         return FORMAT_CSV;
+    if (text_same(name, "sarif"))
+        return FORMAT_SARIF;
+    if (text_same(name, "gnu"))
+        return FORMAT_GNU;
     return text_same(name, "md") ? FORMAT_MARKDOWN : FORMAT_TABLE;
 }
 
@@ -30,11 +34,9 @@ void draw_remarks(const struct canvas *canvas, const struct reply *reply)
 
 void draw_reply(FILE *stream, const struct reply *reply, enum format format)
 {
-    static void (*const drawers[])(const struct canvas *,
-                                   const struct reply *) = {[FORMAT_TABLE] = draw_text,
-                                                            [FORMAT_JSON] = draw_json,
-                                                            [FORMAT_CSV] = draw_csv,
-                                                            [FORMAT_MARKDOWN] = draw_markdown};
+    static void (*const drawers[])(const struct canvas *, const struct reply *) = {
+        [FORMAT_TABLE] = draw_text,        [FORMAT_JSON] = draw_json,   [FORMAT_CSV] = draw_csv,
+        [FORMAT_MARKDOWN] = draw_markdown, [FORMAT_SARIF] = draw_sarif, [FORMAT_GNU] = draw_gnu};
     const struct canvas results = canvas_of(stream);
     const struct canvas remarks = canvas_of(stderr);
     drawers[format](&results, reply);

@@ -5,7 +5,7 @@
 #include "buildtally/request.h"
 #include "draw/canvas.h"
 
-enum format { FORMAT_TABLE, FORMAT_JSON, FORMAT_CSV, FORMAT_MARKDOWN };
+enum format { FORMAT_TABLE, FORMAT_JSON, FORMAT_CSV, FORMAT_MARKDOWN, FORMAT_SARIF, FORMAT_GNU };
 
 enum format format_of(const struct request *request);
 
@@ -19,6 +19,8 @@ void draw_text(const struct canvas *canvas, const struct reply *reply);
 void draw_json(const struct canvas *canvas, const struct reply *reply);
 void draw_csv(const struct canvas *canvas, const struct reply *reply);
 void draw_markdown(const struct canvas *canvas, const struct reply *reply);
+void draw_sarif(const struct canvas *canvas, const struct reply *reply);
+void draw_gnu(const struct canvas *canvas, const struct reply *reply);
 /* The notes and hints alone. */
 void draw_remarks(const struct canvas *canvas, const struct reply *reply);
 

@@ -29,6 +29,7 @@ static bool verify_line(struct verification *verification, size_t row, struct er
     request.argument_count = places.count;
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         request.options[id] = command_has(&commands[COMMAND_TRY], id) ? request.options[id] : NULL;
+    request.options[OPTION_FORMAT] = NULL;
     /* A sample would not prove that the line can be removed. */
     request.options[OPTION_SAMPLE] = request.options[OPTION_SAMPLE] ? request.options[OPTION_SAMPLE] : "0";
     return trial_run(&verification->trials[row], &request, &verification->approved, err) ||
@@ -125,11 +126,30 @@ static void add_table(const struct verification *verification, struct reply *rep
     }
 }
 
+/* The ranking has a finding for each row, or none. A line that the code needs is no finding. `reply` may be
+ * the ranking. */
+static void keep_findings(const struct verification *verification, struct reply *reply)
+{
+    const struct reply *ranking = &verification->ranking;
+    const size_t count = ranking->findings.count == verification->count ? verification->count : 0;
+    reply->findings.count = 0;
+    for (size_t row = 0; row < count; row++) {
+        struct finding finding = ranking->findings.items[row];
+        const struct cell can_go = trial_can_go(&verification->trials[row]);
+        if (can_go.kind != CELL_NULL)
+            finding.message =
+                arena_format(&reply->arena, "%s (verified: the code stays the same)", finding.message);
+        if (can_go.kind == CELL_NULL || can_go.integer)
+            VECTOR_PUSH(&reply->findings, finding);
+    }
+}
+
 static void draw_includes(const struct verification *verification)
 {
     struct reply reply = {0};
     add_table(verification, &reply);
     conclude(verification, &reply);
+    keep_findings(verification, &reply);
     trial_add_notes(&reply, &verification->ranking);
     draw_reply(stdout, &reply, format_of(verification->request));
     reply_release(&reply);
@@ -145,6 +165,7 @@ static void draw_advice(struct verification *verification)
                 rows->cells.items[row * rows->column_count + column] =
                     trial_can_go(&verification->trials[row]);
     conclude(verification, &verification->ranking);
+    keep_findings(verification, &verification->ranking);
     trial_add_notes(&verification->ranking, NULL);
     draw_reply(stdout, &verification->ranking, format_of(verification->request));
 }

@@ -143,6 +143,34 @@ void include_graph_link(struct include_graph *graph)
     dominators_find(&graph->dominators, graph->nodes.count, &graph->arcs);
 }
 
+static bool take_needed_lines(struct include_graph *graph, uint32_t from)
+{
+    const struct directive_list lines = graph->nodes.items[from].lines;
+    bool has_taken = false;
+    for (uint32_t i = 0; lines.has_conditions && i < lines.count; i++) {
+        const uint32_t number = directive_at(&graph->directives, lines, i);
+        struct directive *directive = &graph->directives.all.items[number];
+        const uint32_t to =
+            directive->was_skipped && !directive->was_taken ? resolve(graph, number) : NO_INDEX;
+        if (to != NO_INDEX && !dominators_reach(&graph->dominators, to))
+            has_taken = directive->was_taken = true;
+    }
+    return has_taken;
+}
+
+void include_graph_link_needed_lines(struct include_graph *graph)
+{
+    for (;;) {
+        bool has_taken = false;
+        for (size_t i = 0; i < graph->dominators.order.count; i++)
+            has_taken |= take_needed_lines(graph, graph->dominators.order.items[i]);
+        if (!has_taken)
+            return;
+        graph->arcs.count = 0;
+        include_graph_link(graph);
+    }
+}
+
 void include_graph_release(struct include_graph *graph)
 {
     directives_release(&graph->directives);

@@ -51,6 +51,9 @@ void include_graph_add_span(struct include_graph *graph, const struct span *span
 void include_graph_learn(struct include_graph *graph);
 /* Resolves the lines to arcs, and finds the dominators. */
 void include_graph_link(struct include_graph *graph);
+/* After that: a conditional line that other units skipped was followed after all if nothing else brings in
+ * its file. */
+void include_graph_link_needed_lines(struct include_graph *graph);
 void include_graph_release(struct include_graph *graph);
 
 /* The file's node in the current unit, or NO_INDEX. */

@@ -2,7 +2,11 @@
 
 #include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "formats/build_tree.h"
 #include "formats/source.h"
+#include "ingest/commit/content.h"
+#include "ingest/project/generators.h"
+#include "store/names.h"
 #include "store/versions.h"
 
 struct search {
@@ -45,14 +49,19 @@ static void check_file(void *context, uint32_t id, int64_t hash, const char *key
     arena_release(&arena);
 }
 
+static bool has_todays_files(const struct database *database)
+{
+    const struct roots *roots = &database->layout.roots;
+    return !database->exported_path && roots->checkout && text_same(roots->origin, roots->build);
+}
+
 static struct search search_state(struct query *query, const struct selection *state,
                                   void (*visit_versions)(struct store *, version_visitor, void *))
 {
     const struct database *database = state->database;
     const struct roots *roots = &database->layout.roots;
     struct search search = {query->arena, roots, .compiled_us = INT64_MAX};
-    if (database->exported_path || !roots->checkout || !text_same(roots->origin, roots->build) ||
-        state->source != ENTRIES_OF_STATE ||
+    if (!has_todays_files(database) || state->source != ENTRIES_OF_STATE ||
         state->when < store_latest_build(database->store, BUILD_NOW, query->arena).id)
         return search;
     const struct state_entry *newest = NULL;
@@ -79,6 +88,44 @@ struct edits edits_find(struct query *query, const struct selection *state)
 struct edited_versions edits_find_versions(struct query *query, const struct selection *state)
 {
     return search_state(query, state, store_visit_versions_in_use).versions;
+}
+
+/* Without ninja's graph, the files are those that the build recorded for its commit. */
+static void list_recorded_edits(const struct ref *ref, struct strings *paths, struct arena *arena)
+{
+    struct store *store = ref->database->store;
+    struct search search = {arena, .roots = &ref->database->layout.roots};
+    struct ids versions = {0};
+    store_set(store, ref->build.setup, &versions);
+    for (size_t i = 0; i < versions.count; i++) {
+        struct version version;
+        struct stat status;
+        if (!store_version(store, versions.items[i], &version, arena) || version.hash == HASH_PRESENT)
+            continue;
+        const char *key = store_name(store, SPAN_HEADER, version.file, arena);
+        const char *path = key ? roots_locate(search.roots, key, arena) : NULL;
+        if (path && is_edited(&search, path, version.hash, &status))
+            VECTOR_PUSH(paths, path);
+    }
+    free(versions.items);
+    free(search.content.items);
+}
+
+struct strings edits_find_configure_inputs(struct query *query, const struct ref *ref)
+{
+    const struct roots *roots = &ref->database->layout.roots;
+    struct strings paths = {0};
+    if (!has_todays_files(ref->database))
+        return paths;
+    if (file_exists(path_join(query->arena, roots->build, NINJA_MANIFEST)))
+        generators_list_edits(roots->build, &paths, query->arena);
+    else
+        list_recorded_edits(ref, &paths, query->arena);
+    for (size_t i = 0; i < paths.count; i++)
+        paths.items[i] = key_shown(roots_key(roots, paths.items[i], query->arena),
+                                   ref->database->layout.build_prefix, query->arena);
+    arena_adopt(query->arena, (void *)paths.items);
+    return paths;
 }
 
 void edits_add_note(struct query *query, const struct selection *state)

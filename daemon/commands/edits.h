@@ -21,5 +21,8 @@ struct edited_versions {
 /* The same for each version that the state depends on, with those of generated files. It belongs to the
  * query. */
 struct edited_versions edits_find_versions(struct query *query, const struct selection *state);
+/* The names of the files that configuring or a generator reads, and that were edited since the latest build,
+ * `ref`. They belong to the query. */
+struct strings edits_find_configure_inputs(struct query *query, const struct ref *ref);
 /* For an answer that names lines. */
 void edits_add_note(struct query *query, const struct selection *state);

@@ -41,8 +41,9 @@ bool query_answer(struct query *query)
     const struct command *command = &commands[query->request->command];
     const query_handler handler = handlers[query->request->command];
     bool ok = false;
-    query->is_shared =
-        query->request->command == COMMAND_REPORT || text_same(query_option(query, OPTION_FORMAT), "md");
+    query->is_shared = query->request->command == COMMAND_REPORT ||
+                       text_same(query_option(query, OPTION_FORMAT), "md") ||
+                       text_same(query_option(query, OPTION_FORMAT), "sarif");
     if (!handler)
         error_set(query->err, ERROR_USAGE, "the daemon does not answer '%s'", command->name);
     else if (query_option(query, OPTION_DB))

@@ -32,7 +32,7 @@ struct query {
     const struct watched *directories;
     size_t directory_count;
     struct ingest *ingest; /* Only for a command with COMMAND_WRITES. */
-    bool is_shared;        /* The answer is a report or Markdown, and so is meant to leave the machine. */
+    bool is_shared;        /* The answer is a report, Markdown or SARIF, and so may leave the machine. */
     bool ends_run;         /* This is the second `run` of its connection. */
 
     struct database *database;          /* The directory's or that of --db; NULL for neither. */

@@ -23,6 +23,7 @@ enum option_id {
     OPTION_OUTPUT,
     OPTION_MAX_PERCENT,
     OPTION_MAX_TIME,
+    OPTION_UPDATE,
     OPTION_DRY_RUN,
     OPTION_OLDER_THAN,
     OPTION_DROP_COMMITS,
@@ -99,11 +100,12 @@ enum command_id {
 };
 
 enum command_flag {
-    COMMAND_SYNC = 1 << 0,    /* Needs a build directory, which is synced first. */
-    COMMAND_HISTORY = 1 << 1, /* Also waits until finished builds have found their commits. */
-    COMMAND_WRITES = 1 << 2,  /* Runs on the database's one writer. */
-    COMMAND_PATHS = 1 << 3,   /* Its arguments are files or directories. */
-    COMMAND_STEPS = 1 << 4,   /* Also waits until the runs of ninja are stored. */
+    COMMAND_SYNC = 1 << 0,     /* Needs a build directory, which is synced first. */
+    COMMAND_HISTORY = 1 << 1,  /* Also waits until finished builds have found their commits. */
+    COMMAND_WRITES = 1 << 2,   /* Runs on the database's one writer. */
+    COMMAND_PATHS = 1 << 3,    /* Its arguments are files or directories. */
+    COMMAND_STEPS = 1 << 4,    /* Also waits until the runs of ninja are stored. */
+    COMMAND_FINDINGS = 1 << 5, /* Its results have places, so it takes --format sarif and gnu. */
 };
 
 struct command {

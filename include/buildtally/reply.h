@@ -65,11 +65,28 @@ struct block {
     struct table *table;
 };
 
+enum finding_level { FINDING_NOTE, FINDING_WARNING, FINDING_ERROR, FINDING_LEVEL_COUNT };
+
+/* As SARIF, compilers and the protocol all spell them. */
+extern const char *const finding_level_names[FINDING_LEVEL_COUNT];
+
+/* A result at a place in the sources, for --format sarif and gnu. */
+struct finding {
+    const char *rule;
+    enum finding_level level;
+    const char *file; /* NULL for none. */
+    int64_t line;     /* 0 for the whole file. */
+    const char *message;
+};
+
+enum { EXIT_CHECK_FAILED = 1, EXIT_INCOMPLETE = 2 };
+
 /* A zeroed reply is empty. Texts are not copied: keep them static or in `arena`. */
 struct reply {
     struct arena arena;
     cJSON *facts;
     VECTOR(struct block) blocks;
+    VECTOR(struct finding) findings;
     const char *file; /* What -o should receive. It lasts until the connection closes. */
     int exit_status;
 };

@@ -195,6 +195,8 @@ START_TEST(the_documented_workflow_gates_a_pull_request)
     ck_assert_int_eq(run_step("other/pull", "Check"), 1);
     ck_assert_contains(read_text("other/pull/comment.md"), "| `inc/dll.h:6` now includes `<regex>` |");
 
+    ck_assert_contains(read_text("other/pull/buildtally.sarif"), "\"uri\":\"inc/dll.h\"");
+
     write_text("step.sh", manual_workflow_step("Comment"));
     ck_assert_str_eq(shell("gh() { echo \"$1 $2 $3\" && test -s \"$5\"; }; cd other/pull && "
                            "source <(sed 's/${{.*}}/7/' ../../step.sh)"),

@@ -197,7 +197,7 @@ START_TEST(the_workflow_installs_its_compilers_and_traces_both_languages)
     write_project();
     write_text("install.sh", manual_workflow_step("Install"));
     shell("set -e\n%s", manual_workflow_step("Build"));
-    assert_traced("build", 0);
+    assert_traced("build", 1);
     ck_assert_str_eq(
         shell("for tool in $(sed -En 's/^CMAKE_(C_COMPILER|CXX_COMPILER):[A-Z]*=//p' build/CMakeCache.txt); "
               "do grep -cw \"install.*$(dpkg-query --search $tool | cut -d: -f1)\" install.sh; done"),

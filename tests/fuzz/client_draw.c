@@ -29,8 +29,9 @@ static void check_drawing(const struct reply *reply,
                                   .unicode = width % 2};
     draw(&canvas, reply);
     require(fclose(canvas.stream) == 0 && strlen(text) == length && !strpbrk(text, "\033\a\b"));
-    cJSON *json = draw == draw_json ? cJSON_Parse(text) : NULL;
-    require(json || draw != draw_json);
+    const bool is_json = draw == draw_json || draw == draw_sarif;
+    cJSON *json = is_json ? cJSON_Parse(text) : NULL;
+    require(json || !is_json);
     cJSON_Delete(json);
     free(text);
 }
@@ -39,8 +40,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const struct column columns[] = {
         {"a", "name", COLUMN_NAME}, {"b", "path", COLUMN_PATH}, {"c", "text", COLUMN_TEXT}};
-    static void (*const drawers[])(const struct canvas *, const struct reply *) = {draw_text, draw_json,
-                                                                                   draw_csv, draw_markdown};
+    static void (*const drawers[])(const struct canvas *, const struct reply *) = {
+        draw_text, draw_json, draw_csv, draw_markdown, draw_sarif, draw_gnu};
     struct reply reply = {0};
     char *text = fuzz_text(&reply.arena, data, size);
     require(setlocale(LC_CTYPE, "C.UTF-8"));
@@ -48,6 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
               (struct cell[]){cell_text(text), cell_text(text), cell_text(text)});
     reply_say(&reply, BLOCK_TEXT, "%s", text);
     reply_say(&reply, BLOCK_CODE, "%s", text);
+    VECTOR_PUSH(&reply.findings, (struct finding){text, FINDING_ERROR, text, 1, text});
     for (size_t i = 0; i < COUNT_OF(drawers); i++)
         check_drawing(&reply, drawers[i], size % 131);
     parse_lines_as_arguments(text, &reply.arena);

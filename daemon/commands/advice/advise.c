@@ -18,6 +18,7 @@
 #include "commands/costs/ranking.h"
 #include "commands/coverage.h"
 #include "commands/edits.h"
+#include "commands/findings.h"
 #include "commands/handlers.h"
 
 enum {
@@ -192,6 +193,16 @@ static void describe(struct reply *reply, const struct saving *saving, const str
     free(text.items);
 }
 
+static void add_finding(struct query *query, const struct edit *edit, const struct edit_text *words)
+{
+    const bool is_line = edit->kind == EDIT_INCLUDE;
+    findings_add(query, (struct finding){words->kind, FINDING_WARNING, is_line ? edit->include.key : NULL,
+                                         is_line ? edit->include.line : 0,
+                                         arena_format(query->arena, "%s: saves %s in %s", words->title,
+                                                      format_time(edit->saving.us).text,
+                                                      format_plural(edit->saving.units, "unit").text)});
+}
+
 /* Each unit has one precompiled header at most, so only those savings add up. */
 static void conclude(struct reply *reply, const struct advice *advice)
 {
@@ -256,6 +267,8 @@ bool advise_reply(struct query *query, struct selection *selection, struct row_o
     add_table(query->reply, &advice, texts);
     for (size_t i = 0; i < advice.edits.count; i++)
         describe(query->reply, &advice.edits.items[i].saving, &texts[i], i + 1, advice.whole_us);
+    for (size_t i = 0; i < advice.edits.count; i++)
+        add_finding(query, &advice.edits.items[i], &texts[i]);
     conclude(query->reply, &advice);
     memory_advice_add(query->reply, selection);
     coverage_add_notes(query, selection, &coverage);

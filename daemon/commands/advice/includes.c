@@ -9,6 +9,7 @@
 #include "commands/advice/include_loader.h"
 #include "commands/coverage.h"
 #include "commands/edits.h"
+#include "commands/findings.h"
 #include "commands/handlers.h"
 #include "commands/listing.h"
 
@@ -61,6 +62,19 @@ static struct table *lines_table(struct query *query, const struct selection *se
     return table;
 }
 
+static void add_findings(struct query *query, const struct table *table)
+{
+    for (size_t row = 0; findings_are_wanted(query) && row < table_row_count(table); row++)
+        findings_add(query,
+                     (struct finding){
+                         "include", FINDING_WARNING, table_cell(table, row, "file").text,
+                         table_cell(table, row, "line").integer,
+                         arena_format(query->arena, "deleting `#include %s` would save %s in %s",
+                                      table_cell(table, row, "include").text,
+                                      format_time(table_cell(table, row, "saving_us").integer).text,
+                                      format_plural(table_cell(table, row, "units").integer, "unit").text)});
+}
+
 static bool list_lines(struct query *query, const struct includes_options *wanted,
                        const struct selection *selection, struct include_loader *includes)
 {
@@ -80,8 +94,11 @@ static bool list_lines(struct query *query, const struct includes_options *wante
     else if (!wanted->verifies)
         reply_say(query->reply, BLOCK_HINT,
                   "savings overlap, and the code may need a line; --verify N compiles without the top N");
-    return listing_finish(query, table, wanted->rows,
-                          (struct listing){.sort = "saving_us", .limit = DEFAULT_ROWS, .name = "name"});
+    if (!listing_finish(query, table, wanted->rows,
+                        (struct listing){.sort = "saving_us", .limit = DEFAULT_ROWS, .name = "name"}))
+        return false;
+    add_findings(query, table);
+    return true;
 }
 
 bool query_includes(struct query *query)

@@ -2,15 +2,11 @@
 
 #include "analysis/diff/verdict.h"
 #include "buildtally/format.h"
-#include "commands/coverage.h"
-#include "commands/currency.h"
-#include "commands/edits.h"
+#include "commands/findings.h"
 #include "commands/handlers.h"
 #include "commands/history/cause_text.h"
 #include "commands/history/memory.h"
 #include "commands/listing.h"
-
-enum { EXIT_REGRESSED = 1, EXIT_INCOMPLETE = 2 };
 
 struct diff {
     struct query *query;
@@ -123,6 +119,21 @@ static void add_heading(const struct diff *diff)
                   percent_of(llabs(delta_us), old_us), format_time(llabs(delta_us)).text, between);
 }
 
+static void add_finding(const struct diff *diff, const struct cause *cause)
+{
+    struct query *query = diff->query;
+    const bool is_blamed = diff->verdict == VERDICT_REGRESSED && cause->delta_us > 0;
+    const enum finding_level blame = diff->wanted->is_check ? FINDING_ERROR : FINDING_WARNING;
+    /* A line that was removed has no place in the new file. */
+    findings_add(query, (struct finding){cause_kind_names[cause->kind], is_blamed ? blame : FINDING_NOTE,
+                                         cause->file, cause->kind == CAUSE_INCLUDE_REMOVED ? 0 : cause->line,
+                                         arena_format(query->arena, "%s: %s (%+.1f%%) in %s",
+                                                      cause_describe(cause, query->arena),
+                                                      format_time_change(cause->delta_us).text,
+                                                      percent_of(cause->delta_us, diff->base_us),
+                                                      format_plural(cause->units, "unit").text)});
+}
+
 static void add_causes(const struct diff *diff)
 {
     static const struct column columns[] = {{"delta_percent", "change", COLUMN_PERCENT_CHANGE},
@@ -150,6 +161,7 @@ static void add_causes(const struct diff *diff)
         if (llabs(cause->delta_us) <= least_us && !is_fact && (i > 0 || diff->verdict == VERDICT_UNCHANGED))
             continue;
         rest_us -= cause->delta_us;
+        add_finding(diff, cause);
         table_row(table, (struct cell[]){cell_percent(cause->delta_us, old_us), cell_integer(cause->delta_us),
                                          cell_integer(cause->units), cell_text(cause_kind_names[cause->kind]),
                                          cell_text(cause_name(cause)),
@@ -207,8 +219,7 @@ static void add_raw_times(const struct diff *diff)
                   diff->matching.newly_built.items[0].name);
 }
 
-/* Returns whether the new state is whole. */
-static bool add_missing(const struct diff *diff)
+static void add_missing(const struct diff *diff)
 {
     struct reply *reply = diff->query->reply;
     const struct state_entries *missing = &diff->matching.missing;
@@ -232,28 +243,6 @@ static bool add_missing(const struct diff *diff)
                   "Incomplete: %s not rebuilt since an edit, as when a build is interrupted or of only some "
                   "targets.",
                   format_plural(outdated, "unit").text);
-    return !unbuilt && diff->states[NEW].count;
-}
-
-/* A gate must not pass an edit that was never built. Only `check` asks, as this looks at every file. */
-static bool is_up_to_date(const struct diff *diff)
-{
-    const struct edits edits =
-        diff->wanted->new ? (struct edits){0} : edits_find(diff->query, &diff->states[NEW]);
-    reply_fact(diff->query->reply, "unbuilt_edits", cell_integer(edits.count));
-    if (edits.count)
-        reply_say(diff->query->reply, BLOCK_TEXT,
-                  "Incomplete: %s changed since the last build, such as `%s`.",
-                  format_plural(edits.count, "file").text, edits.example);
-    if (edits.count && coverage_of(&diff->states[NEW]).counts[UNIT_STALE])
-        coverage_hint_at_cache(diff->query, &diff->query->database->layout);
-    if (edits.count || diff->wanted->new)
-        return !edits.count;
-    const struct currencies now = currency_of_state(diff->query, &diff->states[NEW]);
-    if (now.counts[CURRENCY_OUTDATED])
-        reply_say(diff->query->reply, BLOCK_TEXT, "Outdated: %s, such as `%s`.",
-                  format_plural(now.counts[CURRENCY_OUTDATED], "unit").text, now.examples[CURRENCY_OUTDATED]);
-    return !now.counts[CURRENCY_OUTDATED];
 }
 
 static int64_t threshold_us(const struct diff_options *wanted, int64_t old_total_us)
@@ -263,7 +252,7 @@ static int64_t threshold_us(const struct diff_options *wanted, int64_t old_total
                                 wanted->has_max_time ? wanted->max_time_us : DEFAULT_THRESHOLD_US);
 }
 
-bool diff_reply(struct query *query, const struct diff_options *wanted)
+bool diff_compare(struct query *query, const struct diff_options *wanted, struct diff_result *result)
 {
     struct diff diff = {.query = query, .wanted = wanted};
     if (!find_refs(query, wanted, diff.refs))
@@ -285,35 +274,36 @@ bool diff_reply(struct query *query, const struct diff_options *wanted)
     add_causes(&diff);
     memory_add_changes(query, &diff.comparison, diff.states, wanted->limit);
     add_raw_times(&diff);
-    const bool is_whole = add_missing(&diff);
-    if (wanted->is_check)
-        query->reply->exit_status = !is_up_to_date(&diff) || !is_whole  ? EXIT_INCOMPLETE
-                                    : diff.verdict == VERDICT_REGRESSED ? EXIT_REGRESSED
-                                                                        : 0;
+    if (!wanted->is_check)
+        add_missing(&diff);
+    *result = (struct diff_result){
+        {diff.refs[OLD], diff.refs[NEW]}, {diff.states[OLD], diff.states[NEW]}, diff.matching, diff.verdict};
     comparison_release(&diff.comparison);
     return true;
 }
 
-static bool answer(struct query *query, bool is_check)
+bool diff_reply(struct query *query, const struct diff_options *wanted)
 {
-    const char *percent = query_option(query, OPTION_MAX_PERCENT);
-    const char *time = query_option(query, OPTION_MAX_TIME);
-    struct diff_options wanted = {.old = request_argument(query->request, 0),
-                                  .new = request_argument(query->request, 1),
-                                  .filter = selection_options_of(query->request).filter,
-                                  .limit = row_options_of(query->request).limit,
-                                  .is_check = is_check};
+    struct diff_result unused;
+    return diff_compare(query, wanted, &unused);
+}
+
+struct diff_options diff_options_of(const struct request *request)
+{
+    const char *percent = request->options[OPTION_MAX_PERCENT];
+    const char *time = request->options[OPTION_MAX_TIME];
+    struct diff_options wanted = {.old = request_argument(request, 0),
+                                  .new = request_argument(request, 1),
+                                  .filter = selection_options_of(request).filter,
+                                  .limit = row_options_of(request).limit,
+                                  .is_check = request->command == COMMAND_CHECK};
     wanted.has_max_percent = percent && parse_percent(percent, &wanted.max_percent);
     wanted.has_max_time = time && parse_duration(time, &wanted.max_time_us);
-    return diff_reply(query, &wanted);
+    return wanted;
 }
 
 bool query_diff(struct query *query)
 {
-    return answer(query, false);
-}
-
-bool query_check(struct query *query)
-{
-    return answer(query, true);
+    const struct diff_options wanted = diff_options_of(query->request);
+    return diff_reply(query, &wanted);
 }

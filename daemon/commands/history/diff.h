@@ -1,8 +1,9 @@
-/* `diff` and `check`. */
+/* `diff`, and the comparison that `check` judges. */
 #pragma once
 
-#include "commands/query.h"
-#include "model/state.h"
+#include "analysis/diff/matching.h"
+#include "analysis/diff/verdict.h"
+#include "commands/selection.h"
 
 /* A zeroed one means `buildtally diff`. */
 struct diff_options {
@@ -12,7 +13,18 @@ struct diff_options {
     bool has_max_percent, has_max_time;
     double max_percent;
     int64_t max_time_us;
-    bool is_check; /* Also looks for unbuilt edits, and sets the exit status. */
+    bool is_check; /* NEW may then be empty, and the caller says what is missing. */
 };
 
+/* Its arrays belong to the query. */
+struct diff_result {
+    struct ref refs[SIDE_COUNT];
+    struct selection states[SIDE_COUNT];
+    struct matching matching;
+    enum verdict verdict;
+};
+
+struct diff_options diff_options_of(const struct request *request);
+/* Both fill the reply. */
+bool diff_compare(struct query *query, const struct diff_options *wanted, struct diff_result *result);
 bool diff_reply(struct query *query, const struct diff_options *wanted);

@@ -11,3 +11,6 @@ struct map generators_input_keys(struct build_files *files, struct resolver *res
 bool generators_took_edit(struct build_files *files, int64_t after_us);
 /* Whether one has yet to run for an edit that was made up to that time. */
 bool generators_missed_edit(struct build_files *files, int64_t until_us);
+/* Appends the files for whose edits ninja would now configure again or run a generator. Any thread may ask.
+ */
+void generators_list_edits(const char *directory, struct strings *paths, struct arena *arena);
