@@ -9,7 +9,7 @@
 #define LEAST_PERCENT 4.0 /* A clean build cannot measure less. */
 
 enum {
-    MOST_NEEDING_PERCENT = 50, /* Of the units that read a line, for moving it down to pay. */
+    MOST_NEEDING_PERCENT = 50, /* Of the sources that read a line, for moving it down to pay. */
     BUILDS_TO_SPARE = 3,       /* For this change and for the kinds after it. */
 };
 
@@ -93,10 +93,12 @@ static size_t count_readers(const struct attempt *attempt)
 {
     const struct objects *objects = &attempt->search->proof.objects;
     const char *file = place_of(attempt->proposal->lines.items[0], attempt->search->arena).file;
-    size_t readers = 0;
-    for (size_t i = 0; i < objects->count; i++)
-        readers += object_reads(&objects->items[i], file);
-    return readers;
+    struct strings sources = {0}; /* Several targets may compile one. */
+    for (const struct object *object = objects->items; object < VECTOR_END(objects); object++)
+        if (object_reads(object, file) && !strings_contain(&sources, object->source))
+            VECTOR_PUSH(&sources, object->source);
+    free((void *)sources.items);
+    return sources.count;
 }
 
 /* Adds the sources that object. False if there is no new one, or there are too many. */

@@ -8,7 +8,8 @@ enum {
     SAVED_PERCENT = 86,  /* Of a covered header's time; the rest goes to loading it. */
     BUILD_PERCENT = 140, /* Of one parse, to build the precompiled header. */
     BUILD_START_US = 40000,
-    LEAST_GAIN_PER_MILLE = 3, /* Of the group's time, for a header to be worth its line. */
+    LEAST_GAIN_PER_MILLE = 3,     /* Of the group's time, for a header to be worth its line. */
+    LEAST_UNGUARDED_PERCENT = 10, /* Of the group's time, for a missing guard to be worth a mention. */
     LEAST_OWN_USERS_PERCENT = 30,
     UNITY_BATCH_SIZE = 16,
 };
@@ -59,8 +60,8 @@ static void add_candidate(struct pch_survey *survey, struct include_graph *graph
     file->is_enclosed |= arc->label && is_enclosed(outlines, directive);
     if (file->is_enclosed)
         file->name = NULL;
-    else if (name && may_stand_alone(name) && !lacks_guard)
-        file->name = name;
+    else if (name && may_stand_alone(name))
+        *(lacks_guard ? &file->unguarded_name : &file->name) = name;
 }
 
 static void add_own_candidate(struct pch_survey *survey, const struct include_graph *graph,
@@ -315,6 +316,9 @@ struct pch_choice pch_choose(struct pch_survey *survey, int64_t units, int64_t t
     drop_configured_candidates(survey);
     for (size_t i = 0; i < survey->touched.count; i++) {
         const uint32_t file = survey->touched.items[i];
+        if (survey->files.items[file].unguarded_name &&
+            gain_of(survey, file) > total_us * LEAST_UNGUARDED_PERCENT / 100)
+            survey->unguarded_example = survey->files.items[file].unguarded_name;
         if (survey->files.items[file].name)
             VECTOR_PUSH(&candidates,
                         (struct candidate){file, survey->files.items[file].name, gain_of(survey, file)});

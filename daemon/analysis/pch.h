@@ -15,7 +15,8 @@ struct pch_file {
     uint32_t users;
     uint32_t first_arc;
     uint32_t last_walk;
-    const char *name; /* For between angle brackets; NULL unless it is a candidate. */
+    const char *name;           /* For between angle brackets; NULL unless it is a candidate. */
+    const char *unguarded_name; /* The same, for one that would be if it had a guard. */
     bool is_stable;
     bool is_covered;     /* A header that was chosen includes it. */
     bool is_enclosed;    /* The project includes it inside braces, so it cannot be included elsewhere. */
@@ -39,6 +40,7 @@ struct pch_survey {
     struct map traced_arcs;         /* Positions in `arcs`, by their ends. */
     uint32_t groups, walks;
     const char *configured_example; /* A candidate of any group that a macro ruled out, or NULL. */
+    const char *unguarded_example;  /* A costly header of any group that only lacks a guard, or NULL. */
 };
 
 struct pch_choice {

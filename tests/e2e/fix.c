@@ -138,7 +138,21 @@ START_TEST(a_class_that_a_header_only_names_is_declared_instead)
 }
 END_TEST
 
-SUITE("fix", a_refuted_deletion_is_not_offered_until_its_files_change,
+START_TEST(a_costly_header_without_a_guard_is_named_and_not_precompiled)
+{
+    write_slow_header();
+    shell("sed -i 1d outside/slow.h");
+    write_users("<slow.h>", "c", "slow1(2)");
+    configure("C", "file(GLOB all *.c)\nadd_compile_options(-ftime-trace)\nadd_library(a ${all})\n");
+    shell("ninja -C build");
+    const struct outcome advice = attempt("buildtally -C build advise");
+    ck_assert_contains(advice.err, "precompile <slow.h>, but that needs an include guard");
+    ck_assert_ptr_null(strstr(advice.out, "target_precompile_headers"));
+}
+END_TEST
+
+SUITE("fix", a_costly_header_without_a_guard_is_named_and_not_precompiled,
+      a_refuted_deletion_is_not_offered_until_its_files_change,
       a_class_that_a_header_only_names_is_declared_instead,
       a_patch_shares_objects_precompiles_and_leaves_the_tree_alone,
       lines_that_hold_a_header_together_move_to_the_source_that_needs_it,

@@ -56,6 +56,10 @@ static void propose_from_graphs(struct advice *advice, struct include_loader *in
                   "some headers, such as <%s>, cannot be precompiled: the project first defines a macro that "
                   "they use",
                   plan->survey.configured_example);
+    if (plan->survey.unguarded_example)
+        reply_say(reply, BLOCK_NOTE,
+                  "it would pay to precompile <%s>, but that needs an include guard or #pragma once first",
+                  plan->survey.unguarded_example);
     advice->knows_lines = include_loader_check(includes, reply, &lack);
     if (advice->knows_lines) {
         line_savings_propose(&lines, &includes->graph.directives, advice->least_us, &advice->edits);
