@@ -193,7 +193,7 @@ void db_writer_record_content(struct db_writer *writer, const struct units *unit
     if (!build->id)
         return;
     build->content = built_content_store(units, versions);
-    if (!build->outdated && build_files_has_repository(units->files))
+    if (!build->outdated)
         build->outdated = generators_missed_edit(units->files, build->began_us);
     build->stage = BUILD_RECORDED;
     store_put_build(writer->store, build);

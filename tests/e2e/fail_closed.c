@@ -110,6 +110,16 @@ START_TEST(a_partial_baseline_is_incomplete)
 }
 END_TEST
 
+START_TEST(a_baseline_that_missed_a_generator_is_incomplete_without_git)
+{
+    write_project();
+    shell("rm -rf .git && " RUN);
+    set_knob(GENERATOR_INPUT, true);
+    shell("echo 'int d;' >>c.c && " RUN " c.o && buildtally mark base && " RUN);
+    assert_incomplete("base", "old generator null\n");
+}
+END_TEST
+
 START_TEST(a_cached_comment_costs_no_commit_its_state)
 {
     write_project();
@@ -178,5 +188,6 @@ END_TEST
 
 SUITE("fail_closed", an_unbuilt_edit_of_any_input_is_incomplete, an_unbuilt_edit_of_a_makefile_is_incomplete,
       a_cache_hit_hides_neither_a_regression_nor_a_partial_build, a_partial_baseline_is_incomplete,
+      a_baseline_that_missed_a_generator_is_incomplete_without_git,
       a_cached_comment_costs_no_commit_its_state, filters_and_a_sparse_checkout_cost_no_commit_its_state,
       check_never_passes_what_a_clean_rebuild_would_fail)
