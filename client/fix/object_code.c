@@ -1,5 +1,6 @@
 #include "fix/object_code.h"
 
+#include "buildtally/file.h"
 #include "fix/elf_file.h"
 
 #define XXH_INLINE_ALL
@@ -51,8 +52,14 @@ static void mix_literal(struct reader *reader, const struct elf_section *pool, u
         if (!has_strings || memcmp(pool->bytes.bytes + end - width, zeros, width) == 0)
             break;
     }
-    if (end > offset)
-        mix(reader, pool->bytes.bytes + offset, end - offset);
+    if (end == offset)
+        return;
+    const char *bytes = pool->bytes.bytes + offset;
+    /* __FILE__ spells a header's path as the first #include of it did, which may have a `.` or `..`. */
+    if (has_strings && width == 1 && *bytes == '/' && file_exists(bytes))
+        mix_name(reader, path_tidy(reader->arena, bytes));
+    else
+        mix(reader, bytes, end - offset);
 }
 
 static void reach(struct reader *reader, uint32_t section)
@@ -132,8 +139,8 @@ static void end_walk(struct reader *reader, enum definition_kind kind, const cha
         mix_range(reader, section, 0, section->header.sh_size);
     }
     if (kind != DEFINITION_INITIALISER || !reader->sets_up_iostream)
-        VECTOR_PUSH(reader->definitions, (struct definition){arena_string(reader->arena, name), reader->digest,
-                                                             kind, reader->source});
+        VECTOR_PUSH(reader->definitions, (struct definition){arena_string(reader->arena, name),
+                                                             reader->digest, kind, reader->source});
 }
 
 static void add_symbol(struct reader *reader, const struct elf_symbol *symbol, enum definition_kind kind)

@@ -64,14 +64,16 @@ static size_t count_units(const struct search *search, const struct group *group
     return units;
 }
 
-/* A few sources that object do without the header. Where many do, or the header itself does not compile, the
- * project's own headers are taken out of it, and then it is given up. */
+/* Any objection first takes the project's own headers out, as they gain less than an exempt source loses.
+ * After that a few sources may do without the header. Where many object, or it does not compile, it is given
+ * up. */
 static void mend(struct search *search, struct group *group, const struct objections *objections)
 {
     const struct proposal *proposal = group->proposal;
     const char *reason = NULL;
-    bool is_whole = false;
-    for (const struct objection *objection = objections->items; objection < VECTOR_END(objections); objection++) {
+    bool is_whole = proposal->fallback && group->code == proposal->apply;
+    for (const struct objection *objection = objections->items; objection < VECTOR_END(objections);
+         objection++) {
         if (objection->target && !strings_contain(&proposal->targets, objection->target))
             continue;
         reason = reason ? reason : objection->reason;
@@ -85,9 +87,11 @@ static void mend(struct search *search, struct group *group, const struct object
     group->exempt.count = 0;
     group->code = group->code == proposal->apply ? proposal->fallback : NULL;
     search_reject(search,
-                  (struct change){"pch", group->code ? arena_format(search->arena, "Precompile the project's own headers for %s",
-                                                                    proposal->targets.items[0])
-                                                     : proposal->title},
+                  (struct change){"pch", group->code
+                                             ? arena_format(search->arena,
+                                                            "Precompile the project's own headers for %s",
+                                                            proposal->targets.items[0])
+                                             : proposal->title},
                   reason);
 }
 
