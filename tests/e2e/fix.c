@@ -6,7 +6,7 @@
 /* A header outside the project that takes long to parse, and makes no code. */
 static void write_slow_header(void)
 {
-    shell("mkdir -p outside p && { echo '#pragma once'; seq 6000 | "
+    shell("mkdir -p outside p && { echo '#pragma once'; seq 3500 | "
           "sed 's/.*/static inline int slow&(int x) { return x * & + (x ^ 3) - (x | 5); }/'; } "
           ">outside/slow.h");
 }
