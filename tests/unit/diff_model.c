@@ -162,6 +162,15 @@ START_TEST(a_longer_loop_is_seen_though_no_count_changes)
 }
 END_TEST
 
+START_TEST(a_stall_in_a_tiny_unit_is_no_change)
+{
+    const struct load unmeasured = {.scales = {1, 1}};
+    const struct estimate stalled = estimate_of(&unmeasured, 2000, 90000);
+    const struct estimate grown = estimate_of(&unmeasured, 2000, 900000);
+    ck_assert(!estimate_is_significant(&stalled) && estimate_is_significant(&grown));
+}
+END_TEST
+
 START_TEST(other_flags_take_the_whole_change_in_cpu_time)
 {
     const double measured = cpu_percent("base", "optimised-loaded");
@@ -263,10 +272,10 @@ START_TEST(a_change_counts_only_beyond_the_threshold)
 }
 END_TEST
 
-SUITE("diff_model", load_and_harmless_edits_are_no_change, a_new_include_costs_all_that_it_brings_in,
-      new_instantiations_name_their_template, a_longer_loop_is_seen_though_no_count_changes,
-      other_flags_take_the_whole_change_in_cpu_time, without_a_trace_or_cpu_time_only_lines_count,
-      a_new_unit_is_corrected_by_the_load_of_the_others, a_lambda_that_moved_keeps_its_identity,
-      units_are_followed_through_moves_and_renames,
+SUITE("diff_model", a_stall_in_a_tiny_unit_is_no_change, load_and_harmless_edits_are_no_change,
+      a_new_include_costs_all_that_it_brings_in, new_instantiations_name_their_template,
+      a_longer_loop_is_seen_though_no_count_changes, other_flags_take_the_whole_change_in_cpu_time,
+      without_a_trace_or_cpu_time_only_lines_count, a_new_unit_is_corrected_by_the_load_of_the_others,
+      a_lambda_that_moved_keeps_its_identity, units_are_followed_through_moves_and_renames,
       a_unit_is_removed_though_an_unbuilt_target_shares_its_source,
       a_compiler_differs_only_in_what_both_of_its_names_tell, a_change_counts_only_beyond_the_threshold)

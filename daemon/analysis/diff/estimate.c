@@ -15,13 +15,18 @@
 /* Load comes and goes during a compile, and wall time alone cannot tell that from work. This is the least
  * standard deviation that it gives a part of one unit, as a share. */
 #define UNEVEN_LOAD 0.25
+/* With neither control nor CPU time, nothing measures the noise. A busy scheduler can hold even the shortest
+ * compile back by about this long. */
+#define STALL_US 50000.0
 
 struct estimate estimate_of(const struct load *load, int64_t old_us, int64_t new_us)
 {
     const double before = (double)old_us * load->scales[OLD];
     const double after = (double)new_us * load->scales[NEW];
     const double shared = fmin(before, after);
-    const double uneven = load->has_control && !load->has_cpu ? fmax(UNEVEN_LOAD, load->noise) * shared : 0;
+    const double uneven = load->has_cpu       ? 0
+                          : load->has_control ? fmax(UNEVEN_LOAD, load->noise) * shared
+                                              : STALL_US;
     const double tolerance = load->has_control ? TOLERANCE_WITH_CONTROL
                              : load->has_cpu   ? TOLERANCE_WITH_CPU_ONLY
                                                : TOLERANCE_WITH_NEITHER;
