@@ -13,7 +13,10 @@ void cmake_open_block(struct buffer *text, const char *condition)
 void cmake_add_for_targets(struct buffer *text, const struct strings *targets, const char *code)
 {
     for (size_t i = 0; i < targets->count; i++)
-        buffer_format(text, "%sTARGET %s", !i ? "  if(" : i % TARGETS_PER_LINE ? " AND " : "\n     AND ",
+        buffer_format(text, "%sTARGET %s",
+                      !i                     ? "  if("
+                      : i % TARGETS_PER_LINE ? " AND "
+                                             : "\n     AND ",
                       targets->items[i]);
     buffer_add_text(text, ")\n");
     while (*code) {
@@ -25,13 +28,15 @@ void cmake_add_for_targets(struct buffer *text, const struct strings *targets, c
 }
 
 /* A source is relative to the root, or is an absolute path in the scratch directory's `build`. */
-static void add_path(struct buffer *text, const struct project *project, const char *source, struct arena *arena)
+static void add_path(struct buffer *text, const struct project *project, const char *source,
+                     struct arena *arena)
 {
     static const char build[] = "/proof/build/";
     const char *generated = path_is_absolute(source) ? strstr(source, build) : NULL;
-    const char *path = generated ? generated + strlen(build)
-                                 : path_relative(arena, path_tidy(arena, path_join(arena, project->root, project->top)),
-                                                 path_join(arena, project->root, source));
+    const char *path =
+        generated ? generated + strlen(build)
+                  : path_relative(arena, path_tidy(arena, path_join(arena, project->root, project->top)),
+                                  path_join(arena, project->root, source));
     const char *quote = generated || strpbrk(path, " ()#\\\"$;") ? "\"" : "";
     buffer_format(text, "\n  %s%s", quote, generated ? "${CMAKE_CURRENT_BINARY_DIR}/" : "");
     for (; *path; path++)
@@ -39,8 +44,8 @@ static void add_path(struct buffer *text, const struct project *project, const c
     buffer_add_text(text, quote);
 }
 
-const char *cmake_source_property(const struct project *project, const char *target, const struct strings *sources,
-                                  const char *property, struct arena *arena)
+const char *cmake_source_property(const struct project *project, const char *target,
+                                  const struct strings *sources, const char *property, struct arena *arena)
 {
     struct buffer text = {0};
     if (!sources->count)

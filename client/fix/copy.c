@@ -21,12 +21,14 @@ static bool copy_file(const char *from, const char *to, struct error *err)
     const int source = file_open(from, &status, err);
     if (source < 0)
         return false;
-    const int target = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (status.st_mode & S_IRWXU) | S_IWUSR);
+    const int target =
+        open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (status.st_mode & S_IRWXU) | S_IWUSR);
     ssize_t sent = target < 0 ? -1 : 1;
     while (sent > 0)
         sent = sendfile(target, source, NULL, CHUNK_BYTES);
-    const bool ok = (sent == 0 && futimens(target, (struct timespec[]){status.st_atim, status.st_mtim}) == 0) ||
-                    error_system(err, "cannot copy '%s' to '%s'", from, to);
+    const bool ok =
+        (sent == 0 && futimens(target, (struct timespec[]){status.st_atim, status.st_mtim}) == 0) ||
+        error_system(err, "cannot copy '%s' to '%s'", from, to);
     (void)close(source);
     if (target >= 0)
         (void)close(target);
@@ -75,7 +77,8 @@ static bool copy_directory(struct copy *copy, const char *name, struct error *er
         return error_system(err, "cannot read '%s'", from);
     bool ok = file_make_directories(path_join(&copy->arena, copy->to, name), err);
     for (const struct dirent *entry = NULL; ok && (entry = readdir(directory));)
-        ok = copy_entry(copy, arena_format(&copy->arena, "%s%s%s", name, *name ? "/" : "", entry->d_name), err);
+        ok = copy_entry(copy, arena_format(&copy->arena, "%s%s%s", name, *name ? "/" : "", entry->d_name),
+                        err);
     (void)closedir(directory);
     return ok;
 }

@@ -9,7 +9,7 @@ struct reading {
     struct object step;   /* The one that failed. */
     const char *includer; /* The source that the last chain of includes began in. */
     const char *last_file;
-    size_t unblamed;      /* How many of the last objections wait for a note to name a source. */
+    size_t unblamed; /* How many of the last objections wait for a note to name a source. */
 };
 
 /* Of a line such as "FILE:1:2: error: ..." or "In file included from FILE:1:". */
@@ -26,7 +26,8 @@ static const char *file_of(const struct reading *reading, const char *line, bool
 
 static bool is_member(const struct reading *reading, const char *file)
 {
-    for (const struct object *object = reading->originals->items; object < VECTOR_END(reading->originals); object++)
+    for (const struct object *object = reading->originals->items; object < VECTOR_END(reading->originals);
+         object++)
         if (text_same(object->source, file) && text_same(object->target, reading->step.target))
             return true;
     return false;
@@ -68,7 +69,8 @@ static void begin_step(struct reading *reading, char *outputs)
     const size_t length = strlen(outputs);
     if (length && outputs[length - 1] == ' ')
         outputs[length - 1] = '\0';
-    const char *path = text_starts(outputs, "[code=") && strchr(outputs, ' ') ? strchr(outputs, ' ') + 1 : outputs;
+    const char *path =
+        text_starts(outputs, "[code=") && strchr(outputs, ' ') ? strchr(outputs, ' ') + 1 : outputs;
     const struct object *known = objects_find(reading->originals, path);
     reading->step = known ? *known : object_at(path, &reading->tree->runner->scratch.arena);
     reading->includer = reading->last_file = NULL;
@@ -92,7 +94,8 @@ void diagnostics_blame(const struct tree *tree, const struct objects *originals,
     }
     if (objections->count == first)
         VECTOR_PUSH(objections, (struct objection){.reason = output_first_error(output, arena)});
-    for (struct objection *objection = objections->items + first; objection < VECTOR_END(objections); objection++)
+    for (struct objection *objection = objections->items + first; objection < VECTOR_END(objections);
+         objection++)
         objection->reason =
             text_replace_all(objection->reason, arena_format(arena, "%s/", tree->source), "", arena);
 }

@@ -40,7 +40,8 @@ struct commits typical_edits(const struct commits *history, const struct objects
     return edits;
 }
 
-/* Ninja logs wall time, which grows with the load, so the build's CPU time is shared out in its proportions. */
+/* Ninja logs wall time, which grows with the load, so the build's CPU time is shared out in its proportions.
+ */
 int64_t edit_cost_us(const struct commits *edits, const struct objects *objects, int64_t cpu_us)
 {
     int64_t all_us = 0;

@@ -64,8 +64,8 @@ static void offer_owner(struct elf_section *section, const struct elf_symbol *sy
     if (symbol->type != STT_FUNC && symbol->type != STT_OBJECT && symbol->type != STT_TLS)
         return;
     const struct elf_symbol *owner = section->owner;
-    if (!owner ||
-        (symbol->binding != STB_LOCAL && (owner->binding == STB_LOCAL || strcmp(symbol->name, owner->name) < 0)))
+    if (!owner || (symbol->binding != STB_LOCAL &&
+                   (owner->binding == STB_LOCAL || strcmp(symbol->name, owner->name) < 0)))
         section->owner = symbol;
 }
 
@@ -122,7 +122,7 @@ bool elf_file_read(struct elf_file *file, const char *path, struct arena *arena,
     const struct slice bytes = buffer_slice(&content);
     arena_adopt(arena, content.items);
     *file = (struct elf_file){0};
-    return is_read &&
-           ((read_sections(file, bytes, arena) && read_symbols(file, arena) && read_relocations(file, arena)) ||
-            error_set(err, ERROR_BAD_INPUT, "'%s' is not a 64-bit ELF object", path));
+    return is_read && ((read_sections(file, bytes, arena) && read_symbols(file, arena) &&
+                        read_relocations(file, arena)) ||
+                       error_set(err, ERROR_BAD_INPUT, "'%s' is not a 64-bit ELF object", path));
 }

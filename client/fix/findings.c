@@ -22,12 +22,15 @@ static void add_kept(const struct findings *findings, struct reply *reply)
                                             {"verified", NULL, COLUMN_FLAG}};
     struct column *shown = arena_alloc(&reply->arena, COUNT_OF(columns), sizeof *shown);
     for (size_t i = 0; i < COUNT_OF(columns); i++)
-        shown[i] = (struct column){columns[i].key, findings->kept.count ? columns[i].label : NULL, columns[i].type};
+        shown[i] =
+            (struct column){columns[i].key, findings->kept.count ? columns[i].label : NULL, columns[i].type};
     struct table *table = reply_table(reply, "rows", NULL, shown, COUNT_OF(columns));
-    for (const struct kept_change *change = findings->kept.items; change < VECTOR_END(&findings->kept); change++)
-        table_row(table, (struct cell[]){share_of_build(findings, change->saving_us), cell_integer(change->saving_us),
-                                         edit_cost(change->edit_before_us, change->edit_after_us),
-                                         cell_text(change->kind), cell_text(change->title), cell_integer(true)});
+    for (const struct kept_change *change = findings->kept.items; change < VECTOR_END(&findings->kept);
+         change++)
+        table_row(table, (struct cell[]){
+                             share_of_build(findings, change->saving_us), cell_integer(change->saving_us),
+                             edit_cost(change->edit_before_us, change->edit_after_us),
+                             cell_text(change->kind), cell_text(change->title), cell_integer(true)});
 }
 
 static void add_rejected(const struct findings *findings, struct reply *reply)
@@ -38,7 +41,8 @@ static void add_rejected(const struct findings *findings, struct reply *reply)
     struct buffer text = {0};
     for (size_t i = 0; i < findings->rejected.count; i++) {
         const struct rejected_change *change = &findings->rejected.items[i];
-        table_row(table, (struct cell[]){cell_text(change->kind), cell_text(change->title), cell_text(change->reason)});
+        table_row(table, (struct cell[]){cell_text(change->kind), cell_text(change->title),
+                                         cell_text(change->reason)});
         buffer_format(&text, "%s: %s\n", change->title, change->reason);
     }
     if (text.count) {
@@ -53,7 +57,8 @@ static void add_total(const struct findings *findings, struct reply *reply)
     const int64_t before_us = findings->kept.items[0].edit_before_us;
     const int64_t after_us = findings->kept.items[findings->kept.count - 1].edit_after_us;
     if (findings->before_us)
-        reply_say(reply, BLOCK_TEXT, "A clean build takes %s of CPU time instead of %s, which is %.0f%% less.",
+        reply_say(reply, BLOCK_TEXT,
+                  "A clean build takes %s of CPU time instead of %s, which is %.0f%% less.",
                   format_time(findings->after_us).text, format_time(findings->before_us).text,
                   percent_of(findings->before_us - findings->after_us, findings->before_us));
     if (before_us && after_us)
@@ -69,7 +74,8 @@ static void add_review(const struct findings *findings, struct reply *reply)
     cJSON *files = cJSON_CreateArray();
     for (size_t i = 0; i < findings->to_review.count; i++) {
         cJSON_AddItemToArray(files, json_of_text(findings->to_review.items[i]));
-        reply_say(reply, BLOCK_TEXT, "Review %s: it has #if branches, and only this configuration was compiled.",
+        reply_say(reply, BLOCK_TEXT,
+                  "Review %s: it has #if branches, and only this configuration was compiled.",
                   findings->to_review.items[i]);
     }
     reply_fact_json(reply, "review", files);
@@ -97,7 +103,8 @@ void findings_describe(const struct findings *findings, const char *destination,
     if (findings->kept.count)
         reply_say(reply, BLOCK_TEXT, "Apply the patch in %s with 'git apply' or 'patch -p1'.", root);
     else
-        reply_say(reply, BLOCK_TEXT, "No change was proved to make the build faster, so no patch was written.");
+        reply_say(reply, BLOCK_TEXT,
+                  "No change was proved to make the build faster, so no patch was written.");
     for (size_t i = 0; i < findings->notes.count; i++)
         reply_say(reply, BLOCK_NOTE, "%s", findings->notes.items[i]);
 }

@@ -5,7 +5,7 @@
 
 struct kept_change {
     const char *kind, *title;
-    int64_t saving_us;                      /* On top of the changes before it. */
+    int64_t saving_us;                     /* On top of the changes before it. */
     int64_t edit_before_us, edit_after_us; /* The rebuild after a typical edit; 0 where it is not known. */
 };
 
@@ -21,8 +21,8 @@ struct findings {
     struct strings notes;
     struct strings to_review;    /* Edited files that have branches for other platforms. */
     struct strings instructions; /* Pairs of a sentence and the code that it introduces. */
-    size_t typical_commits;      /* How many commits a typical edit is taken from; 0 for one of each source. */
-    const char *stopped;         /* Why the search ended early, or NULL. */
+    size_t typical_commits; /* How many commits a typical edit is taken from; 0 for one of each source. */
+    const char *stopped;    /* Why the search ended early, or NULL. */
 };
 
 /* `destination` is where the patch went, and `root` where it applies. The reply points into the findings. */

@@ -24,7 +24,8 @@ static const char *find_build(const struct request *request, struct arena *arena
         return request_path(request, request->options[OPTION_DIRECTORY], arena);
     const struct request watch = request_for_command(request, COMMAND_WATCH);
     struct reply reply = {0};
-    const char *path = trial_ask(&watch, &reply, err) ? arena_string(arena, json_text_of(reply.facts, "path")) : NULL;
+    const char *path =
+        trial_ask(&watch, &reply, err) ? arena_string(arena, json_text_of(reply.facts, "path")) : NULL;
     reply_release(&reply);
     return path;
 }
@@ -32,7 +33,8 @@ static const char *find_build(const struct request *request, struct arena *arena
 /* Being stopped is no failure: what was proved until then is the result. */
 static bool search_cmake_project(struct fix *fix, const char *build, struct error *err)
 {
-    struct search search = {fix->request, &fix->runner, fix->patch.arena, &fix->patch, .findings = &fix->findings};
+    struct search search = {fix->request, &fix->runner, fix->patch.arena, &fix->patch,
+                            .findings = &fix->findings};
     const bool ok = search_begin(&search, build, err) && try_duplicates(&search, err) &&
                     try_includes(&search, err) && try_precompiled_headers(&search, err) &&
                     (!fix->request->options[OPTION_UNITY] || try_unity(&search, err));
@@ -48,7 +50,8 @@ static bool search_cmake_project(struct fix *fix, const char *build, struct erro
 static void mark_for_review(struct fix *fix)
 {
     struct error unfit;
-    for (const struct line_edit *edit = fix->patch.edits.items; edit < VECTOR_END(&fix->patch.edits); edit++) {
+    for (const struct line_edit *edit = fix->patch.edits.items; edit < VECTOR_END(&fix->patch.edits);
+         edit++) {
         const char *text = patch_original(&fix->patch, edit->file, &unfit);
         if (!edit->is_insertion && text && source_has_branches(text) &&
             !strings_contain(&fix->findings.to_review, edit->file))
@@ -88,9 +91,10 @@ static bool check_destination(const struct request *request, struct arena *arena
 {
     const char *destination = request->options[OPTION_OUTPUT];
     const char *path = request_path(request, destination, arena);
-    return output_is_stdout(destination) || (file_is_directory(path_parent(arena, path)) && !file_is_directory(path)) ||
-           error_set(err, ERROR_USAGE, "cannot write '%s': it is a directory, or its directory does not exist",
-                     destination);
+    return output_is_stdout(destination) ||
+           (file_is_directory(path_parent(arena, path)) && !file_is_directory(path)) ||
+           error_set(err, ERROR_USAGE,
+                     "cannot write '%s': it is a directory, or its directory does not exist", destination);
 }
 
 bool drive_fix(const struct request *request, int *exit_status, struct error *err)

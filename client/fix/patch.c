@@ -29,7 +29,8 @@ const char *patch_original(struct patch *patch, const char *file, struct error *
         return NULL;
     if (!text_same(path_below(patch->root, path_resolve(patch->arena, path)), file) ||
         strlen(text) != content.count || strpbrk(file, "\t\n\"\\")) {
-        error_set(err, ERROR_BAD_INPUT, "cannot patch '%s', which is not a plain text file of the project", file);
+        error_set(err, ERROR_BAD_INPUT, "cannot patch '%s', which is not a plain text file of the project",
+                  file);
         return NULL;
     }
     VECTOR_PUSH(&patch->originals, (struct original){arena_string(patch->arena, file), text});
@@ -63,8 +64,9 @@ static void add_lines(struct diff *diff, const char *text, const char *ending, s
     const struct diff_line last = diff->count ? diff->items[diff->count - 1] : (struct diff_line){0};
     if (*text && last.mark == ' ' && !has_ending(last.text)) {
         diff->items[diff->count - 1].mark = '-';
-        VECTOR_PUSH(diff, (struct diff_line){'+', slice_of(arena_format(arena, "%.*s%s", (int)last.text.length,
-                                                                        last.text.bytes, ending))});
+        VECTOR_PUSH(diff,
+                    (struct diff_line){'+', slice_of(arena_format(arena, "%.*s%s", (int)last.text.length,
+                                                                  last.text.bytes, ending))});
     }
     for (text = text_replace_all(text, "\n", ending, arena); *text; text += first_line(text).length)
         VECTOR_PUSH(diff, (struct diff_line){'+', first_line(text)});
@@ -102,8 +104,8 @@ static struct diff diff_of(const struct patch *patch, const struct original *ori
         const bool moves_bom = start != rest && (*text || is_removed);
         if (is_removed || moves_bom)
             VECTOR_PUSH(&diff, (struct diff_line){'-', whole});
-        add_lines(&diff, moves_bom ? arena_format(arena, "\xEF\xBB\xBF%s", *text ? text : "\n") : text, ending,
-                  arena);
+        add_lines(&diff, moves_bom ? arena_format(arena, "\xEF\xBB\xBF%s", *text ? text : "\n") : text,
+                  ending, arena);
         if (!is_removed)
             VECTOR_PUSH(&diff, moves_bom ? (struct diff_line){'+', old} : (struct diff_line){' ', whole});
         rest += old.length;
@@ -133,7 +135,8 @@ bool patch_apply(const struct patch *patch, const char *copy, bool keeps_numbers
         for (const struct diff_line *line = diff.items; line < VECTOR_END(&diff); line++)
             if (line->mark != '-')
                 buffer_add(&text, line->text.bytes, line->text.length);
-        ok = write_if_changed(path_join(&arena, copy, patch->originals.items[i].file), buffer_slice(&text), err);
+        ok = write_if_changed(path_join(&arena, copy, patch->originals.items[i].file), buffer_slice(&text),
+                              err);
     }
     free(text.items);
     arena_release(&arena);
@@ -173,7 +176,8 @@ static void write_file(const struct diff *diff, const char *file, struct buffer 
         const size_t start = i > CONTEXT_LINES ? i - CONTEXT_LINES : 0;
         for (size_t next = i + 1; next < diff->count && next <= i + 2 * CONTEXT_LINES + 1; next++)
             i = diff->items[next].mark == ' ' ? i : next;
-        write_hunk(diff, start, i + 1 + CONTEXT_LINES < diff->count ? i + 1 + CONTEXT_LINES : diff->count, out);
+        write_hunk(diff, start, i + 1 + CONTEXT_LINES < diff->count ? i + 1 + CONTEXT_LINES : diff->count,
+                   out);
     }
 }
 

@@ -7,8 +7,8 @@
 #define LINE_AT_END UINT32_MAX
 
 struct line_edit {
-    const char *file; /* Relative to the root. */
-    uint32_t line;    /* In the original, from 1. */
+    const char *file;  /* Relative to the root. */
+    uint32_t line;     /* In the original, from 1. */
     bool is_insertion; /* Before the line, which otherwise goes. */
     const char *text;  /* Lines that each end with LF; they get the file's own endings. */
 };

@@ -22,9 +22,9 @@ static bool read_commits(struct project *project, struct runner *runner, struct 
     struct arena *arena = &runner->scratch.arena;
     struct program_result log;
     if (!runner_run(runner,
-                    (struct program){ANY_OF("git", "-c", "core.quotePath=false", "log", "-n200", "--no-merges",
-                                            "--no-renames", "--no-show-signature", "--diff-filter=M",
-                                            "--name-only", "--format=/"),
+                    (struct program){ANY_OF("git", "-c", "core.quotePath=false", "log", "-n200",
+                                            "--no-merges", "--no-renames", "--no-show-signature",
+                                            "--diff-filter=M", "--name-only", "--format=/"),
                                      project->root, .hides_errors = true},
                     &log, err))
         return false;
@@ -42,8 +42,9 @@ static bool read_commits(struct project *project, struct runner *runner, struct 
 
 static bool find_work_tree(struct project *project, struct runner *runner, struct error *err)
 {
-    static const char script[] = "git -c core.fsmonitor= ls-files --error-unmatch CMakeLists.txt >/dev/null && "
-                                 "git rev-parse --show-toplevel --absolute-git-dir";
+    static const char script[] =
+        "git -c core.fsmonitor= ls-files --error-unmatch CMakeLists.txt >/dev/null && "
+        "git rev-parse --show-toplevel --absolute-git-dir";
     struct program_result git;
     if (!runner_run(runner, (struct program){ANY_OF("sh", "-c", script), project->root, .hides_errors = true},
                     &git, err))
@@ -109,7 +110,8 @@ static bool starts_path(const char *text, const char *directory)
 static void add_moved(struct buffer *out, const char *name, const char *value, const struct move *moves,
                       size_t count)
 {
-    const bool is_output = strstr(name, "OUTPUT") || strstr(name, "BINARY") || strstr(name, "FETCHCONTENT_BASE");
+    const bool is_output =
+        strstr(name, "OUTPUT") || strstr(name, "BINARY") || strstr(name, "FETCHCONTENT_BASE");
     while (*value) {
         size_t i = 0;
         while (i < count && !starts_path(value, moves[i].from))
@@ -128,9 +130,10 @@ const char *project_settings(const struct project *project, const char *root_cop
 {
     const char *source = internal_value(project->cache, "CMAKE_HOME_DIRECTORY", arena);
     const char *build = internal_value(project->cache, "CMAKE_CACHEFILE_DIR", arena);
-    const struct move moves[] = {{text_same(build, source) ? NULL : build, build_copy},
-                                 {source, *project->top ? path_join(arena, root_copy, project->top) : root_copy},
-                                 {project->root, root_copy}};
+    const struct move moves[] = {
+        {text_same(build, source) ? NULL : build, build_copy},
+        {source, *project->top ? path_join(arena, root_copy, project->top) : root_copy},
+        {project->root, root_copy}};
     struct buffer script = {0};
     char *rest = arena_string(arena, project->cache);
     for (char *name = NULL; (name = text_next_line(&rest));) {

@@ -56,7 +56,8 @@ static bool read_target(const struct tree *tree, const struct objects *objects, 
 {
     for (const struct object *object = objects->items; object < VECTOR_END(objects); object++)
         if (object->kind != OBJECT_PCH && text_same(object->target, target) &&
-            !object_code_read(path_join(arena, tree->build, object->path), object->source, definitions, arena, err))
+            !object_code_read(path_join(arena, tree->build, object->path), object->source, definitions, arena,
+                              err))
             return false;
     VECTOR_SORT(definitions, compare_definitions);
     return true;
@@ -77,7 +78,8 @@ bool proof_begin(struct proof *proof, struct error *err)
     if (!tree_build(&proof->tree, "1", "building for comparison", &build, err))
         return false;
     if (!build.succeeded)
-        return error_set(err, ERROR_BAD_INPUT, "the project does not build unoptimised, which the proofs need: %s",
+        return error_set(err, ERROR_BAD_INPUT,
+                         "the project does not build unoptimised, which the proofs need: %s",
                          output_first_error(build.output, arena));
     if (!tree_list_objects(&proof->tree, &proof->objects, err))
         return false;
@@ -144,13 +146,14 @@ static void object_to(struct comparison *comparison, const struct definition *de
                            ? arena_format(comparison->arena, "'%s' %s", definition->name, change)
                            : "static initialisation changes";
     VECTOR_PUSH(comparison->objections,
-                (struct objection){comparison->target, source,
-                                   arena_format(comparison->arena, "in %s, %s",
-                                                source ? source : comparison->target, what),
-                                   NULL});
+                (struct objection){
+                    comparison->target, source,
+                    arena_format(comparison->arena, "in %s, %s", source ? source : comparison->target, what),
+                    NULL});
 }
 
-static bool may_be_missing(const struct comparison *comparison, const struct definition *old, struct range after)
+static bool may_be_missing(const struct comparison *comparison, const struct definition *old,
+                           struct range after)
 {
     return old->kind == DEFINITION_VARIABLE ||
            (old->kind == DEFINITION_WEAK && (after.count || comparison->leeway == LEEWAY_INLINE));
@@ -165,23 +168,26 @@ static void compare_name(struct comparison *comparison, struct range before, str
             object_to(comparison, old, old->source, after.count ? "changes" : "is no longer defined");
     if (comparison->objections->count > earlier)
         return;
-    for (const struct definition *new = after.items; new < after.items + after.count; new++) {
+    for (const struct definition *new = after.items; new < after.items + after.count; new ++) {
         const size_t old_count = count_digest(before, new->digest);
         if (new->kind == DEFINITION_INITIALISER && old_count < count_digest(after, new->digest))
             object_to(comparison, new, origin_of(comparison, new->source, (struct range){0}), "");
-        else if (!old_count && (new->kind == DEFINITION_STRONG || (new->kind == DEFINITION_WEAK && before.count)))
+        else if (!old_count &&
+                 (new->kind == DEFINITION_STRONG || (new->kind == DEFINITION_WEAK &&before.count)))
             object_to(comparison, new, origin_of(comparison, new->source, before),
                       before.count ? "changes" : "is newly defined");
     }
 }
 
-static void compare(struct comparison *comparison, const struct definitions *old, const struct definitions *new)
+static void compare(struct comparison *comparison, const struct definitions *old,
+                    const struct definitions *new)
 {
     static const struct definition none = {0};
     struct range before = {old->count ? old->items : &none, old->count};
     struct range after = {new->count ? new->items : &none, new->count};
     while (before.count || after.count) {
-        const bool is_old = !after.count || (before.count && strcmp(before.items->name, after.items->name) < 0);
+        const bool is_old =
+            !after.count || (before.count && strcmp(before.items->name, after.items->name) < 0);
         const char *name = is_old ? before.items->name : after.items->name;
         compare_name(comparison, take_name(&before, name), take_name(&after, name));
     }
@@ -232,7 +238,8 @@ const char *proof_compare_targets(const struct proof *proof, const char *first, 
     if (!old || !new)
         return "one of the targets is not built";
     struct objections objections = {0};
-    struct comparison comparison = {NULL, first, LEEWAY_NONE, &objections, &proof->tree.runner->scratch.arena};
+    struct comparison comparison = {NULL, first, LEEWAY_NONE, &objections,
+                                    &proof->tree.runner->scratch.arena};
     compare(&comparison, old, new);
     const char *reason = objections.count ? objections.items[0].reason : NULL;
     free(objections.items);

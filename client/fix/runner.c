@@ -10,9 +10,11 @@
 
 enum { TICK_NS = 200000000, GRACE_US = 3 * SECOND_US, TAIL_BYTES = 4096 };
 
-static bool start(struct runner *runner, const struct program *program, int log, pid_t *pid, struct error *err)
+static bool start(struct runner *runner, const struct program *program, int log, pid_t *pid,
+                  struct error *err)
 {
-    const char *changes[] = {"NINJA_STATUS=[%f/%t] ", "GIT_OPTIONAL_LOCKS=0", "LC_MESSAGES=C", "LANGUAGE",
+    const char *changes[] = {"NINJA_STATUS=[%f/%t] ", "GIT_OPTIONAL_LOCKS=0",
+                             "LC_MESSAGES=C",         "LANGUAGE",
                              "CLICOLOR_FORCE",        "MAKEFLAGS"};
     const char *writable = runner->scratch.directory;
     const struct child_spec spec = {
@@ -106,9 +108,9 @@ bool runner_run(struct runner *runner, struct program program, struct program_re
         const struct canvas canvas = canvas_of(stderr);
         progress_erase(&canvas);
     }
-    *result = (struct program_result){ok && !end.status && !end.signal,
-                                      arena_adopt(arena, buffer_text(&output)), end.cpu_us,
-                                      clock_steady_us() - began_us};
+    *result =
+        (struct program_result){ok && !end.status && !end.signal, arena_adopt(arena, buffer_text(&output)),
+                                end.cpu_us, clock_steady_us() - began_us};
     return ok;
 }
 
@@ -129,7 +131,8 @@ const char *output_first_error(const char *output, struct arena *arena)
             const char *detail = text_next_line(&rest);
             return arena_format(arena, "%s %s", line, detail ? detail + strspn(detail, " ") : "");
         }
-        if (strstr(line, "error: ") || strstr(line, "undefined reference") || strstr(line, "multiple definition"))
+        if (strstr(line, "error: ") || strstr(line, "undefined reference") ||
+            strstr(line, "multiple definition"))
             return line;
         last = *line && !text_starts(line, "ninja: build stopped") ? line : last;
     }

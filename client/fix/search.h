@@ -25,10 +25,10 @@ struct search {
     int64_t build_wall_us; /* Of the original, with configuring. */
     size_t kept_edits;     /* The patch's first so many are proved. */
 
-    struct strings borrowers;     /* Targets that no longer compile anything. */
-    struct strings pch_targets;   /* Those that were given a precompiled header. */
-    struct strings pch_sharers;   /* Those of them that share it. */
-    struct strings pch_exempt;    /* Sources that do without it. */
+    struct strings borrowers;   /* Targets that no longer compile anything. */
+    struct strings pch_targets; /* Those that were given a precompiled header. */
+    struct strings pch_sharers; /* Those of them that share it. */
+    struct strings pch_exempt;  /* Sources that do without it. */
 };
 
 struct change {
@@ -48,8 +48,8 @@ void search_take_back(struct search *search);
 /* Appends to the top CMakeLists.txt. */
 void search_add_cmake(struct search *search, const char *text);
 /* Replaces `objections` with those to the patch as it is. */
-bool search_prove(struct search *search, enum leeway leeway, const char *failures, struct objections *objections,
-                  struct error *err);
+bool search_prove(struct search *search, enum leeway leeway, const char *failures,
+                  struct objections *objections, struct error *err);
 /* Keeps the new edits if a clean build with them succeeds, is faster and passes the test. */
 bool search_measure(struct search *search, struct change change, bool *is_kept, struct error *err);
 void search_reject(struct search *search, struct change change, const char *reason);

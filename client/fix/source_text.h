@@ -13,5 +13,6 @@ const char *source_included_at(const char *text, uint32_t line, struct arena *ar
 uint32_t source_place_for_include(const char *text);
 /* Whether it has an #if other than its guard. */
 bool source_has_branches(const char *text);
-/* Declarations of the plain classes that `header` defines and `user` names, in their namespaces; "" for none. */
+/* Declarations of the plain classes that `header` defines and `user` names, in their namespaces; "" for none.
+ */
 const char *source_forward_declarations(const char *header, const char *user, struct arena *arena);

@@ -25,8 +25,8 @@ struct objects {
 };
 
 /* Copies and configures it, with `more_settings` after the project's own. */
-bool tree_create(struct tree *tree, const char *name, const struct project *project, const char *more_settings,
-                 struct error *err);
+bool tree_create(struct tree *tree, const char *name, const struct project *project,
+                 const char *more_settings, struct error *err);
 /* Builds what is out of date, and stops after `failures` failed steps; "0" is never. */
 bool tree_build(const struct tree *tree, const char *failures, const char *activity,
                 struct program_result *result, struct error *err);

@@ -46,8 +46,8 @@ static void add_target(struct unity *unity, const struct target_code *target)
 {
     const struct search *search = unity->search;
     struct member_list list = {.target = target->name};
-    for (const struct object *object = search->proof.objects.items; object < VECTOR_END(&search->proof.objects);
-         object++) {
+    for (const struct object *object = search->proof.objects.items;
+         object < VECTOR_END(&search->proof.objects); object++) {
         if (!text_same(object->target, target->name))
             continue;
         list.is_given_up |= object->kind == OBJECT_BATCH;
@@ -81,14 +81,17 @@ static const char *option_name(const struct search *search)
 static const char *target_code(const struct unity *unity, struct member_list *list)
 {
     const struct search *search = unity->search;
-    const size_t compiles = list->left_out.count + (list->units - list->left_out.count - 1) / unity->batch_size + 1;
+    const size_t compiles =
+        list->left_out.count + (list->units - list->left_out.count - 1) / unity->batch_size + 1;
     const bool drops_pch = compiles <= 2 && strings_contain(&search->pch_targets, list->target) &&
                            !strings_contain(&search->pch_sharers, list->target);
     strings_sort(&list->left_out);
-    return arena_format(search->arena, "set_target_properties(%s PROPERTIES\n  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE %zu%s)\n%s",
-                        list->target, unity->batch_size, drops_pch ? " DISABLE_PRECOMPILE_HEADERS ON" : "",
-                        cmake_source_property(&search->project, list->target, &list->left_out,
-                                              "SKIP_UNITY_BUILD_INCLUSION", search->arena));
+    return arena_format(
+        search->arena,
+        "set_target_properties(%s PROPERTIES\n  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE %zu%s)\n%s",
+        list->target, unity->batch_size, drops_pch ? " DISABLE_PRECOMPILE_HEADERS ON" : "",
+        cmake_source_property(&search->project, list->target, &list->left_out, "SKIP_UNITY_BUILD_INCLUSION",
+                              search->arena));
 }
 
 /* Adds the edits, and returns the change's title; NULL if no target is left. */
@@ -150,7 +153,8 @@ static void mend(struct unity *unity, struct member_list *list, const struct obj
 {
     const char *reason = NULL;
     bool has_changed = false;
-    for (const struct objection *objection = objections->items; objection < VECTOR_END(objections); objection++) {
+    for (const struct objection *objection = objections->items; objection < VECTOR_END(objections);
+         objection++) {
         if (objection->target && !text_same(objection->target, list->target))
             continue;
         reason = objection->reason;
@@ -159,7 +163,8 @@ static void mend(struct unity *unity, struct member_list *list, const struct obj
     list->is_given_up = reason && !has_changed;
     if (reason && !is_batched(list))
         search_reject(unity->search,
-                      (struct change){"unity", arena_format(unity->search->arena, "Compile %s in batches", list->target)},
+                      (struct change){
+                          "unity", arena_format(unity->search->arena, "Compile %s in batches", list->target)},
                       reason);
 }
 
@@ -171,7 +176,8 @@ static bool try_size(struct unity *unity, struct objections *objections, bool *i
     for (int round = 1; (change.title = write_unity(unity)); round++) {
         const size_t guarded = unity->guarded.count;
         search_say("trying: %s", change.title);
-        if (!search_prove(search, LEEWAY_INLINE, "0", objections, err) || !guard_headers(unity, objections, err))
+        if (!search_prove(search, LEEWAY_INLINE, "0", objections, err) ||
+            !guard_headers(unity, objections, err))
             return false;
         if (!objections->count)
             return search_measure(search, change, is_kept, err);
@@ -196,7 +202,8 @@ static bool has_several_batches(const struct unity *unity)
 }
 
 /* Larger batches take the place of the kept ones if they are faster still. Otherwise those are put back. */
-static bool try_larger(struct unity *unity, size_t first_edit, struct objections *objections, struct error *err)
+static bool try_larger(struct unity *unity, size_t first_edit, struct objections *objections,
+                       struct error *err)
 {
     struct search *search = unity->search;
     struct findings *findings = search->findings;
