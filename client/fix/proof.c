@@ -16,10 +16,10 @@
 static const char *flags_for(const struct tree *configured, const char *language, struct error *lack)
 {
     struct arena *arena = &configured->runner->scratch.arena;
-    const char *maker = tree_compiler_fact(configured, language, "_ID");
-    if (text_same(maker, "Clang"))
+    const char *compiler_id = tree_compiler_fact(configured, language, "_ID");
+    if (text_same(compiler_id, "Clang"))
         return CLANG_FLAGS;
-    if (!text_same(maker, "GNU"))
+    if (!text_same(compiler_id, "GNU"))
         return NULL;
     const char *plugin = gcc_plugin_get(tree_compiler_fact(configured, language, ""), arena, lack);
     return plugin ? arena_format(arena, GCC_FLAGS " -fplugin=%s", text_for_shell(plugin, arena)) : GCC_FLAGS;

@@ -77,9 +77,9 @@ static const char *describe(const char *output)
     const struct ninja_edge *edge = &graph.edges.items[ninja_graph_find(&graph, output)];
     buffer_format(&text, "%s:", edge->rule);
     for (uint32_t i = 0; i < edge->input_count; i++) {
-        const uint32_t maker = graph.inputs.items[edge->first_input + i];
+        const uint32_t producer = graph.inputs.items[edge->first_input + i];
         buffer_format(&text, "%s %s", i == edge->trigger_count ? " ||" : "",
-                      maker ? graph.edges.items[maker].output : "-");
+                      producer ? graph.edges.items[producer].output : "-");
     }
     ninja_graph_release(&graph);
     return arena_adopt(&scratch, buffer_text(&text));

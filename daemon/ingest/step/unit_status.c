@@ -14,7 +14,7 @@
 struct survey {
     bool has_outputs, has_sources;
     struct map originals; /* By fingerprint: of the units with the same trace, the one that counts. */
-    struct map makers;    /* By output: of the units that made it, the one that did so last. */
+    struct map producers; /* By output: of the units that made it, the one that did so last. */
     int64_t last_build;   /* Of any unit's compile. */
     int64_t recorded, recorded_with_output; /* Of the units that only `run` has seen. */
     bool has_failure, is_in_run;
@@ -89,7 +89,7 @@ static struct digest output_key(const struct unit *unit)
     return digest_of(stored->trace, length ? length : strlen(stored->trace), stored->source);
 }
 
-static bool is_later_maker(const struct unit *unit, const struct unit *other)
+static bool is_later_producer(const struct unit *unit, const struct unit *other)
 {
     const int64_t ranks[][2] = {{unit->stored.compile.began_us, other->stored.compile.began_us},
                                 {is_likelier_original(unit, other), 0}};
@@ -141,7 +141,7 @@ static void survey_unit(struct step_facts *facts, struct survey *survey, size_t 
         unit->is_compile_unsaved |= may_have_new_facts && step_facts_attach(facts, unit, compile);
         offer(&survey->originals, fingerprint_of(unit), units, index, is_likelier_original);
         if (!unit->is_dropped)
-            offer(&survey->makers, output_key(unit), units, index, is_later_maker);
+            offer(&survey->producers, output_key(unit), units, index, is_later_producer);
     }
     check_source(units, unit, survey);
     count_recorded(survey, unit);
@@ -149,8 +149,8 @@ static void survey_unit(struct step_facts *facts, struct survey *survey, size_t 
 
 static bool has_left(const struct units *units, const struct survey *survey, const struct unit *unit)
 {
-    const uint32_t maker = index_get(&survey->makers, output_key(unit));
-    const struct unit *last = maker == NO_INDEX ? unit : units->items[maker];
+    const uint32_t producer = index_get(&survey->producers, output_key(unit));
+    const struct unit *last = producer == NO_INDEX ? unit : units->items[producer];
     const bool is_replaced =
         has_temporary_output(unit) ? last->stored.compile.build != unit->stored.compile.build : last != unit;
     return is_replaced || unit->is_dropped || (unit->has_lost_source && survey->has_sources);
@@ -274,5 +274,5 @@ void unit_status_update(struct step_facts *facts)
     for (size_t i = 0; i < units->count; i++)
         units->items[i]->status = unit_status_of(units, &survey, units->items[i]);
     map_release(&survey.originals);
-    map_release(&survey.makers);
+    map_release(&survey.producers);
 }

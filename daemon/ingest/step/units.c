@@ -99,11 +99,11 @@ void units_load(struct units *units)
 void units_note_output(struct units *units, const char *path)
 {
     const uint32_t index = index_get(&units->by_output_stem, build_tree_stem(path));
-    struct unit *maker = units_find_output(units, path);
+    struct unit *producer = units_find_output(units, path);
     if (index != NO_INDEX)
         units->items[index]->needs_check = true;
-    if (maker)
-        maker->needs_check = true;
+    if (producer)
+        producer->needs_check = true;
 }
 
 void units_take_commands(struct units *units)
