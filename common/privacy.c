@@ -107,6 +107,17 @@ static const char *find_value_end(const char *value, bool has_msvc_options)
     return at;
 }
 
+void privacy_add_word(struct buffer *line, const char *word)
+{
+    const bool has_msvc_options = *word == '/';
+    const char *value = strchr(word, ' ') ? find_value(word) : NULL;
+    for (const char *end; value && *(end = find_value_end(value, has_msvc_options)); value = end + 1) {
+        buffer_format(line, "%.*s\\", (int)(end - word), word);
+        word = end;
+    }
+    buffer_add_text(line, word);
+}
+
 static bool is_hidden(struct slice value)
 {
     return value.length == strlen(HIDDEN_EXAMPLE) && slice_starts(value, HIDDEN_PREFIX);

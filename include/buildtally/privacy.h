@@ -23,3 +23,5 @@ const char *privacy_hide_home(const char *text, struct user_home home, struct ar
 /* Turns each -DNAME=VALUE and NAME=VALUE of a command line into NAME=<hidden:3fa2>. The 16 bits tell that a
  * value changed, and are too few to tell what it was. Hiding twice changes nothing. */
 const char *privacy_hide_values(const char *text, struct arena *arena);
+/* Adds a word to such a line, with a backslash before each space at which its value would seem to end. */
+void privacy_add_word(struct buffer *line, const char *word);

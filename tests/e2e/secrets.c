@@ -39,7 +39,7 @@ START_TEST(no_export_holds_a_secret)
                                           "export speedscope", "export perfetto", "report @1 @2"};
     create_project();
     build_with(TOKEN_FLAGS("s3cr3t1"));
-    build_with(TOKEN_FLAGS("s3cr3t2") " -include regex");
+    build_with(TOKEN_FLAGS("s3cr3t2") " '-DARGUMENTS=run --s3cr3t' -include regex");
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         shell("buildtally -C ~/p/build %s -o out", writers[i]);
         if (text_starts(writers[i], "report"))

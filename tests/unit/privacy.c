@@ -35,6 +35,20 @@ START_TEST(every_spelling_of_a_value_is_hidden)
 }
 END_TEST
 
+START_TEST(a_value_that_looks_like_options_is_hidden_whole)
+{
+    static const char *const words[] = {"-DA=a -secret", "-DA=a -b --secret -c secret", "/DA=a /secret",
+                                        "A=\"a\" -secret", "-DA=\"a -b\" -secret"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        struct buffer line = {0};
+        privacy_add_word(&line, words[i]);
+        buffer_add_text(&line, " -O2");
+        const char *hidden = privacy_hide_values(arena_adopt(&scratch, buffer_text(&line)), &scratch);
+        ck_assert_msg(!strstr(hidden, "secret") && text_ends(hidden, "> -O2"), "%s", hidden);
+    }
+}
+END_TEST
+
 static const char *without(const char *home, const char *text)
 {
     return privacy_hide_home(text, (struct user_home){{home}}, &scratch);
@@ -59,5 +73,5 @@ START_TEST(only_known_file_systems_are_local)
 }
 END_TEST
 
-SUITE("privacy", every_spelling_of_a_value_is_hidden, only_the_home_itself_is_replaced,
-      only_known_file_systems_are_local)
+SUITE("privacy", every_spelling_of_a_value_is_hidden, a_value_that_looks_like_options_is_hidden_whole,
+      only_the_home_itself_is_replaced, only_known_file_systems_are_local)

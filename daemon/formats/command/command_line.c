@@ -1,6 +1,7 @@
 #include "formats/command/command_line.h"
 
 #include "buildtally/file.h"
+#include "buildtally/privacy.h"
 #include "formats/command/compiler_call.h"
 #include "formats/command/compiler_options.h"
 #include "formats/command/response_file.h"
@@ -145,7 +146,7 @@ static const char *read_words(struct reading *reading, const struct strings *wor
         const size_t kept = left_out ? 0 : reading->is_cl ? 1 : compiler_option_length(words, i);
         for (size_t j = 0; j < kept; j++) {
             buffer_add(&flags, " ", 1);
-            buffer_add_text(&flags, words->items[i + j]);
+            privacy_add_word(&flags, words->items[i + j]);
         }
         i += left_out + kept;
     }
