@@ -4,15 +4,15 @@ set(folder "${PROJECT_BINARY_DIR}/lib/buildtally/recorder")
 cmake_path(SET destination NORMALIZE "${CMAKE_INSTALL_BINDIR}/../lib/buildtally/recorder")
 set(file libbuildtally-recorder.so)
 
-# `try` preloads this one into GCC.
+# `try` preloads this one into GCC. Without a folder of its own, CPack takes it for a public library and runs ldconfig.
 add_library(overlay MODULE overlay/overlay.c)
 target_include_directories(overlay PRIVATE ../include)
 target_compile_definitions(overlay PRIVATE _GNU_SOURCE)
 target_compile_options(overlay PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS)
 target_link_options(overlay PRIVATE -fno-sanitize=all)
-set_target_properties(overlay PROPERTIES OUTPUT_NAME buildtally-overlay LIBRARY_OUTPUT_DIRECTORY "${folder}/..")
+set_target_properties(overlay PROPERTIES OUTPUT_NAME buildtally-overlay LIBRARY_OUTPUT_DIRECTORY "${folder}/../overlay")
 cmake_path(GET destination PARENT_PATH libraries)
-install(TARGETS overlay DESTINATION "${libraries}")
+install(TARGETS overlay DESTINATION "${libraries}/overlay")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(ppc|powerpc)")
   message(WARNING "PowerPC starts programs in a way of its own, so `buildtally run` will not turn tracing on")

@@ -152,7 +152,7 @@ bool overlay_link_library(struct scratch *scratch, struct error *err)
 {
     struct arena *arena = &scratch->arena;
     const char *prefix = path_parent(arena, path_parent(arena, path_resolve(arena, "/proc/self/exe")));
-    const char *library = path_join(arena, prefix, "lib/buildtally/" OVERLAY_LIBRARY);
+    const char *library = path_join(arena, prefix, "lib/buildtally/overlay/" OVERLAY_LIBRARY);
     if (strpbrk(scratch->directory, " :$"))
         return error_set(err, ERROR_USAGE, "trying with GCC needs a TMPDIR with no space, ':' or '$'");
     if (!file_exists(library))
