@@ -116,10 +116,9 @@ static bool export_flame(struct query *query, void (*write)(FILE *, const struct
 {
     struct selection selection;
     FILE *output = output_open(query, selection_options_of(query->request), &selection);
-    if (output)
-        (void)coverage_explain_no_spans(query, &selection);
     if (!output)
         return false;
+    (void)coverage_explain_no_spans(query, &selection);
     struct graph graph = {.flame.is_bottom_up = query_option(query, OPTION_BOTTOM_UP) != NULL,
                           .flame.is_condensed = query_option(query, OPTION_CONDENSED) != NULL,
                           .title = output_title(query, &selection)};

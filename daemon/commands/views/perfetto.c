@@ -178,10 +178,9 @@ bool export_perfetto(struct query *query)
 {
     struct selection selection;
     FILE *output = output_open(query, selection_options_of(query->request), &selection);
-    if (output)
-        (void)coverage_explain_no_spans(query, &selection);
     if (!output)
         return false;
+    (void)coverage_explain_no_spans(query, &selection);
     const struct schedule schedule = timeline_schedule(&selection, query->arena);
     const char *title = output_title(query, &selection);
     struct writer writer = {.database = selection.database, .output = output};
