@@ -86,9 +86,11 @@ void compare_find_includers(struct pair_loader *loader, const struct changes *ch
         for (size_t i = 0; i < files->count; i++)
             if (changes_file_state(changes, files->items[i]) == (side == NEW ? FILE_ADDED : FILE_REMOVED))
                 VECTOR_PUSH(&walk.unplaced, files->items[i]);
-        for (size_t i = 0; walk.unplaced.count && i < files->count; i++)
-            if (changes_file_state(changes, files->items[i]) == FILE_EDITED)
+        for (size_t i = 0; walk.unplaced.count && i < files->count; i++) {
+            const enum file_state state = changes_file_state(changes, files->items[i]);
+            if (state == FILE_EDITED || state == FILE_UNKNOWN)
                 follow_includes(&walk, files->items[i]);
+        }
         free(walk.unplaced.items);
         free(walk.open.items);
         arena_release(&walk.arena);

@@ -134,6 +134,14 @@ static void add_finding(const struct diff *diff, const struct cause *cause)
                                                       format_plural(cause->units, "unit").text)});
 }
 
+/* What came or went is a fact, however small. Without a trace an include's price is too rough to hide it. */
+static bool is_always_shown(const struct comparison *comparison, const struct cause *cause)
+{
+    if (cause->kind == CAUSE_INCLUDE_ADDED || cause->kind == CAUSE_INCLUDE_REMOVED)
+        return comparison->untraced > 0;
+    return cause_is_of_target(cause) || cause->kind == CAUSE_COMPILER;
+}
+
 static void add_causes(const struct diff *diff)
 {
     static const struct column columns[] = {{"delta_percent", "change", COLUMN_PERCENT_CHANGE},
@@ -156,9 +164,8 @@ static void add_causes(const struct diff *diff)
     int64_t rest_us = comparison->delta_us;
     for (size_t i = 0; i < comparison->causes.count && (int64_t)i < limit; i++) {
         const struct cause *cause = &comparison->causes.items[i];
-        /* What came or went is a fact, however small. */
-        const bool is_fact = cause_is_of_target(cause) || cause->kind == CAUSE_COMPILER;
-        if (llabs(cause->delta_us) <= least_us && !is_fact && (i > 0 || diff->verdict == VERDICT_UNCHANGED))
+        if (llabs(cause->delta_us) <= least_us && !is_always_shown(comparison, cause) &&
+            (i > 0 || diff->verdict == VERDICT_UNCHANGED))
             continue;
         rest_us -= cause->delta_us;
         add_finding(diff, cause);

@@ -81,17 +81,27 @@ static void put_source_first(struct step_facts *facts, const struct unit *unit)
     }
 }
 
+/* The compile read what was written by then. ninja's log gives a start that may be early, and so before the
+ * very edit that the step was run for. */
+static int64_t latest_start_us(const struct unit *unit, const struct compile *compile)
+{
+    if (compile->traces || compile->is_recorded)
+        return compile->began_us;
+    return max_i64(compile->began_us, min_i64(compile->began_us + LOG_SLACK_US, unit->output_ns / 1000));
+}
+
 /* Makes the files in `inputs` the compile's, with the content that they had when it began. */
 static void take_inputs(struct step_facts *facts, const struct unit *unit, struct compile *compile)
 {
     struct ids *inputs = &facts->inputs;
+    const int64_t began_us = latest_start_us(unit, compile);
     put_source_first(facts, unit);
     compile->main_file = inputs->items[0];
     /* Two spellings of one file leave a repeat. */
     size_t kept = 0;
     for (size_t i = 0; i < inputs->count; i++)
         if (i == 0 || inputs->items[i] != compile->main_file)
-            inputs->items[kept++] = versions_of(facts->versions, inputs->items[i], compile->began_us);
+            inputs->items[kept++] = versions_of(facts->versions, inputs->items[i], began_us);
     inputs->count = kept;
     ids_sort_distinct(inputs, 1);
     compile->inputs = store_intern_set(facts->units->names->store, inputs);
