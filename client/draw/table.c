@@ -9,15 +9,16 @@ enum {
     BAR_WIDTH = 10,
     LEAST_FULL_BAR_PERCENT = 20, /* Bars are scaled to the largest share, but a small one must look small. */
     READABLE_WIDTH = 40,         /* Bars are dropped to keep names this wide. */
-    LEGIBLE_WIDTH = 24,          /* A narrower last column of text moves to its own line. */
-    NARROWEST_WIDTH = 8,
-    WIDEST_PADDING = 100, /* In a pipe, a longer text sticks out instead of widening its column. */
+    LEGIBLE_WIDTH = 24,          /* A row takes more lines before its text gets narrower. */
+    NARROWEST_WIDTH = 8,         /* A narrower terminal is not fitted. */
+    WIDEST_PADDING = 100,        /* In a pipe, a longer text sticks out instead of widening its column. */
 };
 
 struct drawn_column {
     size_t column;
     size_t width;
     bool holds_text;         /* Figures are never shortened. */
+    bool starts_line;        /* A row that is too wide goes on in a further, indented line. */
     double full_bar_percent; /* 0 for no bar. */
 };
 
@@ -26,7 +27,7 @@ struct layout {
     const struct table *table;
     struct drawn_column *drawn;
     size_t drawn_count;
-    bool is_stacked;       /* The last column is on a line of its own. */
+    bool is_line_empty;    /* A row's further line has nothing yet. */
     size_t pending_spaces; /* Held back until text follows, so that no line ends in spaces. */
     struct arena arena;    /* For one line. */
 };
@@ -65,6 +66,8 @@ static struct drawn_column measure(struct layout *layout, size_t column)
         if (has_bar && row < rows && cell_number(cell) > drawn.full_bar_percent)
             drawn.full_bar_percent = cell_number(cell);
     }
+    /* A heading from `sql` may be a long expression. */
+    drawn.holds_text |= layout->canvas->width && drawn.width > LEGIBLE_WIDTH;
     arena_release(&layout->arena);
     return drawn;
 }
@@ -74,45 +77,56 @@ static size_t capped_width(const struct drawn_column *drawn, size_t cap)
     return drawn->holds_text && drawn->width > cap ? cap : drawn->width;
 }
 
-static size_t span_of(const struct layout *layout, size_t cap)
+/* Of the columns from `first` up to `end`, side by side. */
+static size_t span_of(const struct layout *layout, size_t first, size_t end, size_t cap)
 {
-    size_t width = 0;
-    for (size_t i = 0; i < layout->drawn_count - layout->is_stacked; i++) {
+    size_t width = first ? GAP : 0;
+    for (size_t i = first; i < end; i++) {
         const struct drawn_column *drawn = &layout->drawn[i];
-        width += (i ? GAP : 0) + capped_width(drawn, cap) + (drawn->full_bar_percent > 0 ? 1 + BAR_WIDTH : 0);
+        width += (i > first ? GAP : 0) + capped_width(drawn, cap) +
+                 (drawn->full_bar_percent > 0 ? 1 + BAR_WIDTH : 0);
     }
     return width;
 }
 
-static bool fits(const struct layout *layout, size_t cap)
+static bool fits(const struct layout *layout, size_t first, size_t end, size_t cap)
 {
-    return span_of(layout, cap) <= layout->canvas->width;
-}
-
-static size_t find_cap(const struct layout *layout)
-{
-    size_t cap = NARROWEST_WIDTH;
-    while (cap < layout->canvas->width && fits(layout, cap + 1))
-        cap++;
-    return cap;
+    return span_of(layout, first, end, cap) <= layout->canvas->width;
 }
 
 /* Narrows the widest columns of text first. */
+static void fit_line(struct layout *layout, size_t first, size_t end)
+{
+    size_t cap = NARROWEST_WIDTH;
+    while (cap < layout->canvas->width && fits(layout, first, end, cap + 1))
+        cap++;
+    for (size_t i = first; i < end; i++)
+        layout->drawn[i].width = capped_width(&layout->drawn[i], cap);
+    layout->drawn[first].starts_line = first > 0;
+}
+
+/* Where the line that starts with the column `first` ends. Once a row takes several lines, a last column of
+ * text has one to itself. */
+static size_t find_line_end(const struct layout *layout, size_t first)
+{
+    const size_t count = layout->drawn_count;
+    if (!first && fits(layout, 0, count, LEGIBLE_WIDTH))
+        return count;
+    size_t end = first + 1;
+    while (end < count - layout->drawn[count - 1].holds_text && fits(layout, first, end + 1, LEGIBLE_WIDTH))
+        end++;
+    return end;
+}
+
 static void fit(struct layout *layout)
 {
-    if (!fits(layout, READABLE_WIDTH))
+    if (!fits(layout, 0, layout->drawn_count, READABLE_WIDTH))
         for (size_t i = 0; i < layout->drawn_count; i++)
             layout->drawn[i].full_bar_percent = 0;
-    if (fits(layout, SIZE_MAX))
-        return;
-    struct drawn_column *last = &layout->drawn[layout->drawn_count - 1];
-    layout->is_stacked = layout->drawn_count > 1 && last->holds_text &&
-                         layout->canvas->width >= GAP + LEGIBLE_WIDTH && !fits(layout, LEGIBLE_WIDTH);
-    const size_t cap = find_cap(layout);
-    for (size_t i = 0; i < layout->drawn_count; i++)
-        layout->drawn[i].width = capped_width(&layout->drawn[i], cap);
-    if (layout->is_stacked)
-        last->width = layout->canvas->width - GAP;
+    for (size_t first = 0, end = 0; first < layout->drawn_count; first = end) {
+        end = find_line_end(layout, first);
+        fit_line(layout, first, end);
+    }
 }
 
 static void put_padded(struct layout *layout, const char *text, size_t width, bool to_right, enum style style)
@@ -124,13 +138,16 @@ static void put_padded(struct layout *layout, const char *text, size_t width, bo
         canvas_repeat(layout->canvas, " ", layout->pending_spaces);
         canvas_put_styled(layout->canvas, style, text);
         layout->pending_spaces = 0;
+        layout->is_line_empty = false;
     }
     layout->pending_spaces += to_right ? 0 : padding;
 }
 
 static void break_line(struct layout *layout, size_t indent)
 {
-    canvas_put(layout->canvas, "\n");
+    if (!layout->is_line_empty)
+        canvas_put(layout->canvas, "\n");
+    layout->is_line_empty = true;
     layout->pending_spaces = indent;
 }
 
@@ -148,7 +165,9 @@ static const char *put_wrapped(struct layout *layout, const struct drawn_column 
                    shorten(&layout->arena, arena_copy(&layout->arena, text, (size_t)(end - text)),
                            COLUMN_PATH, limit),
                    0, false, STYLE_PLAIN);
-        break_line(layout, layout->is_stacked ? GAP : span_of(layout, SIZE_MAX) - drawn->width);
+        break_line(layout, drawn->starts_line
+                               ? GAP
+                               : span_of(layout, 0, layout->drawn_count, SIZE_MAX) - drawn->width);
         text = end + 1;
     }
     return shorten(&layout->arena, text, COLUMN_PATH, limit);
@@ -160,9 +179,9 @@ static void put_cell(struct layout *layout, const struct drawn_column *drawn, co
     const struct canvas *canvas = layout->canvas;
     const struct column *column = &layout->table->columns[drawn->column];
     const bool is_last = drawn == &layout->drawn[layout->drawn_count - 1];
-    if (is_last && layout->is_stacked && (!*text || text_same(text, "-")))
+    if (is_last && drawn->starts_line && (!*text || text_same(text, "-")))
         return;
-    if (is_last && layout->is_stacked)
+    if (drawn->starts_line)
         break_line(layout, GAP);
     if (is_last && column->type == COLUMN_TEXT && canvas->width)
         text = put_wrapped(layout, drawn, text);
@@ -181,6 +200,7 @@ static void put_cell(struct layout *layout, const struct drawn_column *drawn, co
 static void end_line(struct layout *layout)
 {
     break_line(layout, 0);
+    layout->is_line_empty = false;
     arena_release(&layout->arena);
 }
 

@@ -7,10 +7,11 @@
 enum { INDENT = 2, GAP = 2, COMMAND_COLUMN = 24, OPTION_COLUMN = 27, EXAMPLE_COLUMN = 34 };
 
 const struct example help_first_steps[] = {
-    {"buildtally run -- make", "trace any build, from clean"},
+    {"buildtally run -- make", "record a clean build"},
     {"buildtally summary", "see where the time goes"},
-    {"buildtally advise", "see what to change"},
-    {"buildtally diff", "see what the last build changed"},
+    {"buildtally fix -o faster.patch", "get a patch to speed it up"},
+    {"buildtally show '<regex>'", "explain a file or template"},
+    {"buildtally diff", "see what got slower"},
     {NULL, NULL},
 };
 
@@ -63,10 +64,12 @@ static void put_heading(const struct canvas *canvas, const char *heading)
     canvas_put(canvas, ":\n");
 }
 
-/* A term too long for its column gets a line of its own. */
+/* A term too long for its column gets a line of its own. So does one whose text would wrap in a sliver. */
 static void put_entry(const struct canvas *canvas, const char *term, size_t column, const char *text)
 {
     const size_t used = INDENT + strlen(term);
+    if (canvas->width && 2 * column >= canvas->width && column + strlen(text) > canvas->width)
+        column = 3 * INDENT;
     const bool fits = used + GAP <= column;
     canvas_repeat(canvas, " ", INDENT);
     canvas_put_styled(canvas, STYLE_ACCENT, term);
@@ -77,10 +80,10 @@ static void put_entry(const struct canvas *canvas, const char *term, size_t colu
     }
 }
 
-static void put_examples(const struct canvas *canvas, const struct example *examples)
+static void put_examples(const struct canvas *canvas, const char *heading, const struct example *examples)
 {
     if (examples->line)
-        put_heading(canvas, "Examples");
+        put_heading(canvas, heading);
     for (; examples->line; examples++)
         put_entry(canvas, examples->line, EXAMPLE_COLUMN, examples->why);
 }
@@ -89,7 +92,7 @@ static void put_introduction(const struct canvas *canvas)
 {
     draw_paragraph(canvas, 0, "buildtally " HELP_PURPOSE ".");
     canvas_put(canvas, "\nUsage: buildtally [-C DIR] COMMAND [options]\n");
-    put_examples(canvas, help_first_steps);
+    put_examples(canvas, "Start here", help_first_steps);
 }
 
 void help_short(const struct canvas *canvas)
@@ -133,7 +136,7 @@ void help_command(const struct canvas *canvas, const struct command *command)
         canvas, 0,
         arena_format(&arena, "%c%s.", toupper((uint8_t)command->summary[0]), command->summary + 1));
     put_usage(canvas, command, &arena);
-    put_examples(canvas, help_examples(command, &arena));
+    put_examples(canvas, "Examples", help_examples(command, &arena));
     if (command->options)
         put_heading(canvas, "Options");
     for (enum option_id id = 0; id < OPTION_COUNT; id++)

@@ -48,7 +48,11 @@ static bool resolve_label(struct query *query, const struct label *label, struct
 bool ref_resolve(struct query *query, const char *text, struct ref *ref)
 {
     int64_t number = 0;
-    if (text[0] == '@' && parse_count(text + 1, &number))
+    /* ref_describe() adds the commit, as in `@3 (4f2a9c1)`. */
+    const char *commit = strstr(text, " (");
+    if (text[0] == '@' &&
+        parse_count(commit ? arena_copy(query->arena, text + 1, (size_t)(commit - text) - 1) : text + 1,
+                    &number))
         return resolve_number(query, number, ref);
     const struct labels labels = store_labels(query->database->store, query->arena);
     for (size_t i = 0; i < labels.count; i++)

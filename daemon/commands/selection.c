@@ -2,23 +2,51 @@
 
 #include "analysis/dependents.h"
 #include "base/map.h"
+#include "buildtally/file.h"
 #include "buildtally/format.h"
+#include "commands/name_search.h"
+#include "commands/unity.h"
 #include "store/names.h"
 #include "store/versions.h"
 
 #include <fnmatch.h>
 
-static bool is_chosen(struct query *query, const struct selection *selection, const struct state_entry *entry)
+/* What --in takes: a glob, a directory, or a name as it is printed. */
+struct place {
+    const char *glob;
+    struct name_pattern pattern;
+};
+
+static bool is_in_place(const void *context, const char *name)
 {
-    const char *glob = selection->filter.glob;
-    const char *target = selection->filter.target;
-    if (target && !text_same(target, entry->target))
-        return false;
-    if (!glob || strcmp(glob, entry->name) == 0 || fnmatch(glob, entry->name, 0) == 0)
-        return true;
-    return entry->source &&
-           fnmatch(glob, key_shown(entry->source, selection->database->layout.build_prefix, query->arena),
-                   0) == 0;
+    const struct place *place = context;
+    return fnmatch(place->glob, name, 0) == 0 || path_below(place->glob, name) ||
+           name_pattern_fit(&place->pattern, name) >= FIT_SHORTENED;
+}
+
+/* By position, whether the unit or one of its members is in the place. */
+static const bool *find_in_place(struct query *query, const struct database *database,
+                                 const struct state_entries *all, const char *glob)
+{
+    const struct name_pattern pattern = name_pattern_for(query, database, SPAN_HEADER, glob);
+    const struct place place = {pattern.typed, pattern};
+    bool *is_in = arena_alloc(query->arena, all->count + 1, sizeof *is_in);
+    bool are_all_in = true;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct state_entry *entry = &all->items[i];
+        is_in[i] =
+            is_in_place(&place, entry->name) ||
+            (entry->source &&
+             is_in_place(&place, key_shown(entry->source, database->layout.build_prefix, query->arena)));
+        are_all_in &= is_in[i];
+    }
+    if (are_all_in)
+        return is_in;
+    const struct unity_members members =
+        unity_find_members(query, database, &(struct unity_search){all, is_in, is_in_place, &place});
+    for (size_t i = 0; i < members.count; i++)
+        is_in[members.items[i].unit] = true;
+    return is_in;
 }
 
 static void add_up(struct selection *selection)
@@ -39,10 +67,15 @@ static void add_up(struct selection *selection)
 
 static void take_entries(struct query *query, struct selection *selection, struct state_entries all)
 {
+    const struct unit_filter filter = selection->filter;
+    const bool *is_in = filter.glob ? find_in_place(query, selection->database, &all, filter.glob) : NULL;
+    const struct name_pattern target = name_pattern_of_text(filter.target ? filter.target : "", query->arena);
     selection->units = (struct state_entries){.items = all.items};
     for (size_t i = 0; i < all.count; i++) {
         const struct state_entry *entry = &all.items[i];
-        if (!is_chosen(query, selection, entry))
+        if ((is_in && !is_in[i]) ||
+            (filter.target &&
+             name_pattern_fit(&target, entry->target ? entry->target : UNITS_NO_TARGET) < FIT_SHORTENED))
             continue;
         if (!unit_status_counts(entry->status) || !entry->compile.id)
             VECTOR_PUSH(&selection->left_out, *entry);

@@ -5,6 +5,8 @@
 #include "commands/ref.h"
 #include "store/compiles.h"
 
+#define UNITS_NO_TARGET "(no target)"
+
 /* What to select. A zeroed one is the whole current state; at most one of the last three is set. */
 struct selection_options {
     struct unit_filter filter;

@@ -97,6 +97,25 @@ START_TEST(tables_fit_every_width_and_bars_go_first)
 }
 END_TEST
 
+START_TEST(a_row_with_too_many_figures_takes_more_lines)
+{
+    static const struct column many[] = {{"a", "first", COLUMN_TIME},
+                                         {"b", "second", COLUMN_BYTES},
+                                         {"c", "branch", COLUMN_TEXT},
+                                         {"d", "third", COLUMN_COUNT},
+                                         {"e", "name", COLUMN_PATH}};
+    table_row(reply_table(&reply, "rows", NULL, many, COUNT_OF(many)),
+              (struct cell[]){cell_integer(1500000), cell_integer(1), cell_text("feature/a-long-name"),
+                              cell_integer(1200), cell_text("src/a.cpp")});
+    ck_assert_str_eq(drawn(draw_text, (struct canvas){.width = 30}), " first  second\n"
+                                                                     "  branch               third\n"
+                                                                     "  name\n"
+                                                                     "1.50 s     1 B\n"
+                                                                     "  feature/a-long-name  1,200\n"
+                                                                     "  src/a.cpp\n");
+}
+END_TEST
+
 START_TEST(a_pipe_gets_whole_names_without_padding_to_them)
 {
     enum { LENGTH = 1 << 20 };
@@ -222,7 +241,8 @@ END_TEST
 
 SUITE("client draw", a_table_aligns_what_it_has_and_drops_what_it_lacks, blocks_stand_one_blank_line_apart,
       a_terminal_gets_colour_and_wrapped_text_with_whole_commands, tables_fit_every_width_and_bars_go_first,
-      a_pipe_gets_whole_names_without_padding_to_them, no_format_lets_control_characters_through,
-      json_is_exact_with_a_line_for_each_row, json_joins_tables_that_share_a_key,
-      csv_has_raw_rows_and_no_formulas, markdown_has_tables_titles_and_fences,
-      no_text_breaks_out_into_markdown, a_narrow_terminal_loses_no_word_of_a_sentence)
+      a_row_with_too_many_figures_takes_more_lines, a_pipe_gets_whole_names_without_padding_to_them,
+      no_format_lets_control_characters_through, json_is_exact_with_a_line_for_each_row,
+      json_joins_tables_that_share_a_key, csv_has_raw_rows_and_no_formulas,
+      markdown_has_tables_titles_and_fences, no_text_breaks_out_into_markdown,
+      a_narrow_terminal_loses_no_word_of_a_sentence)

@@ -291,6 +291,14 @@ START_TEST(every_command_has_help_and_a_place_in_the_man_page)
 }
 END_TEST
 
+START_TEST(help_leads_with_five_commands)
+{
+    ck_assert_int_eq(run("bt help | sed -n '/^Start here/,/^$/s/^  buildtally \\([a-z]*\\).*/\\1/p' | xargs"),
+                     0);
+    ck_assert_str_eq(read_text("out"), "run summary fix show diff\n");
+}
+END_TEST
+
 START_TEST(each_shell_completes_commands_options_and_values)
 {
     static const char *const cases[][2] = {{"-C units hea", "headers"},
@@ -324,4 +332,5 @@ SUITE("client program", results_go_to_stdout_and_the_reply_sets_the_status,
       an_older_daemon_is_replaced, output_reaches_files_links_pipes_and_stdout,
       a_full_disk_is_an_error_and_a_closed_pipe_is_not, run_asks_before_and_after_its_command,
       run_outlives_an_interrupt, run_builds_whatever_happens_to_the_daemon,
-      every_command_has_help_and_a_place_in_the_man_page, each_shell_completes_commands_options_and_values)
+      every_command_has_help_and_a_place_in_the_man_page, help_leads_with_five_commands,
+      each_shell_completes_commands_options_and_values)

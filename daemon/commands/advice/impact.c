@@ -7,6 +7,7 @@
 #include "commands/coverage.h"
 #include "commands/handlers.h"
 #include "commands/listing.h"
+#include "commands/name_search.h"
 #include "store/names.h"
 #include "store/versions.h"
 
@@ -74,6 +75,7 @@ struct rows {
     int64_t all_us; /* To rebuild every unit. */
     struct table *table;
     struct arena *arena;
+    struct name_pattern pattern;
 };
 
 static void add_row(void *context, uint32_t file, struct slice key)
@@ -83,7 +85,7 @@ static void add_row(void *context, uint32_t file, struct slice key)
         (rows->wanted->only_project && !key_is_project(key.bytes)))
         return;
     const char *name = key_shown(key.bytes, rows->database->layout.build_prefix, rows->arena);
-    if (rows->wanted->pattern && !strstr(name, rows->wanted->pattern))
+    if (rows->wanted->pattern && !name_pattern_fit(&rows->pattern, name))
         return;
     const struct rebuild rebuild = impact_of_file(rows->impact, file);
     const int64_t edits = rows->commits.is_known
@@ -109,6 +111,8 @@ static bool list_headers(struct query *query, const struct impact_options *wante
     const struct database *database = selection->database;
     struct rows rows = {wanted, database, impact, .all_us = impact_of_all(impact).total_us,
                         .arena = query->arena};
+    if (wanted->pattern)
+        rows.pattern = name_pattern_for(query, database, SPAN_HEADER, wanted->pattern);
     rows.commits = read_history(
         query, selection_may_read_files(query, selection) ? database->layout.roots.checkout : NULL,
         wanted->history_since_us);

@@ -12,6 +12,7 @@
 #include "commands/findings.h"
 #include "commands/handlers.h"
 #include "commands/listing.h"
+#include "commands/name_pattern.h"
 
 struct includes_options {
     struct row_options rows;
@@ -33,6 +34,7 @@ static struct table *lines_table(struct query *query, const struct selection *se
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
     const char *checkout = selection->database->layout.roots.checkout;
     const bool may_be_refuted = !selection->database->reads_no_files && refuted_any(checkout);
+    const struct name_pattern wanted = name_pattern_of_text(pattern ? pattern : "", query->arena);
     int64_t refuted = 0;
     for (size_t i = 0; i < savings->count; i++) {
         const struct line_saving *line = &savings->items[i];
@@ -47,8 +49,8 @@ static struct table *lines_table(struct query *query, const struct selection *se
         }
         const char *header =
             key_shown(files[line->header].key, selection->database->layout.build_prefix, query->arena);
-        if (!pattern || strstr(place, pattern) || strstr(header, pattern) ||
-            strstr(directive->spelling, pattern))
+        if (!pattern || name_pattern_fit(&wanted, place) || name_pattern_fit(&wanted, header) ||
+            name_pattern_fit(&wanted, directive->spelling))
             table_row(table, (struct cell[]){cell_integer(line->saving_us),
                                              cell_percent(line->saving_us, selection->total_us),
                                              cell_integer(line->units), cell_integer(line->readers),

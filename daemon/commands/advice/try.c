@@ -6,6 +6,7 @@
 #include "commands/advice/trial.h"
 #include "commands/edits.h"
 #include "commands/handlers.h"
+#include "commands/name_pattern.h"
 
 #include <inttypes.h>
 
@@ -47,6 +48,22 @@ static uint32_t file_with_key(const struct directives *directives, const char *k
     return 0;
 }
 
+/* The one file that a narrow table would shorten to `name`, or 0. */
+static uint32_t file_shortened_to(const struct directives *directives, const char *name, struct arena *arena)
+{
+    const struct name_pattern pattern = name_pattern_of_text(name, arena);
+    uint32_t found = 0;
+    for (uint32_t file = 1; file < directives->files.count; file++) {
+        const char *key = directives->files.items[file].key;
+        if (!key || name_pattern_fit(&pattern, key) < FIT_SHORTENED)
+            continue;
+        if (found)
+            return 0;
+        found = file;
+    }
+    return found;
+}
+
 /* As `includes` shows it, or else as a path from the working directory. */
 static bool find_file(struct query *query, struct trial_edit *edit, const struct include_loader *includes)
 {
@@ -58,6 +75,8 @@ static bool find_file(struct query *query, struct trial_edit *edit, const struct
     if (!edit->include.file)
         edit->include.file = file_with_key(
             directives, roots_key(&now, request_path(query->request, name, query->arena), query->arena));
+    if (!edit->include.file)
+        edit->include.file = file_shortened_to(directives, name, query->arena);
     if (!edit->include.file) {
         error_set(query->err, ERROR_MISSING, "no unit depends on '%s'", name);
         return error_hint(query->err, "give its path from the source root or from here");

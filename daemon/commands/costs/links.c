@@ -2,6 +2,7 @@
 #include "commands/costs/units.h"
 #include "commands/coverage.h"
 #include "commands/handlers.h"
+#include "commands/name_search.h"
 
 static struct table *links_table(struct query *query, const struct selection *selection, const char *pattern)
 {
@@ -20,8 +21,10 @@ static struct table *links_table(struct query *query, const struct selection *se
     };
     struct table *table = reply_table(query->reply, "rows", NULL, columns, COUNT_OF(columns));
     const struct unit_totals rows = unit_totals_of(&selection->links, UNITS_APART, "", query->arena);
+    const struct name_pattern wanted =
+        name_pattern_for(query, selection->database, SPAN_HEADER, pattern ? pattern : "");
     for (const struct unit_total *row = rows.items; row < VECTOR_END(&rows); row++) {
-        if (pattern && !strstr(row->name, pattern))
+        if (!name_pattern_fit(&wanted, row->name))
             continue;
         const char *tool =
             database_name(selection->database, SPAN_OTHER, row->first->compile.tool, query->arena);

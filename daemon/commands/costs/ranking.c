@@ -1,6 +1,6 @@
 #include "commands/costs/ranking.h"
 
-#include "commands/costs/name_search.h"
+#include "commands/name_search.h"
 #include "store/names.h"
 #include "store/versions.h"
 
@@ -12,10 +12,10 @@ struct key_list {
     struct ids keys;
 };
 
-static void add_named_key(void *context, uint32_t key, struct slice name)
+static void add_named_key(void *context, uint32_t key, struct slice name, enum name_fit fit)
 {
-    if (key && name.length)
-        VECTOR_PUSH((struct ids *)context, key);
+    (void)name, (void)fit;
+    VECTOR_PUSH((struct ids *)context, key);
 }
 
 static void add_project_file(void *context, uint32_t file, struct slice key)
@@ -26,8 +26,8 @@ static void add_project_file(void *context, uint32_t file, struct slice key)
 }
 
 /* Those that pass the spec's filters, in rising order. Free the array. */
-static struct ids find_allowed_keys(const struct database *database, const struct rank_spec *spec,
-                                    const uint32_t *groups)
+static struct ids find_allowed_keys(const struct query *query, const struct database *database,
+                                    const struct rank_spec *spec, const uint32_t *groups)
 {
     struct key_list list = {groups, {0}};
     if (spec->only_project) {
@@ -38,9 +38,10 @@ static struct ids find_allowed_keys(const struct database *database, const struc
         VECTOR_PUSH(&list.keys, spec->keys->items[i]);
     if (!spec->pattern)
         return list.keys;
+    const struct name_pattern pattern = name_pattern_for(query, database, spec->span_kind, spec->pattern);
     struct ids matches = {0};
     name_search(database, spec->span_kind, spec->grouping,
-                spec->keys || spec->only_project ? &list.keys : NULL, spec->pattern, add_named_key, &matches);
+                spec->keys || spec->only_project ? &list.keys : NULL, &pattern, add_named_key, &matches);
     free(list.keys.items);
     return matches;
 }
@@ -102,7 +103,7 @@ struct top_k ranking_begin(struct query *query, struct selection *selection, con
     const uint32_t *groups = spec->grouping == GROUP_NONE
                                  ? NULL
                                  : database_groups(database, spec->span_kind, spec->grouping, query->arena);
-    const struct ids allowed = find_allowed_keys(database, spec, groups);
+    const struct ids allowed = find_allowed_keys(query, database, spec, groups);
     struct top_k top = {spec->order, (size_t)spec->limit, rank_spec_is_filtered(spec) ? &allowed : NULL,
                         .arena = query->arena};
     if (!is_stored || counts_all_dependents)

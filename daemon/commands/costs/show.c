@@ -8,6 +8,8 @@
 #include "commands/costs/summary.h"
 #include "commands/coverage.h"
 #include "commands/handlers.h"
+#include "commands/unity.h"
+#include "model/language.h"
 #include "store/names.h"
 
 enum { SHOW_ROWS = 8 };
@@ -129,6 +131,17 @@ static void add_breakdown(struct show *show)
     breakdown_release(&show->breakdown);
 }
 
+static void add_members(struct query *query, const struct selection *whole, const struct state_entry *unit,
+                        int64_t limit)
+{
+    bool *skips = arena_alloc(query->arena, whole->units.count, sizeof *skips);
+    for (size_t i = 0; i < whole->units.count; i++)
+        skips[i] = &whole->units.items[i] != unit;
+    const struct unity_members members = unity_find_members(
+        query, whole->database, &(struct unity_search){.entries = &whole->units, .skips = skips});
+    unity_add_table(query, &whole->units, &members, limit);
+}
+
 static void show_unit(struct query *query, const struct selection *whole, const struct state_entry *unit,
                       int64_t limit)
 {
@@ -157,6 +170,8 @@ static void show_unit(struct query *query, const struct selection *whole, const 
         const struct rank_spec spec = {.span_kind = span_kind, .grouping = GROUP_NONE, .limit = limit};
         ranking_brief(query, &selection, &spec, keys[span_kind], titles[span_kind]);
     }
+    if (!is_link)
+        add_members(query, whole, unit, limit);
 }
 
 static void add_figures(struct query *query, const struct selection *selection, const struct subject *subject)
@@ -206,6 +221,11 @@ bool show_reply(struct query *query, struct selection *selection, const char *na
     }
     add_figures(query, selection, &subject);
     add_breakdown(&show);
+    if (subject.span_kind == SPAN_HEADER && subject.row.figures.units && language_is_source(subject.row.name))
+        reply_say(query->reply, BLOCK_NOTE,
+                  "this source is compiled as part of a unit, so this is only the time to parse it; "
+                  "`buildtally units %s` finds the unit",
+                  text_for_shell(subject.row.name, query->arena));
     if (subject.span_kind == SPAN_HEADER)
         show_including_lines(query, selection, subject.row.key, show.limit);
     return true;

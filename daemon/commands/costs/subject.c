@@ -2,56 +2,53 @@
 
 #include "buildtally/file.h"
 #include "buildtally/format.h"
-#include "commands/costs/name_search.h"
 #include "commands/costs/ranking_table.h"
-
-enum fit { FIT_NONE, FIT_PART, FIT_END, FIT_WHOLE };
+#include "commands/name_search.h"
 
 struct search {
-    const char *wanted;
     enum span_kind span_kind;
     enum grouping grouping;
-    enum fit fit;
+    bool prefers_short_path;
+    enum name_fit fit;
     struct ids keys; /* All that fit so well. */
+    uint32_t shortest;
+    size_t fewest_folders;
 };
 
-/* The end of a path, or a function's name without its return type and parameters. */
-static enum fit fit_of(const char *name, const char *wanted, enum span_kind kind)
+static size_t count_folders(const char *path)
 {
-    const size_t length = strlen(wanted);
-    enum fit best = FIT_NONE;
-    for (const char *at = name; (at = strstr(at, wanted)); at++) {
-        if (at == name && !at[length])
-            return FIT_WHOLE;
-        const bool is_end = kind == SPAN_HEADER
-                                ? !at[length] && at[-1] == '/'
-                                : kind == SPAN_FUNCTION && at[length] == '(' && (at == name || at[-1] == ' ');
-        best = is_end ? FIT_END : best ? best : FIT_PART;
-    }
-    return best;
+    size_t count = 0;
+    for (; *path; path++)
+        count += *path == '/';
+    return count;
 }
 
-static void consider(void *context, uint32_t key, struct slice name)
+static void consider(void *context, uint32_t key, struct slice name, enum name_fit fit)
 {
     struct search *search = context;
-    const enum fit fit = fit_of(name.bytes, search->wanted, search->span_kind);
-    if (fit > search->fit)
-        search->keys.count = 0;
-    if (fit >= search->fit) {
-        search->fit = fit;
-        VECTOR_PUSH(&search->keys, key);
+    if (fit < search->fit)
+        return;
+    const size_t folders = search->prefers_short_path ? count_folders(name.bytes) : 0;
+    search->keys.count = fit > search->fit ? 0 : search->keys.count;
+    if (!search->keys.count || folders < search->fewest_folders) {
+        search->shortest = key;
+        search->fewest_folders = folders;
     }
+    search->fit = fit;
+    VECTOR_PUSH(&search->keys, key);
 }
 
 /* Among the units and then the links. */
-static enum fit find_unit(const struct selection *selection, const char *wanted, struct subject *subject,
-                          int64_t *matches)
+static enum name_fit find_unit(const struct selection *selection, const struct name_pattern *wanted,
+                               struct subject *subject, int64_t *matches)
 {
-    enum fit best = FIT_NONE;
-    for (size_t i = 0; i < selection_size(selection); i++) {
+    enum name_fit best = FIT_NONE;
+    for (size_t i = 0; i < selection_size(selection) && *wanted->typed != '<'; i++) {
         const struct state_entry *unit = selection_at(selection, i);
-        const bool is_whole = text_same(unit->trace, wanted) || text_same(unit->source, wanted);
-        const enum fit fit = is_whole ? FIT_WHOLE : fit_of(unit->name, wanted, SPAN_HEADER);
+        const bool is_whole = text_same(unit->trace, wanted->typed) ||
+                              text_same(unit->source, wanted->typed) ||
+                              text_same(unit->output, wanted->typed);
+        const enum name_fit fit = is_whole ? FIT_WHOLE : name_pattern_fit(wanted, unit->name);
         if (!fit || fit < best)
             continue;
         *matches = fit > best ? 1 : *matches + (unit->unit != subject->unit->unit);
@@ -90,36 +87,41 @@ static int64_t pick(struct query *query, struct selection *selection, const stru
     return 1;
 }
 
-/* A path may be typed from the working directory, and a function by its symbol. */
-static const char *as_shown(struct query *query, const struct layout *layout, const char *name)
+/* A file may be typed from the working directory, or through a link. */
+static const char *as_shown(struct query *query, const struct database *database, const char *name)
 {
     const char *path = request_path(query->request, name, query->arena);
-    const char *in_checkout = layout->roots.checkout ? path_below(layout->roots.checkout, path) : NULL;
-    if (file_exists(path) && !file_is_directory(path) && strpbrk(name, "./"))
-        return in_checkout ? in_checkout : name[0] == '/' ? path : name;
-    struct buffer demangled = {0};
-    symbol_demangle(name, &demangled);
-    return arena_adopt(query->arena, buffer_text(&demangled));
+    if (!file_exists(path) || file_is_directory(path) || !strpbrk(name, "./"))
+        return name;
+    return name_from_path(query, database, name[0] == '/' ? path : name);
+}
+
+static struct search search_kind(struct query *query, const struct database *database, enum span_kind kind,
+                                 const struct name_pattern *pattern)
+{
+    const bool is_group = kind != SPAN_HEADER && strstr(pattern->typed, "<$>");
+    /* `<string>` is not `experimental/string`, which includes it and so is slower. */
+    struct search search = {kind, is_group ? GROUP_TEMPLATE : GROUP_NONE,
+                            .prefers_short_path = pattern->is_include};
+    name_search(database, kind, search.grouping, NULL, pattern, consider, &search);
+    arena_adopt(query->arena, search.keys.items);
+    return search;
 }
 
 bool subject_find(struct query *query, struct selection *selection, const char *name, struct subject *subject)
 {
     if (!*name)
         return error_set(query->err, ERROR_USAGE, "the name is empty");
-    const char *wanted = as_shown(query, &selection->database->layout, name);
+    const struct database *database = selection->database;
+    const struct name_pattern file = name_pattern_of_file(as_shown(query, database, name), query->arena);
+    const struct name_pattern code = name_pattern_of_code(name, query->arena);
     int64_t matches = 0;
     selection_load(query, selection);
-    struct search best = {.fit = find_unit(selection, wanted, subject, &matches)};
+    struct search best = {.fit = find_unit(selection, &file, subject, &matches)};
     /* No function is known by only the end of its name, so a path that fits so well ends the search. */
     for (enum span_kind kind = SPAN_HEADER;
          kind <= SPAN_FUNCTION && best.fit < (kind == SPAN_HEADER ? FIT_WHOLE : FIT_END); kind++) {
-        struct search search = {wanted,
-                                kind,
-                                kind != SPAN_HEADER && strstr(wanted, "<$>") ? GROUP_TEMPLATE : GROUP_NONE,
-                                FIT_NONE,
-                                {0}};
-        name_search(selection->database, kind, search.grouping, NULL, wanted, consider, &search);
-        arena_adopt(query->arena, search.keys.items);
+        const struct search search = search_kind(query, database, kind, kind == SPAN_HEADER ? &file : &code);
         best = search.fit > best.fit ? search : best;
     }
     if (!best.fit) {
@@ -128,6 +130,11 @@ bool subject_find(struct query *query, struct selection *selection, const char *
         return error_hint(
             query->err,
             "give any part of a name that a ranking shows; what takes under 0.5 ms is not in the traces");
+    }
+    if (best.prefers_short_path && best.keys.count > 1) {
+        reply_say(query->reply, BLOCK_NOTE, "'%.200s' matches %s; this has the shortest path", name,
+                  format_plural((int64_t)best.keys.count, "header").text);
+        best.keys = (struct ids){&best.shortest, 1, 1};
     }
     if (best.keys.count)
         matches = pick(query, selection, &best, subject);

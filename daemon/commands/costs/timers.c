@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "commands/costs/ranking_table.h"
+#include "commands/name_pattern.h"
 #include "model/events.h"
 #include "store/reports.h"
 
@@ -66,12 +67,13 @@ static struct joined_passes join_passes(const struct ranking *traced, const stru
 {
     struct joined_passes passes = {0};
     struct map numbers = {0};
+    const struct name_pattern wanted = name_pattern_of_code(pattern ? pattern : "", arena);
     for (const struct rank_row *row = traced->rows.items; row < VECTOR_END(&traced->rows); row++) {
         VECTOR_PUSH(&passes, (struct joined_pass){row->name, TIMER_PASS, row, NULL});
         map_put(&numbers, digest_text(row->name), (uint32_t)passes.count);
     }
     for (const struct timer *timer = timers->items; timer < VECTOR_END(timers); timer++) {
-        if (event_is_container(timer->name) || (pattern && !strstr(timer->name, pattern)))
+        if (event_is_container(timer->name) || !name_pattern_fit(&wanted, timer->name))
             continue;
         const uint32_t number = map_intern(&numbers, digest_text(timer->name), (uint32_t)passes.count + 1);
         VECTOR_EXTEND(&passes, number);

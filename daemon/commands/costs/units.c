@@ -1,7 +1,10 @@
 #include "commands/costs/units.h"
 
+#include "base/map.h"
 #include "commands/coverage.h"
 #include "commands/handlers.h"
+#include "commands/name_search.h"
+#include "commands/unity.h"
 
 /* As --by spells them. */
 static const char *const grouping_names[] = {
@@ -12,9 +15,37 @@ static struct cell cell_if_traced(const struct unit_total *row, int64_t time_us)
     return row->traced_compiles ? cell_integer(time_us) : cell_null();
 }
 
+/* The rows that PATTERN asks for. */
+struct wanted_rows {
+    struct name_pattern pattern;
+    struct unity_members members;
+    struct map units_of_members;
+};
+
+static bool has_pattern(const void *pattern, const char *name)
+{
+    return name_pattern_fit(pattern, name) != FIT_NONE;
+}
+
+static void find_members(struct query *query, const struct selection *selection, struct wanted_rows *wanted)
+{
+    wanted->members =
+        unity_find_members(query, selection->database,
+                           &(struct unity_search){&selection->units, NULL, has_pattern, &wanted->pattern});
+    for (size_t i = 0; i < wanted->members.count; i++)
+        map_put(&wanted->units_of_members,
+                digest_text(selection->units.items[wanted->members.items[i].unit].name), 1);
+}
+
+static bool is_wanted(const struct wanted_rows *wanted, const char *name)
+{
+    return !wanted->pattern.typed || has_pattern(&wanted->pattern, name) ||
+           map_get(&wanted->units_of_members, digest_text(name));
+}
+
 /* With all its rows, in no order. */
 static struct table *units_table(struct query *query, const struct selection *selection,
-                                 enum unit_grouping grouping, const char *pattern)
+                                 enum unit_grouping grouping, const struct wanted_rows *wanted)
 {
     const char *by = grouping_names[grouping];
     const struct column columns[] = {
@@ -39,7 +70,7 @@ static struct table *units_table(struct query *query, const struct selection *se
     VECTOR_RESERVE(&table->cells, rows.count * COUNT_OF(columns));
     for (const struct unit_total *row = rows.items; row < VECTOR_END(&rows); row++) {
         const char *name = row->name ? row->name : UNITS_NO_TARGET;
-        if (!pattern || strstr(name, pattern))
+        if (is_wanted(wanted, name))
             table_row(
                 table,
                 (struct cell[]){cell_integer(row->total_us), cell_percent(row->total_us, selection->total_us),
@@ -72,7 +103,14 @@ bool units_reply(struct query *query, struct selection *selection, enum unit_gro
     const char *by = grouping_names[grouping];
     const char *const summed[] = {"total_us", "frontend_us", "backend_us",        "wall_us",
                                   "cpu_us",   "compiles",    by ? "units" : NULL, NULL};
-    struct table *table = units_table(query, selection, grouping, pattern);
+    struct wanted_rows wanted = {0};
+    if (pattern)
+        wanted.pattern = name_pattern_for(query, selection->database, SPAN_HEADER, pattern);
+    if (pattern && grouping == UNITS_APART)
+        find_members(query, selection, &wanted);
+    struct table *table = units_table(query, selection, grouping, &wanted);
+    map_release(&wanted.units_of_members);
+    unity_add_table(query, &selection->units, &wanted.members, row_limit(rows, DEFAULT_ROWS));
     if (!table_row_count(table) && !coverage_explain_empty(query, selection) && pattern)
         reply_say(query->reply, BLOCK_NOTE, "no unit has '%s' in its name", pattern);
     coverage_note_mixed_times(query, selection);

@@ -5,8 +5,6 @@
 #include "commands/listing.h"
 #include "commands/selection.h"
 
-#define UNITS_NO_TARGET "(no target)"
-
 /* These take a loaded selection. `pattern` may be NULL. */
 bool units_reply(struct query *query, struct selection *selection, enum unit_grouping grouping,
                  const char *pattern, struct row_options rows);
