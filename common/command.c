@@ -286,7 +286,7 @@ const struct command commands[COMMAND_COUNT] = {
     [COMMAND_SQL] = {.name = "sql",
                      .arguments = "QUERY",
                      .summary = "run read-only SQL over the documented views",
-                     .examples = "'SELECT name, self_us FROM headers WHERE units > 50'\t\n",
+                     .examples = "'SELECT name, self_us FROM headers'\t\n",
                      .least_arguments = 1,
                      .most_arguments = 1,
                      .options = OPTIONS_STORED,
