@@ -10,6 +10,7 @@ enum phase { PHASE_OPTIMISER, PHASE_MACHINE_CODE, PHASE_COUNT };
 
 struct pass_total {
     char event[64];
+    hashval_t event_hash;
     enum phase phase;
     total sum;
 };
@@ -57,10 +58,12 @@ static unsigned find_pass(const opt_pass *pass)
 {
     if (const unsigned *known = pass_indices.get(pass))
         return *known;
-    pass_total added = {"", pass->type == RTL_PASS ? PHASE_MACHINE_CODE : PHASE_OPTIMISER, {0, 0}};
+    pass_total added = {"", 0, pass->type == RTL_PASS ? PHASE_MACHINE_CODE : PHASE_OPTIMISER, {0, 0}};
     name_pass(pass, added.event, sizeof added.event);
+    added.event_hash = htab_hash_string(added.event);
     unsigned index = 0;
-    while (index < pass_totals.length() && strcmp(pass_totals[index].event, added.event) != 0)
+    while (index < pass_totals.length() && (pass_totals[index].event_hash != added.event_hash ||
+                                            strcmp(pass_totals[index].event, added.event) != 0))
         index++;
     if (index == pass_totals.length())
         pass_totals.safe_push(added);

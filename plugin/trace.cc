@@ -9,47 +9,66 @@ static const char trace_opening[] = "{\"traceEvents\":[";
 static vec<char> events;
 static int last_track = 1; /* Spans are on track 1, and each total has one of its own. */
 
-/* For punctuation and numbers only, which always fit. */
-// NOLINTNEXTLINE(cert-dcl50-cpp): the compiler checks the format.
-__attribute__((format(printf, 1, 2))) static void put(const char *format, ...)
+/* Not printf: the smallest unit has 200 totals, and formatting them would add 1% to its compile. */
+static void put(const char *text, size_t length)
 {
-    char text[256];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    for (const char *at = text; *at; at++)
-        events.safe_push(*at);
+    const unsigned end = events.length();
+    events.safe_grow(end + length);
+    memcpy(events.address() + end, text, length);
+}
+
+static void put(const char *text)
+{
+    put(text, strlen(text));
+}
+
+static void put_number(const char *key, uint64_t value)
+{
+    char digits[20];
+    char *const end = digits + sizeof digits;
+    char *first = end;
+    do
+        *--first = static_cast<char>('0' + value % 10);
+    while (value /= 10);
+    put(key);
+    put(first, end - first);
 }
 
 static void put_escaped(const char *text)
 {
+    static const char hex[] = "0123456789abcdef";
+    const char *unwritten = text;
     for (; *text; text++) {
-        if (*text == '"' || *text == '\\')
-            put("\\%c", *text);
-        else if (static_cast<unsigned char>(*text) < ' ')
-            put("\\u%04x", *text);
-        else
-            events.safe_push(*text);
+        if (*text != '"' && *text != '\\' && static_cast<unsigned char>(*text) >= ' ')
+            continue;
+        const char escape[] = {'\\', 'u', '0', '0', hex[*text / 16], hex[*text % 16]};
+        put(unwritten, text - unwritten);
+        put(escape, sizeof escape);
+        unwritten = text + 1;
     }
+    put(unwritten, text - unwritten);
 }
 
 static void open_event(int track, int64_t start_ns, int64_t end_ns)
 {
+    put_number("{\"pid\":1,\"tid\":", track);
+    put_number(",\"ph\":\"X\",\"ts\":", start_ns / 1000);
     /* Both ends are rounded, not the length, so that spans still nest. */
-    put("{\"pid\":1,\"tid\":%d,\"ph\":\"X\",\"ts\":%" PRId64 ",\"dur\":%" PRId64 ",\"name\":\"", track,
-        start_ns / 1000, end_ns / 1000 - start_ns / 1000);
+    put_number(",\"dur\":", end_ns / 1000 - start_ns / 1000);
+    put(",\"name\":\"");
 }
 
 static void put_span(const char *name, const char *key, const char *value, int64_t start_ns, int64_t end_ns)
 {
     open_event(1, start_ns, end_ns);
-    put_escaped(name);
+    put(name);
     if (value) {
-        put("\",\"args\":{\"%s\":\"", key);
+        put("\",\"args\":{\"");
+        put(key);
+        put("\":\"");
         put_escaped(value);
     }
-    put("\"%s},", value ? "}" : "");
+    put(value ? "\"}}," : "\"},");
 }
 
 void trace_span(const char *name, const char *detail, int64_t start_ns, int64_t end_ns)
@@ -69,9 +88,10 @@ void trace_total(const char *name, total sum)
         return;
     open_event(++last_track, 0, sum.ns);
     put("Total ");
-    put_escaped(name);
-    put("\",\"args\":{\"count\":%" PRId64 ",\"avg ms\":%" PRId64 "}},", sum.count,
-        sum.ns / sum.count / 1000000);
+    put(name);
+    put_number("\",\"args\":{\"count\":", sum.count);
+    put_number(",\"avg ms\":", sum.ns / sum.count / 1000000);
+    put("}},");
 }
 
 /* Returns -1 for a pipe, a device, or a file of the user's that happens to have the trace's name. */
@@ -108,14 +128,17 @@ void trace_save(const char *path, const char *gcc_release, int64_t began_us)
     put("{\"cat\":\"\",\"pid\":1,\"tid\":1,\"ts\":0,\"ph\":\"M\",\"name\":\"process_name\",");
     put("\"args\":{\"name\":\"gcc-");
     put_escaped(gcc_release);
-    put("\"}}],\"beginningOfTime\":%" PRId64 "}", began_us);
+    put_number("\"}}],\"beginningOfTime\":", began_us);
+    put("}");
 
     const int fd = open_trace(path, O_CREAT);
     if (fd < 0)
         return;
     /* A limit on the size of files must fail the write, not kill the compiler. */
     const auto on_too_large = signal(SIGXFSZ, SIG_IGN);
-    const bool is_whole = ftruncate(fd, 0) == 0 && write_all(fd, trace_opening, strlen(trace_opening)) &&
+    /* An old trace is cut to its opening, as ext4 flushes a file that was cut to nothing when it is closed. */
+    const size_t opening_length = strlen(trace_opening);
+    const bool is_whole = write_all(fd, trace_opening, opening_length) && ftruncate(fd, opening_length) == 0 &&
                           write_all(fd, events.address(), events.length());
     (void)signal(SIGXFSZ, on_too_large);
     if (close(fd) != 0 || !is_whole)
