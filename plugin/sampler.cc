@@ -56,11 +56,12 @@ void sampler_start(void (*take_sample)())
     sigprocmask(SIG_BLOCK, nullptr, &blocked);
     if (sigismember(&blocked, SIGSEGV) || sigismember(&blocked, SIGBUS))
         return;
-    /* A timer on the CPU clock would only fire at the scheduler's tick, every 4 to 10 ms. */
+    /* This fires only at the kernel's tick, which may be 4 or 10 ms apart. A timer on the wall clock would be
+     * finer, but its own interrupts add 2 to 3% to the front end in a virtual machine. */
     sigevent event = {};
     event.sigev_notify = SIGEV_SIGNAL;
     event.sigev_signo = SAMPLE_SIGNAL;
-    if (timer_create(CLOCK_MONOTONIC, &event, &sample_timer) != 0)
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &sample_timer) != 0)
         return;
     sample_function = take_sample;
     set_handler(SIGSEGV, on_fault, SA_NODEFER | SA_ONSTACK, &gcc_on_segv);

@@ -1,4 +1,4 @@
-/* Runs a function every millisecond, wherever the compiler then is. */
+/* Runs a function every few milliseconds, wherever the compiler then is. */
 #pragma once
 
 #include "gcc.h"

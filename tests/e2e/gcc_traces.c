@@ -52,14 +52,14 @@ START_TEST(a_slow_header_template_and_function_come_out_on_top)
     write_slow_template();
     write_text("outer.h", "#include \"slow.h\"\n");
     write_text("a.cpp", lines("#include \"library.h\"\n#include \"outer.h\"\n"
-                              "lib::Quick<int> quick;\nlib::Slow<const lib::Quick<char> *, 20000> slow;\n"
+                              "lib::Quick<int> quick;\nlib::Slow<const lib::Quick<char> *, 120000> slow;\n"
                               "int quick_function() { return 1; }\nvoid slow_function(volatile int *p) {\n",
                               "if (p[#] > p[1]) p[2] = p[#] * 7;\n", 300, "}\n"));
     compile("g++-12 -O2", "a.cpp");
     ck_assert_str_eq(top("headers --sort self"), "slow.h");
     const cJSON *headers = ask("-C build headers");
     ck_assert_int_ge(time_of(headers, "outer.h", "total_us"), time_of(headers, "slow.h", "total_us"));
-    ck_assert_str_eq(top("templates"), "lib::Slow<const lib::Quick<char> *, 20000>");
+    ck_assert_str_eq(top("templates"), "lib::Slow<const lib::Quick<char> *, 120000>");
     ck_assert_str_eq(top("functions"), "slow_function(int volatile*)");
     ck_assert_ptr_nonnull(json_row(ask("-C build passes -n 0"), "rows", "RtlCombinePass"));
     ck_assert_str_eq(top("units"), "a.cpp");
@@ -83,8 +83,8 @@ END_TEST
 START_TEST(work_is_billed_to_the_header_that_asks_for_it)
 {
     write_slow_template();
-    write_text("defers.h", "inline int asks() { return lib::late<20000>(); }\n");
-    write_text("calls_no_hook.h", "static_assert(lib::spin(20001) >= 0);\n");
+    write_text("defers.h", "inline int asks() { return lib::late<120000>(); }\n");
+    write_text("calls_no_hook.h", "static_assert(lib::spin(120001) >= 0);\n");
     write_text("last.h", "int last;\n");
     write_text("a.cpp", "#include \"library.h\"\n#include \"defers.h\"\n#include \"calls_no_hook.h\"\n"
                         "#include \"last.h\"\nint use() { return asks(); }\n");
@@ -94,7 +94,7 @@ START_TEST(work_is_billed_to_the_header_that_asks_for_it)
         time_of(headers, "library.h", "total_us") + time_of(headers, "last.h", "total_us");
     ck_assert_int_gt(time_of(headers, "defers.h", "total_us"), 3 * rest_us);
     ck_assert_int_gt(time_of(headers, "calls_no_hook.h", "total_us"), 3 * rest_us);
-    ck_assert_str_eq(top("templates"), "lib::late<20000>");
+    ck_assert_str_eq(top("templates"), "lib::late<120000>");
     ck_assert_contains(attempt("buildtally -C build templates").err, "estimates from samples");
 }
 END_TEST
