@@ -1,7 +1,7 @@
 #include "fix/object_code.h"
 
 #include "buildtally/file.h"
-#include "fix/elf_file.h"
+#include "trial/elf_file.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -43,23 +43,13 @@ static void mix_name(struct reader *reader, const char *name)
 /* Such a section pools the unit's strings or numbers, so only the one at `offset` counts. */
 static void mix_literal(struct reader *reader, const struct elf_section *pool, uint64_t offset)
 {
-    static const char zeros[sizeof(uint64_t)] = {0};
-    const uint64_t width = pool->header.sh_entsize;
-    const bool has_strings = (pool->header.sh_flags & SHF_STRINGS) && width <= sizeof zeros;
-    uint64_t end = offset;
-    while (width && end < pool->bytes.length && width <= pool->bytes.length - end) {
-        end += width;
-        if (!has_strings || memcmp(pool->bytes.bytes + end - width, zeros, width) == 0)
-            break;
-    }
-    if (end == offset)
-        return;
-    const char *bytes = pool->bytes.bytes + offset;
+    const struct slice literal = elf_literal_at(pool, offset);
+    const bool is_text = (pool->header.sh_flags & SHF_STRINGS) && pool->header.sh_entsize == 1;
     /* __FILE__ spells a header's path as the first #include of it did, which may have a `.` or `..`. */
-    if (has_strings && width == 1 && *bytes == '/' && file_exists(bytes))
-        mix_name(reader, path_tidy(reader->arena, bytes));
+    if (is_text && *literal.bytes == '/' && file_exists(literal.bytes))
+        mix_name(reader, path_tidy(reader->arena, literal.bytes));
     else
-        mix(reader, bytes, end - offset);
+        mix(reader, literal.bytes, literal.length);
 }
 
 static void reach(struct reader *reader, uint32_t section)

@@ -3,11 +3,12 @@
 #include "buildtally/environment.h"
 #include "buildtally/file.h"
 #include "buildtally/recorder.h"
+#include "trial/object_compare.h"
 
 enum side { SIDE_BEFORE, SIDE_AFTER, SIDE_COUNT };
 
 /* What is to be done next for a unit, in this order. */
-enum stage { STAGE_SCAN, STAGE_OBJECT, STAGE_IR, STAGE_DONE };
+enum stage { STAGE_SCAN, STAGE_OBJECT, STAGE_COMPARE, STAGE_DONE };
 
 struct run {
     const struct experiment *experiment;
@@ -51,7 +52,6 @@ static bool is_gcc(const struct compile_job *command, struct arena *arena)
            (strstr(path_base(program), "gcc") || strstr(path_base(program), "g++"));
 }
 
-/* GCC has no IR to compare, so that stage only leaves out the debug information. */
 static void add_gcc_overlay(struct run *run, struct compile_job *job, enum stage stage, enum side side)
 {
     struct arena *arena = &run->scratch.arena;
@@ -62,7 +62,9 @@ static void add_gcc_overlay(struct run *run, struct compile_job *job, enum stage
                 arena_format(arena, OVERLAY_LIST "=%s", overlay_list_path(run->overlays[side], arena)));
     arena_adopt(arena, (void *)environment.items);
     job->environment = environment;
-    add_words(&job->arguments, stage == STAGE_IR ? ANY_OF("-c", "-g0", "-w") : ANY_OF("-c"));
+    VECTOR_PUSH(&job->arguments, "-c");
+    if (stage == STAGE_COMPARE)
+        add_words(&job->arguments, object_compare_flags);
 }
 
 /* A scan has no overlay and no option of clang's own, as the unit may be one of GCC's. */
@@ -88,7 +90,7 @@ static struct compile_job make_job(struct run *run, const struct compile_job *co
                   ANY_OF("-c", "-ivfsoverlay", run->overlays[side], "-Wno-unknown-warning-option",
                          "-Wno-pch-vfs-diff", "-fno-crash-diagnostics", "-Qunused-arguments"));
     /* The optimiser would mix <iostream>'s initialiser with others, and it adds nothing to the comparison. */
-    if (stage == STAGE_IR)
+    if (stage == STAGE_COMPARE)
         add_words(&job.arguments, ANY_OF("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-g0", "-w",
                                          "-fdiscard-value-names", "-fno-coverage-mapping"));
     arena_adopt(arena, (void *)job.arguments.items);
@@ -187,23 +189,14 @@ static bool take_objects(void *context, size_t group, const struct compile_resul
     if (find_uses(run, unit, results[SIDE_AFTER].depfile) == OVERLAY_BYPASSED)
         mark_undecided(run, unit, "reads the file through a link, where it did not see the edit", NULL);
     if (!unit->makes_pch && objects_differ(run, unit, results))
-        run->stages[position] = STAGE_IR;
+        run->stages[position] = STAGE_COMPARE;
     return true;
 }
 
-static bool take_ir(void *context, size_t group, const struct compile_result *results)
+/* These two return what differs. Where they cannot tell, they mark the result as undecided. */
+static const char *compare_ir(struct run *run, const struct experiment_unit *unit,
+                              const struct compile_result *results)
 {
-    struct run *run = context;
-    const struct experiment_unit *unit = &run->experiment->units[run->batch_units[group]];
-    const char *failure =
-        results[SIDE_BEFORE].failure ? results[SIDE_BEFORE].failure : results[SIDE_AFTER].failure;
-    if (failure)
-        return mark_undecided(run, unit, "cannot be compiled to LLVM IR", failure);
-    if (is_gcc(&unit->command, &run->scratch.arena))
-        return !objects_differ(run, unit, results) ||
-               mark_undecided(run, unit,
-                              "gives another object, and with GCC it cannot be told whether that matters",
-                              NULL);
     struct buffer texts[SIDE_COUNT] = {0};
     const char *difference = NULL;
     if (read_outputs(run, unit, results, texts) &&
@@ -212,6 +205,30 @@ static bool take_ir(void *context, size_t group, const struct compile_result *re
         mark_undecided(run, unit, "gives no LLVM IR to compare", NULL);
     free(texts[SIDE_BEFORE].items);
     free(texts[SIDE_AFTER].items);
+    return difference;
+}
+
+static const char *compare_objects(struct run *run, const struct experiment_unit *unit,
+                                   const struct compile_result *results)
+{
+    const char *difference = NULL;
+    struct error err = {0};
+    if (!object_compare(results[SIDE_BEFORE].output, results[SIDE_AFTER].output, &difference, run->arena,
+                        &err))
+        mark_undecided(run, unit, "gives another object, which cannot be compared", err.message);
+    return difference;
+}
+
+static bool take_comparison(void *context, size_t group, const struct compile_result *results)
+{
+    struct run *run = context;
+    const struct experiment_unit *unit = &run->experiment->units[run->batch_units[group]];
+    const char *failure =
+        results[SIDE_BEFORE].failure ? results[SIDE_BEFORE].failure : results[SIDE_AFTER].failure;
+    if (failure)
+        return mark_undecided(run, unit, "cannot be compiled for the comparison", failure);
+    const char *difference = is_gcc(&unit->command, &run->scratch.arena) ? compare_objects(run, unit, results)
+                                                                         : compare_ir(run, unit, results);
     run->difference = difference ? arena_format(run->arena, "in %s, %s", unit->name, difference) : NULL;
     run->outcome->witness = difference ? unit->name : NULL;
     return !difference;
@@ -219,7 +236,7 @@ static bool take_ir(void *context, size_t group, const struct compile_result *re
 
 static bool run_stage(struct run *run, enum stage stage, struct error *err)
 {
-    static batch_visitor *const visitors[] = {take_scan, take_objects, take_ir};
+    static batch_visitor *const visitors[] = {take_scan, take_objects, take_comparison};
     static const char *const verbs[] = {"scan", "compile", "compare"};
     const struct experiment *experiment = run->experiment;
     struct arena *arena = &run->scratch.arena;

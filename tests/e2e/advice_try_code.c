@@ -1,15 +1,19 @@
 /* An edit can go only if the compiler makes the same code in every unit that it reaches. */
-#include "support/user.h"
+#include "support/gcc.h"
 
 /* Each line of `edges` is a ninja build statement, for the rules `cxx`, `untraced` and `gcc`. */
 static void build(const char *compiler, const char *edges)
 {
     static const char rest[] = "$flags -MD -MF $out.d -c $in -o $out\n  depfile = $out.d\n  deps = gcc\n";
+    const bool is_gcc = text_starts(compiler, "g++");
+    if (is_gcc)
+        use_gcc_plugin();
+    const char *tracing = is_gcc ? text_for_shell(getenv("PLUGIN"), &scratch) : "-ftime-trace";
     write_text("build/build.ninja",
                arena_format(&scratch,
-                            "rule cxx\n  command = %s -ftime-trace %srule untraced\n  command = clang-19 %s"
+                            "rule cxx\n  command = %s %s %srule untraced\n  command = clang-19 %s"
                             "rule gcc\n  command = gcc %s%s",
-                            compiler, rest, rest, rest, edges));
+                            compiler, tracing, rest, rest, rest, edges));
     shell("ninja -C build");
 }
 
@@ -39,9 +43,12 @@ static void write_feature(void)
 
 START_TEST(what_may_differ_does_not_count_under_any_flags)
 {
-    static const char *const compilers[] = {"clang++-19 -O0 -g", "clang++-19 -O2 -g -flto=thin",
+    static const char *const compilers[] = {"clang++-19 -O0 -g",
+                                            "clang++-19 -O2 -g -flto=thin",
                                             "clang++-19 -O1 -g -fsanitize=address,undefined",
-                                            "clang++-14 -O0 -g"};
+                                            "clang++-14 -O0 -g",
+                                            "g++-12 -O0 -g",
+                                            "g++-12 -O2 -g -flto"};
     write_text("config.h", "#define LIMIT 2\n");
     write_text("b.cpp", "#include <iostream>\nint b() { return 1; }\n");
     write_text(
@@ -59,7 +66,7 @@ START_TEST(what_may_differ_does_not_count_under_any_flags)
 }
 END_TEST
 
-START_TEST(whatever_changes_or_vanishes_counts)
+static void check_that_each_change_counts(const char *compiler)
 {
     static const char *const headers[] = {
         "int defined_here() { return 1; }",
@@ -79,13 +86,39 @@ START_TEST(whatever_changes_or_vanishes_counts)
     buffer_add_text(&source,
                     "struct s { char c; int i; };\nlong pick(long);\nlong a(s *p) { return pick(p->i); }\n");
     write_text("a.cpp", arena_adopt(&scratch, buffer_text(&source)));
-    build("clang++-19 -O2 -g", "build a.o: cxx ../a.cpp\n");
+    build(compiler, "build a.o: cxx ../a.cpp\n");
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         ck_assert_msg(text_same(verdict(arena_format(&scratch, "a.cpp:%zu", i + 1)), "true false"), "%s",
                       headers[i]);
     const char *told = attempt("buildtally -C build try a.cpp:2").out;
     ck_assert_contains(told, "in a.cpp, 'datum' is no longer defined");
     ck_assert(!strstr(told, "can go"));
+}
+
+START_TEST(whatever_changes_or_vanishes_counts)
+{
+    check_that_each_change_counts("clang++-19 -O2 -g");
+    check_that_each_change_counts("g++-12 -O2 -g");
+}
+END_TEST
+
+START_TEST(with_gcc_order_does_not_count_and_literals_and_handlers_do)
+{
+    write_text("one.h", "#pragma once\nconst char *one() { return \"one\"; }\n");
+    write_text("two.h", "#pragma once\nconst char *two() { return \"two\"; }\n");
+    write_text("text.h", "#undef TEXT\n#define TEXT \"b\"\n");
+    write_text("caught.h", "#undef CAUGHT\n#define CAUGHT unsigned\n");
+    write_text("start.h", "#undef START\n#define START 2\n");
+    write_text("a.cpp", "#include \"two.h\"\n#include \"one.h\"\n#include \"two.h\"\n"
+                        "#include \"text.h\"\n#include \"caught.h\"\n#include \"start.h\"\n"
+                        "int f(const char *, int);\nint first = f(\"\", START);\n"
+                        "int a() { try { return f(TEXT, 0); } catch (CAUGHT) { return 1; } }\n");
+    build("g++-12 -O2 -DTEXT='\"a\"' -DCAUGHT=int -DSTART=1", "build a.o: cxx ../a.cpp\n");
+    ck_assert_str_eq(verdict("a.cpp:1"), "true true");
+    ck_assert_str_eq(verdict("a.cpp:4"), "true false");
+    ck_assert_str_eq(verdict("a.cpp:5"), "true false");
+    ck_assert_str_eq(json_string(ask("-C build try a.cpp:6"), "reason"),
+                     "in a.cpp, static initialisation changes");
 }
 END_TEST
 
@@ -114,7 +147,7 @@ START_TEST(untraced_units_are_compared_too)
     ck_assert_str_eq(verdict("h.h:2"), "true false");
     ck_assert_str_eq(verdict("h.h:1 --sample 1"), "true null");
     build("clang++-19", "build a.o: cxx ../a.cpp\nbuild b.o: gcc ../b.c\n");
-    ck_assert_str_eq(verdict("h.h:2"), "true null");
+    ck_assert_str_eq(verdict("h.h:2"), "true false");
 }
 END_TEST
 
@@ -185,7 +218,7 @@ START_TEST(advice_is_verified_on_request)
 END_TEST
 
 SUITE("same code", what_may_differ_does_not_count_under_any_flags, whatever_changes_or_vanishes_counts,
-      some_of_the_units_prove_nothing, untraced_units_are_compared_too,
-      a_unit_that_came_to_read_the_file_after_the_build_is_compared,
+      with_gcc_order_does_not_count_and_literals_and_handlers_do, some_of_the_units_prove_nothing,
+      untraced_units_are_compared_too, a_unit_that_came_to_read_the_file_after_the_build_is_compared,
       a_unit_that_did_not_see_the_edit_proves_nothing, a_precompiled_header_is_judged_by_its_users,
       lines_are_replaced_and_deleted_together, advice_is_verified_on_request)

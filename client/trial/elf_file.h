@@ -10,7 +10,7 @@ struct elf_symbol {
     const char *name;
     uint64_t value, size;
     uint32_t section; /* 0 unless the object defines it in one. */
-    uint8_t binding, type;
+    uint8_t binding, type, visibility;
 };
 
 struct elf_section {
@@ -30,3 +30,5 @@ struct elf_file {
 
 /* All of the result belongs to `arena`. */
 bool elf_file_read(struct elf_file *file, const char *path, struct arena *arena, struct error *err);
+/* The string or number at `offset` in a section with SHF_MERGE, which pools them. Empty if there is none. */
+struct slice elf_literal_at(const struct elf_section *pool, uint64_t offset);

@@ -1,4 +1,4 @@
-#include "fix/elf_file.h"
+#include "trial/elf_file.h"
 
 #include "buildtally/file.h"
 
@@ -89,7 +89,8 @@ static bool read_symbols(struct elf_file *file, struct arena *arena)
                                                raw.st_size,
                                                section,
                                                ELF64_ST_BIND(raw.st_info),
-                                               ELF64_ST_TYPE(raw.st_info)};
+                                               ELF64_ST_TYPE(raw.st_info),
+                                               ELF64_ST_VISIBILITY(raw.st_other)};
         if (section)
             offer_owner(&file->sections[section], &file->symbols[i]);
     }
@@ -125,4 +126,18 @@ bool elf_file_read(struct elf_file *file, const char *path, struct arena *arena,
     return is_read && ((read_sections(file, bytes, arena) && read_symbols(file, arena) &&
                         read_relocations(file, arena)) ||
                        error_set(err, ERROR_BAD_INPUT, "'%s' is not a 64-bit ELF object", path));
+}
+
+struct slice elf_literal_at(const struct elf_section *pool, uint64_t offset)
+{
+    static const char zeros[sizeof(uint64_t)] = {0};
+    const uint64_t width = pool->header.sh_entsize;
+    const bool has_strings = (pool->header.sh_flags & SHF_STRINGS) && width <= sizeof zeros;
+    uint64_t end = offset;
+    while (width && end < pool->bytes.length && width <= pool->bytes.length - end) {
+        end += width;
+        if (!has_strings || memcmp(pool->bytes.bytes + end - width, zeros, width) == 0)
+            break;
+    }
+    return end == offset ? slice_of("") : (struct slice){pool->bytes.bytes + offset, end - offset};
 }
