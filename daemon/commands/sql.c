@@ -1,4 +1,5 @@
 #include "commands/handlers.h"
+#include "store/local_time.h"
 #include "store/user_sql.h"
 
 static struct cell cell_of(const struct query *query, const struct sql_field *field)
@@ -28,8 +29,11 @@ static const char *unique_key(struct query *query, const struct strings *names, 
 bool query_sql(struct query *query)
 {
     struct sql_result result;
-    if (!store_run_user_sql(query->database->store, request_argument(query->request, 0), &result,
-                            query->arena, query->err))
+    const char *text = request_argument(query->request, 0);
+    /* SQLite's own functions are several times as fast, and serve a query that names no zone. */
+    if (strcasestr(text, "localtime") || strcasestr(text, "utc"))
+        store_use_time_zone(query->database->store, query->request->time_zone);
+    if (!store_run_user_sql(query->database->store, text, &result, query->arena, query->err))
         return false;
     const size_t count = result.columns.count;
     struct column *columns = arena_alloc(query->arena, count, sizeof *columns);

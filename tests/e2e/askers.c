@@ -111,6 +111,16 @@ START_TEST(dates_are_in_the_time_zone_of_the_asker)
         ck_assert_int_eq(json_integer(ask("-C p/build impact --since '%s'", date), "since_us"),
                          strtoll(shell("date -d '%s' +%%s000000", date), NULL, 10));
         ck_assert_contains(shell("buildtally -C p/build summary --since '%s'", date), date);
+        const char *epoch = shell("date -d '%s' +%%s", date);
+        const cJSON *row =
+            json_at(ask("-C p/build sql \"SELECT strftime('%%Y-%%m-%%d %%H:%%M', %s, 'unixepoch', "
+                        "'LocalTime') shown, "
+                        "unixepoch('%s', 'utc') epoch, date('no date', 'localtime') IS NULL refused\"",
+                        epoch, date),
+                    "rows.0");
+        ck_assert_str_eq(json_string(row, "shown"), date);
+        ck_assert_int_eq(json_integer(row, "epoch"), strtoll(epoch, NULL, 10));
+        ck_assert_int_eq(json_integer(row, "refused"), 1);
     }
 }
 END_TEST
