@@ -192,21 +192,28 @@ START_TEST(sql_cannot_write_or_reach_a_file)
 }
 END_TEST
 
+static int64_t cpu_seconds_of(pid_t pid)
+{
+    return strtoll(shell("awk '{ print $14 + $15 }' /proc/%d/stat", pid), NULL, 10) / sysconf(_SC_CLK_TCK);
+}
+
 START_TEST(endless_sql_holds_up_nobody_and_ends_with_its_client)
 {
     int connections[20]; /* More than there are workers. */
     watch_a_trace();
     const pid_t pid = daemon_pid();
-    const int64_t began_us = clock_steady_us();
     for (size_t i = 0; i < COUNT_OF(connections); i++)
         connections[i] = connect_and_send(request("sql", arena_format(&scratch, ENDLESS, "count(*)")));
     write_plain_trace("build/a.json", 1234);
     assert_serves(pid);
+    /* Had they taken every worker, that answer would have come after 16 of them, and only 4 would run now. */
+    wait_until("(($(cat /proc/%d/task/*/stat | grep -c ') R ') == 8))", pid);
     for (size_t i = 0; i < COUNT_OF(connections); i++)
         ck_assert_int_eq(close(connections[i]), 0);
+    const int64_t used_s = cpu_seconds_of(pid);
     ck_assert_int_eq(json_integer(ask("sql 'SELECT 7 n'"), "rows.0.n"), 7);
+    ck_assert_int_lt(cpu_seconds_of(pid) - used_s, USER_SQL_MAX_SECONDS / 3);
     shell("buildtally stop");
-    ck_assert_int_lt(clock_steady_us() - began_us, USER_SQL_MAX_SECONDS * INT64_C(1000000));
 }
 END_TEST
 
