@@ -1,6 +1,7 @@
 #include "buildtally/privacy.h"
 
 #include "buildtally/file.h"
+#include "buildtally/flags.h"
 
 #include <ctype.h>
 
@@ -65,36 +66,47 @@ const char *privacy_hide_home(const char *text, struct user_home home, struct ar
     return text;
 }
 
-/* Where the value starts if `at` is NAME=, NAME(ARGUMENTS)= or MSVC's NAME#; else NULL. */
-static const char *value_after_name(const char *at)
+static bool starts_hidden(const char *at)
 {
-    const char *end = at;
-    while (is_name_character(*end) || *end == '$')
-        end++;
-    if (end > at && *end == '(' && strchr(end, ')'))
-        end = strchr(end, ')') + 1;
-    return end > at && (*end == '=' || *end == '#') ? end + 1 : NULL;
+    const size_t length = strlen(HIDDEN_EXAMPLE);
+    return text_starts(at, HIDDEN_PREFIX) && strnlen(at, length) == length && at[length - 1] == '>';
 }
 
-/* An option may wrap another, as in -Wp,-DNAME=VALUE, --define-macro=NAME=VALUE and /clang:-DNAME=VALUE. */
-static const char *find_value(const char *word)
+/* A line on its way out. */
+struct hiding {
+    struct buffer out;
+    const char *rest; /* What is not in `out` yet. */
+};
+
+static void hide(struct hiding *hiding, const char *start, const char *end)
 {
-    const char *end = strchrnul(word, ' ');
-    for (const char *at = word; at < end; at++) {
-        if (at > word && !strchr(",=:\"'", at[-1]))
-            continue;
-        const bool is_define = (*at == '-' || *at == '/') && at[1] == 'D';
-        const char *value = value_after_name(at + (is_define ? strlen("-D") : 0));
-        if (value && (is_define || at == word || text_starts(word, "--define")))
-            return value;
+    const size_t length = (size_t)(end - start);
+    if (!length || (length == strlen(HIDDEN_EXAMPLE) && starts_hidden(start)))
+        return;
+    buffer_add(&hiding->out, hiding->rest, (size_t)(start - hiding->rest));
+    buffer_format(&hiding->out, HIDDEN_PREFIX "%04x>", (uint16_t)XXH3_64bits(start, length));
+    hiding->rest = end;
+}
+
+/* From `at` to `end` is what stands between a pair of quotes. */
+static void hide_quoted(struct hiding *hiding, const char *at, const char *end)
+{
+    for (; at < end; at = strchrnul(at, ' '), at += *at == ' ') {
+        const char *value = flags_find_value(at);
+        if (value && value <= end) {
+            hide(hiding, value, end);
+            return;
+        }
     }
-    return NULL;
 }
 
-/* Stored command lines have no quotes around their words, so a value with spaces lasts until the next option
- * outside a string literal. */
-static const char *find_value_end(const char *value, bool has_msvc_options)
+/* With no quotes, a value most likely lasts until the next option outside a string literal. */
+static const char *guess_value_end(const char *value, bool has_msvc_options)
 {
+    if (starts_hidden(value) && strchr(" ", value[strlen(HIDDEN_EXAMPLE)]))
+        return value + strlen(HIDDEN_EXAMPLE);
+    if (*value == ' ' && starts_hidden(value + 1))
+        return value;
     bool is_in_string = false;
     const char *at = value;
     for (; *at; at++) {
@@ -107,38 +119,83 @@ static const char *find_value_end(const char *value, bool has_msvc_options)
     return at;
 }
 
-void privacy_add_word(struct buffer *line, const char *word)
+/* Whether the word tells nothing even if it is part of a value: a common option, or a path in the project. */
+static bool is_harmless(const char *at)
 {
-    const bool has_msvc_options = *word == '/';
-    const char *value = strchr(word, ' ') ? find_value(word) : NULL;
-    for (const char *end; value && *(end = find_value_end(value, has_msvc_options)); value = end + 1) {
-        buffer_format(line, "%.*s\\", (int)(end - word), word);
-        word = end;
-    }
-    buffer_add_text(line, word);
+    static const char *const common[] = {"-O0",
+                                         "-O1",
+                                         "-O2",
+                                         "-O3",
+                                         "-Os",
+                                         "-Oz",
+                                         "-Og",
+                                         "-g",
+                                         "-c",
+                                         "-x",
+                                         "c++",
+                                         "c++-header",
+                                         "-fPIC",
+                                         "-fPIE",
+                                         "-flto",
+                                         "-pthread",
+                                         "-Wall",
+                                         "-DNDEBUG",
+                                         "-Xclang",
+                                         "-isystem",
+                                         "-include",
+                                         "-include-pch",
+                                         "-emit-pch",
+                                         "-Winvalid-pch",
+                                         "-fpch-preprocess"};
+    const struct slice word = {at, strcspn(at, " ")};
+    const char *path = at + (text_starts(at, "-I") ? strlen("-I") : 0);
+    for (size_t i = 0; i < COUNT_OF(common); i++)
+        if (slice_is(word, common[i]))
+            return true;
+    return text_starts(path, "$SOURCE") || text_starts(path, "$BUILD") ||
+           (text_starts(at, "-std=") && word.length <= strlen("-std=gnu++20"));
 }
 
-static bool is_hidden(struct slice value)
+static bool is_definition(const char *at)
 {
-    return value.length == strlen(HIDDEN_EXAMPLE) && slice_starts(value, HIDDEN_PREFIX);
+    return (*at == '-' || *at == '/') && at[1] == 'D' && flags_find_value(at);
+}
+
+/* `at` starts a word with a value and no quotes. Any later word may be part of that value, so all are hidden
+ * but the harmless ones and the names of macros. */
+static void hide_unquoted(struct hiding *hiding, const char *at)
+{
+    const char *doubtful = NULL; /* The first of the words that are yet to be hidden. */
+    for (bool is_first = true; *at; at += *at == ' ', is_first = false) {
+        const char *value = is_first || is_definition(at) ? flags_find_value(at) : NULL;
+        const bool is_shown = value || is_harmless(at);
+        if (is_shown && doubtful)
+            hide(hiding, doubtful, at - 1);
+        doubtful = is_shown ? NULL : doubtful ? doubtful : at;
+        at = value ? guess_value_end(value, *at == '/') : strchrnul(at, ' ');
+        if (value)
+            hide(hiding, value, at);
+    }
+    if (doubtful)
+        hide(hiding, doubtful, at);
 }
 
 const char *privacy_hide_values(const char *text, struct arena *arena)
 {
-    struct buffer out = {0};
-    const char *rest = text;
+    struct hiding hiding = {.rest = text};
     for (const char *at = text; *at; at += *at == ' ') {
-        const char *start = find_value(at);
-        at = start ? find_value_end(start, *at == '/') : strchrnul(at, ' ');
-        const struct slice value = {start, start ? (size_t)(at - start) : 0};
-        if (value.length && !is_hidden(value)) {
-            buffer_add(&out, rest, (size_t)(start - rest));
-            buffer_format(&out, HIDDEN_PREFIX "%04x>", (uint16_t)XXH3_64bits(value.bytes, value.length));
-            rest = at;
+        bool is_quoted = false;
+        const char *end = flags_word_end(at, &is_quoted);
+        if (!is_quoted && flags_find_value(at)) {
+            hide_unquoted(&hiding, at);
+            break;
         }
+        if (is_quoted)
+            hide_quoted(&hiding, at + 1, end - 1);
+        at = end;
     }
-    if (rest == text)
+    if (hiding.rest == text)
         return text;
-    buffer_add_text(&out, rest);
-    return arena_adopt(arena, buffer_text(&out));
+    buffer_add_text(&hiding.out, hiding.rest);
+    return arena_adopt(arena, buffer_text(&hiding.out));
 }

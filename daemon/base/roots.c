@@ -58,7 +58,7 @@ static const char *replace_root(const char *text, const char *old, const char *n
     struct buffer out = {0};
     for (const char *found = NULL; old && *old && new && (found = strstr(text, old));
          text = found + strlen(old)) {
-        const bool is_whole = strchr("/ =\"", found[strlen(old)]) != NULL;
+        const bool is_whole = strchr("/ =\"'", found[strlen(old)]) != NULL;
         buffer_add(&out, text, (size_t)(found - text));
         buffer_add_text(&out, is_whole ? new : old);
     }

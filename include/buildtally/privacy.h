@@ -20,8 +20,7 @@ struct user_home privacy_find_home(struct environment environment, struct arena 
 const char *privacy_replace_path(const char *text, const char *path, const char *mark, struct arena *arena);
 /* Replaces the home directory with `~`. */
 const char *privacy_hide_home(const char *text, struct user_home home, struct arena *arena);
-/* Turns each -DNAME=VALUE and NAME=VALUE of a command line into NAME=<hidden:3fa2>. The 16 bits tell that a
- * value changed, and are too few to tell what it was. Hiding twice changes nothing. */
+/* Turns each -DNAME=VALUE and NAME=VALUE of a line of flags into NAME=<hidden:3fa2>. The 16 bits tell that a
+ * value changed, and are too few to tell what it was. After a value with no quotes, whose end is not known,
+ * all but a few common options are hidden too. Hiding twice changes nothing. */
 const char *privacy_hide_values(const char *text, struct arena *arena);
-/* Adds a word to such a line, with a backslash before each space at which its value would seem to end. */
-void privacy_add_word(struct buffer *line, const char *word);

@@ -85,6 +85,20 @@ START_TEST(an_export_still_tells_whether_a_value_changed)
 }
 END_TEST
 
+START_TEST(flags_of_format_1_are_hidden_though_their_values_have_no_end)
+{
+    shell("cp '%s' old.db && sqlite3 old.db \"UPDATE _other_name SET name = name || ' -DARGUMENTS=run "
+          "--s3cr3t -O2' "
+          "WHERE id IN (SELECT flags FROM _compile)\"",
+          fixture_path("formats/1.db"));
+    shell("buildtally merge -o merged.db old.db && buildtally --db old.db export db -o exported.db");
+    assert_no_secret("merged.db");
+    assert_no_secret("exported.db");
+    shell("grep -aq 'DARGUMENTS=<hidden:.* -O2' exported.db");
+    ck_assert_ptr_null(strstr(shell("buildtally --db exported.db diff old.db @1 --max-time 0ms"), "flag"));
+}
+END_TEST
+
 START_TEST(a_replaced_file_keeps_its_mode)
 {
     write_plain_trace("build/a.json", 1000);
@@ -109,5 +123,6 @@ START_TEST(a_signal_in_the_middle_of_writing_leaves_no_draft)
 END_TEST
 
 SUITE("secrets", no_export_holds_a_secret, a_deleted_build_leaves_no_flags,
-      an_export_still_tells_whether_a_value_changed, a_replaced_file_keeps_its_mode,
+      an_export_still_tells_whether_a_value_changed,
+      flags_of_format_1_are_hidden_though_their_values_have_no_end, a_replaced_file_keeps_its_mode,
       a_signal_in_the_middle_of_writing_leaves_no_draft)

@@ -2,6 +2,7 @@
 
 #include "buildtally/file.h"
 #include "formats/command/compile_db.h"
+#include "formats/command/include_flags.h"
 
 #include <cJSON.h>
 
@@ -120,9 +121,30 @@ START_TEST(posix_quoting_is_undone)
     ck_assert(
         is_visited("/b", "caf\u00E9 x.c",
                    "cc -DA=\\\"s\\\" '-DB=\\ \"' \"-DC=\\n\\$'\" '' -o my\\ dir/a.o -c \"caf\u00E9 x.c\""));
-    ck_assert_str_eq(last.flags, "cc -DA=\"s\" -DB=\\ \" -DC=\\n$'  -c");
+    ck_assert_str_eq(last.flags, "cc '-DA=\"s\"' '-DB=\\ \"' '-DC=\\n$'' '' -c");
     ck_assert_str_eq(last.output, "my dir/a.o");
     ck_assert_uint_eq(last.arguments.count, 9);
+}
+END_TEST
+
+static const char *searched_by(const char *flags)
+{
+    const struct include_flags found = include_flags_read(flags, &scratch);
+    const char *list = "";
+    for (size_t i = 0; i < found.searched.count; i++)
+        list = arena_format(&scratch, "%s[%s]", list, found.searched.items[i]);
+    return list;
+}
+
+START_TEST(an_include_directory_keeps_its_spaces)
+{
+    ck_assert(
+        is_visited("/b", "a.c",
+                   "cc '-Imy -dir' -I 'a /b' \"-Iit's' @c\" '-DA=x -Ino' -Iinc b.c -isystem 'd -e' -c a.c"));
+    ck_assert_str_eq(searched_by(last.flags), "[my -dir][a /b][it's' @c][inc][d -e]");
+    /* As format 1 stored them. */
+    ck_assert_str_eq(searched_by("cc -I my headers -I/a - b -isystem /c d -O2"),
+                     "[my headers][/a - b][/c d]");
 }
 END_TEST
 
@@ -134,7 +156,7 @@ START_TEST(windows_commands_keep_their_backslashes)
     ck_assert_str_eq(last.directory, "C:/b");
     ck_assert_str_eq(last.source, "C:/my src/a.cpp");
     ck_assert_str_eq(last.trace, "d/a.cpp.json");
-    ck_assert_str_eq(last.flags, "C:\\Program Files\\clang-cl.exe /MD -MT -DS=\"x\" -c --");
+    ck_assert_str_eq(last.flags, "C:\\Program Files\\clang-cl.exe /MD -MT '-DS=\"x\"' -c --");
     ck_assert(last.has_time_trace);
     ck_assert(is_visited("/b", "/Foo/a.c", "clang-cl /c /Foout/ /Foo/a.c"));
     ck_assert_str_eq(last.output, "out/a.obj");
@@ -184,5 +206,5 @@ END_TEST
 SUITE("compile database", every_producer_gives_the_trace_beside_the_output, flags_are_what_units_share,
       trace_is_where_clang_writes_it, a_shell_line_is_read_for_its_compile,
       a_response_file_names_the_trace_and_stays_out_of_the_flags, posix_quoting_is_undone,
-      windows_commands_keep_their_backslashes, other_steps_are_left_out,
-      arguments_bom_and_crlf_are_read_and_any_cut_fails, errors_name_the_line)
+      an_include_directory_keeps_its_spaces, windows_commands_keep_their_backslashes,
+      other_steps_are_left_out, arguments_bom_and_crlf_are_read_and_any_cut_fails, errors_name_the_line)

@@ -1,5 +1,6 @@
 #include "commands/history/pair_loader.h"
 
+#include "buildtally/flags.h"
 #include "buildtally/privacy.h"
 #include "store/compiles.h"
 #include "store/names.h"
@@ -81,29 +82,46 @@ static void load_events(struct pair_loader *loader, enum side side)
     end_reading(loader, side, &reader);
 }
 
-static struct cached_text *load_text(struct pair_loader *loader, enum side side, uint32_t id,
-                                     struct cached_text *cache)
+static const struct cached_text *load_text(struct pair_loader *loader, enum side side, uint32_t id,
+                                           struct cached_text *cache)
 {
     if (cache->id == id)
         return cache;
     arena_release(&cache->arena);
     *cache = (struct cached_text){.id = id};
-    const char *text = id ? store_name(store_of(loader, side), SPAN_OTHER, id, &cache->arena) : NULL;
-    /* An export has its values hidden, so the other side's must be too. */
-    const bool has_export = loader->databases[OLD]->exported_path || loader->databases[NEW]->exported_path;
-    cache->text = text && has_export ? privacy_hide_values(text, &cache->arena) : text;
-    cache->shown =
-        text && loader->hides_secrets ? privacy_hide_values(cache->text, &cache->arena) : cache->text;
+    cache->stored = id ? store_name(store_of(loader, side), SPAN_OTHER, id, &cache->arena) : NULL;
+    cache->is_format_1 = cache->stored && flags_have_unquoted_value(cache->stored);
     return cache;
 }
 
-static void load_toolchain(struct pair_loader *loader, enum side side)
+/* Format 1 has no quotes, and more of its flags are hidden. Flags that are compared with it must be alike. */
+static void spell_flags(const struct pair_loader *loader, struct cached_text *flags, bool as_format_1)
 {
-    const struct compile *compile = &loader->pair.entries[side]->compile;
-    struct toolchain *toolchain = &loader->pair.toolchains[side];
-    const struct cached_text *flags = load_text(loader, side, compile->flags, &loader->flags[side]);
-    *toolchain = (struct toolchain){load_text(loader, side, compile->tool, &loader->compilers[side])->text,
-                                    flags->text, flags->shown};
+    if (!flags->stored || (flags->text && flags->is_as_format_1 == as_format_1))
+        return;
+    struct arena *arena = &flags->arena;
+    const char *plain = flags_without_quotes(flags->stored, arena);
+    const char *hidden = as_format_1 ? privacy_hide_values(plain, arena)
+                                     : flags_without_quotes(privacy_hide_values(flags->stored, arena), arena);
+    /* An export has its values hidden, so the other side's must be too. */
+    const bool has_export = loader->databases[OLD]->exported_path || loader->databases[NEW]->exported_path;
+    flags->text = has_export ? hidden : plain;
+    flags->shown = loader->hides_secrets ? hidden : flags->text;
+    flags->is_as_format_1 = as_format_1;
+}
+
+static void load_toolchains(struct pair_loader *loader)
+{
+    struct cached_text *flags = loader->flags;
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
+        load_text(loader, side, loader->pair.entries[side]->compile.flags, &flags[side]);
+    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+        const uint32_t tool = loader->pair.entries[side]->compile.tool;
+        spell_flags(loader, &flags[side], flags[OLD].is_format_1 || flags[NEW].is_format_1);
+        loader->pair.toolchains[side] =
+            (struct toolchain){load_text(loader, side, tool, &loader->compilers[side])->stored,
+                               flags[side].text, flags[side].shown};
+    }
 }
 
 /* NULL if the database has no such version. */
@@ -144,10 +162,9 @@ struct changes pair_load(struct pair_loader *loader, const struct state_entry *o
     pair->source_path =
         new->source ? key_shown(new->source, loader->databases[NEW]->layout.build_prefix, &loader->arena)
                     : new->name;
-    for (enum side side = OLD; side < SIDE_COUNT; side++) {
+    for (enum side side = OLD; side < SIDE_COUNT; side++)
         load_events(loader, side);
-        load_toolchain(loader, side);
-    }
+    load_toolchains(loader);
     struct changes changes = changes_find(pair);
     if (changes_need_inputs(&changes)) {
         load_inputs(loader, NEW);

@@ -21,7 +21,9 @@ struct lookups {
 /* The last compiler or flags that were read, since most units have those of the unit before. */
 struct cached_text {
     uint32_t id;
-    const char *text, *shown;
+    const char *stored;
+    const char *text, *shown; /* Of flags: as they are compared, and as they are printed. */
+    bool is_format_1, is_as_format_1;
     struct arena arena;
 };
 

@@ -1,7 +1,7 @@
 #include "formats/command/command_line.h"
 
 #include "buildtally/file.h"
-#include "buildtally/privacy.h"
+#include "buildtally/flags.h"
 #include "formats/command/compiler_call.h"
 #include "formats/command/compiler_options.h"
 #include "formats/command/response_file.h"
@@ -144,10 +144,8 @@ static const char *read_words(struct reading *reading, const struct strings *wor
         const size_t left_out =
             read_word(reading, words->items[i], i + 1 < words->count ? words->items[i + 1] : NULL);
         const size_t kept = left_out ? 0 : reading->is_cl ? 1 : compiler_option_length(words, i);
-        for (size_t j = 0; j < kept; j++) {
-            buffer_add(&flags, " ", 1);
-            privacy_add_word(&flags, words->items[i + j]);
-        }
+        for (size_t j = 0; j < kept; j++)
+            flags_add_word(&flags, words->items[i + j], !j && language_is_compiler_input(words->items[i]));
         i += left_out + kept;
     }
     return arena_adopt(reading->arena, buffer_text(&flags));

@@ -1,6 +1,7 @@
 #include "ingest/step/side_traces.h"
 
 #include "buildtally/file.h"
+#include "buildtally/flags.h"
 #include "formats/command/response_file.h"
 #include "model/language.h"
 
@@ -32,7 +33,11 @@ static const char *module_trace(const struct units *units, const char *directory
         return NULL;
     const struct roots *roots = &units->files->layout.roots;
     const char *inside = path_below(roots->origin, directory);
-    struct strings words = response_file_split(flags, false, arena);
+    const struct flags split = flags_split(flags, arena);
+    struct strings words = {(const char **)arena_alloc(arena, split.count, sizeof(char *)), split.count,
+                            split.count};
+    for (size_t i = 0; i < split.count; i++)
+        words.items[i] = split.items[i].text;
     struct error ignored;
     directory = inside ? path_join(arena, roots->build, inside) : directory;
     (void)response_files_expand(&words, directory, arena, &ignored);
