@@ -16,48 +16,42 @@ bool output_is_stdout(const char *destination)
     return destination && text_is_any(destination, names);
 }
 
-/* Holds back the signals that would end this program, so that it can clean up first. */
-static sigset_t block_fatal_signals(sigset_t *before)
+static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ};
+
+/* For the signal handler. These change only while the signals are blocked. */
+static const char *unfinished_path;
+static struct sigaction earlier_actions[COUNT_OF(fatal_signals)];
+
+static void restore_actions(void)
 {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ};
-    sigset_t blocked;
-    (void)sigemptyset(&blocked);
-    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
-        struct sigaction action;
-        if (sigaction(fatal[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            (void)sigaddset(&blocked, fatal[i]);
-    }
-    (void)sigprocmask(SIG_BLOCK, &blocked, before);
-    return blocked;
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        (void)sigaction(fatal_signals[i], &earlier_actions[i], NULL);
 }
 
-static bool is_any_pending(const sigset_t *signals)
+static void on_fatal_signal(int number)
 {
-    sigset_t pending;
-    return signals && sigpending(&pending) == 0 && sigandset(&pending, &pending, signals) == 0 &&
-           !sigisemptyset(&pending);
+    (void)unlink(unfinished_path);
+    restore_actions();
+    (void)raise(number);
 }
 
-/* These three leave the cause of a failure in errno. `stop_on` may be NULL. */
-static bool copy(int from, int to, const sigset_t *stop_on)
+/* Makes the file, and has a fatal signal delete it. */
+static int create_temporary(char *pattern)
 {
-    char bytes[COPY_BYTES];
-    while (!is_any_pending(stop_on)) {
-        const ssize_t got = TEMP_FAILURE_RETRY(read(from, bytes, sizeof bytes));
-        if (got <= 0)
-            return got == 0;
-        if (!file_write_all(to, bytes, (size_t)got))
-            return false;
-    }
-    errno = EINTR;
-    return false;
-}
-
-static bool write_through(int from, const char *path)
-{
-    const int to = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    const bool ok = to >= 0 && copy(from, to, NULL);
-    return to >= 0 && close(to) == 0 && ok;
+    struct sigaction action = {.sa_handler = on_fatal_signal};
+    sigset_t before;
+    (void)sigemptyset(&action.sa_mask);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        (void)sigaddset(&action.sa_mask, fatal_signals[i]);
+    (void)sigprocmask(SIG_BLOCK, &action.sa_mask, &before);
+    const int fd = mkostemp(pattern, O_CLOEXEC);
+    unfinished_path = pattern;
+    for (size_t i = 0; fd >= 0 && i < COUNT_OF(fatal_signals); i++)
+        if (sigaction(fatal_signals[i], NULL, &earlier_actions[i]) == 0 &&
+            earlier_actions[i].sa_handler != SIG_IGN)
+            (void)sigaction(fatal_signals[i], &action, NULL);
+    (void)sigprocmask(SIG_SETMASK, &before, NULL);
+    return fd;
 }
 
 /* Copies the permissions of the file that it will replace. For a new file, applies the umask. */
@@ -75,39 +69,74 @@ static bool set_permissions(int temporary, const char *path)
     return fchmod(temporary, DEFFILEMODE & ~mask) == 0;
 }
 
-static bool replace(int from, const char *destination, struct error *err)
+static bool fail(const struct output *output, struct error *err)
 {
-    struct arena arena = {0};
-    sigset_t before;
-    const sigset_t fatal = block_fatal_signals(&before);
-    /* A symbolic link stays, and what it points to is replaced. */
-    char *resolved = realpath(destination, NULL);
-    const char *path = resolved ? arena_adopt(&arena, resolved) : destination;
-    char *temporary = arena_format(&arena, "%.*s.buildtally-XXXXXX", (int)(path_base(path) - path), path);
-    const int to = mkostemp(temporary, O_CLOEXEC);
-    const bool is_written = to >= 0 && copy(from, to, &fatal) && set_permissions(to, path);
-    const bool ok = (to >= 0 && close(to) == 0 && is_written && rename(temporary, path) == 0) ||
-                    error_system(err, "cannot write '%s'", destination);
-    if (!ok && to >= 0)
-        (void)unlink(temporary);
-    (void)sigprocmask(SIG_SETMASK, &before, NULL);
-    arena_release(&arena);
+    return output_is_stdout(output->destination)
+               ? error_system(err, "cannot write to stdout")
+               : error_system(err, "cannot write '%s'", output->destination);
+}
+
+static bool ensure_open(struct output *output)
+{
+    struct stat status;
+    if (output->is_open)
+        return true;
+    if (output_is_stdout(output->destination)) {
+        output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    } else if (stat(output->destination, &status) == 0 && !S_ISREG(status.st_mode)) {
+        output->fd = open(output->destination, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    } else {
+        /* A symbolic link stays, and what it points to is replaced. */
+        char *resolved = realpath(output->destination, NULL);
+        const char *path = resolved ? arena_adopt(&output->arena, resolved) : output->destination;
+        char *temporary =
+            arena_format(&output->arena, "%.*s.buildtally-XXXXXX", (int)(path_base(path) - path), path);
+        output->fd = create_temporary(temporary);
+        output->temporary = output->fd >= 0 ? temporary : NULL;
+        output->path = path;
+    }
+    output->is_open = output->fd >= 0;
+    return output->is_open;
+}
+
+bool output_write(struct output *output, struct slice bytes, struct error *err)
+{
+    return (ensure_open(output) && file_write_all(output->fd, bytes.bytes, bytes.length)) ||
+           fail(output, err);
+}
+
+bool output_copy(struct output *output, const char *source, struct error *err)
+{
+    char bytes[COPY_BYTES];
+    struct stat status;
+    const int from = file_open(source, &status, err);
+    bool ok = from >= 0;
+    for (ssize_t got = 0; ok && (got = TEMP_FAILURE_RETRY(read(from, bytes, sizeof bytes)));)
+        ok = got > 0 ? output_write(output, (struct slice){bytes, (size_t)got}, err)
+                     : error_system(err, "cannot read '%s'", source);
+    if (from >= 0)
+        (void)close(from);
+    return ok;
+}
+
+bool output_close(struct output *output, bool is_whole, struct error *err)
+{
+    bool ok =
+        is_whole && ensure_open(output) && (!output->temporary || set_permissions(output->fd, output->path));
+    ok = output->is_open && close(output->fd) == 0 && ok;
+    ok = ok && (!output->temporary || rename(output->temporary, output->path) == 0);
+    if (!ok && is_whole)
+        fail(output, err);
+    if (!ok && output->temporary)
+        (void)unlink(output->temporary);
+    if (output->temporary)
+        restore_actions();
+    arena_release(&output->arena);
     return ok;
 }
 
 bool output_deliver(const char *source, const char *destination, struct error *err)
 {
-    struct stat status;
-    const int from = file_open(source, &status, err);
-    if (from < 0)
-        return false;
-    bool ok = false;
-    if (output_is_stdout(destination))
-        ok = copy(from, STDOUT_FILENO, NULL) || error_system(err, "cannot write to stdout");
-    else if (stat(destination, &status) == 0 && !S_ISREG(status.st_mode))
-        ok = write_through(from, destination) || error_system(err, "cannot write '%s'", destination);
-    else
-        ok = replace(from, destination, err);
-    (void)close(from);
-    return ok;
+    struct output output = {.destination = destination};
+    return output_close(&output, output_copy(&output, source, err), err);
 }

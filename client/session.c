@@ -10,14 +10,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { ATTEMPTS = 4, READ_BYTES = 256 << 10, STOP_TIMEOUT_SECONDS = 60 };
+enum { ATTEMPTS = 4, FIRST_READ_BYTES = 256, READ_BYTES = 256 << 10, STOP_TIMEOUT_SECONDS = 60 };
 
 struct session {
     struct arena arena;
     struct home home;
     int fd;
-    bool lost;     /* The daemon closed the connection. */
-    bool answered; /* It may hold state for this connection, which another daemon would lack. */
+    bool lost;             /* The daemon closed the connection. */
+    bool answered;         /* It may hold state for this connection, which another daemon would lack. */
+    struct output *output; /* For streamed output, or NULL. */
 };
 
 static void disconnect(struct session *session)
@@ -113,9 +114,11 @@ static bool send_request(struct session *session, const struct request *request,
 static bool read_line(int fd, struct buffer *line)
 {
     for (const char *end = NULL; !end;) {
-        VECTOR_RESERVE(line, line->count + READ_BYTES);
+        /* The line before a piece of a stream is short, and to peek at the piece too would copy it twice. */
+        const size_t room = line->count ? READ_BYTES : FIRST_READ_BYTES;
+        VECTOR_RESERVE(line, line->count + room);
         char *fresh = line->items + line->count;
-        const ssize_t waiting = TEMP_FAILURE_RETRY(recv(fd, fresh, READ_BYTES, MSG_PEEK));
+        const ssize_t waiting = TEMP_FAILURE_RETRY(recv(fd, fresh, room, MSG_PEEK));
         if (waiting <= 0)
             return false;
         end = memchr(fresh, '\n', (size_t)waiting);
@@ -127,13 +130,37 @@ static bool read_line(int fd, struct buffer *line)
     return true;
 }
 
+void session_stream_to(struct session *session, struct output *output)
+{
+    session->output = output;
+}
+
+static bool pass_on(struct session *session, size_t length, struct buffer *piece, struct error *err)
+{
+    session->answered = true; /* Another daemon would send the same rows again. */
+    VECTOR_RESERVE(piece, READ_BYTES);
+    while (length) {
+        const ssize_t got = TEMP_FAILURE_RETRY(
+            recv(session->fd, piece->items, length < READ_BYTES ? length : READ_BYTES, MSG_WAITALL));
+        if (got <= 0)
+            return lose(session, err);
+        if (!output_write(session->output, (struct slice){piece->items, (size_t)got}, err))
+            return false;
+        length -= (size_t)got;
+    }
+    return true;
+}
+
 bool session_read(struct session *session, enum message_kind *kind, struct reply *reply,
                   struct progress *progress, struct error *err)
 {
     struct buffer line = {0};
-    const bool ok = read_line(session->fd, &line)
-                        ? reply_decode(buffer_text(&line), kind, reply, progress, err)
-                        : lose(session, err);
+    bool ok = read_line(session->fd, &line) || lose(session, err);
+    for (size_t length = 0; ok && session->output && reply_decode_data(buffer_text(&line), &length);) {
+        line.count = 0;
+        ok = pass_on(session, length, &line, err) && (read_line(session->fd, &line) || lose(session, err));
+    }
+    ok = ok && reply_decode(buffer_text(&line), kind, reply, progress, err);
     free(line.items);
     return ok;
 }

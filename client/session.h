@@ -3,6 +3,7 @@
 
 #include "buildtally/reply.h"
 #include "buildtally/request.h"
+#include "output.h"
 
 struct session;
 
@@ -10,6 +11,9 @@ struct session;
 struct session *session_open(struct error *err);
 /* Accepts NULL. A reply's `file` is gone afterwards. */
 void session_close(struct session *session);
+
+/* Where the output of a request that wants a stream goes. */
+void session_stream_to(struct session *session, struct output *output);
 
 /* Sends `request` and waits for its reply, with a progress line on a terminal. Until the first reply, a
  * daemon that goes away or is older than this program is replaced. Release `reply` even on failure. */

@@ -147,6 +147,20 @@ void reply_encode_progress(struct progress progress, struct buffer *out)
                   PROTOCOL_VERSION, progress.done, progress.total);
 }
 
+#define DATA_START "{\"data\":"
+
+void reply_encode_data(size_t length, struct buffer *out)
+{
+    buffer_format(out, DATA_START "%zu}\n", length);
+}
+
+bool reply_decode_data(const char *line, size_t *length)
+{
+    const bool is_data = text_starts(line, DATA_START);
+    *length = is_data ? strtoul(line + strlen(DATA_START), NULL, 10) : 0;
+    return is_data;
+}
+
 /* The position of `name`, or `otherwise` for one that a later release added. */
 static uint32_t find_name(const char *const *names, uint32_t count, const char *name, uint32_t otherwise)
 {

@@ -23,6 +23,7 @@ void request_encode(const struct request *request, struct buffer *out)
     cJSON_AddStringToObject(json, "command", commands[request->command].name);
     cJSON_AddStringToObject(json, "cwd", request->cwd);
     cJSON_AddBoolToObject(json, "progress", request->wants_progress);
+    cJSON_AddBoolToObject(json, "stream", request->wants_stream);
     cJSON *arguments = cJSON_AddArrayToObject(json, "arguments");
     for (size_t i = 0; i < request->argument_count; i++)
         cJSON_AddItemToArray(arguments, cJSON_CreateString(request->arguments[i]));
@@ -131,6 +132,7 @@ static bool decode(struct request *request, const cJSON *json, struct arena *are
     if (request->cwd[0] != '/')
         return error_set(err, ERROR_USAGE, "'cwd' is not an absolute path");
     request->wants_progress = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "progress"));
+    request->wants_stream = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "stream"));
     return request_set_command(request, command, err) && decode_arguments(request, json, arena, err) &&
            decode_environment(request, json, arena, err) &&
            decode_time_zone(request, cJSON_GetObjectItemCaseSensitive(json, "time_zone"), arena, err) &&

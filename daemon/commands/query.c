@@ -75,9 +75,15 @@ FILE *query_open_output(struct query *query)
     return output;
 }
 
+FILE *query_open_stream(struct query *query)
+{
+    return query->stream ? client_stream_open(query->stream) : query_open_output(query);
+}
+
 bool query_close_output(struct query *query, FILE *output)
 {
     const bool has_failed = ferror(output) != 0;
     return (fclose(output) == 0 && !has_failed) ||
-           error_system(query->err, "cannot write '%s'", query->reply->file);
+           error_system(query->err, "cannot write '%s'",
+                        query->reply->file ? query->reply->file : "the stream");
 }

@@ -4,6 +4,7 @@
 #include "buildtally/privacy.h"
 #include "buildtally/reply.h"
 #include "buildtally/request.h"
+#include "commands/client_stream.h"
 #include "commands/readers.h"
 
 #include <stdio.h>
@@ -27,6 +28,7 @@ struct query {
     struct error *err;
     const atomic_bool *cancelled; /* Set when the client goes away. A store notices by itself. */
     const char *temp_directory;
+    struct client_stream *stream; /* NULL unless the client takes its output that way. */
 
     /* One for a command with COMMAND_SYNC, none with --db, and any number for status. */
     const struct watched *directories;
@@ -60,6 +62,8 @@ bool query_close_exported(struct query *query);
  * home becomes `~`. NULL on failure. */
 const char *query_output_path(struct query *query);
 FILE *query_open_output(struct query *query);
+/* Goes straight to the client if that takes a stream. The caller hides the home, and writes large pieces. */
+FILE *query_open_stream(struct query *query);
 /* Fails if any write to it did. */
 bool query_close_output(struct query *query, FILE *output);
 

@@ -127,6 +127,9 @@ static void start_job(struct connection *connection, struct job *job)
     job->on_progress = on_job_progress;
     job->on_done = on_job_done;
     job->open_run = connection->open_run;
+    int fd = -1;
+    if (job->request.wants_stream && uv_fileno((uv_handle_t *)&connection->pipe, &fd) == 0)
+        job->stream = client_stream_create(fd, &job->is_cancelled);
     dispatch_start(connection->all->dispatcher, job);
 }
 

@@ -8,8 +8,14 @@
 #include <malloc.h>
 
 /* Well under the size of the thread pool, so that queries which never end cannot take it all. */
-enum { MOST_RUNNING_SQL = 8 };
+enum { MOST_OPEN_ENDED = 8 };
 enum { LONG_QUERY_US = 50000 };
+
+/* It may run for as long as its client likes. */
+static bool is_open_ended(const struct job *job)
+{
+    return job_is(job, COMMAND_SQL) || job->stream;
+}
 
 static struct directory *first_directory(const struct job *job)
 {
@@ -47,11 +53,11 @@ static void on_answered(uv_work_t *work, int status)
     (void)status;
     struct job *job = work->data;
     struct dispatcher *dispatcher = job->dispatcher;
-    if (job_is(job, COMMAND_SQL)) {
-        assert(dispatcher->running_sql > 0);
-        dispatcher->running_sql--;
-        if (dispatcher->waiting_sql.count)
-            queue_for_worker(jobs_take(&dispatcher->waiting_sql, 0));
+    if (is_open_ended(job)) {
+        assert(dispatcher->open_ended_count > 0);
+        dispatcher->open_ended_count--;
+        if (dispatcher->waiting.count)
+            queue_for_worker(jobs_take(&dispatcher->waiting, 0));
     }
     finish(job);
 }
@@ -59,11 +65,11 @@ static void on_answered(uv_work_t *work, int status)
 static void queue_for_worker(struct job *job)
 {
     struct dispatcher *dispatcher = job->dispatcher;
-    if (job_is(job, COMMAND_SQL) && dispatcher->running_sql >= MOST_RUNNING_SQL) {
-        VECTOR_PUSH(&dispatcher->waiting_sql, job);
+    if (is_open_ended(job) && dispatcher->open_ended_count >= MOST_OPEN_ENDED) {
+        VECTOR_PUSH(&dispatcher->waiting, job);
         return;
     }
-    dispatcher->running_sql += job_is(job, COMMAND_SQL);
+    dispatcher->open_ended_count += is_open_ended(job);
     job->work.data = job;
     /* It fails only without a callback. */
     (void)uv_queue_work(dispatcher->watches->host.loop, &job->work, answer_on_worker, on_answered);

@@ -6,8 +6,8 @@
 struct dispatcher {
     struct watches *watches;
     const char *temp_directory;
-    struct jobs waiting_sql;
-    int32_t running_sql;
+    int32_t open_ended_count; /* SQL and streams that are running. */
+    struct jobs waiting;      /* Those that would be too many. */
 };
 
 /* Calls job->on_done once, perhaps before it returns. */

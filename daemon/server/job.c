@@ -14,6 +14,7 @@ struct job *job_create(const char *line)
 void job_destroy(struct job *job)
 {
     job_clear_result(job);
+    client_stream_destroy(job->stream);
     free(job->directories.items);
     free(job->synced.items);
     arena_release(&job->arena);
@@ -31,6 +32,7 @@ void job_answer(struct job *job, struct ingest *ingest)
                           .temp_directory = job->temp_directory,
                           .directories = job->synced.items,
                           .directory_count = job->synced.count,
+                          .stream = job->stream,
                           .ingest = ingest,
                           .ends_run = job->open_run != NULL};
     job->is_answered = true;

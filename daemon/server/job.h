@@ -17,6 +17,8 @@ struct job {
     void (*on_progress)(struct job *job, struct progress progress);
     void (*on_done)(struct job *job);
     struct directory *open_run; /* Where the owner's last `run` request began a run, else NULL. */
+    /* NULL unless the request wants a stream. The owner sends nothing itself while a worker has the job. */
+    struct client_stream *stream;
     atomic_bool is_cancelled;
 
     struct arena arena;

@@ -171,6 +171,6 @@ void server_run(struct server *server)
     (void)uv_loop_close(&server->loop);
     free(server->watches.all.items);
     free(server->connections.open.items);
-    free(server->dispatcher.waiting_sql.items);
+    free(server->dispatcher.waiting.items);
     arena_release(&server->arena);
 }

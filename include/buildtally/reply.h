@@ -151,6 +151,9 @@ struct progress {
 void reply_encode(const struct reply *reply, struct buffer *out);
 void reply_encode_error(const struct error *err, struct buffer *out);
 void reply_encode_progress(struct progress progress, struct buffer *out);
+/* The line that comes before `length` bytes of streamed output, and its inverse: false for any other line. */
+void reply_encode_data(size_t length, struct buffer *out);
+bool reply_decode_data(const char *line, size_t *length);
 /* Fills `reply` or `progress`, as `kind` says. An error message becomes `err`. */
 bool reply_decode(const char *line, enum message_kind *kind, struct reply *reply, struct progress *progress,
                   struct error *err);

@@ -17,6 +17,7 @@ struct request {
     const char *cwd;                   /* What relative paths start from. */
     const char *version;               /* The client's, so that a newer one can replace the daemon. */
     bool wants_progress;
+    bool wants_stream; /* The output may come ahead of the reply, instead of in a file. */
     /* The client's. A request without them gets the daemon's. */
     struct environment environment;
     struct time_zone time_zone;

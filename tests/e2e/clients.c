@@ -227,6 +227,46 @@ START_TEST(sql_is_stopped_at_its_limits)
 }
 END_TEST
 
+/* Its rows are several times what the socket and a pipe can hold. */
+static void watch_many_rows(void)
+{
+    enum { HEADERS = 30000 };
+    struct tiny_span *spans = arena_alloc(&scratch, HEADERS + 3, sizeof *spans);
+    spans[0] = (struct tiny_span){"ExecuteCompiler", 0, HEADERS + 2, NULL};
+    spans[1] = (struct tiny_span){"Frontend", 0, HEADERS + 1, NULL};
+    for (int i = 0; i < HEADERS; i++)
+        spans[i + 2] = (struct tiny_span){"Source", i, 1, arena_format(&scratch, "/usr/include/%0100d.h", i)};
+    write_text("build/a.json", tiny_trace(spans, clock_epoch_us()));
+    shell("buildtally watch build");
+}
+
+START_TEST(rows_are_streamed_and_a_slow_reader_holds_up_nobody)
+{
+    watch_many_rows();
+    shell("mkfifo rows go && { { buildtally -C build export ndjson -o rows; echo $? >status; } & "
+          "{ read -r first && touch began && cat go && cat >rest; } <rows & } >/dev/null 2>&1");
+    wait_until("test -e began");
+    ck_assert_str_eq(shell("find \"$BUILDTALLY_HOME\" -type f -size +7M ! -name '*.db*'"), "");
+    ck_assert_int_eq(json_integer(ask("-C build summary"), "units"), 1);
+    shell("buildtally stop && : >go");
+    wait_until("grep -qx 2 status");
+
+    /* A client that asks for no stream gets the same rows in a file. */
+    ck_assert_int_eq(json_integer(ask("-C build export ndjson -o streamed"), "lines"), 30001);
+    const int connection =
+        connect_and_send(arena_format(&scratch,
+                                      "{\"command\":\"export\",\"cwd\":\"%s/"
+                                      "build\",\"arguments\":[\"ndjson\"],\"options\":{\"output\":\"-\"}}\n",
+                                      test_directory()));
+    cJSON *reply = cJSON_Parse(daemon_receive(connection));
+    shell("cmp streamed '%s'", json_string(reply, "file"));
+    cJSON_Delete(reply);
+    ck_assert_contains(attempt("buildtally -C build export ndjson -o /dev/full").err, "No space left");
+    ck_assert_str_eq(shell("buildtally -C build export ndjson --in none -o streamed >&2 && wc -c <streamed"),
+                     "0");
+}
+END_TEST
+
 START_TEST(a_run_can_end_after_its_directory_is_unwatched)
 {
     watch_a_trace();
@@ -241,4 +281,4 @@ SUITE("clients", socat_is_a_client, a_hundred_clients_each_see_the_trace_that_th
       garbage_gets_an_error_and_the_connection_goes_on, an_endless_request_is_refused_at_the_limit,
       a_client_of_another_user_is_refused, sql_cannot_write_or_reach_a_file,
       endless_sql_holds_up_nobody_and_ends_with_its_client, sql_is_stopped_at_its_limits,
-      a_run_can_end_after_its_directory_is_unwatched)
+      rows_are_streamed_and_a_slow_reader_holds_up_nobody, a_run_can_end_after_its_directory_is_unwatched)

@@ -7,36 +7,34 @@
 
 #include <inttypes.h>
 
-enum { MOST_CACHED_BYTES = 32 << 20, LONGEST_NUMBER = 20 };
+enum { MOST_CACHED_BYTES = 32 << 20, PIECE_BYTES = 128 << 10 };
 
 struct exporter {
     struct query *query;
     FILE *output;
+    struct user_home home;
     struct tally tallies[RANKED_KIND_COUNT];
     /* Each name's fields as JSON, so that it is demangled and escaped once. */
     struct ids offsets[RANKED_KIND_COUNT];
     struct buffer names;
-    struct buffer shared, lines; /* Of one compile: the fields that all its rows have, and those rows. */
+    struct buffer shared; /* The fields that all rows of one compile have. */
+    struct buffer lines;  /* Those that are not written yet. */
     int64_t since_us, rows, compiles;
 };
 
-static void add_text(struct buffer *out, const char *key, const char *text)
+static void add_text(const struct exporter *exporter, struct buffer *out, const char *prefix,
+                     const char *text)
 {
-    buffer_format(out, ",\"%s\":", key);
-    json_append_text(out, text ? text : "");
+    struct arena arena = {0};
+    buffer_add_text(out, prefix);
+    json_append_text(out, privacy_hide_home(text ? text : "", exporter->home, &arena));
+    arena_release(&arena);
 }
 
-/* There are three in each of millions of rows, and printf() would take most of the time. */
 static void add_figure(struct buffer *out, const char *prefix, int64_t figure)
 {
-    char digits[LONGEST_NUMBER];
-    char *first = digits + sizeof digits;
-    uint64_t rest = (uint64_t)max_i64(figure, 0);
-    do
-        *--first = (char)('0' + rest % 10);
-    while (rest /= 10);
     buffer_add_text(out, prefix);
-    buffer_add(out, first, (size_t)(digits + sizeof digits - first));
+    json_append_integer(out, max_i64(figure, 0));
 }
 
 static void begin_row(struct exporter *exporter, const char *name_fields, const struct figures *figures)
@@ -49,13 +47,20 @@ static void begin_row(struct exporter *exporter, const char *name_fields, const 
     add_figure(lines, ",\"count\":", figures->count);
 }
 
-/* A failure to write is told when the file is closed. */
+/* A failure is told when the output is closed. */
+static void write_lines(struct exporter *exporter)
+{
+    if (exporter->lines.count)
+        (void)fwrite_unlocked(exporter->lines.items, 1, exporter->lines.count, exporter->output);
+    exporter->lines.count = 0;
+}
+
 static void end_row(struct exporter *exporter)
 {
     buffer_add_text(&exporter->lines, "}\n");
-    (void)fwrite_unlocked(exporter->lines.items, 1, exporter->lines.count, exporter->output);
-    exporter->lines.count = 0;
     exporter->rows++;
+    if (exporter->lines.count >= PIECE_BYTES)
+        write_lines(exporter);
 }
 
 static void cache_name(struct exporter *exporter, enum span_kind kind, uint32_t id)
@@ -70,10 +75,10 @@ static void cache_name(struct exporter *exporter, enum span_kind kind, uint32_t 
     }
     VECTOR_EXTEND(&exporter->offsets[kind], (size_t)id + 1);
     exporter->offsets[kind].items[id] = (uint32_t)names->count + 1;
-    add_text(names, "kind", ranking_noun(kind));
-    add_text(names, "name", database_name(database, kind, id, &arena));
+    add_text(exporter, names, ",\"kind\":", ranking_noun(kind));
+    add_text(exporter, names, ",\"name\":", database_name(database, kind, id, &arena));
     if (kind == SPAN_FUNCTION)
-        add_text(names, "symbol", store_name(database->store, kind, id, &arena));
+        add_text(exporter, names, ",\"symbol\":", store_name(database->store, kind, id, &arena));
     buffer_add(names, "", 1);
     arena_release(&arena);
 }
@@ -105,8 +110,8 @@ static void export_whole(struct exporter *exporter, const struct compile *compil
                   {",\"cpu_us\":", compile->cpu_us},
                   {",\"peak_bytes\":", compile->peak_bytes}};
     struct buffer fields = {0};
-    add_text(&fields, "kind", compile->kind == COMPILE_LINK ? "link" : "unit");
-    add_text(&fields, "name", name);
+    add_text(exporter, &fields, ",\"kind\":", compile->kind == COMPILE_LINK ? "link" : "unit");
+    add_text(exporter, &fields, ",\"name\":", name);
     begin_row(exporter, buffer_text(&fields),
               &(struct figures){.total_us = compile->total_us, .self_us = compile->total_us, .count = 1});
     for (size_t i = 0; i < COUNT_OF(extras); i++)
@@ -131,11 +136,11 @@ static void export_compile(struct exporter *exporter, const struct build *build,
     buffer_format(shared,
                   "{\"compile\":\"%016" PRIx64 "\",\"time\":%" PRId64 ",\"build\":%" PRId64 ",\"dirty\":%d",
                   (uint64_t)compile->fingerprint, compile->began_us / SECOND_US, build->id, build->is_dirty);
-    add_text(shared, "machine", machine ? machine : build->machine);
-    add_text(shared, "commit", build->commit);
-    add_text(shared, "branch", build->branch);
-    add_text(shared, "unit", unit);
-    add_text(shared, "target", entry->target);
+    add_text(exporter, shared, ",\"machine\":", machine ? machine : build->machine);
+    add_text(exporter, shared, ",\"commit\":", build->commit);
+    add_text(exporter, shared, ",\"branch\":", build->branch);
+    add_text(exporter, shared, ",\"unit\":", unit);
+    add_text(exporter, shared, ",\"target\":", entry->target);
     export_whole(exporter, compile, unit);
     for (uint32_t kind = 0; kind < RANKED_KIND_COUNT; kind++)
         export_span_kind(exporter, compile, kind);
@@ -187,10 +192,12 @@ static void release(struct exporter *exporter)
 bool export_ndjson(struct query *query)
 {
     struct store *store = query->database->store;
-    struct exporter exporter = {.query = query, .since_us = request_moment(query->request, OPTION_SINCE, 0)};
+    struct exporter exporter = {.query = query,
+                                .home = query_home(query),
+                                .since_us = request_moment(query->request, OPTION_SINCE, 0)};
     int64_t first = 0;
     int64_t last = 0;
-    if (!find_range(query, &first, &last) || !(exporter.output = query_open_output(query)))
+    if (!find_range(query, &first, &last) || !(exporter.output = query_open_stream(query)))
         return false;
 
     for (uint32_t kind = 0; kind < RANKED_KIND_COUNT; kind++)
@@ -199,6 +206,7 @@ bool export_ndjson(struct query *query)
     for (size_t i = builds.count; i-- > 0;)
         if (builds.items[i].id >= first)
             export_build(&exporter, &builds.items[i]);
+    write_lines(&exporter);
     release(&exporter);
     last = builds.count ? builds.items[0].id : 0;
     reply_fact(query->reply, "lines", cell_integer(exporter.rows));
