@@ -151,20 +151,36 @@ static void including_table(struct query *query, const struct directives *direct
     }
 }
 
-static bool list_including_lines(struct query *query, const struct database *database,
-                                 const struct state_entries *users, uint32_t header, int64_t limit,
-                                 struct error *lack)
+/* `users` are the units to read, of those that are selected. */
+static void list_including_lines(const struct selection *selection, const struct state_entries *users,
+                                 const struct header_query *headers, size_t count, int64_t limit)
 {
+    struct arena arena = {0};
     struct include_loader includes;
-    struct including_lines lines = {0};
-    include_loader_open(&includes, database, users, GRAPH_SHAPE, query->arena);
-    const bool ok = include_loader_check(&includes, query->reply, lack);
-    for (uint32_t i = 0; ok && i < users->count; i++)
-        including_lines_add(&lines, include_loader_load(&includes, i), header);
-    including_table(query, &includes.graph.directives, &lines, limit);
-    free(lines.items);
+    struct including_lines *lines = arena_alloc(&arena, count, sizeof *lines);
+    /* The cells point to the loader's texts. */
+    include_loader_open(&includes, selection->database, users, GRAPH_SHAPE, headers[0].query->arena);
+    struct error lack = {0};
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        struct reply *reply = headers[i].query->reply;
+        ok = dependencies_check(&selection->units, reply, &lack) &&
+             (!users->count || include_loader_check(&includes, reply, &lack));
+        if (!ok)
+            reply_say(reply, BLOCK_NOTE, "no list of the lines that keep it in, as %s", lack.message);
+    }
+    for (uint32_t unit = 0; ok && unit < users->count; unit++) {
+        const struct include_graph *graph = include_loader_load(&includes, unit);
+        for (size_t i = 0; i < count; i++)
+            including_lines_add(&lines[i], graph, headers[i].header);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (users->count)
+            including_table(headers[i].query, &includes.graph.directives, &lines[i], limit);
+        free(lines[i].items);
+    }
     include_loader_close(&includes);
-    return ok;
+    arena_release(&arena);
 }
 
 void show_including_lines(struct query *query, const struct selection *selection, uint32_t header,
@@ -172,8 +188,17 @@ void show_including_lines(struct query *query, const struct selection *selection
 {
     const struct state_entries users =
         dependencies_users(selection->database->store, &selection->units, header, query->arena);
-    struct error lack = {0};
-    if (!dependencies_check(&selection->units, query->reply, &lack) ||
-        (users.count && !list_including_lines(query, selection->database, &users, header, limit, &lack)))
-        reply_say(query->reply, BLOCK_NOTE, "no list of the lines that keep it in, as %s", lack.message);
+    list_including_lines(selection, &users, &(struct header_query){header, query}, 1, limit);
+}
+
+void show_including_lines_of_each(const struct selection *selection, const struct header_query *headers,
+                                  size_t count, int64_t limit)
+{
+    struct state_entries users = {0};
+    for (size_t i = 0; i < selection->units.count; i++)
+        if (selection->units.items[i].compile.inputs)
+            VECTOR_PUSH(&users, selection->units.items[i]);
+    if (count)
+        list_including_lines(selection, &users, headers, count, limit);
+    free(users.items);
 }

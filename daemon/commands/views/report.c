@@ -21,9 +21,9 @@
 enum {
     SUMMARY_ROWS = 8,
     TREND_COMMITS = 100,
-    /* Finding the lines that keep a header in reads every unit that has it, so a large build gets none. */
-    UNITS_READ_FOR_LINES = 6500,
-    MOST_HEADERS_WITH_LINES = 50,
+    /* Finding the lines that keep a header in reads every unit, so a large build gets none. */
+    MOST_UNITS_FOR_LINES = 6500,
+    HEADERS_WITH_LINES = 50,
     LINES_OF_HEADER = 8,
 };
 
@@ -125,17 +125,23 @@ static void add_view(struct page *page, const char *id, view_writer write)
 static void add_including_lines(struct page *page)
 {
     const struct ids *slowest = &page->lists[LIST_HEADERS].slowest;
-    const size_t count =
-        (size_t)min_i64(UNITS_READ_FOR_LINES / max_i64(page->selection.count, 1), MOST_HEADERS_WITH_LINES);
-    buffer_add_text(&page->blocks.json, "{");
-    for (size_t i = 0; i < count && i < slowest->count; i++) {
-        struct answer answer;
-        answer_begin(&answer, page->query);
-        show_including_lines(&answer.query, &page->selection, slowest->items[i], LINES_OF_HEADER);
-        blocks_add_integer(&page->blocks, i ? ",\"" : "\"", slowest->items[i]);
-        blocks_add_answer(&page->blocks, "\":", &answer, true);
-        reply_release(&answer.reply);
+    const size_t count = page->selection.count > MOST_UNITS_FOR_LINES
+                             ? 0
+                             : (size_t)min_i64((int64_t)slowest->count, HEADERS_WITH_LINES);
+    struct answer *answers = arena_alloc(page->query->arena, count, sizeof *answers);
+    struct header_query headers[HEADERS_WITH_LINES];
+    for (size_t i = 0; i < count; i++) {
+        answer_begin(&answers[i], page->query);
+        headers[i] = (struct header_query){slowest->items[i], &answers[i].query};
     }
+    show_including_lines_of_each(&page->selection, headers, count, LINES_OF_HEADER);
+    buffer_add_text(&page->blocks.json, "{");
+    for (size_t i = 0; i < count; i++) {
+        blocks_add_integer(&page->blocks, i ? ",\"" : "\"", headers[i].header);
+        blocks_add_answer(&page->blocks, "\":", &answers[i], true);
+    }
+    for (size_t i = 0; i < count; i++)
+        reply_release(&answers[i].reply);
     blocks_finish(&page->blocks, "}", "including-lines");
 }
 
