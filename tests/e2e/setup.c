@@ -37,6 +37,18 @@ START_TEST(the_installed_module_traces_every_language_and_only_links_by_lld)
 }
 END_TEST
 
+START_TEST(a_library_may_choose_the_linker)
+{
+    write_project("project(p C)\nadd_link_options(-fuse-ld=lld)\nadd_executable(fast a.c)\n"
+                  "add_library(flags INTERFACE)\ntarget_link_options(flags INTERFACE -fuse-ld=bfd)\n"
+                  "add_library(p::flags ALIAS flags)\nadd_library(middle INTERFACE)\n"
+                  "target_link_libraries(middle INTERFACE $<BUILD_INTERFACE:p::flags> m)\n"
+                  "add_executable(other a.c)\ntarget_link_libraries(other middle)\n");
+    shell("CC=clang-19 " CMAKE_WITH_MODULE " -B build -G Ninja && ninja -C build");
+    ck_assert_str_eq(shell("ls build/*.time-trace"), "build/fast.time-trace");
+}
+END_TEST
+
 START_TEST(an_old_clang_gets_the_flag_that_it_knows)
 {
     write_project("project(p CXX)\nadd_executable(app \"main file.cpp\")\n");
@@ -49,4 +61,4 @@ START_TEST(an_old_clang_gets_the_flag_that_it_knows)
 END_TEST
 
 SUITE("set-up", the_installed_module_traces_every_language_and_only_links_by_lld,
-      an_old_clang_gets_the_flag_that_it_knows)
+      a_library_may_choose_the_linker, an_old_clang_gets_the_flag_that_it_knows)
