@@ -183,6 +183,17 @@ START_TEST(every_state_of_a_random_history_survives_a_merge_of_its_exports)
 }
 END_TEST
 
+START_TEST(joining_two_configurations_is_told)
+{
+    write_text("a.c", "int a;\n");
+    shell("for level in 0 2; do mkdir O$level && (cd O$level && buildtally -C . run -- clang-19 -O$level -c "
+          "../a.c && "
+          "buildtally -C . mark night && buildtally -C . export db -o ../$level.db) || exit; done");
+    ck_assert_contains(json_string(ask("merge -o all.db 0.db 2.db"), "notes.0"), "different flags");
+    ck_assert_str_eq(attempt("buildtally merge -o all.db 0.db 0.db 2>&1 | grep flags").out, "");
+}
+END_TEST
+
 START_TEST(a_bad_input_is_named_and_nothing_is_written)
 {
     write_trace("build/a.json", 1000, 1, 10);
@@ -207,5 +218,5 @@ END_TEST
 
 SUITE("merge", shards_of_one_commit_become_one_state, nights_become_one_history_and_repeats_change_nothing,
       a_label_joins_builds_without_git_and_the_newest_compile_wins,
-      every_state_of_a_random_history_survives_a_merge_of_its_exports,
+      every_state_of_a_random_history_survives_a_merge_of_its_exports, joining_two_configurations_is_told,
       a_bad_input_is_named_and_nothing_is_written)

@@ -169,7 +169,8 @@ START_TEST(bazel)
           "printf 'def %%s(**all):\\n    native.%%s(**all)\\n' $rule $rule; done >cc/defs.bzl");
     write_text(
         ".bazelrc",
-        shell("echo startup --batch --output_user_root=$HOME/bazel; "
+        shell("echo startup --batch --host_jvm_args=-XX:{TieredStopAtLevel=1,+UseSerialGC} "
+              "--output_user_root=$HOME/bazel; "
               "echo build --experimental_repository_disable_download --spawn_strategy=processwrapper-sandbox "
               "--override_repository={rules_cc=$HOME/rules,rules_java=/usr/share/bazel/rules/java}"));
     run_recipe(SETUP, "bazel build");

@@ -102,6 +102,13 @@ static void describe(struct query *query, const struct merge *merge)
             reply_say(reply, BLOCK_NOTE,
                       "a label joins builds of different commits in @%" PRId64 ", so it stands for none",
                       merge->groups.items[i].build.id);
+    for (size_t i = 0; i < merge->groups.count; i++)
+        if (merge->groups.items[i].mixes_flags)
+            reply_say(reply, BLOCK_NOTE,
+                      "@%" PRId64
+                      " joins builds that compiled a unit with different flags, as Debug and Release "
+                      "do, and has only the newest compile of it; merge each configuration by itself",
+                      merge->groups.items[i].build.id);
     if (merge->inputs.count > 1 && merge->groups.count == merge->members.count &&
         (!last->commit || last->is_dirty))
         reply_say(reply, BLOCK_HINT,

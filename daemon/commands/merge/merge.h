@@ -54,6 +54,7 @@ struct group {
     struct build build;
     VECTOR(struct input_build *) members; /* By input, then oldest first. */
     bool mixes_commits;
+    bool mixes_flags; /* Two inputs compiled one unit with different flags. */
 };
 
 struct merge {

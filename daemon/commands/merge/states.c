@@ -108,9 +108,14 @@ static void end_other_reports(struct merge *merge, const struct combined *combin
 static void take_input(struct merge *merge, struct combined *combined, const struct input_build *member)
 {
     struct build *build = &member->group->build;
-    for (size_t unit = 0; unit < combined->of_input.count; unit++)
-        if (is_better(&combined->of_input.items[unit], state_of(&combined->state, unit)))
-            combined->state.items[unit] = combined->of_input.items[unit];
+    for (size_t unit = 0; unit < combined->of_input.count; unit++) {
+        const struct unit_state *offered = &combined->of_input.items[unit];
+        struct unit_state *kept = state_of(&combined->state, unit);
+        member->group->mixes_flags |=
+            offered->compile.flags && kept->compile.flags && offered->compile.flags != kept->compile.flags;
+        if (is_better(offered, kept))
+            *kept = *offered;
+    }
     combined->of_input.count = 0;
     build->outdated = max_i64(build->outdated, member->build.outdated);
     take_reports(merge, combined, member);
