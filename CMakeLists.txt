@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(buildtally VERSION 0.1.0 LANGUAGES C DESCRIPTION "Says what slows a C++ build, since when, and what to change")
+project(buildtally VERSION 0.2.0 LANGUAGES C DESCRIPTION "Says what slows a C++ build, since when, and what to change")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
