@@ -68,6 +68,21 @@ START_TEST(gc_keeps_a_state_that_a_commit_of_another_worktree_finds)
 }
 END_TEST
 
+START_TEST(gc_keeps_the_state_of_a_tag_that_is_older_than_every_build)
+{
+    project_create("p", "");
+    shell("cd p && GIT_COMMITTER_DATE='2001-01-01 00:00 +0000' git commit -q --amend --no-edit && git tag "
+          "-am old v1 && "
+          "echo 'int more();' >>h.h && git commit -qam two && git reflog expire --expire=all --all && git "
+          "checkout -q v1 -- h.h");
+    project_build("p");
+    shell("git -C p checkout -q HEAD -- h.h");
+    project_build("p");
+    ck_assert_int_eq(json_integer(ask("-C p/build gc"), "builds_deleted"), 0);
+    ck_assert_int_eq(json_integer(ask("-C p/build log --at v1"), "rows.0.build"), 1);
+}
+END_TEST
+
 START_TEST(a_question_about_a_parent_captures_no_project)
 {
     project_create("me/watched", "");
@@ -106,5 +121,7 @@ END_TEST
 
 SUITE("kept_history", deleted_directories_give_up_their_places,
       deleted_directories_are_one_line_and_can_be_forgotten, only_delete_takes_the_history_with_it,
-      gc_keeps_a_state_that_a_commit_of_another_worktree_finds, a_question_about_a_parent_captures_no_project,
-      a_deleted_trace_is_told, a_unit_that_new_flags_have_not_reached_is_known_after_a_restart)
+      gc_keeps_a_state_that_a_commit_of_another_worktree_finds,
+      gc_keeps_the_state_of_a_tag_that_is_older_than_every_build,
+      a_question_about_a_parent_captures_no_project, a_deleted_trace_is_told,
+      a_unit_that_new_flags_have_not_reached_is_known_after_a_restart)

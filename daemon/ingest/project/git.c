@@ -90,7 +90,8 @@ bool git_list_recent_commits(struct repository repository, int64_t since_us, str
                              struct arena *arena, struct error *err)
 {
     struct strings tips;
-    if (!run_for_lines(GIT("rev-parse", "--branches"), repository, slice_of(""), &tips, arena, err) ||
+    if (!run_for_lines(GIT("rev-list", "--no-walk", "--branches", "--tags"), repository, slice_of(""), &tips,
+                       arena, err) ||
         !run_for_lines(GIT("rev-list", "--all", "--reflog", since_option(since_us, arena)), repository,
                        slice_of(""), ids, arena, err))
         return false;

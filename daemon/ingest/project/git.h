@@ -15,7 +15,8 @@ struct repository {
 /* The id of the commit that `revision` names. Fails with ERROR_MISSING where git works and knows none. */
 bool git_resolve(struct repository repository, const char *revision, const char **id, struct arena *arena,
                  struct error *err);
-/* The ids of the branches' tips, and of the commits since `since_us` that any ref or reflog leads to. */
+/* The ids of the commits that branches and tags name, and of those since `since_us` that any ref or reflog
+ * leads to. */
 bool git_list_recent_commits(struct repository repository, int64_t since_us, struct strings *ids,
                              struct arena *arena, struct error *err);
 /* Where HEAD is and has been, newest first; at least where it is. `branch` is NULL when it is detached. Fails
