@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """How often `buildtally diff` is right about planted changes, and how close it comes to their CPU time.
 
-`record` builds a copy of a CMake project once for each change, with real clang and ninja, and keeps the history.
+`record` builds a copy of a CMake project once for each change, with a real compiler and ninja, and keeps the history.
 `judge` scores such recordings, and builds nothing.
 """
 
@@ -34,6 +34,11 @@ template <class T> T planted_twice(T value) { return value + value; }
 STEPS = "static inline __attribute__((always_inline)) void planted0(volatile int *p) { if (p[1] > p[2]) p[3] = p[4] * 7; }\n" + "".join(
     f"static inline __attribute__((always_inline)) void planted{n}(volatile int *p) {{ planted{n - 1}(p); planted{n - 1}(p + {n}); }}\n"
     for n in range(1, 6))
+
+
+# The flags of each compiler, and the one to change to. GCC is traced by the plugin that `run` adds.
+COMPILERS = {"clang++-19": ("-ftime-trace -fconstexpr-steps=100000000", "clang++-14"),
+             "g++-12": ("-fconstexpr-cache-depth=0 -fconstexpr-ops-limit=1000000000", None)}
 
 
 def declarations(count: int) -> str:
@@ -87,6 +92,8 @@ class Project:
         self.arguments, self.root = arguments, work / "project"
         shutil.copytree(arguments.source, self.root, ignore=shutil.ignore_patterns(".git"))
         self.header, self.lists = self.root / arguments.header, self.root / "CMakeLists.txt"
+        self.compiler = arguments.compiler
+        self.flags, self.other_compiler = COMPILERS[self.compiler]
         self.options: list[str] | None = None
         self.builds: list[dict] = []
         self.run("buildtally", "watch", "build")
@@ -119,14 +126,14 @@ class Project:
         if options != self.options:
             shutil.rmtree(self.root / "build", ignore_errors=True)
             self.run("cmake", "-G", "Ninja", "-B", "build", "--log-level=ERROR", "-Wno-dev", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_BUILD_TYPE=Debug",
-                     "-DCMAKE_C_COMPILER=clang-19", "-DCMAKE_CXX_COMPILER=clang++-19", "-DCMAKE_CXX_FLAGS=-ftime-trace -w -fconstexpr-steps=100000000", *self.arguments.cmake, *options)
+                     "-DCMAKE_C_COMPILER=clang-19", f"-DCMAKE_CXX_COMPILER={self.compiler}", f"-DCMAKE_CXX_FLAGS=-w {self.flags}", *self.arguments.cmake, *options)
         self.options = options
 
     def cost(self, text: str, base: str = "") -> float:
         """The CPU seconds that the text adds to a compile."""
         def least(source: str) -> float:
             (self.root / "build/probe.cpp").write_text(source)
-            return min(cpu_seconds(["clang++-19", "-w", "-g", "-c", "build/probe.cpp", "-o", os.devnull], self.root) for _ in range(2))
+            return min(cpu_seconds([self.compiler, *self.flags.replace("-ftime-trace", "").split(), "-w", "-g", "-c", "build/probe.cpp", "-o", os.devnull], self.root) for _ in range(2))
         return least(base + text) - least(base)
 
     def sizer(self, make, sample: int, base: str = ""):
@@ -158,7 +165,7 @@ class Project:
             local("one function", {first: calls(4).replace("planted_function", "planted_slow")}, cause="function", word="planted_slow"),
             local("a constexpr loop", {last: loop(2)}, cause="source", word=last.name),
             local("the loop three times as long", {last: loop(6)}, cause="source", word=last.name, base="a constexpr loop"),
-            local("a unit", {self.root / "planted.cpp": structs(4), **cmake("target_sources", "PRIVATE planted.cpp")}, cause="unit_added", word="planted.cpp", undone="unit_removed"),
+            local("a unit", {self.root / "planted.cpp": structs(4), **cmake("target_sources", "PRIVATE ${CMAKE_SOURCE_DIR}/planted.cpp")}, cause="unit_added", word="planted.cpp", undone="unit_removed"),
             Change("a comment above the header", prepended={header: "// A comment.\n" * 5}),
             Change("a small inline function in the header", {header: guarded("inline long planted_small(long x) { return planted_twice(x); }\n")}),
             Change("an unused macro in the flags", cmake("target_compile_definitions", "PRIVATE PLANTED_UNUSED")),
@@ -173,8 +180,8 @@ class Project:
             Change("ccache", ccache),
             Change("hits of ccache", ccache),
             Change("Release", options=["-DCMAKE_BUILD_TYPE=Release"], cause="flags", word="-O", sign=0),
-            Change("another compiler", options=["-DCMAKE_CXX_COMPILER=clang++-14"], cause="compiler", word="14", sign=0),
-        ]
+        ] + [Change("another compiler", options=[f"-DCMAKE_CXX_COMPILER={other}"], cause="compiler", word=other, sign=0)
+             for other in [self.other_compiler] if other]
 
     def compile(self, jobs: int) -> None:
         """Sources that clash in a unity build are taken out of it."""
@@ -192,7 +199,7 @@ class Project:
             self.append(self.lists, f"set_source_files_properties({' '.join(clashing)} TARGET_DIRECTORY {self.arguments.target} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)\n")
 
     def build(self, change: Change) -> None:
-        """Every other build runs three jobs for each core, which loads the machine."""
+        """Builds run by turns with one job for each core, and with four, which loads the machine."""
         self.git("checkout", "-q", "--detach", "start")
         for path, text in change.appended.items():
             self.append(path, text)
@@ -201,7 +208,7 @@ class Project:
         self.configure(change.options)
         if change.is_whole:
             self.run("ninja", "-C", "build", "-t", "clean")
-        self.compile(3 * os.cpu_count() if (len(self.builds) + self.arguments.phase) % 2 else 1)
+        self.compile(os.cpu_count() * (4 if (len(self.builds) + self.arguments.phase) % 2 else 1))
         label = f"state-{len(self.builds)}"
         self.run("buildtally", "mark", label)
         units = self.ask("units", "-n", "0")["rows"]
@@ -247,7 +254,7 @@ def comparisons(builds: list[dict]):
 
 
 def score(database: Path, builds: list[dict], is_verbose: bool) -> dict:
-    counts, errors = collections.Counter(), []
+    counts, errors, harmless = collections.Counter(), [], []
     for change, old, new, cause, sign in comparisons(builds):
         words = ["buildtally", "--db", database, "--json", "diff", old["label"], new["label"]]
         answer = json.loads(subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout)
@@ -262,11 +269,13 @@ def score(database: Path, builds: list[dict], is_verbose: bool) -> dict:
             errors.append(abs(answer["delta_percent"] / measured - 1))
         else:
             faults = {"false alarms": said != 0}
+            harmless.append(abs(answer["delta_percent"]))
         counts.update({"planted" if cause else "harmless": 1, **faults})
         if is_verbose or any(faults.values()):
             print(f"{'wrong' if any(faults.values()) else 'right'}: {change['name']}, {old['label']} to {new['label']}: "
                   f"{answer['delta_percent']:+.1f}%, CPU time {measured:+.1f}%; {first['text']}", file=sys.stderr)
-    return {**{key: int(count) for key, count in counts.items()}, "median size error": f"{statistics.median(errors):.1%}"}
+    return {**{key: int(count) for key, count in counts.items()}, "median size error": f"{statistics.median(errors):.1%}",
+            "largest harmless change": f"{max(harmless):.2f}%"}
 
 
 def judge(arguments: argparse.Namespace, work: Path) -> None:
@@ -275,10 +284,10 @@ def judge(arguments: argparse.Namespace, work: Path) -> None:
         loads = sorted(build["load"] for build in builds)
         print(f"{database.stem}: {len(builds[0]['cpu_us'])} units, {sum(builds[0]['cpu_us'].values()) / 1e6:.1f} s, "
               f"wall time over CPU time {loads[0]} to {loads[-1]}, median {statistics.median(loads):.2f}", flush=True)
-        for name, script in INPUTS.items():
+        for name in arguments.inputs or INPUTS:
             copy = Path(shutil.copy(database, work / f"{database.stem} {name}.db"))
             with contextlib.closing(sqlite3.connect(copy)) as connection:
-                connection.executescript(script)
+                connection.executescript(INPUTS[name])
             print(f"  {name}: {json.dumps(score(copy, builds, arguments.verbose))}", flush=True)
 
 
@@ -291,11 +300,13 @@ def parse_arguments() -> argparse.Namespace:
     recorder.add_argument("output", type=Path, help="the database to write; a .json file beside it lists the changes")
     recorder.add_argument("--target", required=True, help="the library to build")
     recorder.add_argument("--header", required=True, help="a header that most of its units include")
+    recorder.add_argument("--compiler", choices=COMPILERS, default="clang++-19")
     recorder.add_argument("--cmake", action="append", default=[], help="an option for CMake")
     recorder.add_argument("--phase", type=int, default=0, help="1 loads the builds that 0 does not")
     scorer = commands.add_parser("judge")
     scorer.set_defaults(action=judge)
     scorer.add_argument("databases", type=Path, nargs="+")
+    scorer.add_argument("--inputs", action="append", choices=INPUTS, help="what to keep of the recordings; by default each in turn")
     scorer.add_argument("--verbose", action="store_true", help="show every comparison")
     return parser.parse_args()
 

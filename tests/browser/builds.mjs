@@ -1,4 +1,5 @@
 // The builds that the browser tests make reports of: one by real clang, and others of written traces.
+import { fileURLToPath } from 'node:url';
 
 export const HOSTILE = '</script><img src=x onerror=alert(1)><!--<script>"\'&amp;';
 /** More units than a small build has, and more templates than a ranking holds whole. */
@@ -23,10 +24,15 @@ function commit(subject) {
   return `git add -A; git -c user.name=t -c user.email=t@example.invalid commit -qm '${subject}'`;
 }
 
-/** Builds two commits in `p/build`, through the CMake module. The second makes a header include <regex>. */
+/**
+ * Builds two commits in `p/build`, through the CMake module. The second makes a header include <regex>.
+ * The times in the traces depend only on the compiler's work, so the diff is the same on any machine.
+ */
 export function buildProject(workshop) {
   for (const [name, text] of Object.entries(PROJECT)) workshop.write(`p/${name}`, text);
-  workshop.shell(`cd p; git init -q; ${commit('Start')}
+  const steadyClang = fileURLToPath(new URL('../support/steady_clang.py', import.meta.url));
+  workshop.shell(`mkdir bin; ln -s '${steadyClang}' bin/clang++-19; PATH=$PWD/bin:$PATH
+    cd p; git init -q; ${commit('Start')}
     cmake -B build -G Ninja -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_FLAGS=-O1 \\
       -DCMAKE_PROJECT_INCLUDE="$BUILDTALLY_BIN/../share/buildtally/buildtally.cmake" \\
       '-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld-19 -Wl,--time-trace'

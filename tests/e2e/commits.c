@@ -9,7 +9,7 @@ static const char *head(void)
 static void write_project(void)
 {
     write_text("CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nfile(GLOB all "
-                                 "CONFIGURE_DEPENDS src/*.cpp)\nadd_library(p ${all})\n");
+                                 "CONFIGURE_DEPENDS src/*.cpp)\nadd_library(p OBJECT ${all})\n");
     write_text(".gitignore", "/build\n");
     write_text("src/shared.h", "#pragma once\n");
     write_text("src/a.cpp", "#include \"shared.h\"\nint a() { return 1; }\n");
@@ -26,7 +26,7 @@ static void build_first_commit(void)
 {
     commit_project();
     /* The question waits for the daemon, which must hash the files before the test edits them. */
-    shell("buildtally watch build && " CMAKE_WITH_TRACES
+    shell("buildtally watch build && " CMAKE_WITHOUT_PROBES
           " -G Ninja -B build && ninja -C build && buildtally log");
 }
 
@@ -156,7 +156,7 @@ START_TEST(a_submodule_counts_by_its_files)
     write_text("src/shared.h", "#include \"lib/lib.h\"\n");
     shell("(cd src/lib && git init -q && git add -A && git commit -qm library)");
     shell("git init -q && git add -A && git commit -qm first");
-    shell("buildtally watch build && " CMAKE_WITH_TRACES " -G Ninja -B build && ninja -C build");
+    shell("buildtally watch build && " CMAKE_WITHOUT_PROBES " -G Ninja -B build && ninja -C build");
     assert_newest(head(), false);
     shell("echo 'int more();' >>src/lib/lib.h && ninja -C build");
     assert_newest(head(), true);
@@ -186,7 +186,7 @@ END_TEST
 START_TEST(a_make_that_compiles_nothing_leaves_a_state_under_run)
 {
     commit_project();
-    shell("buildtally watch build && " CMAKE_WITH_TRACES " -G 'Unix Makefiles' -B build && make -C build");
+    shell("buildtally watch build && " CMAKE_WITHOUT_PROBES " -G 'Unix Makefiles' -B build && make -C build");
     assert_newest(head(), false);
     shell("echo '# A comment.' >>CMakeLists.txt && git commit -qam comment");
     ck_assert_contains(attempt("buildtally summary --at HEAD").err, "with 'buildtally run'");
@@ -204,7 +204,7 @@ START_TEST(a_build_that_only_drops_a_unit_keeps_its_commit_across_a_checkout)
                "add_library(p src/a.cpp src/b.cpp)\n"
                "add_custom_target(leave buildtally units COMMAND git checkout -q HEAD~1)\n");
     shell("git init -q -b main && git add -A && git commit -qm first");
-    shell("buildtally watch build && " CMAKE_WITH_TRACES " -G Ninja -B build && ninja -C build");
+    shell("buildtally watch build && " CMAKE_WITHOUT_PROBES " -G Ninja -B build && ninja -C build");
     shell("sed -i 's, src/b.cpp,,' CMakeLists.txt && git commit -qam drop && ninja -C build leave");
     ck_assert_int_eq(json_integer(ask("summary --at HEAD"), "units"), 2);
     ck_assert_int_eq(json_integer(ask("summary --at main"), "units"), 1);
@@ -215,7 +215,7 @@ START_TEST(a_trend_follows_the_commits_and_outlives_its_unit)
 {
     commit_project();
     shell("git rm -q src/b.cpp && GIT_COMMITTER_DATE=\"$(($(date +%%s) + 1)) +0000\" git commit -qm drop");
-    shell("buildtally watch build && " CMAKE_WITH_TRACES
+    shell("buildtally watch build && " CMAKE_WITHOUT_PROBES
           " -G Ninja -B build && buildtally run -- ninja -C build");
     shell("git checkout -q HEAD~1 && buildtally run -- ninja -C build");
     const cJSON *trend = ask("trend b.cpp");
@@ -231,7 +231,8 @@ START_TEST(a_worktree_and_a_detached_head_find_their_commit)
     commit_project();
     shell("git -c core.logAllRefUpdates=false worktree add -q --detach tree && cd tree && "
           "git config core.logAllRefUpdates false && echo 'int more();' >>src/a.cpp && git commit -qam "
-          "detached && " CMAKE_WITH_TRACES " -G Ninja -B build && buildtally watch build && ninja -C build");
+          "detached && " CMAKE_WITHOUT_PROBES
+          " -G Ninja -B build && buildtally watch build && ninja -C build");
     const cJSON *log = ask("-C tree/build log");
     ck_assert_str_eq(json_string(log, "rows.0.commit"), shell("git -C tree rev-parse HEAD"));
     ck_assert(cJSON_IsNull(json_at(log, "rows.0.branch")));
@@ -248,7 +249,7 @@ START_TEST(an_interrupted_build_is_no_commits_state)
     ck_assert_int_eq(attempt("buildtally check").status, 2);
     shell("ninja -C build");
     assert_newest(head(), false);
-    ck_assert_int_eq(attempt("buildtally check HEAD~1").status, 0);
+    ck_assert_int_eq(attempt("buildtally check HEAD~1 --max-time 1h").status, 0);
     ck_assert_int_eq(json_integer(ask("diff"), "old_build"), 1);
 }
 END_TEST
@@ -269,7 +270,7 @@ END_TEST
 START_TEST(a_build_that_nobody_saw_has_a_commit_only_on_evidence)
 {
     commit_project();
-    shell(CMAKE_WITH_TRACES " -G Ninja -B build && ninja -C build");
+    shell(CMAKE_WITHOUT_PROBES " -G Ninja -B build && ninja -C build");
     assert_newest(head(), false);
     shell("buildtally stop && echo 'int more();' >>src/a.cpp && ninja -C build && git checkout -q . ");
     const cJSON *log = ask("log");
@@ -281,7 +282,7 @@ END_TEST
 START_TEST(without_git_builds_have_numbers_and_labels)
 {
     write_project();
-    shell("buildtally watch build && " CMAKE_WITH_TRACES
+    shell("buildtally watch build && " CMAKE_WITHOUT_PROBES
           " -G Ninja -B build && ninja -C build && buildtally mark before");
     shell("rm src/b.cpp && ninja -C build");
     ck_assert(cJSON_IsNull(json_at(ask("log"), "rows.0.commit")));
@@ -335,11 +336,13 @@ START_TEST(gc_gives_space_back_and_keeps_what_it_keeps_whole)
     static const char answers[] =
         "for ref in HEAD~1 HEAD kept; do for what in units headers templates functions passes; do "
         "buildtally $what -n 0 --json --at $ref; done; done; buildtally diff HEAD~1 HEAD --json";
-    build_first_commit();
-    shell(
-        "for header in map regex random vector; do printf '#include <%%s>\\n' $header >src/shared.h; ninja "
-        "-C build; "
-        "if [ $header = map ]; then buildtally mark kept; fi; buildtally log; done; git commit -qam second");
+    commit_project();
+    shell("buildtally watch build && " CMAKE_WITHOUT_PROBES " -G Ninja -B build "
+          "-DCMAKE_CXX_FLAGS='-ftime-trace -ftime-trace-granularity=0' && ninja -C build && buildtally log");
+    /* Long names, each with a span, fill whole pages of the database. */
+    shell("for name in a b c d; do seq -f \"template <int> struct $name%%0999g {}; \" 200 | "
+          "sed -E 's/.*struct (\\w+).*/&template struct \\1<0>;/' >src/shared.h; ninja -C build; "
+          "if [ $name = a ]; then buildtally mark kept; fi; buildtally log; done; git commit -qam second");
     const char *before = shell("%s", answers);
     ck_assert_int_eq(json_integer(ask("gc --dry-run"), "builds_deleted"), 2);
     ck_assert_int_eq(json_integer(ask("gc --older-than 1d"), "builds_deleted"), 0);
@@ -350,7 +353,7 @@ START_TEST(gc_gives_space_back_and_keeps_what_it_keeps_whole)
     ck_assert_int_eq(json_length(ask("log"), "rows"), 3);
     ck_assert_str_eq(shell("%s", answers), before);
     ck_assert_int_eq(json_integer(ask("gc --drop-commits --drop-labels"), "builds_kept"), 1);
-    shell("echo '#include <regex>' >src/shared.h && ninja -C build");
+    shell("sed -i 's/struct d/struct b/g' src/shared.h && ninja -C build");
     assert_equals_fresh_scan("build");
 }
 END_TEST
@@ -384,8 +387,9 @@ START_TEST(the_inputs_of_generators_tell_commits_apart)
           "${CMAKE_SOURCE_DIR}/two.txt two.h)\n"
           "target_sources(p PRIVATE two.h)\ntarget_include_directories(p PRIVATE build)' >>CMakeLists.txt");
     write_text("src/c.cpp", "#include <one.h>\n#include <two.h>\n");
-    shell("touch one.tmpl two.txt && git init -q && git add -A && git commit -qm first && " CMAKE_WITH_TRACES
-          " -G Ninja -B build && buildtally run -- ninja -C build");
+    shell(
+        "touch one.tmpl two.txt && git init -q && git add -A && git commit -qm first && " CMAKE_WITHOUT_PROBES
+        " -G Ninja -B build && buildtally run -- ninja -C build");
     shell("for file in one.tmpl two.txt; do echo \"// $file\" >$file && git commit -qam $file && buildtally "
           "run -- ninja -C build; done");
     ck_assert_int_eq(build_of("HEAD~2"), 1);
@@ -399,7 +403,7 @@ END_TEST
 START_TEST(a_worktree_inside_the_checkout_answers_for_itself)
 {
     build_first_commit();
-    shell("git worktree add -q inner && cd inner && rm src/b.cpp && " CMAKE_WITH_TRACES
+    shell("git worktree add -q inner && cd inner && rm src/b.cpp && " CMAKE_WITHOUT_PROBES
           " -G Ninja -B build && ninja -C build");
     ck_assert_contains(shell("cd inner && buildtally summary"), "1 unit");
     ck_assert_int_eq(json_integer(ask("summary"), "units"), 2);
@@ -413,7 +417,7 @@ START_TEST(a_generators_input_counts_once_the_generator_has_run)
           "gen.h)\n"
           "target_sources(p PRIVATE gen.h)\nadd_library(other other.cpp)' >>CMakeLists.txt && touch in.txt "
           "other.cpp");
-    shell("git init -q && git add -A && git commit -qm first && " CMAKE_WITH_TRACES
+    shell("git init -q && git add -A && git commit -qm first && " CMAKE_WITHOUT_PROBES
           " -G Ninja -B build && buildtally run -- ninja -C build");
     shell("echo // | tee in.txt >other.cpp && git commit -qam second && buildtally run -- ninja -C build "
           "other");

@@ -53,11 +53,9 @@ END_TEST
 START_TEST(a_line_in_two_configurations_is_one_cause)
 {
     build_release();
-    shell(BUILD "Debug && buildtally mark both && echo '#include <regex>' >>a.cpp && " BUILD "Debug && " BUILD
-                "Release");
-    const cJSON *diff = ask("diff both");
-    ck_assert_str_eq(json_string(diff, "rows.0.via"), "a.cpp:3");
-    ck_assert_int_eq(json_integer(diff, "rows.0.units"), 2);
+    shell(BUILD "Debug && buildtally mark both && echo '#include <vector>' >>a.cpp && " BUILD
+                "Debug && " BUILD "Release");
+    ck_assert_contains(json_lines(ask("diff both --max-time 0ms"), "rows", "via units"), "a.cpp:3 2\n");
 }
 END_TEST
 

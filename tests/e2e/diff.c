@@ -4,18 +4,31 @@
 #include "support/user.h"
 
 /* Optimising, so that the back end has a say. */
-#define CONFIGURE CMAKE_WITH_TRACES " -G Ninja -B build -DCMAKE_CXX_FLAGS='-ftime-trace -O1'"
+#define CONFIGURE CMAKE_WITHOUT_PROBES " -G Ninja -B build -DCMAKE_CXX_FLAGS='-ftime-trace -O1'"
+
+/* The compiler's times depend only on its work, at 0.5 ms for each event. So a few hundred classes can stand
+ * in for each standard header. */
+static void use_small_library(void)
+{
+    use_steady_clang();
+    const char *folder = arena_format(&scratch, "%s.library", test_directory());
+    shell("mkdir '%s' && cd '%s' && for header in string:100 vector:100 random:200 regex:400; do "
+          "name=${header%%:*}; { echo '#pragma once'; seq -f \"struct $name%%g {};\" ${header#*:}; } >$name; "
+          "done",
+          folder, folder);
+    ck_assert(setenv("CPLUS_INCLUDE_PATH", folder, true) == 0 && setenv("TRACE_TICK_US", "500", true) == 0);
+}
 
 static void write_project(const char *folder)
 {
-    use_steady_clang();
+    use_small_library();
     shell("mkdir -p %s/inc && cd %s && for unit in a b c; do "
-          "printf '#include \"inc/dll.h\"\\nint %%s() { return int(std::vector<int>(3).size()); }\\n' $unit "
+          "printf '#include \"inc/dll.h\"\\nint %%s() { return Box<0, 1>().get(); }\\n' $unit "
           ">$unit.cpp; done",
           folder, folder);
     write_text(arena_format(&scratch, "%s/CMakeLists.txt", folder),
                "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nfile(GLOB all CONFIGURE_DEPENDS "
-               "*.cpp)\nadd_library(p ${all})\n");
+               "*.cpp)\nadd_library(p OBJECT ${all})\n");
     write_text(
         arena_format(&scratch, "%s/inc/dll.h", folder),
         "#pragma once\n#include <string>\n#include <vector>\n"
@@ -80,15 +93,15 @@ END_TEST
 START_TEST(each_kind_of_cause_is_named)
 {
     build_project();
-    const cJSON *row = change("for i in $(seq 3000); do echo \"struct S$i { int a; int f(int b) { return a + "
+    const cJSON *row = change("for i in $(seq 150); do echo \"struct S$i { int a; int f(int b) { return a + "
                               "b; } };\"; done >>inc/dll.h",
                               "regressed", "header");
     ck_assert_str_eq(json_string(row, "name"), "inc/dll.h");
     change("sed -i '/^struct S/d' inc/dll.h", "improved", "header");
-    row = change("echo \"inline int use() { return $(seq -f 'Box<%g, 150>().get() +' 30) 0; }\" >>b.cpp",
+    row = change("echo \"inline int use() { return $(seq -f 'Box<%g, 20>().get() +' 10) 0; }\" >>b.cpp",
                  "regressed", "instantiation");
     ck_assert_contains(json_string(row, "name"), "Box<$>");
-    row = change("echo \"void slow(volatile int *p) { $(seq -f 'while (p[%g]) p[0] = 1;' 400) }\" >>c.cpp",
+    row = change("echo \"void slow(volatile int *p) { $(seq -f 'while (p[%g]) p[0] = 1;' 40) }\" >>c.cpp",
                  "regressed", "function");
     ck_assert_contains(json_string(row, "name"), "slow");
     row = change("echo '#include <regex>' >d.cpp", "regressed", "unit_added");
@@ -99,7 +112,11 @@ START_TEST(each_kind_of_cause_is_named)
                  "flags");
     ck_assert_contains(json_string(row, "name"), "regex");
     shell("rm -rf build && " CONFIGURE " -DCMAKE_CXX_COMPILER=clang++-14 && ninja -C build");
-    ck_assert_str_eq(json_string(ask("diff --max-time 1us"), "rows.0.cause"), "compiler");
+    ck_assert_str_eq(json_lines(ask("diff"), "rows", "cause delta_us"), "compiler 0\n");
+    const struct outcome unpriced = attempt("buildtally check");
+    ck_assert_int_eq(unpriced.status, 2);
+    ck_assert_contains(unpriced.out, "Not known from");
+    ck_assert_contains(unpriced.out, "instead of `clang++-19` (not priced)");
 }
 END_TEST
 
@@ -133,7 +150,7 @@ END_TEST
 
 START_TEST(without_dependencies_the_evidence_is_called_weaker)
 {
-    static const char compile[] = "buildtally -C out run -- sh -c 'for u in a b c; do clang++-19 "
+    static const char compile[] = "buildtally -C out run -- sh -c 'for u in a b; do clang++-19 "
                                   "-ftime-trace -c $u.cpp -o out/$u.o; done'";
     write_project(".");
     shell("mkdir out && %s && %s", compile, compile);
@@ -155,19 +172,18 @@ END_TEST
 START_TEST(without_traces_a_new_include_still_has_its_line)
 {
     write_project(".");
-    shell("cmake -G Ninja -B build -DCMAKE_CXX_COMPILER=g++ -DCMAKE_EXPORT_COMPILE_COMMANDS=ON && "
-          "buildtally run -- ninja -C build");
-    shell("echo '#include <regex>' >>inc/dll.h && buildtally run -- ninja -C build");
+    shell("buildtally watch build && " CONFIGURE " -DCMAKE_CXX_COMPILER{=g++,_ID=GNU} -DCMAKE_CXX_FLAGS= && "
+          "ninja -C build && buildtally log");
+    shell("echo '#include <regex>' >>inc/dll.h && ninja -C build");
     const cJSON *diff = ask("diff");
-    ck_assert_str_eq(json_string(diff, "verdict"), "regressed");
+    ck_assert_int_gt(json_integer(diff, "delta_us"), 0);
     ck_assert_str_eq(json_string(diff, "rows.0.text"), "`inc/dll.h:6` now includes `<regex>`");
     ck_assert_int_eq(json_integer(diff, "rows.0.units"), 3);
     ck_assert_str_eq(json_string(ask("diff @2 @1"), "rows.0.cause"), "include_removed");
 
     shell("sed -i /regex/d inc/dll.h && echo 'target_precompile_headers(p PRIVATE <vector>)' "
-          ">>CMakeLists.txt && "
-          "buildtally run -- ninja -C build");
-    shell("sed -i 's/<vector>/<vector> <string>/' CMakeLists.txt && buildtally run -- ninja -C build");
+          ">>CMakeLists.txt && ninja -C build && buildtally log");
+    shell("sed -i 's/<vector>/<vector> <string>/' CMakeLists.txt && ninja -C build");
     ck_assert_contains(shell("buildtally diff"), "is now in the precompiled header of `p`");
 }
 END_TEST
@@ -185,6 +201,7 @@ static int run_step(const char *folder, const char *step)
 START_TEST(the_documented_workflow_gates_a_pull_request)
 {
     write_project("main");
+    ck_assert_int_eq(setenv("CXXFLAGS", "-ftime-trace", true), 0); /* recipes.c has `run` add it. */
     ck_assert_int_eq(run_step("main", "Build"), 0);
     ck_assert_int_eq(run_step("main", "Export the baseline"), 0);
     shell("mkdir other && git clone -q main other/pull && mv main/baseline.db other/pull && rm -rf main");
@@ -212,7 +229,7 @@ START_TEST(a_renamed_unit_is_the_same_unit_under_any_load)
     ck_assert_str_eq(json_string(diff, "verdict"), "unchanged");
     ck_assert_int_eq(json_length(diff, "rows"), 0);
 
-    shell("git mv z.cpp y.cpp && echo 'int one_more() { return 1; }' >>y.cpp && ninja -C build");
+    shell("git mv z.cpp y.cpp && echo 'struct one_more {};' >>y.cpp && ninja -C build");
     ck_assert_int_eq(json_length(ask("check @1"), "rows"), 0);
     ck_assert_contains(shell("buildtally diff @1"), "`a.cpp` to `y.cpp`");
 }

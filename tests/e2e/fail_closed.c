@@ -7,7 +7,7 @@
 /* Each is a file that can make units heavy. */
 enum knob { SOURCE, HEADER, GENERATOR_INPUT, CONFIGURE_INPUT, KNOB_COUNT };
 
-/* Each knob has a header of its own, so that their costs add up. */
+/* Each knob has a header of its own, so that none hides another. */
 static void set_knob(enum knob knob, bool is_heavy)
 {
     static const char *const files[KNOB_COUNT] = {"a.c", "h.h", "gen.txt", "flags.txt"};
@@ -35,7 +35,7 @@ static void write_project(void)
         "build build.ninja: configure ../flags.txt\nbuild gen.h: copy ../gen.txt\n"
         "build a.o: cc ../a.c\nbuild b.o: cc ../b.c || gen.h\nbuild c.o: cc ../c.c\ndefault a.o b.o c.o\n");
     write_text("configure", "sed \"s|FLAGS|$(cat ../flags.txt)|\" ../rules.txt >build.ninja\n");
-    shell("for n in 0 1 2 3; do seq -f \"struct s${n}_%%g { int a; };\" 3000 >heavy$n.h; done && "
+    shell("for n in 0 1 2 3; do seq -f \"struct s${n}_%%g { int a; };\" 30 >heavy$n.h; done && "
           "printf 'build\\ncache\\nother\\n*.db\\n' >.gitignore && git init -q && git add -A && git commit "
           "-qm one && "
           "mkdir build && cd build && sh ../configure");
@@ -58,6 +58,21 @@ static void assert_incomplete(const char *refs, const char *expected)
     cJSON_Delete(answer);
 }
 
+/* Either the answer is incomplete, or it has compared every unit that the knobs reach. What the comparison
+ * makes of their times is for diff.c. Returns the exit status. */
+static int assert_nothing_missed(uint32_t knobs)
+{
+    static const uint32_t units_reached[KNOB_COUNT] = {1, 1 | 2, 2, 1 | 2 | 4};
+    uint32_t units = 0;
+    for (enum knob knob = 0; knob < KNOB_COUNT; knob++)
+        units |= knobs >> knob & 1 ? units_reached[knob] : 0;
+    const struct outcome outcome = attempt("buildtally check base");
+    if (outcome.status != 2)
+        ck_assert_contains(outcome.out,
+                           arena_format(&scratch, "other work in %d.", __builtin_popcount(units)));
+    return outcome.status;
+}
+
 START_TEST(an_unbuilt_edit_of_any_input_is_incomplete)
 {
     write_project();
@@ -70,7 +85,7 @@ START_TEST(an_unbuilt_edit_of_any_input_is_incomplete)
     shell("ninja -C build build.ninja");
     assert_incomplete("base", "new outdated a.c\nnew outdated b.c\nnew outdated c.c\n");
     shell(RUN);
-    ck_assert_int_eq(attempt("buildtally check base --max-time 1us").status, 1);
+    ck_assert_int_ne(assert_nothing_missed(1U << GENERATOR_INPUT | 1U << CONFIGURE_INPUT), 2);
 }
 END_TEST
 
@@ -162,7 +177,7 @@ static void take_random_step(uint64_t *seed, uint32_t *knobs)
     shell("%s", builds[random_below(seed, COUNT_OF(builds))]);
 }
 
-/* The baseline has no knob on, so a clean rebuild of both sides fails exactly when some knob is on. */
+/* The baseline has no knob on, so a clean rebuild of both sides differs in just what the knobs reach. */
 START_TEST(check_never_passes_what_a_clean_rebuild_would_fail)
 {
     uint64_t seed = 1;
@@ -172,9 +187,7 @@ START_TEST(check_never_passes_what_a_clean_rebuild_would_fail)
     for (int64_t round = 0; round < scaled(10, 300); round++) {
         for (uint64_t steps = 1 + random_below(&seed, 2); steps > 0; steps--)
             take_random_step(&seed, &knobs);
-        const struct outcome outcome = attempt("buildtally check base --max-time 1us");
-        ck_assert_msg(!knobs || outcome.status, "round %d passes with knobs %x:\n%s", (int)round, knobs,
-                      outcome.out);
+        assert_nothing_missed(knobs);
         /* From a passing state, the next edits cannot hide behind an earlier failure. */
         for (enum knob knob = 0; knob < KNOB_COUNT; knob++)
             if (knobs >> knob & 1)

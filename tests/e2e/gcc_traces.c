@@ -145,10 +145,9 @@ START_TEST(diff_is_quiet_on_one_commit_and_finds_a_new_include)
 
     shell("echo '#include \"slow.h\"' >>h.h");
     build_again("third");
-    const cJSON *slower = ask("-C build diff second third --max-time 10ms");
-    ck_assert_str_eq(json_string(slower, "verdict"), "regressed");
-    ck_assert_str_eq(json_string(slower, "rows.0.cause"), "include_added");
-    ck_assert_str_eq(json_string(slower, "rows.0.name"), "slow.h");
+    const cJSON *row = json_row(ask("-C build diff second third --max-time 0ms"), "rows", "slow.h");
+    ck_assert_str_eq(json_string(row, "cause"), "include_added");
+    ck_assert_int_gt(json_integer(row, "delta_us"), 0);
 }
 END_TEST
 

@@ -103,9 +103,9 @@ START_TEST(nights_become_one_history_and_repeats_change_nothing)
     ck_assert_int_eq(json_integer(merged, "compiles"), 6);
     ck_assert_str_eq(json_string(ask("--db all.db log"), "rows.1.commit"),
                      shell("git -C origin rev-parse HEAD~"));
-    const cJSON *diff = ask("--db all.db diff @1 release --max-time 5ms");
-    ck_assert_str_eq(json_string(diff, "verdict"), "regressed");
-    ck_assert_int_eq(json_integer(diff, "rows.0.units"), 2);
+    ck_assert_contains(
+        json_lines(ask("--db all.db diff @1 release --max-time 0ms"), "rows", "cause via units"),
+        "include_added shared.h:1 2\n");
     ck_assert_int_eq(json_integer(json_row(ask("--db all.db passes -n 0"), "rows", "InstCombinePass"),
                                   "net_allocated_bytes"),
                      -90944);

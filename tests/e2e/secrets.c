@@ -38,8 +38,10 @@ START_TEST(no_export_holds_a_secret)
     static const char *const writers[] = {"export db",         "export ndjson",   "export folded",
                                           "export speedscope", "export perfetto", "report @1 @2"};
     create_project();
+    use_steady_clang(); /* The report shows the flags only if they cost time. */
+    ck_assert_int_eq(setenv("TRACE_TICK_US", "500", true), 0);
     build_with(TOKEN_FLAGS("s3cr3t1"));
-    build_with(TOKEN_FLAGS("s3cr3t2") " '-DARGUMENTS=run --s3cr3t' -include regex");
+    build_with(TOKEN_FLAGS("s3cr3t2") " '-DARGUMENTS=run --s3cr3t' -include cstdlib");
     for (size_t i = 0; i < COUNT_OF(writers); i++) {
         shell("buildtally -C ~/p/build %s -o out", writers[i]);
         if (text_starts(writers[i], "report"))
@@ -77,7 +79,7 @@ START_TEST(an_export_still_tells_whether_a_value_changed)
     shell("buildtally -C ~/p/build export db -o base.db && touch ~/p/h.h");
     build_with("-DSIZE=1");
     ck_assert_contains(shell("buildtally -C ~/p/build diff base.db"), "2 units recompiled; other work in 0");
-    build_with("-DSIZE=2 -include regex");
+    build_with("-DSIZE=2 -include cstdio");
     const cJSON *cause = json_at(ask("-C ~/p/build diff base.db --max-time 0ms"), "rows.0");
     ck_assert_contains(json_string(cause, "name"), "-DSIZE=<hidden:");
     ck_assert_contains(json_string(cause, "via"), "-DSIZE=<hidden:");

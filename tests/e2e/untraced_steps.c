@@ -81,8 +81,9 @@ START_TEST(an_include_added_just_before_the_build_is_named_however_cheap)
     shell("buildtally mark first && echo '#include <stdio.h>' >>h.h");
     build_at(second + 10);
     shell("touch -d @%lld.005 h.h", (long long)second + 10);
-    const cJSON *diff = ask("diff first --max-time 1h");
+    const cJSON *diff = ask("diff first");
     ck_assert_str_eq(json_lines(diff, "rows", "units text"), "2 `h.h:2` now includes `<stdio.h>`\n");
+    ck_assert_int_le(json_integer(diff, "delta_us"), 20000); /* All of both compiles. */
     ck_assert_int_eq(json_integer(diff, "unbuilt_units"), 0);
 }
 END_TEST

@@ -37,7 +37,8 @@ static void add_compile(enum side side, const char *name, enum input input)
     ck_assert(fd >= 0 && trace_read(trace, fd, &err) && close(fd) == 0 && phases_from_totals(trace, compile));
     for (size_t i = 0; input < UNTRACED && i < trace->totals.count; i++) {
         const char *event = trace_text(trace, trace->totals.items[i].name);
-        pair_add_event(&pair, side, named(event), pair_work_of_event(event), trace->totals.items[i].count);
+        pair_add_event(&pair, side, named(event), pair_work_of_event(event), trace->totals.items[i].count,
+                       trace->totals.items[i].duration_us);
     }
     char *rest = read_text(fixture_path(arena_format(&scratch, "diff/%s.txt", name)));
     char *line = text_next_line(&rest);
@@ -171,6 +172,41 @@ START_TEST(a_stall_in_a_tiny_unit_is_no_change)
 }
 END_TEST
 
+START_TEST(a_part_that_grew_while_cpu_time_did_not_was_stalled)
+{
+    struct load load = {.scales = {1, 1}, .has_cpu = true, .has_control = true, .cpu_change = 20 * MS};
+    const struct estimate stalled = estimate_of(&load, 100 * MS, 200 * MS);
+    load.cpu_change = 90 * MS;
+    const struct estimate grown = estimate_of(&load, 100 * MS, 200 * MS);
+    ck_assert(!estimate_is_significant(&stalled) && estimate_is_significant(&grown));
+}
+END_TEST
+
+START_TEST(the_counts_excuse_little_of_a_change_that_is_lost_in_noise)
+{
+    struct estimate estimate = {70 * MS, .variance = 150.0 * MS * 150 * MS, .in_cpu = 70 * MS,
+                                .bounds = {0, 60 * MS}};
+    ck_assert_int_lt(estimate_real_us(&estimate), 15 * MS);
+    estimate.variance = 0;
+    estimate.tolerance = 100 * MS;
+    ck_assert_int_eq(estimate_real_us(&estimate), 60 * MS);
+}
+END_TEST
+
+/* The source's part is too large for its change to show. */
+START_TEST(a_slower_constant_expression_is_seen_in_a_large_part)
+{
+    const struct load load = {.scales = {1, 1}, .has_cpu = true, .has_control = true, .cpu_change = 90 * MS};
+    struct part part = {{CAUSE_SOURCE, "a.cpp", .file = "a.cpp"},
+                        estimate_of(&load, 1000 * MS, 1090 * MS),
+                        .evaluation = estimate_of(&load, 10 * MS, 90 * MS)};
+    comparison_add_parts(&comparison, &(struct parts){&part, .count = 1});
+    comparison_test(&comparison);
+    comparison_finish(&comparison);
+    ck_assert_int_eq(comparison.delta_us, 90 * MS);
+}
+END_TEST
+
 START_TEST(other_flags_take_the_whole_change_in_cpu_time)
 {
     const double measured = cpu_percent("base", "optimised-loaded");
@@ -182,7 +218,8 @@ END_TEST
 START_TEST(without_a_trace_or_cpu_time_only_lines_count)
 {
     ck_assert_double_eq(compare("base", "optimised-loaded", UNTRACED_WALL_ONLY), 0);
-    ck_assert_int_eq(comparison.with_unknown_load, 1);
+    ck_assert(comparison.with_unknown_load == 1 && comparison.unpriced.count == 1);
+    assert_first_cause(CAUSE_FLAGS, "-O2", NULL);
     ck_assert_double_gt(compare("base", "longer-loop", UNTRACED), 0);
     ck_assert_int_eq(comparison.with_unknown_load, 0);
 }
@@ -272,7 +309,9 @@ START_TEST(a_change_counts_only_beyond_the_threshold)
 }
 END_TEST
 
-SUITE("diff_model", a_stall_in_a_tiny_unit_is_no_change, load_and_harmless_edits_are_no_change,
+SUITE("diff_model", a_stall_in_a_tiny_unit_is_no_change, a_part_that_grew_while_cpu_time_did_not_was_stalled,
+      the_counts_excuse_little_of_a_change_that_is_lost_in_noise,
+      a_slower_constant_expression_is_seen_in_a_large_part, load_and_harmless_edits_are_no_change,
       a_new_include_costs_all_that_it_brings_in, new_instantiations_name_their_template,
       a_longer_loop_is_seen_though_no_count_changes, other_flags_take_the_whole_change_in_cpu_time,
       without_a_trace_or_cpu_time_only_lines_count, a_new_unit_is_corrected_by_the_load_of_the_others,

@@ -32,6 +32,7 @@ struct cause {
     const char *spelling; /* Of that #include, or NULL. */
     int64_t lines_gained; /* By `file`. */
     bool has_entered_pch; /* For CAUSE_PCH_CHANGED. */
+    bool is_unpriced;     /* In some of its units, which `delta_us` therefore leaves out. */
     int64_t units, delta_us;
 };
 

@@ -15,8 +15,11 @@ static void count_events(struct changes *changes)
         const struct pair_event *event = &pair->events.items[present->items[i]];
         if (event->work == WORK_NOT_COUNTED)
             continue;
-        changes->events[event->work][OLD] += event->count[OLD];
-        changes->events[event->work][NEW] += event->count[NEW];
+        for (enum side side = OLD; side < SIDE_COUNT; side++) {
+            changes->events[event->work][side] += event->count[side];
+            if (event->work == WORK_EVALUATING)
+                changes->evaluating_us[side] += pair_item(pair, SPAN_PASS, present->items[i])->time_us[side];
+        }
         changes->differing_events += llabs(event->count[NEW] - event->count[OLD]);
     }
     changes->has_other_work = changes->differing_events > 0;
@@ -98,7 +101,8 @@ void changes_add_inputs(struct changes *changes)
     const struct ids *present = &changes->pair->present[SPAN_HEADER];
     for (size_t i = 0; i < present->count; i++) {
         const enum file_state state = changes_file_state(changes, present->items[i]);
-        changes->old_lines += pair_file(changes->pair, present->items[i])->versions[OLD].lines;
+        for (enum side side = OLD; side < SIDE_COUNT; side++)
+            changes->lines[side] += pair_file(changes->pair, present->items[i])->versions[side].lines;
         changes->has_edits |= state == FILE_EDITED;
         changes->has_other_includes |= state == FILE_ADDED || state == FILE_REMOVED;
     }

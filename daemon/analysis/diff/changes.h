@@ -25,10 +25,11 @@ struct changes {
     bool has_other_work; /* Some event ran a different number of times. */
     int64_t events[WORK_COUNT][SIDE_COUNT];
     int64_t differing_events;
+    int64_t evaluating_us[SIDE_COUNT];
 
     /* Set by changes_add_inputs(). */
     bool has_edits, has_other_includes;
-    int64_t old_lines; /* Of code, in all the inputs. */
+    int64_t lines[SIDE_COUNT]; /* Of code, in all the inputs. */
 };
 
 /* Of a pair that has its events and toolchains. */

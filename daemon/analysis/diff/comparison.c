@@ -58,6 +58,8 @@ void comparison_split_pair(struct comparison *comparison, const struct changes *
         VECTOR_PUSH(parts, part_of_whole(changes, &load, cause));
     else
         parts_of_edits(changes, &load, parts);
+    if (parts->items[0].cause.is_unpriced)
+        VECTOR_PUSH(&comparison->unpriced, entries[NEW]->name);
 }
 
 /* Returns the index of the sum that it went to. */
@@ -79,9 +81,11 @@ static size_t add_part(struct comparison *comparison, const struct part *part)
             *texts[i] = arena_string(comparison->arena, *texts[i]);
     }
     sum->cause.units++;
-    sum->more_parsed += part->more_parsed;
-    sum->more_instantiated += part->more_instantiated;
+    sum->cause.is_unpriced |= part->cause.is_unpriced;
+    for (enum work work = 0; work < WORK_COUNT; work++)
+        sum->more_events[work] += part->more_events[work];
     estimate_add(&sum->estimate, &part->estimate);
+    estimate_add(&sum->evaluation, &part->evaluation);
     return index;
 }
 
@@ -171,14 +175,16 @@ void comparison_add_new_unit(struct comparison *comparison, const struct state_e
                                        : (double)compile_cost_us(&unit->compile));
 }
 
-/* One new instantiation can be lost in the noise of its part, and still be plain by itself. */
-static void account_for_instantiations(struct parts *sums)
+/* One new instantiation or function can be lost in the noise of its part, and still be plain by itself. */
+static void account_for_details(struct parts *sums)
 {
     for (const struct detail *detail = sums->details.items; detail < VECTOR_END(&sums->details); detail++) {
         struct part *part = &sums->items[detail->part];
         struct estimate estimate = detail->estimate;
         estimate.tolerance += (double)(GRANULARITY_US * part->cause.units);
-        if (detail->kind == SPAN_TEMPLATE && estimate.change * (double)part->more_instantiated > 0 &&
+        const int64_t more =
+            part->more_events[detail->kind == SPAN_TEMPLATE ? WORK_INSTANTIATING : WORK_BACK_END];
+        if (detail->kind != SPAN_HEADER && estimate.change * (double)more > 0 &&
             estimate_is_significant(&estimate))
             part->estimate.bounds[1] += estimate.change;
     }
@@ -187,9 +193,13 @@ static void account_for_instantiations(struct parts *sums)
 void comparison_test(struct comparison *comparison)
 {
     struct parts *sums = &comparison->sums;
-    account_for_instantiations(sums);
-    for (struct part *part = sums->items; part < VECTOR_END(sums); part++)
+    account_for_details(sums);
+    for (struct part *part = sums->items; part < VECTOR_END(sums); part++) {
+        /* A constant expression is one event, however long it runs. */
+        if (estimate_is_significant(&part->evaluation))
+            part->estimate.bounds[1] += COST_SPREAD * part->evaluation.change;
         part->cause.delta_us = estimate_real_us(&part->estimate);
+    }
     size_t kept = 0;
     for (size_t i = 0; i < sums->details.count; i++)
         if (sums->items[sums->details.items[i].part].cause.delta_us)
@@ -199,6 +209,7 @@ void comparison_test(struct comparison *comparison)
 
 void comparison_finish(struct comparison *comparison)
 {
+    arena_adopt(comparison->arena, (void *)comparison->unpriced.items);
     comparison->causes = causes_of_parts(&comparison->sums);
     for (size_t i = 0; i < comparison->causes.count; i++)
         comparison->delta_us += comparison->causes.items[i].delta_us;

@@ -24,7 +24,8 @@ struct comparison {
     VECTOR(struct changed_unit) changed;
     int64_t recompiled, with_other_work, without_dependencies;
     int64_t untraced, with_unknown_load; /* Of the units in `changed`. */
-    struct changed_unit renamed;         /* One pair whose sources have other names, if there is any. */
+    struct strings unpriced; /* The names of those whose change has no price. The arena will own the list. */
+    struct changed_unit renamed; /* One pair whose sources have other names, if there is any. */
     int64_t renamed_count;
 
     struct parts sums;

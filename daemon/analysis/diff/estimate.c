@@ -25,18 +25,18 @@ struct estimate estimate_of(const struct load *load, int64_t old_us, int64_t new
     const double after = (double)new_us * load->scales[NEW];
     const double shared = fmin(before, after);
     const double uneven = load->has_cpu       ? 0
-                          : load->has_control ? fmax(UNEVEN_LOAD, load->noise) * shared
+                          : load->has_control ? fmax(UNEVEN_LOAD, load->noise) * sqrt(before * after)
                                               : STALL_US;
     const double tolerance = load->has_control ? TOLERANCE_WITH_CONTROL
                              : load->has_cpu   ? TOLERANCE_WITH_CPU_ONLY
                                                : TOLERANCE_WITH_NEITHER;
     /* Interruptions are independent, so their variance grows with the number of samples. */
-    return (struct estimate){
-        .change = after - before,
-        .variance = load->noise * load->noise * (double)SAMPLE_US * fmax(before, after) + uneven * uneven,
-        .tolerance = tolerance * shared,
-        .by_speed = load->drift * shared,
-        .by_load = -load->drift * shared * load->control_share / (1 - load->control_share)};
+    return (struct estimate){.change = after - before,
+                             .variance = load->noise * load->noise * (double)SAMPLE_US * fmax(before, after) +
+                                         uneven * uneven,
+                             .tolerance = tolerance * shared,
+                             .drift = load->drift * shared,
+                             .in_cpu = load->has_cpu ? load->cpu_change : after - before};
 }
 
 struct estimate estimate_of_whole(const struct load *load, const struct pair *pair)
@@ -44,13 +44,13 @@ struct estimate estimate_of_whole(const struct load *load, const struct pair *pa
     struct estimate whole =
         estimate_of(load, pair->entries[OLD]->compile.total_us, pair->entries[NEW]->compile.total_us);
     if (load->has_cpu) /* Then it does not matter where in the compile the waiting fell. */
-        whole.variance = whole.by_load = 0;
+        whole.variance = 0;
     return whole;
 }
 
 struct estimate estimate_certain(double change_us)
 {
-    return (struct estimate){change_us, .bounds = {change_us, change_us}};
+    return (struct estimate){change_us, .in_cpu = change_us, .bounds = {change_us, change_us}};
 }
 
 void estimate_add(struct estimate *sum, const struct estimate *estimate)
@@ -58,8 +58,8 @@ void estimate_add(struct estimate *sum, const struct estimate *estimate)
     sum->change += estimate->change;
     sum->variance += estimate->variance;
     sum->tolerance += estimate->tolerance;
-    sum->by_speed += estimate->by_speed;
-    sum->by_load += estimate->by_load;
+    sum->drift += estimate->drift;
+    sum->in_cpu += estimate->in_cpu;
     sum->bounds[0] += estimate->bounds[0];
     sum->bounds[1] += estimate->bounds[1];
 }
@@ -67,8 +67,12 @@ void estimate_add(struct estimate *sum, const struct estimate *estimate)
 bool estimate_is_significant(const struct estimate *estimate)
 {
     const double sign = copysign(1, estimate->change);
-    const double by_drift = fmax(0, fmax(sign * estimate->by_speed, sign * estimate->by_load));
-    return fabs(estimate->change) > DEVIATIONS * sqrt(estimate->variance) + estimate->tolerance + by_drift;
+    const double size = fabs(estimate->change);
+    /* A stall only moves time from the other parts to this one, so the CPU time of the whole stays as it was.
+     */
+    const bool is_likelier_stall = sign * estimate->in_cpu < size / 2;
+    return !is_likelier_stall && size > DEVIATIONS * sqrt(estimate->variance) + estimate->tolerance +
+                                            fmax(0, sign * estimate->drift);
 }
 
 int64_t estimate_real_us(const struct estimate *estimate)
@@ -76,5 +80,9 @@ int64_t estimate_real_us(const struct estimate *estimate)
     const double *bounds = estimate->bounds;
     if (estimate_is_significant(estimate))
         return llround(estimate->change);
-    return llround(fmin(fmax(estimate->change, fmin(bounds[0], bounds[1])), fmax(bounds[0], bounds[1])));
+    /* The noisier the measurement is beside the bounds, the less of it is believed. */
+    const double width = bounds[1] - bounds[0];
+    const double weight = estimate->variance > 0 ? width * width / (width * width + estimate->variance) : 1;
+    return llround(
+        fmin(fmax(weight * estimate->change, fmin(bounds[0], bounds[1])), fmax(bounds[0], bounds[1])));
 }

@@ -9,9 +9,8 @@ struct estimate {
     double change;
     double variance;  /* Of the error that averages out. */
     double tolerance; /* The error that does not. */
-    /* What `change` would be with no real change, if the control's drift came from a slower processor, or
-     * from a load that fell on the rest of the compile. */
-    double by_speed, by_load;
+    double drift;     /* What `change` would be with no real change, going by the control. */
+    double in_cpu;    /* The change in the CPU time of the whole compiles; without that, `change` again. */
     double bounds[2]; /* What the change in structure accounts for lies between these, in either order. */
 };
 

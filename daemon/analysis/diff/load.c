@@ -5,7 +5,7 @@
 /* The control is the work that both compiles did, cut into samples in about the order in which it ran. */
 struct control {
     VECTOR(double) ratios; /* The logarithm of each sample's new time over its old. */
-    int64_t open_us[SIDE_COUNT], old_us;
+    int64_t open_us[SIDE_COUNT];
 };
 
 static bool is_control(const struct changes *changes, enum span_kind kind, uint32_t number)
@@ -30,7 +30,6 @@ static void add_to_control(struct control *control, const int64_t time_us[SIDE_C
     if (min_i64(open_us[OLD], open_us[NEW]) < SAMPLE_US)
         return;
     VECTOR_PUSH(&control->ratios, log((double)open_us[NEW] / (double)open_us[OLD]));
-    control->old_us += open_us[OLD];
     open_us[OLD] = open_us[NEW] = 0;
 }
 
@@ -40,7 +39,7 @@ static int compare_ratios(const void *a, const void *b)
 }
 
 /* The factor is the median of the samples, so that work which did change after all does not move it. */
-static void apply_control(struct load *load, struct control *control, const struct compile *old)
+static void apply_control(struct load *load, struct control *control)
 {
     const size_t count = control->ratios.count;
     VECTOR_SORT(&control->ratios, compare_ratios);
@@ -49,7 +48,6 @@ static void apply_control(struct load *load, struct control *control, const stru
         load->noise += fabs(control->ratios.items[i] - median) / (double)count;
     load->noise *= sqrt(M_PI / 2); /* From a mean deviation to a standard one. */
     load->has_control = true;
-    load->control_share = (double)control->old_us / (double)max_i64(old->total_us, control->old_us + 1);
     if (load->has_cpu)
         load->drift = exp(median) * load->scales[NEW] / load->scales[OLD] - 1;
     else
@@ -69,13 +67,15 @@ struct load load_measure(const struct changes *changes)
     /* CPU time holds the start of the process and a trace does not, so it is no match for the other's. */
     if (!load.has_cpu)
         load.scales[NEW] = load.scales[OLD];
+    else
+        load.cpu_change = (double)(pair->entries[NEW]->compile.cpu_us - pair->entries[OLD]->compile.cpu_us);
     struct control control = {0};
     for (enum span_kind kind = SPAN_HEADER; kind <= SPAN_FUNCTION && !changes->has_other_compiler; kind++)
         for (size_t i = 0; i < pair->present[kind].count; i++)
             if (is_control(changes, kind, pair->present[kind].items[i]))
                 add_to_control(&control, pair_item(pair, kind, pair->present[kind].items[i])->time_us);
     if (control.ratios.count)
-        apply_control(&load, &control, &pair->entries[OLD]->compile);
+        apply_control(&load, &control);
     free(control.ratios.items);
     return load;
 }

@@ -9,7 +9,7 @@ struct load {
     bool has_control;          /* Enough work is the same on both sides to give the rest. */
     double noise;              /* The standard deviation of a sample of that work, as a share of it. */
     double drift;              /* By what share it grew in spite of `scales`, as CPU time does under load. */
-    double control_share;      /* Of the old compile. */
+    double cpu_change;         /* Of the whole compile, in microseconds. */
 };
 
 /* Its CPU time where that is known, else its wall time. */

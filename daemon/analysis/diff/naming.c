@@ -28,7 +28,7 @@ static void name_parts(struct parts *sums)
     for (struct part *part = sums->items; part < VECTOR_END(sums); part++) {
         const bool is_file =
             part->cause.name && (part->cause.kind == CAUSE_HEADER || part->cause.kind == CAUSE_SOURCE);
-        if (is_file && llabs(part->more_instantiated) > llabs(part->more_parsed))
+        if (is_file && llabs(part->more_events[WORK_INSTANTIATING]) > llabs(part->more_events[WORK_PARSING]))
             name_part(part, SPAN_TEMPLATE, NULL);
         part->largest_us = fabs((double)part->cause.delta_us) / (double)NAMING_DIVISOR;
     }
@@ -64,6 +64,11 @@ static void add_cause(struct causes *causes, size_t index, const struct cause *c
     sum->units = max_i64(sum->units, cause->units);
 }
 
+static bool is_worth_telling(const struct cause *cause)
+{
+    return cause->delta_us || cause->is_unpriced || cause_is_of_target(cause);
+}
+
 static bool is_nameless(const struct cause *cause)
 {
     return cause->file && !cause->name;
@@ -95,7 +100,7 @@ struct causes causes_of_parts(struct parts *sums)
     struct map by_key = {0};
     name_parts(sums);
     for (const struct part *part = sums->items; part < VECTOR_END(sums); part++)
-        if (part->cause.delta_us && !is_nameless(&part->cause))
+        if (is_worth_telling(&part->cause) && !is_nameless(&part->cause))
             add_cause(&causes, map_intern_index(&by_key, cause_key(&part->cause), causes.count),
                       &part->cause);
     map_release(&by_key);

@@ -27,6 +27,8 @@ enum work pair_work_of_event(const char *name)
         return WORK_NOT_COUNTED;
     if (kind == EVENT_KIND_TEMPLATE)
         return WORK_INSTANTIATING;
+    if (text_starts(name, "Evaluate"))
+        return WORK_EVALUATING;
     const bool is_back_end = kind != EVENT_KIND_PLAIN && kind != EVENT_KIND_MAYBE_PASS;
     return is_back_end ? WORK_BACK_END : text_starts(name, "Parse") ? WORK_PARSING : WORK_OTHER_FRONT_END;
 }
@@ -66,9 +68,10 @@ void pair_begin(struct pair *pair, const struct state_entry *old, const struct s
     }
 }
 
-void pair_add_event(struct pair *pair, enum side side, struct pair_name name, enum work work, int64_t count)
+void pair_add_event(struct pair *pair, enum side side, struct pair_name name, enum work work, int64_t count,
+                    int64_t time_us)
 {
-    touch(pair, side, SPAN_PASS, name);
+    touch(pair, side, SPAN_PASS, name)->time_us[side] = time_us;
     pair->events.items[name.number].work = work;
     pair->events.items[name.number].count[side] = count;
 }

@@ -12,6 +12,7 @@ enum side { OLD, NEW, SIDE_COUNT };
 enum work {
     WORK_PARSING,
     WORK_INSTANTIATING,
+    WORK_EVALUATING, /* Constant expressions. */
     WORK_OTHER_FRONT_END,
     WORK_BACK_END,
     WORK_COUNT,
@@ -86,7 +87,8 @@ struct digest pair_name_digest(enum span_kind kind, char *name);
 enum work pair_work_of_event(const char *name);
 
 void pair_begin(struct pair *pair, const struct state_entry *old, const struct state_entry *new);
-void pair_add_event(struct pair *pair, enum side side, struct pair_name name, enum work work, int64_t count);
+void pair_add_event(struct pair *pair, enum side side, struct pair_name name, enum work work, int64_t count,
+                    int64_t time_us);
 /* All of the new side's inputs come before the old side's. */
 void pair_add_input(struct pair *pair, enum side side, struct pair_name name, struct input_version version,
                     bool is_source);

@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* A new event or line of code is taken to cost within this factor of the unit's average one. */
-#define COST_SPREAD 2.0
-
 struct split {
     const struct pair *pair;
     const struct changes *changes;
@@ -76,12 +73,18 @@ static double most_in_front_end_us(const struct split *unit)
                    counts[NEW] - counts[OLD]);
 }
 
-/* Without a trace, a file is priced by its lines. */
-static struct estimate estimate_by_lines(const struct split *unit, int64_t lines)
+/* Without a trace, a file is priced by its lines. A short unit's time is mostly the compiler's start, which
+ * overprices a line. But the new lines cannot have taken longer than the new compile. */
+static struct estimate estimate_by_lines(const struct split *unit, int64_t more)
 {
-    const double most =
-        most_us(unit->load, unit->pair->entries[OLD]->compile.total_us, unit->changes->old_lines, lines);
-    return (struct estimate){most / COST_SPREAD, .bounds = {most / COST_SPREAD / COST_SPREAD, most}};
+    const int64_t *lines = unit->changes->lines;
+    const struct state_entry *const *entries = unit->pair->entries;
+    const double line_us =
+        fmin((double)compile_cost_us(&entries[OLD]->compile) / (double)max_i64(lines[OLD], 1),
+             (double)compile_cost_us(&entries[NEW]->compile) / (double)max_i64(lines[NEW] - lines[OLD], 1));
+    const double price_us = line_us * (double)more;
+    return (struct estimate){price_us, .in_cpu = price_us,
+                             .bounds = {price_us / COST_SPREAD, price_us * COST_SPREAD}};
 }
 
 /* The outermost file of the include chain to this one that only `side` has. */
@@ -138,12 +141,20 @@ static void add_part(struct split *unit, struct cause cause, const int64_t time_
                      double bound_us)
 {
     const int64_t(*events)[SIDE_COUNT] = unit->changes->events;
-    struct part part = {cause, estimate_of(unit->load, time_us[OLD], time_us[NEW]),
-                        events[WORK_PARSING][NEW] - events[WORK_PARSING][OLD],
-                        .more_instantiated =
-                            events[WORK_INSTANTIATING][NEW] - events[WORK_INSTANTIATING][OLD]};
+    struct part part = {cause, .estimate = estimate_of(unit->load, time_us[OLD], time_us[NEW])};
+    for (enum work work = 0; work < WORK_COUNT; work++)
+        part.more_events[work] = events[work][NEW] - events[work][OLD];
     part.estimate.bounds[1] = bound_us;
     VECTOR_PUSH(unit->parts, part);
+}
+
+/* Such a part may hold what the edit did to the front end's counts and constant expressions. */
+static void add_edited_part(struct split *unit, struct cause cause, const int64_t time_us[SIDE_COUNT])
+{
+    const int64_t *evaluating_us = unit->changes->evaluating_us;
+    add_part(unit, cause, time_us, most_in_front_end_us(unit));
+    unit->parts->items[unit->parts->count - 1].evaluation =
+        estimate_of(unit->load, evaluating_us[OLD], evaluating_us[NEW]);
 }
 
 /* To the part that was added last. */
@@ -180,7 +191,7 @@ static void add_headers(struct split *unit)
         if (state == FILE_ADDED || state == FILE_REMOVED || !(time_us[OLD] || time_us[NEW]))
             continue;
         if (state == FILE_EDITED) {
-            add_part(unit, growth_of(unit, number), time_us, most_in_front_end_us(unit));
+            add_edited_part(unit, growth_of(unit, number), time_us);
             add_details_within(unit, SPAN_TEMPLATE, number);
             continue;
         }
@@ -204,10 +215,9 @@ static void add_rest(struct split *unit, uint32_t edit)
     const int64_t *in_headers_us = unit->pair->in_headers_us;
     const int64_t *events = unit->changes->events[WORK_BACK_END];
     const struct cause instances = {CAUSE_INSTANTIATION, .via = unit->edited, .file = unit->edited};
-    add_part(unit, edit ? instances : growth_of(unit, 0),
-             (int64_t[]){max_i64(old->total_us - old->backend_us - in_headers_us[OLD], 0),
-                         max_i64(new->total_us - new->backend_us - in_headers_us[NEW], 0)},
-             most_in_front_end_us(unit));
+    add_edited_part(unit, edit ? instances : growth_of(unit, 0),
+                    (int64_t[]){max_i64(old->total_us - old->backend_us - in_headers_us[OLD], 0),
+                                max_i64(new->total_us - new->backend_us - in_headers_us[NEW], 0)});
     add_details_within(unit, SPAN_TEMPLATE, 0);
     add_part(unit, (struct cause){CAUSE_FUNCTION, .via = unit->edited, .file = unit->edited},
              (int64_t[]){old->backend_us, new->backend_us},
@@ -227,6 +237,7 @@ static void add_untraced_edit(struct split *unit, uint32_t edit, size_t first)
     struct part *largest = &parts->items[first];
     for (struct part *part = largest; part < VECTOR_END(parts); part++) {
         rest.change -= part->estimate.change;
+        rest.in_cpu -= part->estimate.in_cpu;
         largest = fabs(part->estimate.change) > fabs(largest->estimate.change) ? part : largest;
     }
     estimate_add(&largest->estimate, &rest);
@@ -234,13 +245,16 @@ static void add_untraced_edit(struct split *unit, uint32_t edit, size_t first)
 
 void parts_of_edits(const struct changes *changes, const struct load *load, struct parts *parts)
 {
-    struct split unit = {changes->pair, changes, load, .parts = parts};
+    struct load of_rest = *load;
+    struct split unit = {changes->pair, changes, &of_rest, .parts = parts};
     const uint32_t edit = likeliest_edit(&unit);
     const size_t first = parts->count;
     unit.edited = file_name(&unit, edit);
     add_includes(&unit, NEW);
     add_includes(&unit, OLD);
     if (changes->is_traced) {
+        for (size_t i = first; i < parts->count; i++)
+            of_rest.cpu_change -= parts->items[i].estimate.change;
         add_headers(&unit);
         add_rest(&unit, edit);
     } else {
@@ -250,6 +264,11 @@ void parts_of_edits(const struct changes *changes, const struct load *load, stru
 
 struct part part_of_whole(const struct changes *changes, const struct load *load, struct cause cause)
 {
+    /* Wall time could be all load, and here nothing else says even which way the change goes. */
+    cause.is_unpriced = !load->has_cpu &&
+                        (cause.kind == CAUSE_COMPILER || (cause.kind == CAUSE_FLAGS && !changes->is_traced));
+    if (cause.is_unpriced)
+        return (struct part){.cause = cause};
     struct estimate whole = estimate_of_whole(load, changes->pair);
     int64_t old_events = 0;
     for (enum work work = 0; work < WORK_COUNT; work++)
@@ -266,8 +285,6 @@ struct part part_of_whole(const struct changes *changes, const struct load *load
     /* No count says what another compiler or a precompiled header does, but that it does much is sure. */
     if (cause.kind != CAUSE_FLAGS && !(cause.kind == CAUSE_PCH_CHANGED && changes->is_traced))
         whole = estimate_certain(whole.change);
-    else if (!changes->is_traced && !load->has_cpu)
-        whole = (struct estimate){0};
     return (struct part){cause, .estimate = whole};
 }
 

@@ -4,6 +4,9 @@
 #include "analysis/diff/cause.h"
 #include "analysis/diff/estimate.h"
 
+/* A new event or line of code is taken to cost within this factor of the unit's average one. */
+#define COST_SPREAD 2.0
+
 /* A header, an instantiation or a function in a part, which may come to name the part's cause. */
 struct detail {
     uint32_t part; /* An index into the parts that it is listed with. */
@@ -17,7 +20,9 @@ struct detail {
 struct part {
     struct cause cause;
     struct estimate estimate;
-    int64_t more_parsed, more_instantiated; /* Counts of events, in the whole unit. */
+    int64_t more_events[WORK_COUNT]; /* In the whole unit. */
+    struct estimate
+        evaluation; /* Of the whole unit's constant expressions, if the part may hold their change. */
     /* For an include: the version of its file in the database of `side`, or 0. The caller looks up the line.
      */
     enum side side;

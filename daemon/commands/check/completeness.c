@@ -158,6 +158,8 @@ void completeness_of_diff(struct query *query, const struct diff_result *diff, b
     for (size_t i = 0; !has_named_gaps && i < matching->newly_built.count; i++)
         shortfalls_add(shortfalls, OLD, SHORTFALL_UNBUILT, matching->newly_built.items[i].name);
     judge_pairs(diff, shortfalls);
+    for (size_t i = 0; i < diff->unpriced.count; i++)
+        shortfalls_add(shortfalls, NEW, SHORTFALL_UNPRICED, diff->unpriced.items[i]);
     if (is_present)
         judge_removed_units(query, diff, shortfalls);
 }

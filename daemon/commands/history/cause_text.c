@@ -85,6 +85,15 @@ static const char *describe_file(const struct cause *cause, const char *name, st
                         cause->lines_gained);
 }
 
+static const char *describe_command(const struct cause *cause, const char *name, struct arena *arena)
+{
+    const char *price = cause->is_unpriced ? " (not priced)" : "";
+    if (!cause->name && cause->via)
+        return arena_format(arena, "compiled without `%s`%s", cause->via, price);
+    return arena_format(arena, "compiled with %s%s%s", name,
+                        cause->via ? arena_format(arena, " instead of `%s`", cause->via) : "", price);
+}
+
 const char *cause_describe(const struct cause *cause, struct arena *arena)
 {
     const bool is_gain = cause->delta_us > 0;
@@ -106,10 +115,7 @@ const char *cause_describe(const struct cause *cause, struct arena *arena)
                             is_gain ? "slower" : "quicker", name);
     case CAUSE_FLAGS:
     case CAUSE_COMPILER:
-        if (!cause->name && cause->via)
-            return arena_format(arena, "compiled without `%s`", cause->via);
-        return arena_format(arena, "compiled with %s%s", name,
-                            cause->via ? arena_format(arena, " instead of `%s`", cause->via) : "");
+        return describe_command(cause, name, arena);
     default:
         return describe_target(cause, name, arena);
     }

@@ -94,6 +94,7 @@ static void add_heading(const struct diff *diff)
     struct reply *reply = query->reply;
     const int64_t old_us = diff->base_us;
     const int64_t delta_us = diff->comparison.delta_us;
+    const int64_t unpriced = (int64_t)diff->comparison.unpriced.count;
     const char *between = arena_format(query->arena, "from %s to %s", ref_describe(query, &diff->refs[OLD]),
                                        ref_describe(query, &diff->refs[NEW]));
     reply_fact(reply, "verdict", cell_text(verdict_names[diff->verdict]));
@@ -107,7 +108,11 @@ static void add_heading(const struct diff *diff)
     reply_fact(reply, "raw_new_us", cell_integer(diff->states[NEW].total_us));
     reply_fact(reply, "evidence",
                cell_text(diff->comparison.without_dependencies ? "counts" : "dependencies"));
-    if (diff->verdict == VERDICT_UNCHANGED && llabs(delta_us) > verdict_usual_threshold_us(old_us))
+    reply_fact(reply, "unpriced_units", cell_integer(unpriced));
+    if (diff->verdict == VERDICT_UNCHANGED && unpriced)
+        reply_say(reply, BLOCK_TITLE, "Not known %s: without CPU time, the change in %s has no price",
+                  between, format_plural(unpriced, "unit").text);
+    else if (diff->verdict == VERDICT_UNCHANGED && llabs(delta_us) > verdict_usual_threshold_us(old_us))
         reply_say(reply, BLOCK_TITLE, "Within the limit of %s %s: %s", format_time(diff->threshold_us).text,
                   between, format_time_change(delta_us).text);
     else if (diff->verdict == VERDICT_UNCHANGED)
@@ -139,7 +144,7 @@ static bool is_always_shown(const struct comparison *comparison, const struct ca
 {
     if (cause->kind == CAUSE_INCLUDE_ADDED || cause->kind == CAUSE_INCLUDE_REMOVED)
         return comparison->untraced > 0;
-    return cause_is_of_target(cause) || cause->kind == CAUSE_COMPILER;
+    return cause_is_of_target(cause) || cause->kind == CAUSE_COMPILER || cause->kind == CAUSE_FLAGS;
 }
 
 static void add_causes(const struct diff *diff)
@@ -283,8 +288,11 @@ bool diff_compare(struct query *query, const struct diff_options *wanted, struct
     add_raw_times(&diff);
     if (!wanted->is_check)
         add_missing(&diff);
-    *result = (struct diff_result){
-        {diff.refs[OLD], diff.refs[NEW]}, {diff.states[OLD], diff.states[NEW]}, diff.matching, diff.verdict};
+    *result = (struct diff_result){{diff.refs[OLD], diff.refs[NEW]},
+                                   {diff.states[OLD], diff.states[NEW]},
+                                   diff.matching,
+                                   diff.verdict,
+                                   diff.comparison.unpriced};
     comparison_release(&diff.comparison);
     return true;
 }

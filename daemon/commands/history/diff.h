@@ -22,6 +22,7 @@ struct diff_result {
     struct selection states[SIDE_COUNT];
     struct matching matching;
     enum verdict verdict;
+    struct strings unpriced; /* The names of the units that the verdict leaves out. */
 };
 
 struct diff_options diff_options_of(const struct request *request);

@@ -77,7 +77,8 @@ static void load_events(struct pair_loader *loader, enum side side)
             continue;
         const struct pair_name name = name_of(loader, side, SPAN_PASS, record.event);
         if (name.number)
-            pair_add_event(&loader->pair, side, name, loader->works.items[name.number], record.count);
+            pair_add_event(&loader->pair, side, name, loader->works.items[name.number], record.count,
+                           record.duration_us);
     }
     end_reading(loader, side, &reader);
 }
