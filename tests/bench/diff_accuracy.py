@@ -233,7 +233,7 @@ def record(arguments: argparse.Namespace, work: Path) -> None:
 
 # What is taken out of a recording, to judge it as if it had been built without `run`, or without traces.
 DROP_CPU = "UPDATE _compile SET cpu_us = -1;"
-DROP_TRACES = ("UPDATE _compile SET frontend_us = 0, backend_us = 0, headers_us = 0, templates_us = 0, machine_us = 0;"
+DROP_TRACES = ("UPDATE _compile SET traces = 0, frontend_us = 0, backend_us = 0, headers_us = 0, templates_us = 0, machine_us = 0;"
                "UPDATE _spans SET header = x'', pass = x'', function = x'', template = x'', other = x'';")
 INPUTS = {"traces and CPU time": "", "traces only": DROP_CPU, "CPU time only": DROP_TRACES, "neither": DROP_CPU + DROP_TRACES}
 
@@ -258,7 +258,7 @@ def score(database: Path, builds: list[dict], is_verbose: bool) -> dict:
     for change, old, new, cause, sign in comparisons(builds):
         words = ["buildtally", "--db", database, "--json", "diff", old["label"], new["label"]]
         answer = json.loads(subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout)
-        said = {"regressed": 1, "unchanged": 0, "improved": -1}[answer["verdict"]]
+        said = {"regressed": 1, "unchanged": 0, "unknown": 0, "improved": -1}[answer["verdict"]]
         first = (answer["rows"] or [{"cause": None, "text": ""}])[0]
         measured = measured_percent(old, new)
         if cause:
@@ -266,9 +266,10 @@ def score(database: Path, builds: list[dict], is_verbose: bool) -> dict:
             sign = sign or (abs(measured) > 10) * math.copysign(1, measured)
             faults = {"wrong sign": said * sign < 0,
                       "not first": first["cause"] != cause or change["word"] not in first["text"] or bool(sign and said != sign)}
+            faults["not first"] |= answer["verdict"] == "unknown"
             errors.append(abs(answer["delta_percent"] / measured - 1))
         else:
-            faults = {"false alarms": said != 0}
+            faults = {"false alarms": answer["verdict"] != "unchanged"}
             harmless.append(abs(answer["delta_percent"]))
         counts.update({"planted" if cause else "harmless": 1, **faults})
         if is_verbose or any(faults.values()):

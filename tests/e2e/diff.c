@@ -184,7 +184,8 @@ START_TEST(without_traces_a_new_include_still_has_its_line)
     shell("sed -i /regex/d inc/dll.h && echo 'target_precompile_headers(p PRIVATE <vector>)' "
           ">>CMakeLists.txt && ninja -C build && buildtally log");
     shell("sed -i 's/<vector>/<vector> <string>/' CMakeLists.txt && ninja -C build");
-    ck_assert_contains(shell("buildtally diff"), "is now in the precompiled header of `p`");
+    ck_assert_contains(shell("buildtally diff"), "is now in the precompiled header of `p` (not priced)");
+    ck_assert_str_eq(json_string(ask("diff"), "verdict"), "unknown");
 }
 END_TEST
 
@@ -340,6 +341,18 @@ START_TEST(a_commit_is_not_blamed_for_another_branch)
 }
 END_TEST
 
+START_TEST(the_trend_of_a_header_is_in_cpu_time_as_the_projects_is)
+{
+    build_project();
+    change("echo '#include <regex>' >>inc/dll.h", "regressed", "include_added");
+    const cJSON *wall = ask("trend inc/dll.h");
+    shell("buildtally export db -o all.db && sqlite3 all.db 'UPDATE _compile SET cpu_us = total_us / 4'");
+    const cJSON *cpu = ask("--db all.db trend inc/dll.h");
+    ck_assert_double_eq_tol(json_real(cpu, "delta_us"), json_real(wall, "delta_us") / 4, 10);
+    ck_assert_double_eq_tol(json_real(cpu, "delta_percent"), json_real(wall, "delta_percent"), 0.1);
+}
+END_TEST
+
 START_TEST(a_header_that_leaves_a_precompiled_header_slows_the_build)
 {
     build_project();
@@ -417,7 +430,8 @@ SUITE("diff", a_new_include_is_blamed_on_its_line, each_kind_of_cause_is_named,
       the_documented_workflow_gates_a_pull_request, a_renamed_unit_is_the_same_unit_under_any_load,
       a_new_unit_is_priced_on_the_old_clock, a_past_diff_does_not_change_with_later_builds,
       check_passes_no_edit_that_it_has_not_seen, a_unit_that_moved_to_an_unbuilt_target_was_not_removed,
-      a_commit_is_not_blamed_for_another_branch, a_header_that_leaves_a_precompiled_header_slows_the_build,
+      a_commit_is_not_blamed_for_another_branch, the_trend_of_a_header_is_in_cpu_time_as_the_projects_is,
+      a_header_that_leaves_a_precompiled_header_slows_the_build,
       units_that_come_and_go_together_are_one_cause, a_build_that_took_just_as_long_is_still_the_one_before,
       a_new_unit_counts_though_its_first_compile_failed, check_sees_an_edit_that_came_before_anyone_watched,
       a_commit_whose_renamed_unit_breaks_is_no_gain_in_the_trend)

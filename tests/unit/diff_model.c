@@ -168,7 +168,8 @@ START_TEST(a_stall_in_a_tiny_unit_is_no_change)
     const struct load unmeasured = {.scales = {1, 1}};
     const struct estimate stalled = estimate_of(&unmeasured, 2000, 90000);
     const struct estimate grown = estimate_of(&unmeasured, 2000, 900000);
-    ck_assert(!estimate_is_significant(&stalled) && estimate_is_significant(&grown));
+    ck_assert(!estimate_is_significant(&stalled, SPREAD_NARROW) &&
+              estimate_is_significant(&grown, SPREAD_NARROW));
 }
 END_TEST
 
@@ -178,7 +179,31 @@ START_TEST(a_part_that_grew_while_cpu_time_did_not_was_stalled)
     const struct estimate stalled = estimate_of(&load, 100 * MS, 200 * MS);
     load.cpu_change = 90 * MS;
     const struct estimate grown = estimate_of(&load, 100 * MS, 200 * MS);
-    ck_assert(!estimate_is_significant(&stalled) && estimate_is_significant(&grown));
+    ck_assert_int_eq(estimate_real_us(&stalled, SPREAD_NARROW), 0);
+    ck_assert_int_eq(estimate_real_us(&grown, SPREAD_NARROW), 100 * MS);
+}
+END_TEST
+
+/* Of a back end that takes 40% longer with the same counts, and one of its functions `function_us` longer. */
+static int64_t slower_back_end_us(int64_t function_us)
+{
+    const struct load load = {.scales = {1, 1}, .has_cpu = true, .has_control = true, .cpu_change = 400 * MS};
+    struct part part = {{CAUSE_FUNCTION, .file = "a.cpp"},
+                        .estimate = estimate_of(&load, 1000 * MS, 1400 * MS)};
+    struct detail detail = {0, SPAN_FUNCTION, .estimate = estimate_of(&load, 50 * MS, 50 * MS + function_us),
+                            .name = "f"};
+    comparison_release(&comparison);
+    comparison = (struct comparison){.arena = &scratch};
+    comparison_add_parts(&comparison, &(struct parts){&part, .count = 1, .details = {&detail, .count = 1}});
+    comparison_test(&comparison);
+    comparison_finish(&comparison);
+    return comparison.delta_us;
+}
+
+START_TEST(work_that_slowed_all_alike_is_taken_for_load)
+{
+    ck_assert_int_eq(slower_back_end_us(20 * MS), 0);
+    ck_assert_int_eq(slower_back_end_us(300 * MS), 400 * MS);
 }
 END_TEST
 
@@ -186,10 +211,10 @@ START_TEST(the_counts_excuse_little_of_a_change_that_is_lost_in_noise)
 {
     struct estimate estimate = {70 * MS, .variance = 150.0 * MS * 150 * MS, .in_cpu = 70 * MS,
                                 .bounds = {0, 60 * MS}};
-    ck_assert_int_lt(estimate_real_us(&estimate), 15 * MS);
+    ck_assert_int_lt(estimate_real_us(&estimate, SPREAD_NARROW), 15 * MS);
     estimate.variance = 0;
-    estimate.tolerance = 100 * MS;
-    ck_assert_int_eq(estimate_real_us(&estimate), 60 * MS);
+    estimate.tolerances[SPREAD_NARROW] = 100 * MS;
+    ck_assert_int_eq(estimate_real_us(&estimate, SPREAD_NARROW), 60 * MS);
 }
 END_TEST
 
@@ -310,6 +335,7 @@ START_TEST(a_change_counts_only_beyond_the_threshold)
 END_TEST
 
 SUITE("diff_model", a_stall_in_a_tiny_unit_is_no_change, a_part_that_grew_while_cpu_time_did_not_was_stalled,
+      work_that_slowed_all_alike_is_taken_for_load,
       the_counts_excuse_little_of_a_change_that_is_lost_in_noise,
       a_slower_constant_expression_is_seen_in_a_large_part, load_and_harmless_edits_are_no_change,
       a_new_include_costs_all_that_it_brings_in, new_instantiations_name_their_template,

@@ -72,8 +72,10 @@ static size_t add_part(struct comparison *comparison, const struct part *part)
     struct part *sum = &sums->items[index];
     if (is_first || (cause_is_of_target(&part->cause) && fabs(part->estimate.change) > sum->largest_us)) {
         const int64_t units = sum->cause.units;
+        const bool is_unpriced = sum->cause.is_unpriced;
         sum->cause = part->cause;
         sum->cause.units = units;
+        sum->cause.is_unpriced = is_unpriced;
         sum->largest_us = fabs(part->estimate.change);
         const char **const texts[] = {&sum->cause.name, &sum->cause.via, &sum->cause.file,
                                       &sum->cause.spelling};
@@ -143,8 +145,15 @@ static void add_lone_unit(struct comparison *comparison, const struct state_entr
     changed.entries[side] = unit;
     VECTOR_PUSH(&comparison->changed, changed);
     comparison->with_other_work++;
-    add_part(comparison, &(struct part){cause_of_lone_unit(comparison, unit, side, source_path),
-                                        .estimate = estimate_certain(side == NEW ? cost_us : -cost_us)});
+    struct part part = {.cause = cause_of_lone_unit(comparison, unit, side, source_path)};
+    /* Where some units replace others, load can turn the sign. */
+    part.cause.is_unpriced = part.cause.kind != CAUSE_UNIT_ADDED && part.cause.kind != CAUSE_UNIT_REMOVED &&
+                             compile_is_untraced(&unit->compile) && unit->compile.cpu_us <= 0;
+    if (part.cause.is_unpriced)
+        VECTOR_PUSH(&comparison->unpriced, unit->name);
+    else
+        part.estimate = estimate_certain(side == NEW ? cost_us : -cost_us);
+    add_part(comparison, &part);
 }
 
 void comparison_add_removed_units(struct comparison *comparison, const struct matching *matching)
@@ -181,11 +190,11 @@ static void account_for_details(struct parts *sums)
     for (const struct detail *detail = sums->details.items; detail < VECTOR_END(&sums->details); detail++) {
         struct part *part = &sums->items[detail->part];
         struct estimate estimate = detail->estimate;
-        estimate.tolerance += (double)(GRANULARITY_US * part->cause.units);
+        estimate.tolerances[SPREAD_NARROW] += (double)(GRANULARITY_US * part->cause.units);
         const int64_t more =
             part->more_events[detail->kind == SPAN_TEMPLATE ? WORK_INSTANTIATING : WORK_BACK_END];
         if (detail->kind != SPAN_HEADER && estimate.change * (double)more > 0 &&
-            estimate_is_significant(&estimate))
+            estimate_is_significant(&estimate, SPREAD_NARROW))
             part->estimate.bounds[1] += estimate.change;
     }
 }
@@ -196,9 +205,9 @@ void comparison_test(struct comparison *comparison)
     account_for_details(sums);
     for (struct part *part = sums->items; part < VECTOR_END(sums); part++) {
         /* A constant expression is one event, however long it runs. */
-        if (estimate_is_significant(&part->evaluation))
+        if (estimate_is_significant(&part->evaluation, SPREAD_NARROW))
             part->estimate.bounds[1] += COST_SPREAD * part->evaluation.change;
-        part->cause.delta_us = estimate_real_us(&part->estimate);
+        part->cause.delta_us = estimate_real_us(&part->estimate, SPREAD_NARROW);
     }
     size_t kept = 0;
     for (size_t i = 0; i < sums->details.count; i++)

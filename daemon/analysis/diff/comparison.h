@@ -50,7 +50,7 @@ void comparison_add_removed_units(struct comparison *comparison, const struct ma
 void comparison_add_new_unit(struct comparison *comparison, const struct state_entry *unit,
                              const struct changes *reference);
 
-/* Decides what is real. The caller then looks up the names of the details that are left in `sums`. */
+/* Decides what may be real. The caller then looks up the names of the details that are left in `sums`. */
 void comparison_test(struct comparison *comparison);
 /* Sets `causes` and `delta_us`. */
 void comparison_finish(struct comparison *comparison);

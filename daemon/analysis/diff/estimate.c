@@ -5,12 +5,12 @@
 /* A change is significant beyond this many standard deviations, and its tolerance. */
 #define DEVIATIONS 3.0
 
-/* The tolerance, as a share of the time that both sides have. The rest of a compile feels load a little
- * otherwise than its control does. With no control, load shows in CPU time too, through shared caches and
- * cores. With neither, a busy machine can more than double a time. */
+/* The tolerance, as a share of the time that both sides have. A narrow change can be held against the
+ * control, which feels load only a little otherwise. A wide one looks just like load. Shared caches and cores
+ * show in CPU time too, and waiting can more than double wall time. */
 #define TOLERANCE_WITH_CONTROL 0.1
-#define TOLERANCE_WITH_CPU_ONLY 0.3
-#define TOLERANCE_WITH_NEITHER 1.5
+#define TOLERANCE_OF_CPU_TIME 0.5
+#define TOLERANCE_OF_WALL_TIME 1.5
 
 /* Load comes and goes during a compile, and wall time alone cannot tell that from work. This is the least
  * standard deviation that it gives a part of one unit, as a share. */
@@ -27,14 +27,13 @@ struct estimate estimate_of(const struct load *load, int64_t old_us, int64_t new
     const double uneven = load->has_cpu       ? 0
                           : load->has_control ? fmax(UNEVEN_LOAD, load->noise) * sqrt(before * after)
                                               : STALL_US;
-    const double tolerance = load->has_control ? TOLERANCE_WITH_CONTROL
-                             : load->has_cpu   ? TOLERANCE_WITH_CPU_ONLY
-                                               : TOLERANCE_WITH_NEITHER;
+    const double wide = load->has_cpu ? TOLERANCE_OF_CPU_TIME : TOLERANCE_OF_WALL_TIME;
+    const double narrow = load->has_control ? TOLERANCE_WITH_CONTROL : wide;
     /* Interruptions are independent, so their variance grows with the number of samples. */
     return (struct estimate){.change = after - before,
                              .variance = load->noise * load->noise * (double)SAMPLE_US * fmax(before, after) +
                                          uneven * uneven,
-                             .tolerance = tolerance * shared,
+                             .tolerances = {narrow * shared, wide * shared},
                              .drift = load->drift * shared,
                              .in_cpu = load->has_cpu ? load->cpu_change : after - before};
 }
@@ -57,28 +56,31 @@ void estimate_add(struct estimate *sum, const struct estimate *estimate)
 {
     sum->change += estimate->change;
     sum->variance += estimate->variance;
-    sum->tolerance += estimate->tolerance;
+    for (enum spread spread = 0; spread < SPREAD_COUNT; spread++)
+        sum->tolerances[spread] += estimate->tolerances[spread];
     sum->drift += estimate->drift;
     sum->in_cpu += estimate->in_cpu;
     sum->bounds[0] += estimate->bounds[0];
     sum->bounds[1] += estimate->bounds[1];
 }
 
-bool estimate_is_significant(const struct estimate *estimate)
+bool estimate_is_significant(const struct estimate *estimate, enum spread spread)
 {
-    const double sign = copysign(1, estimate->change);
-    const double size = fabs(estimate->change);
-    /* A stall only moves time from the other parts to this one, so the CPU time of the whole stays as it was.
-     */
-    const bool is_likelier_stall = sign * estimate->in_cpu < size / 2;
-    return !is_likelier_stall && size > DEVIATIONS * sqrt(estimate->variance) + estimate->tolerance +
-                                            fmax(0, sign * estimate->drift);
+    const double drift = fmax(0, copysign(1, estimate->change) * estimate->drift);
+    return fabs(estimate->change) >
+           DEVIATIONS * sqrt(estimate->variance) + estimate->tolerances[spread] + drift;
 }
 
-int64_t estimate_real_us(const struct estimate *estimate)
+/* A stall only moves time from the other parts to this one, so the CPU time of the whole stays as it was. */
+static bool is_likelier_stall(const struct estimate *estimate)
+{
+    return copysign(1, estimate->change) * estimate->in_cpu < fabs(estimate->change) / 2;
+}
+
+int64_t estimate_real_us(const struct estimate *estimate, enum spread spread)
 {
     const double *bounds = estimate->bounds;
-    if (estimate_is_significant(estimate))
+    if (estimate_is_significant(estimate, spread) && !is_likelier_stall(estimate))
         return llround(estimate->change);
     /* The noisier the measurement is beside the bounds, the less of it is believed. */
     const double width = bounds[1] - bounds[0];

@@ -61,8 +61,7 @@ struct load load_measure(const struct changes *changes)
     for (enum side side = OLD; side < SIDE_COUNT; side++) {
         const struct compile *compile = &pair->entries[side]->compile;
         load.has_cpu &= compile->cpu_us > 0;
-        load.scales[side] =
-            (double)max_i64(compile_cost_us(compile), 1) / (double)max_i64(compile->total_us, 1);
+        load.scales[side] = compile_cost_scale(compile);
     }
     /* CPU time holds the start of the process and a trace does not, so it is no match for the other's. */
     if (!load.has_cpu)

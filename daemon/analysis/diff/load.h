@@ -18,6 +18,12 @@ static inline int64_t compile_cost_us(const struct compile *compile)
     return compile->cpu_us > 0 ? compile->cpu_us : compile->total_us;
 }
 
+/* From its wall time to that. */
+static inline double compile_cost_scale(const struct compile *compile)
+{
+    return (double)max_i64(compile_cost_us(compile), 1) / (double)max_i64(compile->total_us, 1);
+}
+
 static inline bool load_is_known(const struct load *load)
 {
     return load->has_cpu || load->has_control;

@@ -15,33 +15,56 @@ static void name_part(struct part *part, enum span_kind kind, const char *name)
     cause->name = name;
 }
 
-/* Names each part after the template, function or header that changed most in it, if one stands out. */
-static void name_parts(struct parts *sums)
+/* The template, function or header that changed most in a part, the same way as the part. */
+struct leader {
+    const struct detail *detail;
+    double size_us;
+};
+
+/* One for each part. Free the result. */
+static struct leader *find_leaders(const struct parts *sums)
 {
     const struct detail *details = sums->details.items;
+    struct leader *leaders = memory_zeroed(sums->count, sizeof *leaders);
     struct map firsts = {0};
     double *by_name_us = memory_zeroed(sums->details.count, sizeof *by_name_us); /* At its first detail. */
     for (size_t i = 0; i < sums->details.count; i++) {
         const struct digest key = digest_of(details[i].name, strlen(details[i].name), details[i].part);
         by_name_us[map_intern_index(&firsts, key, i)] += details[i].estimate.change;
     }
-    for (struct part *part = sums->items; part < VECTOR_END(sums); part++) {
-        const bool is_file =
-            part->cause.name && (part->cause.kind == CAUSE_HEADER || part->cause.kind == CAUSE_SOURCE);
-        if (is_file && llabs(part->more_events[WORK_INSTANTIATING]) > llabs(part->more_events[WORK_PARSING]))
-            name_part(part, SPAN_TEMPLATE, NULL);
-        part->largest_us = fabs((double)part->cause.delta_us) / (double)NAMING_DIVISOR;
-    }
     for (size_t i = 0; i < sums->details.count; i++) {
-        struct part *part = &sums->items[details[i].part];
-        const double size_us = part->cause.delta_us > 0 ? by_name_us[i] : -by_name_us[i];
-        if (size_us > part->largest_us) {
-            part->largest_us = size_us;
-            name_part(part, details[i].kind, details[i].name);
-        }
+        const double size_us =
+            sums->items[details[i].part].cause.delta_us > 0 ? by_name_us[i] : -by_name_us[i];
+        if (size_us > leaders[details[i].part].size_us)
+            leaders[details[i].part] = (struct leader){&details[i], size_us};
     }
     free(by_name_us);
     map_release(&firsts);
+    return leaders;
+}
+
+static bool stands_for(const struct leader *leader, const struct cause *cause)
+{
+    return leader->detail && leader->size_us * (double)NAMING_DIVISOR > fabs((double)cause->delta_us);
+}
+
+/* Names each part after its leader. Where none stands out, the change must pass the stricter test. */
+static void name_parts(struct parts *sums)
+{
+    struct leader *leaders = find_leaders(sums);
+    for (size_t i = 0; i < sums->count; i++) {
+        struct part *part = &sums->items[i];
+        struct cause *cause = &part->cause;
+        const int64_t *more = part->more_events;
+        if (!stands_for(&leaders[i], cause))
+            cause->delta_us = estimate_real_us(&part->estimate, SPREAD_WIDE);
+        const bool is_file = cause->name && (cause->kind == CAUSE_HEADER || cause->kind == CAUSE_SOURCE);
+        if (is_file && llabs(more[WORK_INSTANTIATING]) > llabs(more[WORK_PARSING]))
+            name_part(part, SPAN_TEMPLATE, NULL);
+        if (stands_for(&leaders[i], cause))
+            name_part(part, leaders[i].detail->kind, leaders[i].detail->name);
+    }
+    free(leaders);
 }
 
 static int compare_causes(const void *a, const void *b)

@@ -1,5 +1,6 @@
 #include "analysis/diff/parts.h"
 
+#include "analysis/diff/setup.h"
 #include "buildtally/file.h"
 
 #include <math.h>
@@ -75,10 +76,10 @@ static double most_in_front_end_us(const struct split *unit)
 
 /* Without a trace, a file is priced by its lines. A short unit's time is mostly the compiler's start, which
  * overprices a line. But the new lines cannot have taken longer than the new compile. */
-static struct estimate estimate_by_lines(const struct split *unit, int64_t more)
+static struct estimate estimate_by_lines(const struct changes *changes, int64_t more)
 {
-    const int64_t *lines = unit->changes->lines;
-    const struct state_entry *const *entries = unit->pair->entries;
+    const int64_t *lines = changes->lines;
+    const struct state_entry *const *entries = changes->pair->entries;
     const double line_us =
         fmin((double)compile_cost_us(&entries[OLD]->compile) / (double)max_i64(lines[OLD], 1),
              (double)compile_cost_us(&entries[NEW]->compile) / (double)max_i64(lines[NEW] - lines[OLD], 1));
@@ -107,7 +108,7 @@ static uint32_t outermost_new_header(const struct split *unit, uint32_t number, 
 static struct estimate estimate_included_file(const struct split *unit, uint32_t number)
 {
     if (!unit->changes->is_traced)
-        return estimate_by_lines(unit, lines_gained(unit, number));
+        return estimate_by_lines(unit->changes, lines_gained(unit, number));
     const int64_t *time_us = file_at(unit, number)->time_us;
     return estimate_certain(estimate_of(unit->load, time_us[OLD], time_us[NEW]).change);
 }
@@ -226,16 +227,14 @@ static void add_rest(struct split *unit, uint32_t edit)
 }
 
 /* Without a trace only the whole compile is timed. What the lines do not predict goes to the largest part. */
-static void add_untraced_edit(struct split *unit, uint32_t edit, size_t first)
+static void add_unpredicted_time(const struct changes *changes, const struct load *load, struct part *parts,
+                                 size_t count)
 {
-    struct parts *parts = unit->parts;
-    VECTOR_PUSH(parts, (struct part){growth_of(unit, edit),
-                                     .estimate = estimate_by_lines(unit, lines_gained(unit, edit))});
-    if (!unit->load->has_cpu)
+    if (!load->has_cpu)
         return; /* Wall time alone could be all load. */
-    struct estimate rest = estimate_of_whole(unit->load, unit->pair);
-    struct part *largest = &parts->items[first];
-    for (struct part *part = largest; part < VECTOR_END(parts); part++) {
+    struct estimate rest = estimate_of_whole(load, changes->pair);
+    struct part *largest = parts;
+    for (struct part *part = parts; part < parts + count; part++) {
         rest.change -= part->estimate.change;
         rest.in_cpu -= part->estimate.in_cpu;
         largest = fabs(part->estimate.change) > fabs(largest->estimate.change) ? part : largest;
@@ -258,17 +257,16 @@ void parts_of_edits(const struct changes *changes, const struct load *load, stru
         add_headers(&unit);
         add_rest(&unit, edit);
     } else {
-        add_untraced_edit(&unit, edit, first);
+        VECTOR_PUSH(parts, (struct part){growth_of(&unit, edit),
+                                         .estimate = estimate_by_lines(changes, lines_gained(&unit, edit))});
+        add_unpredicted_time(changes, load, parts->items + first, parts->count - first);
     }
 }
 
-struct part part_of_whole(const struct changes *changes, const struct load *load, struct cause cause)
+/* The counts bound it either way. */
+static struct estimate estimate_traced_whole(const struct changes *changes, const struct load *load,
+                                             enum cause_kind kind)
 {
-    /* Wall time could be all load, and here nothing else says even which way the change goes. */
-    cause.is_unpriced = !load->has_cpu &&
-                        (cause.kind == CAUSE_COMPILER || (cause.kind == CAUSE_FLAGS && !changes->is_traced));
-    if (cause.is_unpriced)
-        return (struct part){.cause = cause};
     struct estimate whole = estimate_of_whole(load, changes->pair);
     int64_t old_events = 0;
     for (enum work work = 0; work < WORK_COUNT; work++)
@@ -278,14 +276,27 @@ struct part part_of_whole(const struct changes *changes, const struct load *load
     /* The precompiled header's own compile counts in full, so the parsing that moved to its units must too.
      */
     const int64_t *in_headers_us = changes->pair->in_headers_us;
-    if (cause.kind == CAUSE_PCH_CHANGED)
+    if (kind == CAUSE_PCH_CHANGED)
         whole.bounds[1] +=
             COST_SPREAD * fabs(estimate_of(load, in_headers_us[OLD], in_headers_us[NEW]).change);
     whole.bounds[0] = -whole.bounds[1];
-    /* No count says what another compiler or a precompiled header does, but that it does much is sure. */
-    if (cause.kind != CAUSE_FLAGS && !(cause.kind == CAUSE_PCH_CHANGED && changes->is_traced))
-        whole = estimate_certain(whole.change);
-    return (struct part){cause, .estimate = whole};
+    return whole;
+}
+
+struct part part_of_whole(const struct changes *changes, const struct load *load, struct cause cause)
+{
+    if (changes->is_traced && (cause.kind == CAUSE_FLAGS || cause.kind == CAUSE_PCH_CHANGED))
+        return (struct part){cause, .estimate = estimate_traced_whole(changes, load, cause.kind)};
+    if (cause.kind == CAUSE_FLAGS && !setup_flags_shape_code(&cause)) {
+        struct part part = {cause, .estimate =
+                                       estimate_by_lines(changes, changes->lines[NEW] - changes->lines[OLD])};
+        add_unpredicted_time(changes, load, &part, 1);
+        return part;
+    }
+    /* No count says what the rest do, but that they do much is sure. Wall time alone could be all load. */
+    cause.is_unpriced = !load->has_cpu && (cause.kind == CAUSE_COMPILER || !changes->is_traced);
+    return (struct part){cause, .estimate = estimate_certain(
+                                    cause.is_unpriced ? 0 : estimate_of_whole(load, changes->pair).change)};
 }
 
 void parts_release(struct parts *parts)

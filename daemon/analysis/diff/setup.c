@@ -78,6 +78,11 @@ static bool shape_code(const char *flags)
     return false;
 }
 
+bool setup_flags_shape_code(const struct cause *cause)
+{
+    return shape_code(cause->name) || shape_code(cause->via);
+}
+
 bool setup_find_cause(const struct changes *changes, const struct pch_changes *pch, struct cause *cause,
                       struct arena *arena)
 {
@@ -103,5 +108,5 @@ bool setup_find_cause(const struct changes *changes, const struct pch_changes *p
     *cause = (struct cause){CAUSE_FLAGS, flags_not_in(new->shown_flags, old->shown_flags, arena),
                             .via = flags_not_in(old->shown_flags, new->shown_flags, arena)};
     /* A flag that came with an edit, such as a new -I, is seldom the cause. */
-    return !changes->has_edits || shape_code(cause->name) || shape_code(cause->via);
+    return !changes->has_edits || setup_flags_shape_code(cause);
 }

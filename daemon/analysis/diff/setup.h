@@ -18,3 +18,5 @@ void setup_note_pch(struct pch_changes *pch, const struct changes *changes);
 /* False if the pair's change is due to edits instead. The cause's texts are the pair's or the arena's. */
 bool setup_find_cause(const struct changes *changes, const struct pch_changes *pch, struct cause *cause,
                       struct arena *arena);
+/* Whether a CAUSE_FLAGS has one such as -O2 or -g. */
+bool setup_flags_shape_code(const struct cause *cause);

@@ -5,7 +5,7 @@
 #include "model/state.h"
 
 enum { DEFAULT_THRESHOLD_US = 50000, DEFAULT_THRESHOLD_PERCENT = 1 };
-enum verdict { VERDICT_UNCHANGED, VERDICT_REGRESSED, VERDICT_IMPROVED };
+enum verdict { VERDICT_UNCHANGED, VERDICT_REGRESSED, VERDICT_IMPROVED, VERDICT_UNKNOWN };
 
 /* The larger of `percent` of the old time and `least_us`. */
 int64_t verdict_threshold_us(int64_t old_total_us, double percent, int64_t least_us);

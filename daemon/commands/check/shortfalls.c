@@ -32,7 +32,7 @@ static const struct {
         {"unlisted", "unit", "gone though the source is still there",
          "Build all targets, or show with a compile_commands.json that they left the build"},
     [SHORTFALL_UNPRICED] = {"unpriced", "unit",
-                            "whose new compiler or flags cannot be told from the machine's load",
+                            "compiled another way, whose change in time could be all load",
                             "Build both sides under `buildtally run`, which records CPU time"},
     [SHORTFALL_NO_DEPENDENCIES] = {"no_dependencies", "unit", "with no known dependencies",
                                    "Build with ninja or under `buildtally run`, or compile with -MD"},

@@ -87,14 +87,13 @@ static const char *describe_file(const struct cause *cause, const char *name, st
 
 static const char *describe_command(const struct cause *cause, const char *name, struct arena *arena)
 {
-    const char *price = cause->is_unpriced ? " (not priced)" : "";
     if (!cause->name && cause->via)
-        return arena_format(arena, "compiled without `%s`%s", cause->via, price);
-    return arena_format(arena, "compiled with %s%s%s", name,
-                        cause->via ? arena_format(arena, " instead of `%s`", cause->via) : "", price);
+        return arena_format(arena, "compiled without `%s`", cause->via);
+    return arena_format(arena, "compiled with %s%s", name,
+                        cause->via ? arena_format(arena, " instead of `%s`", cause->via) : "");
 }
 
-const char *cause_describe(const struct cause *cause, struct arena *arena)
+static const char *describe(const struct cause *cause, struct arena *arena)
 {
     const bool is_gain = cause->delta_us > 0;
     const char *name = name_in_text(cause, arena);
@@ -119,4 +118,10 @@ const char *cause_describe(const struct cause *cause, struct arena *arena)
     default:
         return describe_target(cause, name, arena);
     }
+}
+
+const char *cause_describe(const struct cause *cause, struct arena *arena)
+{
+    const char *text = describe(cause, arena);
+    return cause->is_unpriced ? arena_format(arena, "%s (not priced)", text) : text;
 }

@@ -89,7 +89,7 @@ static bool find_refs(struct query *query, const struct diff_options *wanted, st
 
 static void add_heading(const struct diff *diff)
 {
-    static const char *const verdict_names[] = {"unchanged", "regressed", "improved"};
+    static const char *const verdict_names[] = {"unchanged", "regressed", "improved", "unknown"};
     struct query *query = diff->query;
     struct reply *reply = query->reply;
     const int64_t old_us = diff->base_us;
@@ -109,7 +109,7 @@ static void add_heading(const struct diff *diff)
     reply_fact(reply, "evidence",
                cell_text(diff->comparison.without_dependencies ? "counts" : "dependencies"));
     reply_fact(reply, "unpriced_units", cell_integer(unpriced));
-    if (diff->verdict == VERDICT_UNCHANGED && unpriced)
+    if (diff->verdict == VERDICT_UNKNOWN)
         reply_say(reply, BLOCK_TITLE, "Not known %s: without CPU time, the change in %s has no price",
                   between, format_plural(unpriced, "unit").text);
     else if (diff->verdict == VERDICT_UNCHANGED && llabs(delta_us) > verdict_usual_threshold_us(old_us))
@@ -281,7 +281,8 @@ bool diff_compare(struct query *query, const struct diff_options *wanted, struct
     pair_loader_release(&loader);
     diff.base_us = compare_cost_us(&diff.states[OLD]);
     diff.threshold_us = threshold_us(wanted, diff.base_us);
-    diff.verdict = verdict_of(diff.comparison.delta_us, diff.threshold_us);
+    diff.verdict = diff.comparison.unpriced.count ? VERDICT_UNKNOWN
+                                                  : verdict_of(diff.comparison.delta_us, diff.threshold_us);
     add_heading(&diff);
     add_causes(&diff);
     memory_add_changes(query, &diff.comparison, diff.states, wanted->limit);

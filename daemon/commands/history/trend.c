@@ -12,6 +12,12 @@
 #include "commands/revision.h"
 #include "store/names.h"
 
+/* A real change, which is 0 within the noise. */
+struct change {
+    int64_t us;          /* On the clock of `diff`. */
+    int64_t part, whole; /* Their ratio is its size beside the older row. */
+};
+
 struct trend {
     struct query *query;
     struct database *database;
@@ -19,7 +25,7 @@ struct trend {
     struct tally tally;
     struct pair_loader loader;
     struct trend_rows rows;
-    int64_t delta_us; /* The real change from the oldest row to the newest, or 0. */
+    struct change change; /* From the oldest row to the newest. */
 };
 
 /* The parents on the ways between the rows' commits; none if git cannot tell. */
@@ -82,15 +88,20 @@ static int64_t sum_subject_us(struct trend *trend, const struct selection *selec
     return sum_us;
 }
 
-/* Corrected for load, and only in the units that did other work. */
-static int64_t subject_change_us(struct trend *trend, const struct comparison *comparison)
+/* Corrected for load, and only in the units that did other work. A subject's own time is wall time, so its
+ * share is taken on that clock. */
+static struct change subject_change(struct trend *trend, const struct comparison *comparison, int64_t old_us)
 {
-    int64_t change_us = 0;
+    struct change change = {.whole = old_us};
     for (const struct changed_unit *unit = comparison->changed.items; unit < VECTOR_END(&comparison->changed);
-         unit++)
-        change_us += (int64_t)((double)subject_us(trend, unit->entries[NEW]) / unit->load_factor) -
-                     subject_us(trend, unit->entries[OLD]);
-    return change_us;
+         unit++) {
+        const struct state_entry *old = unit->entries[OLD];
+        const double wall_us = (double)subject_us(trend, unit->entries[NEW]) / unit->load_factor -
+                               (double)subject_us(trend, old);
+        change.part += (int64_t)wall_us;
+        change.us += (int64_t)(old ? wall_us * compile_cost_scale(&old->compile) : wall_us);
+    }
+    return change;
 }
 
 /* Only the units that differ between the two states. */
@@ -103,9 +114,9 @@ static void read_changes(struct trend *trend, const struct trend_row *old, const
                          &sides[!first]);
 }
 
-/* Returns the real change, or 0 for none beyond noise. Sets `older`'s times from those of `newer`. */
-static int64_t compare_rows(struct trend *trend, struct trend_row *older, const struct trend_row *newer,
-                            struct cause *largest)
+/* Also sets `older`'s times from those of `newer`. */
+static struct change compare_rows(struct trend *trend, struct trend_row *older, const struct trend_row *newer,
+                                  struct cause *largest)
 {
     struct selection sides[SIDE_COUNT];
     struct arena arena = {0};
@@ -116,28 +127,36 @@ static int64_t compare_rows(struct trend *trend, struct trend_row *older, const 
             newer->total_us - sum_subject_us(trend, &sides[NEW]) + sum_subject_us(trend, &sides[OLD]);
     const struct matching matching = compare_match_units(sides, &arena);
     struct comparison comparison = compare_units(&trend->loader, &matching, trend->query->arena);
-    const int64_t delta_us = trend->subject ? subject_change_us(trend, &comparison) : comparison.delta_us;
-    const bool is_real = trend->subject ? trend_is_real_change(&comparison, older->total_us, delta_us)
-                                        : verdict_of(delta_us, verdict_usual_threshold_us(older->cost_us)) !=
-                                              VERDICT_UNCHANGED;
+    const struct change change =
+        trend->subject ? subject_change(trend, &comparison, older->total_us)
+                       : (struct change){comparison.delta_us, comparison.delta_us, older->cost_us};
+    const bool is_real = comparison.unpriced.count ? false
+                         : trend->subject ? trend_is_real_change(&comparison, change.whole, change.part)
+                                          : verdict_of(change.us, verdict_usual_threshold_us(change.whole)) !=
+                                                VERDICT_UNCHANGED;
     if (is_real) {
         assert(comparison.causes.count);
         *largest = comparison.causes.items[0];
     }
     comparison_release(&comparison);
     arena_release(&arena);
-    return is_real ? delta_us : 0;
+    return is_real ? change : (struct change){.whole = change.whole};
 }
 
 static void compare_all_rows(struct trend *trend)
 {
     struct trend_row *rows = trend->rows.items;
     const size_t count = trend->rows.count;
-    for (size_t i = 0; i + 1 < count; i++)
-        rows[i].delta_us = compare_rows(trend, &rows[i + 1], &rows[i], &rows[i].cause);
+    for (size_t i = 0; i + 1 < count; i++) {
+        trend->change = compare_rows(trend, &rows[i + 1], &rows[i], &rows[i].cause);
+        rows[i].delta_us = trend->change.us;
+    }
     /* The two ends are compared directly, which also finds what crept in by steps too small to count. */
     struct cause ignored;
-    trend->delta_us = count > 2 ? compare_rows(trend, &rows[count - 1], rows, &ignored) : rows[0].delta_us;
+    if (count > 2)
+        trend->change = compare_rows(trend, &rows[count - 1], rows, &ignored);
+    else if (count == 1)
+        trend->change.whole = trend->subject ? rows[0].total_us : rows[0].cost_us;
 }
 
 static const char *sparkline(const struct trend *trend)
@@ -167,16 +186,16 @@ static void add_heading(const struct trend *trend)
     if (!trend->rows.count)
         return;
     const struct trend_row *oldest = &trend->rows.items[trend->rows.count - 1];
-    const int64_t old_us = trend->subject ? oldest->total_us : oldest->cost_us;
-    const int64_t size_us = llabs(trend->delta_us);
-    const char *direction = trend->delta_us > 0 ? "slower" : "faster";
-    const char *change = !size_us ? "no real change"
-                         : !old_us
-                             ? arena_format(query->arena, "%s by %s", direction, format_time(size_us).text)
-                             : arena_format(query->arena, "%s by %.1f%% (%s)", direction,
-                                            percent_of(size_us, old_us), format_time(size_us).text);
-    reply_fact(query->reply, "delta_us", cell_integer(trend->delta_us));
-    reply_fact(query->reply, "delta_percent", cell_percent(trend->delta_us, old_us));
+    const int64_t old_us = trend->change.whole;
+    const int64_t size_us = llabs(trend->change.us);
+    const char *direction = trend->change.us > 0 ? "slower" : "faster";
+    const char *change =
+        !size_us  ? "no real change"
+        : !old_us ? arena_format(query->arena, "%s by %s", direction, format_time(size_us).text)
+                  : arena_format(query->arena, "%s by %.1f%% (%s)", direction,
+                                 percent_of(llabs(trend->change.part), old_us), format_time(size_us).text);
+    reply_fact(query->reply, "delta_us", cell_integer(trend->change.us));
+    reply_fact(query->reply, "delta_percent", cell_percent(trend->change.part, old_us));
     reply_say(query->reply, BLOCK_TITLE, "%s  %s  %s since %s", name ? name : "The project", sparkline(trend),
               change, ref_describe(query, &(struct ref){trend->database, *oldest->build}));
 }
