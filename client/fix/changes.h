@@ -1,9 +1,10 @@
-/* The kinds of change. Each tries what there is of its kind, and keeps what it can prove. */
+/* The kinds of change. Each keeps what it can prove. */
 #pragma once
 
 #include "fix/search.h"
 
-bool try_duplicates(struct search *search, struct error *err);
-bool try_includes(struct search *search, struct error *err);
-bool try_precompiled_headers(struct search *search, struct error *err);
+bool try_duplicate(struct search *search, const struct proposal *proposal, struct error *err);
+bool try_include(struct search *search, const struct proposal *proposal, struct error *err);
+/* All of them as one change, since no unit has two. */
+bool try_precompiled_headers(struct search *search, const struct proposals *proposals, struct error *err);
 bool try_unity(struct search *search, struct error *err);

@@ -2,7 +2,21 @@
 
 #include "buildtally/file.h"
 
-enum { TARGETS_PER_LINE = 3 };
+enum { TARGETS_PER_LINE = 3, LINE_WIDTH = 80 };
+
+bool exemptions_add(struct exemptions *exemptions, const char *source, const char *why)
+{
+    size_t place = 0;
+    while (place < exemptions->count && strcmp(exemptions->items[place].source, source) < 0)
+        place++;
+    if (place < exemptions->count && text_same(exemptions->items[place].source, source))
+        return false;
+    VECTOR_PUSH(exemptions, (struct exemption){0});
+    struct exemption *at = &exemptions->items[place];
+    memmove(at + 1, at, (exemptions->count - 1 - place) * sizeof *at);
+    *at = (struct exemption){source, why};
+    return true;
+}
 
 void cmake_open_block(struct buffer *text, const char *condition)
 {
@@ -27,6 +41,22 @@ void cmake_add_for_targets(struct buffer *text, const struct strings *targets, c
     buffer_add_text(text, "  endif()\n");
 }
 
+void cmake_add_properties(struct buffer *text, const struct strings *targets, const char *properties)
+{
+    if (!targets->count)
+        return;
+    buffer_add_text(text, "  foreach(target");
+    for (size_t i = 0; i < targets->count; i++) {
+        const size_t column = strlen(strrchr(buffer_text(text), '\n'));
+        buffer_format(text, "%s%s", column + strlen(targets->items[i]) < LINE_WIDTH ? " " : "\n      ",
+                      targets->items[i]);
+    }
+    buffer_format(text,
+                  ")\n    if(TARGET ${target})\n      set_target_properties(${target} PROPERTIES\n"
+                  "        %s)\n    endif()\n  endforeach()\n",
+                  properties);
+}
+
 /* A source is relative to the root, or is an absolute path in the scratch directory's `build`. */
 static void add_path(struct buffer *text, const struct project *project, const char *source,
                      struct arena *arena)
@@ -45,14 +75,16 @@ static void add_path(struct buffer *text, const struct project *project, const c
 }
 
 const char *cmake_source_property(const struct project *project, const char *target,
-                                  const struct strings *sources, const char *property, struct arena *arena)
+                                  const struct exemptions *sources, const char *property, struct arena *arena)
 {
     struct buffer text = {0};
     if (!sources->count)
         return "";
     buffer_add_text(&text, "set_source_files_properties(");
-    for (size_t i = 0; i < sources->count; i++)
-        add_path(&text, project, sources->items[i], arena);
+    for (size_t i = 0; i < sources->count; i++) {
+        add_path(&text, project, sources->items[i].source, arena);
+        buffer_format(&text, " # %s", sources->items[i].why);
+    }
     buffer_format(&text, "\n  TARGET_DIRECTORY %s PROPERTIES %s ON)\n", target, property);
     return arena_adopt(arena, buffer_text(&text));
 }

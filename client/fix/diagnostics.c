@@ -2,6 +2,8 @@
 
 #include "buildtally/file.h"
 
+enum { LONGEST_BRIEF = 60 };
+
 struct reading {
     const struct tree *tree;
     const struct objects *originals;
@@ -98,4 +100,15 @@ void diagnostics_blame(const struct tree *tree, const struct objects *originals,
          objection++)
         objection->reason =
             text_replace_all(objection->reason, arena_format(arena, "%s/", tree->source), "", arena);
+}
+
+/* A message with a path would name the scratch directory. */
+const char *objection_in_brief(const struct objection *objection)
+{
+    static const char mark[] = " error: ";
+    const char *error = strstr(objection->reason, mark);
+    if (!error)
+        return "its code would change";
+    error += strlen(mark);
+    return strlen(error) > LONGEST_BRIEF || strchr(error, '/') ? "it would not compile" : error;
 }

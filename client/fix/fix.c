@@ -3,7 +3,7 @@
 #include "buildtally/format.h"
 #include "draw/draw.h"
 #include "driver.h"
-#include "fix/changes.h"
+#include "fix/order.h"
 #include "fix/source_text.h"
 #include "fix/sources_only.h"
 #include "output.h"
@@ -35,9 +35,7 @@ static bool search_cmake_project(struct fix *fix, const char *build, struct erro
 {
     struct search search = {fix->request, &fix->runner, fix->patch.arena, &fix->patch,
                             .findings = &fix->findings};
-    const bool ok = search_begin(&search, build, err) && try_duplicates(&search, err) &&
-                    try_includes(&search, err) && try_precompiled_headers(&search, err) &&
-                    (!fix->request->options[OPTION_UNITY] || try_unity(&search, err));
+    const bool ok = search_begin(&search, build, err) && try_changes_in_order(&search, err);
     search_end(&search);
     if (sandbox_gap())
         VECTOR_PUSH(&fix->findings.notes, sandbox_gap());

@@ -1,17 +1,12 @@
-/* Edits of the #include lines that hold a header in. They are proved before any precompiled header is added,
- * since that would hide a missing #include. */
+/* Edits of the #include lines that hold a header in. */
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "buildtally/refuted.h"
 #include "fix/changes.h"
+#include "fix/cmake_text.h"
 #include "fix/source_text.h"
 
-#define LEAST_PERCENT 4.0 /* A clean build cannot measure less. */
-
-enum {
-    MOST_NEEDING_PERCENT = 50, /* Of the sources that read a line, for moving it down to pay. */
-    BUILDS_TO_SPARE = 3,       /* For this change and for the kinds after it. */
-};
+enum { MOST_NEEDING_PERCENT = 50 }; /* Of the sources that read a line, for moving it down to pay. */
 
 enum stand_in { STAND_IN_NOTHING, STAND_IN_DECLARATIONS };
 
@@ -66,7 +61,7 @@ static bool write_edits(const struct attempt *attempt)
         const struct place place = place_of(attempt->proposal->lines.items[i], search->arena);
         const char *user = patch_original(search->patch, place.file, &unfit);
         const char *text = attempt->stand_in == STAND_IN_NOTHING ? "" : declarations_for(attempt, user);
-        const uint32_t line = *text && *text != '#' ? source_place_for_include(user) : 0;
+        const uint32_t line = *text && *text != '#' ? source_place_after_includes(user) : 0;
         patch_add(search->patch, (struct line_edit){place.file, place.line, false, line ? "" : text});
         if (line)
             patch_add(search->patch,
@@ -76,17 +71,29 @@ static bool write_edits(const struct attempt *attempt)
     for (size_t i = 0; i < attempt->needing.count; i++) {
         const char *source = attempt->needing.items[i];
         const char *text = path_is_absolute(source) ? NULL : patch_original(search->patch, source, &unfit);
-        if (text)
-            patch_add(search->patch, (struct line_edit){source, source_place_for_include(text), true,
-                                                        line_for(attempt, source)});
+        const char *line = text ? line_for(attempt, source) : NULL;
+        if (line)
+            patch_add(search->patch,
+                      (struct line_edit){source, source_place_for_include(text, line), true, line});
     }
     return has_stand_in;
 }
 
+/* A precompiled header would hide a missing #include, so those of the patch are turned off. */
 static bool prove(struct attempt *attempt, const char *failures, struct error *err)
 {
+    struct search *search = attempt->search;
+    struct buffer text = {0};
     write_edits(attempt);
-    return search_prove(attempt->search, LEEWAY_NONE, failures, &attempt->objections, err);
+    const size_t edits = search->patch->edits.count;
+    buffer_add_text(&text, "\n");
+    cmake_add_properties(&text, &search->pch_targets, "DISABLE_PRECOMPILE_HEADERS ON");
+    if (search->pch_targets.count)
+        search_add_cmake(search, buffer_text(&text));
+    free(text.items);
+    const bool ok = search_prove(search, LEEWAY_NONE, failures, &attempt->objections, err);
+    search->patch->edits.count = edits;
+    return ok;
 }
 
 static size_t count_readers(const struct attempt *attempt)
@@ -114,41 +121,55 @@ static bool add_needing(struct attempt *attempt, size_t most)
 }
 
 /* An error in a header cannot be mended in the sources that include it. */
-static bool is_error_in_source(const struct objection *objection)
+static bool has_error_in_header(const struct objections *objections)
 {
-    return objection->source &&
-           (text_starts(objection->reason, objection->source) || !strstr(objection->reason, " error: "));
+    for (const struct objection *objection = objections->items; objection < VECTOR_END(objections);
+         objection++)
+        if (!objection->source ||
+            (!text_starts(objection->reason, objection->source) && strstr(objection->reason, " error: ")))
+            return true;
+    return false;
 }
 
-/* So that `advise` no longer offers to delete the lines. */
+/* So that `advise` no longer offers to delete the lines. Another kept edit of a source may be the cause. */
 static void remember_refutation(const struct attempt *attempt)
 {
     const struct search *search = attempt->search;
     struct error err = {0};
-    if (!search->kept_edits && !refuted_record(search->project.root, &attempt->proposal->lines,
-                                               attempt->objections.items->source, &err))
+    for (size_t i = 0; i < search->kept_edits; i++)
+        if (!text_same(search->patch->edits.items[i].file, search->lists))
+            return;
+    if (!refuted_record(search->project.root, &attempt->proposal->lines, attempt->objections.items->source,
+                        &err))
         search_say("this result is not remembered: %s", err.message);
 }
 
-/* Tries the least intrusive edit first. No objection is left if one works. */
+/* Makes the edit one step more intrusive; false if no such step is left. */
+static bool mend(struct attempt *attempt, size_t most_needing)
+{
+    if (attempt->stand_in == STAND_IN_NOTHING && has_error_in_header(&attempt->objections)) {
+        attempt->stand_in = STAND_IN_DECLARATIONS;
+        if (write_edits(attempt))
+            return true;
+    }
+    return !has_error_in_header(&attempt->objections) && add_needing(attempt, most_needing);
+}
+
+/* No objection is left if an edit works. */
 static bool find_edit(struct attempt *attempt, struct error *err)
 {
+    struct search *search = attempt->search;
     const size_t most = count_readers(attempt) * MOST_NEEDING_PERCENT / 100;
-    const char *failures = arena_format(attempt->search->arena, "%zu", most + 1);
+    const char *failures = arena_format(search->arena, "%zu", most + 1);
     if (!prove(attempt, "1", err))
         return false;
     if (attempt->objections.count)
         remember_refutation(attempt);
-    if (attempt->objections.count && !is_error_in_source(attempt->objections.items)) {
-        attempt->stand_in = STAND_IN_DECLARATIONS;
-        if (write_edits(attempt) && !prove(attempt, "1", err))
+    while (attempt->objections.count && mend(attempt, most))
+        if (!prove(attempt, attempt->needing.count ? failures : "1", err))
             return false;
-    }
-    while (attempt->objections.count && is_error_in_source(attempt->objections.items) &&
-           add_needing(attempt, most))
-        if (!prove(attempt, failures, err))
-            return false;
-    return true;
+    return attempt->objections.count || !search->pch_targets.count ||
+           search_prove(search, LEEWAY_INLINE, "1", &attempt->objections, err);
 }
 
 static const char *title_of(const struct attempt *attempt)
@@ -203,7 +224,7 @@ static bool check_lines(struct attempt *attempt, const char **obstacle, struct e
 static bool try_proposal(struct attempt *attempt, struct error *err)
 {
     struct search *search = attempt->search;
-    const struct change proposed = {"include", attempt->proposal->title};
+    const struct change proposed = {"include", attempt->proposal->title, false};
     const char *obstacle = NULL;
     bool is_kept = false;
     if (!check_lines(attempt, &obstacle, err))
@@ -215,44 +236,16 @@ static bool try_proposal(struct attempt *attempt, struct error *err)
         obstacle = attempt->objections.count ? attempt->objections.items[0].reason : NULL;
     }
     if (!obstacle)
-        return search_measure(search, (struct change){"include", title_of(attempt)}, &is_kept, err);
+        return search_measure(search, (struct change){"include", title_of(attempt), false}, &is_kept, err);
     search_reject(search, proposed, obstacle);
     return true;
 }
 
-/* A precompiled header takes most of what an edit of lines would save, so only the better of the two is
- * tried. */
-static double least_percent(const struct search *search)
+bool try_include(struct search *search, const struct proposal *proposal, struct error *err)
 {
-    double percent = 0;
-    for (size_t i = 0; i < search->proposals.count; i++)
-        percent += text_same(search->proposals.items[i].kind, "pch") ? search->proposals.items[i].percent : 0;
-    return percent > LEAST_PERCENT ? percent : LEAST_PERCENT;
-}
-
-bool try_includes(struct search *search, struct error *err)
-{
-    const size_t kept = search->findings->kept.count;
-    const double least = least_percent(search);
-    bool ok = true;
-    for (const struct proposal *proposal = search->proposals.items;
-         ok && proposal < VECTOR_END(&search->proposals) && proposal->percent >= least; proposal++) {
-        if (!text_same(proposal->kind, "include") || !proposal->lines.count || !proposal->header)
-            continue;
-        if (!search_has_time_for(search, least > LEAST_PERCENT ? BUILDS_TO_SPARE : 1)) {
-            search_reject(search, (struct change){"include", proposal->title}, "there was no time to try it");
-            continue;
-        }
-        struct attempt attempt = {.search = search, .proposal = proposal};
-        ok = try_proposal(&attempt, err);
-        free((void *)attempt.needing.items);
-        free(attempt.objections.items);
-    }
-    if (!ok || search->findings->kept.count == kept)
-        return ok;
-    /* The other kinds are proposed anew, from traces of the sources as they are now. */
-    struct objections none = {0};
-    ok = search_prove(search, LEEWAY_NONE, "1", &none, err) && search_ask(search, err);
-    free(none.items);
+    struct attempt attempt = {.search = search, .proposal = proposal};
+    const bool ok = try_proposal(&attempt, err);
+    free((void *)attempt.needing.items);
+    free(attempt.objections.items);
     return ok;
 }

@@ -16,11 +16,19 @@ struct diff {
     size_t count, capacity;
 };
 
-const char *patch_original(struct patch *patch, const char *file, struct error *err)
+static const struct original *find_original(const struct patch *patch, const char *file)
 {
     for (size_t i = 0; i < patch->originals.count; i++)
         if (text_same(patch->originals.items[i].file, file))
-            return patch->originals.items[i].text;
+            return &patch->originals.items[i];
+    return NULL;
+}
+
+const char *patch_original(struct patch *patch, const char *file, struct error *err)
+{
+    const struct original *known = find_original(patch, file);
+    if (known)
+        return known->text;
     struct buffer content = {0};
     const char *path = path_join(patch->arena, patch->root, file);
     const bool is_read = file_read(path, 0, &content, err);
@@ -149,6 +157,18 @@ static size_t count_without(const struct diff *diff, size_t start, size_t end, c
     for (size_t i = start; i < end; i++)
         count += diff->items[i].mark != mark;
     return count;
+}
+
+uint32_t patch_original_line(const struct patch *patch, const char *file, uint32_t line)
+{
+    const struct original *original = find_original(patch, file);
+    if (!original)
+        return line;
+    const struct diff diff = diff_of(patch, original, true, patch->arena);
+    for (size_t i = 0; i < diff.count; i++)
+        if (diff.items[i].mark != '-' && !--line)
+            return diff.items[i].mark == ' ' ? (uint32_t)count_without(&diff, 0, i + 1, '+') : 0;
+    return 0;
 }
 
 static void write_hunk(const struct diff *diff, size_t start, size_t end, struct buffer *out)

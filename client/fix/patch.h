@@ -32,6 +32,8 @@ void patch_add(struct patch *patch, struct line_edit edit);
 /* Makes a copy of the root hold the edits and no others. Files that are right already keep their times.
  * With `keeps_numbers`, __LINE__ stays the same in every source. */
 bool patch_apply(const struct patch *patch, const char *copy, bool keeps_numbers, struct error *err);
+/* The original of a line of a file as `keeps_numbers` writes it; 0 for a line that the patch adds. */
+uint32_t patch_original_line(const struct patch *patch, const char *file, uint32_t line);
 /* For `git apply` or `patch -p1`. */
 void patch_write_diff(const struct patch *patch, struct buffer *out);
 void patch_release(struct patch *patch);

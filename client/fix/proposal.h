@@ -7,7 +7,7 @@ struct proposal {
     const char *kind, *title;
     const char *apply;    /* CMake code, for the kinds that have some. */
     const char *fallback; /* A precompiled header without the project's own headers, or NULL. */
-    const char *header;   /* The file that #include lines hold in. */
+    const char *header;   /* The file that #include lines hold in, or that needs a guard to be precompiled. */
     const char *how;
     struct strings targets;
     struct strings lines;  /* FILE:LINE. */

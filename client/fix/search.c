@@ -5,12 +5,13 @@
 #include "fix/edit_cost.h"
 #include "trial/trial.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 enum {
     DEFAULT_BUILDS = 6,
     LEAST_DEFAULT_US = 10 * SECOND_US,
-    LEAST_SAVING_PERCENT = 4, /* Of the build before it; less may be noise. */
+    CLEAR_SAVING_PERCENT = 15, /* Repeats of one build differ by less. */
 };
 
 void search_say(const char *format, ...)
@@ -64,6 +65,7 @@ static bool measure_original(struct search *search, struct error *err)
             began_us + max_i64(DEFAULT_BUILDS * search->build_wall_us, LEAST_DEFAULT_US);
     if (!tree_list_objects(&search->measured, &objects, err) || !run_test(search, &failure, err))
         return false;
+    search->exports = exports_read(&search->measured, &objects);
     search->typical_edits =
         typical_edits(&search->project.commits, &objects, &search->findings->typical_commits, search->arena);
     search->edit_us = edit_cost_us(&search->typical_edits, &objects, build.cpu_us);
@@ -116,11 +118,34 @@ static struct request request_about_proof(const struct search *search, enum comm
     return request_for_command(&request, command);
 }
 
+/* The daemon sees the files with their edits, and the patch numbers lines as in the originals. A proposal
+ * that needs a line of the patch itself is left with none. */
+static void renumber_lines(struct search *search, struct proposal *proposal)
+{
+    for (size_t i = 0; i < proposal->lines.count; i++) {
+        const struct place place = place_of(proposal->lines.items[i], search->arena);
+        const uint32_t line = patch_original_line(search->patch, place.file, place.line);
+        const char *original = arena_format(search->arena, "%s:%" PRIu32, place.file, line);
+        proposal->title =
+            text_replace_all(proposal->title, proposal->lines.items[i], original, search->arena);
+        proposal->lines.items[i] = original;
+        proposal->lines.count = line ? proposal->lines.count : 0;
+    }
+}
+
 bool search_ask(struct search *search, struct error *err)
 {
     const struct request request = request_about_proof(search, COMMAND_ADVISE);
+    struct program_result build;
+    if (!patch_apply(search->patch, search->proof.tree.source, true, err) ||
+        !tree_build(&search->proof.tree, "1", "tracing", &build, err))
+        return false;
     search->has_asked = true;
-    return proposals_ask(&request, &search->proposals, search->arena, err);
+    if (!proposals_ask(&request, &search->proposals, search->arena, err))
+        return false;
+    for (size_t i = 0; i < search->proposals.count; i++)
+        renumber_lines(search, &search->proposals.items[i]);
+    return true;
 }
 
 void search_end(struct search *search)
@@ -133,6 +158,7 @@ void search_end(struct search *search)
         search_say("the daemon still watches '%s': %s", search->proof.tree.build, err.message);
     reply_release(&reply);
     search_take_back(search);
+    exports_release(&search->exports);
     proof_release(&search->proof);
     free((void *)search->borrowers.items);
     free((void *)search->pch_targets.items);
@@ -177,22 +203,64 @@ static void keep(struct search *search, struct change change, const struct objec
     search_say("kept; a clean build now takes %s", format_time(cpu_us).text);
 }
 
+static bool build_clean(struct search *search, struct program_result *build, struct error *err)
+{
+    return patch_apply(search->patch, search->measured.source, false, err) &&
+           tree_build_clean(&search->measured, "measuring", build, err);
+}
+
+static bool saves(int64_t before_us, int64_t after_us, int64_t percent)
+{
+    return after_us <= before_us - before_us * percent / 100;
+}
+
+/* NULL, or why the saving does not count. */
+static const char *judge_saving(const struct search *search, int64_t before_us, int64_t after_us)
+{
+    return saves(before_us, after_us, LEAST_SAVING_PERCENT)
+               ? NULL
+               : arena_format(search->arena, "not measurably faster, at %s against %s",
+                              format_time(after_us).text, format_time(before_us).text);
+}
+
+/* The machine's speed drifts, so a small saving must also hold against a new build without the change. */
+static bool confirm_saving(struct search *search, int64_t cpu_us, const char **failure, struct error *err)
+{
+    const size_t edits = search->patch->edits.count;
+    struct program_result without;
+    if (saves(search->findings->after_us, cpu_us, CLEAR_SAVING_PERCENT))
+        return true;
+    search_take_back(search);
+    if (!build_clean(search, &without, err))
+        return false;
+    search->patch->edits.count = edits;
+    *failure = without.succeeded ? judge_saving(search, without.cpu_us, cpu_us) : NULL;
+    return true;
+}
+
+static bool check_outputs(struct search *search, struct objects *objects, const char **failure,
+                          struct error *err)
+{
+    if (!tree_list_objects(&search->measured, objects, err))
+        return false;
+    const char *lost = exports_find_lost(&search->exports, &search->measured, objects);
+    if (lost)
+        *failure = arena_format(search->arena, "'%s' is no longer exported", lost);
+    return lost || run_test(search, failure, err);
+}
+
 bool search_measure(struct search *search, struct change change, bool *is_kept, struct error *err)
 {
-    const int64_t before_us = search->findings->after_us;
     struct program_result build;
     struct objects objects = {0};
-    const char *failure = NULL;
     *is_kept = false;
-    if (!patch_apply(search->patch, search->measured.source, false, err) ||
-        !tree_build_clean(&search->measured, "measuring", &build, err))
+    if (!build_clean(search, &build, err))
         return false;
-    if (!build.succeeded)
-        failure = output_first_error(build.output, search->arena);
-    else if (build.cpu_us > before_us - before_us * LEAST_SAVING_PERCENT / 100)
-        failure = arena_format(search->arena, "not measurably faster, at %s against %s",
-                               format_time(build.cpu_us).text, format_time(before_us).text);
-    else if (!tree_list_objects(&search->measured, &objects, err) || !run_test(search, &failure, err))
+    const char *failure = build.succeeded ? judge_saving(search, search->findings->after_us, build.cpu_us)
+                                          : output_first_error(build.output, search->arena);
+    if (!failure && !check_outputs(search, &objects, &failure, err))
+        return false;
+    if (!failure && !change.is_variant && !confirm_saving(search, build.cpu_us, &failure, err))
         return false;
     *is_kept = !failure;
     if (failure)

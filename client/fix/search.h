@@ -2,10 +2,13 @@
  * same, and is then kept or taken back by what a clean build measures. */
 #pragma once
 
+#include "fix/exports.h"
 #include "fix/findings.h"
 #include "fix/patch.h"
 #include "fix/proof.h"
 #include "fix/proposal.h"
+
+enum { LEAST_SAVING_PERCENT = 4 }; /* Of the build before a change; less may be noise. */
 
 struct search {
     const struct request *request;
@@ -15,7 +18,8 @@ struct search {
     struct findings *findings;
 
     struct project project;
-    struct tree measured; /* Built as the user's build is. */
+    struct tree measured;   /* Built as the user's build is. */
+    struct exports exports; /* Of the original. */
     struct proof proof;
     const char *lists; /* The top CMakeLists.txt. */
     struct proposals proposals;
@@ -33,6 +37,7 @@ struct search {
 
 struct change {
     const char *kind, *title;
+    bool is_variant; /* It would take the place of the change that was kept last. */
 };
 
 /* Zero it and set the first five fields. Builds and tests the original. */
@@ -50,7 +55,8 @@ void search_add_cmake(struct search *search, const char *text);
 /* Replaces `objections` with those to the patch as it is. */
 bool search_prove(struct search *search, enum leeway leeway, const char *failures,
                   struct objections *objections, struct error *err);
-/* Keeps the new edits if a clean build with them succeeds, is faster and passes the test. */
+/* Keeps the new edits if a clean build with them succeeds, is faster, exports the same and passes the test.
+ */
 bool search_measure(struct search *search, struct change change, bool *is_kept, struct error *err);
 void search_reject(struct search *search, struct change change, const char *reason);
 /* Whether the time that is left would do for so many clean builds of the original. */

@@ -80,17 +80,63 @@ const char *source_included_at(const char *text, uint32_t line, struct arena *ar
     return length && name[length - 1] && name[length - 1] != '\n' ? arena_copy(arena, name, length) : NULL;
 }
 
-uint32_t source_place_for_include(const char *text)
+/* The first run of #includes, as far as they are outside any #if. */
+static struct strings leading_includes(const char *text)
 {
-    const char *place = skip_comments(text_skip_bom(text));
+    struct strings lines = {0};
     int depth = has_guard_macro(text) ? -1 : 0;
-    for (const char *line = place; *directive_of(line); line = skip_comments(next_line(line))) {
+    for (const char *line = skip_comments(text_skip_bom(text)); *directive_of(line);
+         line = skip_comments(next_line(line))) {
         const char *directive = directive_of(line);
         depth += text_starts(directive, "if") - text_starts(directive, "endif");
         if (depth <= 0 && text_starts(directive, "include"))
-            place = next_line(line);
+            VECTOR_PUSH(&lines, line);
     }
-    return *place ? line_of(text, place) : LINE_AT_END;
+    return lines;
+}
+
+static uint32_t place_at(const char *text, const char *at)
+{
+    return *at ? line_of(text, at) : LINE_AT_END;
+}
+
+uint32_t source_place_after_includes(const char *text)
+{
+    const struct strings lines = leading_includes(text);
+    const char *place =
+        lines.count ? next_line(lines.items[lines.count - 1]) : skip_comments(text_skip_bom(text));
+    free((void *)lines.items);
+    return place_at(text, place);
+}
+
+static const char *name_in(const char *include)
+{
+    return include + strcspn(include, "<\"\n");
+}
+
+/* Projects keep <vector>, <stdio.h> and "own.h" apart. */
+static bool are_alike(const char *a, const char *b)
+{
+    return *a == *b && (a[1 + strcspn(a + 1, ".>\"\n")] == '.') == (b[1 + strcspn(b + 1, ".>\"\n")] == '.');
+}
+
+/* The first line stays first, as it is often the source's own header or the project's configuration. */
+uint32_t source_place_for_include(const char *text, const char *include)
+{
+    const struct strings lines = leading_includes(text);
+    const char *name = name_in(include);
+    const char *place = NULL;
+    for (size_t i = lines.count; i-- > 0;) {
+        const char *other = name_in(lines.items[i]);
+        if (!are_alike(name, other))
+            continue;
+        const bool goes_before = strcmp(name, other) < 0 && (i || *other == '<');
+        place = goes_before ? lines.items[i] : place ? place : next_line(lines.items[i]);
+        if (!goes_before)
+            break;
+    }
+    free((void *)lines.items);
+    return place ? place_at(text, place) : source_place_after_includes(text);
 }
 
 bool source_has_branches(const char *text)
@@ -132,12 +178,26 @@ static const char *declaration_of(const char *head, const char *user, struct are
                                         : NULL;
 }
 
-static const char *in_namespaces(const char *declaration, const struct strings *scopes, struct arena *arena)
+/* It joins the declarations before it where those are in the same namespaces. */
+static const char *add_declaration(const char *list, const char *declaration, const struct strings *scopes,
+                                   struct arena *arena)
 {
-    for (size_t i = scopes->count; declaration && i-- > 0;)
-        declaration =
-            scopes->items[i] ? arena_format(arena, "%s {\n%s}\n", scopes->items[i], declaration) : NULL;
-    return declaration ? declaration : "";
+    const char *opening = "";
+    const char *closing = "";
+    for (size_t i = 0; i < scopes->count; i++) {
+        if (!scopes->items[i])
+            return list;
+        opening = arena_format(arena, "%s%s {\n", opening, scopes->items[i]);
+        closing = arena_format(arena, "%s}\n", closing);
+    }
+    const char *last = list; /* The start of the last block. */
+    for (const char *at = list; (at = strstr(at, "\nnamespace ")); at++)
+        last = at[-1] == '{' ? last : at + 1;
+    if (*opening && text_starts(last, opening) && !text_starts(last + strlen(opening), "namespace ") &&
+        text_ends(list, closing))
+        return arena_format(arena, "%.*s%s%s", (int)(strlen(list) - strlen(closing)), list, declaration,
+                            closing);
+    return arena_format(arena, "%s%s%s%s", list, opening, declaration, closing);
 }
 
 const char *source_forward_declarations(const char *header, const char *user, struct arena *arena)
@@ -151,8 +211,9 @@ const char *source_forward_declarations(const char *header, const char *user, st
         if (head && *at == '{') {
             const char *name =
                 text_starts(head, "namespace ") ? skip_blanks(head + strlen("namespace")) : "{";
-            declarations = arena_format(arena, "%s%s", declarations,
-                                        in_namespaces(declaration_of(head, user, arena), &scopes, arena));
+            const char *declaration = declaration_of(head, user, arena);
+            if (declaration)
+                declarations = add_declaration(declarations, declaration, &scopes, arena);
             VECTOR_PUSH(&scopes, *name == '{' ? NULL
                                               : arena_format(arena, "namespace %.*s",
                                                              (int)strcspn(name, " \t\r\n{"), name));

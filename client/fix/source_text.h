@@ -9,8 +9,11 @@ void source_add_guard(struct patch *patch, const char *file);
 
 /* What the #include at this line names, with its quotes or angle brackets; NULL if there is none. */
 const char *source_included_at(const char *text, uint32_t line, struct arena *arena);
-/* The line before which a new #include belongs: after the first run of them outside any #if. */
-uint32_t source_place_for_include(const char *text);
+/* The line after its first run of #includes, outside any #if. */
+uint32_t source_place_after_includes(const char *text);
+/* The line before which the directive `include` belongs: among its like in that run, in alphabetical order.
+ */
+uint32_t source_place_for_include(const char *text, const char *include);
 /* Whether it has an #if other than its guard. */
 bool source_has_branches(const char *text);
 /* Declarations of the plain classes that `header` defines and `user` names, in their namespaces; "" for none.

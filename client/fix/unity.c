@@ -3,6 +3,7 @@
 #include "buildtally/format.h"
 #include "fix/changes.h"
 #include "fix/cmake_text.h"
+#include "fix/diagnostics.h"
 #include "fix/source_text.h"
 
 #include <ctype.h>
@@ -12,7 +13,7 @@ enum { FIRST_BATCH_SIZE = 16, SECOND_BATCH_SIZE = 32, MOST_ROUNDS = 12 };
 struct member_list {
     const char *target;
     size_t units;
-    struct strings left_out;
+    struct exemptions left_out;
     bool is_given_up;
 };
 
@@ -23,14 +24,6 @@ struct unity {
     size_t batch_size;
 };
 
-static bool leave_out(struct member_list *list, const char *source)
-{
-    const bool is_new = !strings_contain(&list->left_out, source);
-    if (is_new)
-        VECTOR_PUSH(&list->left_out, source);
-    return is_new;
-}
-
 /* Two sources' variables of one name may become one without an error, as those of a header or of C do. */
 static void leave_out_shared_variables(struct member_list *list, const struct definitions *definitions)
 {
@@ -38,7 +31,7 @@ static void leave_out_shared_variables(struct member_list *list, const struct de
         const struct definition *variable = &definitions->items[i];
         if (variable->kind == DEFINITION_VARIABLE && text_same(variable[-1].name, variable->name) &&
             !text_same(variable[-1].source, variable->source))
-            leave_out(list, variable->source);
+            exemptions_add(&list->left_out, variable->source, "shares the name of a static variable");
     }
 }
 
@@ -53,7 +46,7 @@ static void add_target(struct unity *unity, const struct target_code *target)
         list.is_given_up |= object->kind == OBJECT_BATCH;
         list.units += object->kind == OBJECT_UNIT;
         if (strings_contain(&search->pch_exempt, object->source))
-            leave_out(&list, object->source);
+            exemptions_add(&list.left_out, object->source, "cannot use the precompiled header");
     }
     list.is_given_up |= strings_contain(&search->borrowers, target->name);
     leave_out_shared_variables(&list, &target->definitions);
@@ -78,52 +71,89 @@ static const char *option_name(const struct search *search)
 }
 
 /* A precompiled header costs more than it saves where only a compile or two are left to use it. */
-static const char *target_code(const struct unity *unity, struct member_list *list)
+static bool drops_pch(const struct unity *unity, const struct member_list *list)
 {
     const struct search *search = unity->search;
     const size_t compiles =
         list->left_out.count + (list->units - list->left_out.count - 1) / unity->batch_size + 1;
-    const bool drops_pch = compiles <= 2 && strings_contain(&search->pch_targets, list->target) &&
-                           !strings_contain(&search->pch_sharers, list->target);
-    strings_sort(&list->left_out);
-    return arena_format(
-        search->arena,
-        "set_target_properties(%s PROPERTIES\n  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE %zu%s)\n%s",
-        list->target, unity->batch_size, drops_pch ? " DISABLE_PRECOMPILE_HEADERS ON" : "",
-        cmake_source_property(&search->project, list->target, &list->left_out, "SKIP_UNITY_BUILD_INCLUSION",
-                              search->arena));
+    return compiles <= 2 && strings_contain(&search->pch_targets, list->target) &&
+           !strings_contain(&search->pch_sharers, list->target);
 }
 
-/* Adds the edits, and returns the change's title; NULL if no target is left. */
-static const char *write_unity(const struct unity *unity)
+static const char *properties_of(const struct unity *unity, bool without_pch)
+{
+    return arena_format(unity->search->arena, "UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE %zu%s",
+                        unity->batch_size, without_pch ? " DISABLE_PRECOMPILE_HEADERS ON" : "");
+}
+
+static void write_target(const struct unity *unity, struct member_list *list, struct buffer *text)
+{
+    const struct search *search = unity->search;
+    cmake_add_for_targets(text, &(struct strings){&list->target, 1, 0},
+                          arena_format(search->arena, "set_target_properties(%s PROPERTIES\n  %s)\n%s",
+                                       list->target, properties_of(unity, drops_pch(unity, list)),
+                                       cmake_source_property(&search->project, list->target, &list->left_out,
+                                                             "SKIP_UNITY_BUILD_INCLUSION", search->arena)));
+}
+
+/* Targets that leave nothing out share a loop. */
+static void write_whole_targets(const struct unity *unity, bool without_pch, struct buffer *text)
+{
+    struct strings names = {0};
+    struct member_list *last = NULL;
+    for (struct member_list *list = unity->targets.items; list < VECTOR_END(&unity->targets); list++) {
+        if (!is_batched(list) || list->left_out.count || drops_pch(unity, list) != without_pch)
+            continue;
+        VECTOR_PUSH(&names, list->target);
+        last = list;
+    }
+    if (names.count == 1)
+        write_target(unity, last, text);
+    else
+        cmake_add_properties(text, &names, properties_of(unity, without_pch));
+    free((void *)names.items);
+}
+
+/* NULL if no target is left. */
+static const char *title_of(const struct unity *unity)
+{
+    struct arena *arena = unity->search->arena;
+    const char *name = NULL;
+    int64_t targets = 0;
+    int64_t left_out = 0;
+    for (const struct member_list *list = unity->targets.items; list < VECTOR_END(&unity->targets); list++) {
+        if (!is_batched(list))
+            continue;
+        name = ++targets == 1 ? list->target : arena_string(arena, format_plural(targets, "target").text);
+        left_out += (int64_t)list->left_out.count;
+    }
+    const char *but = arena_format(arena, ", leaving out %s", format_plural(left_out, "source").text);
+    return name ? arena_format(arena, "Compile %s in batches of %zu%s", name, unity->batch_size,
+                               left_out ? but : "")
+                : NULL;
+}
+
+static void write_unity(const struct unity *unity)
 {
     struct search *search = unity->search;
     struct buffer text = {0};
-    int64_t targets = 0;
-    int64_t left_out = 0;
     buffer_format(&text,
                   "# Compile sources in batches: a clean build is faster, and a small rebuild\n"
                   "# slower. Sources that would clash with their batch are compiled alone.\n"
                   "option(%s \"Compile sources in batches\" ON)\n",
                   option_name(search));
     cmake_open_block(&text, option_name(search));
-    for (struct member_list *list = unity->targets.items; list < VECTOR_END(&unity->targets); list++) {
-        if (!is_batched(list))
-            continue;
-        cmake_add_for_targets(&text, &(struct strings){&list->target, 1, 0}, target_code(unity, list));
-        targets++;
-        left_out += (int64_t)list->left_out.count;
-    }
+    write_whole_targets(unity, false, &text);
+    write_whole_targets(unity, true, &text);
+    for (struct member_list *list = unity->targets.items; list < VECTOR_END(&unity->targets); list++)
+        if (is_batched(list) && list->left_out.count)
+            write_target(unity, list, &text);
     buffer_add_text(&text, "endif()\n");
     search_take_back(search);
     search_add_cmake(search, buffer_text(&text));
     free(text.items);
     for (size_t i = 0; i < unity->guarded.count; i++)
         source_add_guard(search->patch, unity->guarded.items[i]);
-    return targets ? arena_format(search->arena, "Compile %s in batches of %zu, leaving out %s",
-                                  format_plural(targets, "target").text, unity->batch_size,
-                                  format_plural(left_out, "source").text)
-                   : NULL;
 }
 
 /* An installed header stays as it is, since its users may include it twice on purpose. */
@@ -158,22 +188,25 @@ static void mend(struct unity *unity, struct member_list *list, const struct obj
         if (objection->target && !text_same(objection->target, list->target))
             continue;
         reason = objection->reason;
-        has_changed |= objection->source && leave_out(list, objection->source);
+        has_changed |= objection->source &&
+                       exemptions_add(&list->left_out, objection->source, objection_in_brief(objection));
     }
     list->is_given_up = reason && !has_changed;
     if (reason && !is_batched(list))
-        search_reject(unity->search,
-                      (struct change){
-                          "unity", arena_format(unity->search->arena, "Compile %s in batches", list->target)},
-                      reason);
+        search_reject(
+            unity->search,
+            (struct change){"unity",
+                            arena_format(unity->search->arena, "Compile %s in batches", list->target), false},
+            reason);
 }
 
 static bool try_size(struct unity *unity, struct objections *objections, bool *is_kept, struct error *err)
 {
     struct search *search = unity->search;
-    struct change change = {"unity", NULL};
+    struct change change = {"unity", NULL, unity->batch_size != FIRST_BATCH_SIZE};
     *is_kept = false;
-    for (int round = 1; (change.title = write_unity(unity)); round++) {
+    for (int round = 1; (change.title = title_of(unity)); round++) {
+        write_unity(unity);
         const size_t guarded = unity->guarded.count;
         search_say("trying: %s", change.title);
         if (!search_prove(search, LEEWAY_INLINE, "0", objections, err) ||
@@ -240,7 +273,7 @@ bool try_unity(struct search *search, struct error *err)
     if (ok && is_kept && has_several_batches(&unity) && search_has_time_for(search, 1))
         ok = try_larger(&unity, first_edit, &objections, err);
     for (size_t i = 0; i < unity.targets.count; i++)
-        free((void *)unity.targets.items[i].left_out.items);
+        free(unity.targets.items[i].left_out.items);
     free(unity.targets.items);
     free((void *)unity.guarded.items);
     free(objections.items);
