@@ -4,6 +4,7 @@
 #include "buildtally/format.h"
 #include "commands/advice/includes.h"
 #include "commands/costs/ranking_table.h"
+#include "commands/costs/set_off_at.h"
 #include "commands/costs/subject.h"
 #include "commands/costs/summary.h"
 #include "commands/coverage.h"
@@ -126,6 +127,8 @@ static void add_breakdown(struct show *show)
                   "In these passes (a container's row holds the passes that were too short to trace)",
                   (struct column){"passes", "pass", COLUMN_NAME}, name_pass);
     }
+    if (breakdown->span_kind != SPAN_FUNCTION)
+        set_off_at_add(show->query, show->selection, show->subject, &breakdown->units, show->limit);
     add_table(show, &breakdown->units, "In these units", (struct column){"in_units", "unit", COLUMN_PATH},
               name_unit);
     breakdown_release(&show->breakdown);
