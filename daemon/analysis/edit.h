@@ -20,6 +20,7 @@ struct pch_edit {
     struct strings headers;      /* For between angle brackets, in an order in which they compile. */
     size_t earlier_count;        /* How many precompiled headers were proposed before it. */
     struct strings own_headers;  /* The keys of rarely edited ones that could follow, if a compile allows. */
+    const char *unguarded;       /* The key of a header that must get a guard first, or NULL. */
 };
 
 /* Delete or replace an #include line. */

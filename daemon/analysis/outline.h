@@ -1,5 +1,6 @@
 /* What the text of each file on disk says about the advice that is safe for it: which macros the project
- * defines and outside headers use, where an #include stands, and how class templates are declared. */
+ * defines and outside headers use, where an #include stands, which names may clash, and how class templates
+ * are declared. */
 #pragma once
 
 #include "base/index.h"
@@ -18,11 +19,13 @@ struct outline {
     bool lacks_guard; /* It declares something, and would again if it were included twice. */
     VECTOR(struct macro_mention) mentions;
     struct ids enclosed_lines; /* Those of #includes inside braces, as of extern "C". */
+    struct ids globals;        /* The names that a source declares at file scope. */
     bool is_rarely_edited;     /* As git shows, for one of the project's. */
 };
 
 struct outlines {
     VECTOR(struct outline) files; /* By the files' numbers. One that cannot be read has an empty outline. */
     VECTOR(bool) is_feature_test; /* By macro. Such as _GNU_SOURCE, which any system header may obey. */
+    VECTOR(struct ids) declarers; /* By global: the stable headers that declare that name too. */
     struct map class_keys;        /* By the digest of a class template's unqualified name. */
 };

@@ -3,16 +3,23 @@
 #include "buildtally/file.h"
 #include "model/language.h"
 
-/* Fitted to real rebuilds of yaml-cpp and JsonCpp (docs/advice.md). */
+/* Fitted to real rebuilds (docs/advice.md). */
 enum {
-    SAVED_PERCENT = 86,  /* Of a covered header's time; the rest goes to loading it. */
-    BUILD_PERCENT = 140, /* Of one parse, to build the precompiled header. */
     BUILD_START_US = 40000,
     LEAST_GAIN_PER_MILLE = 3,     /* Of the group's time, for a header to be worth its line. */
-    LEAST_UNGUARDED_PERCENT = 10, /* Of the group's time, for a missing guard to be worth a mention. */
+    LEAST_UNGUARDED_PERCENT = 10, /* Of the group's time, for a guard to be worth adding. */
     LEAST_OWN_USERS_PERCENT = 30,
     UNITY_BATCH_SIZE = 16,
 };
+
+struct rates {
+    int64_t saved_percent; /* Of a covered header's time; the rest goes to loading it. */
+    int64_t build_percent; /* Of one parse, to build the precompiled header. */
+};
+
+static const struct rates clang_rates = {97, 140};
+/* GCC instantiates a header's templates in each unit all the same, and writes a far larger file. */
+static const struct rates gcc_rates = {80, 250};
 
 bool pch_is_plain_name(const char *name)
 {
@@ -59,9 +66,10 @@ static void add_candidate(struct pch_survey *survey, struct include_graph *graph
         outlines->files.items[graph->nodes.items[arc->to].file].lacks_guard && strchr(path_base(key), '.');
     file->is_enclosed |= arc->label && is_enclosed(outlines, directive);
     if (file->is_enclosed)
-        file->name = NULL;
+        file->name = file->unguarded_name = NULL;
     else if (name && may_stand_alone(name))
         *(lacks_guard ? &file->unguarded_name : &file->name) = name;
+    file->key = key;
 }
 
 static void add_own_candidate(struct pch_survey *survey, const struct include_graph *graph,
@@ -74,7 +82,7 @@ static void add_own_candidate(struct pch_survey *survey, const struct include_gr
         directive->is_conditional || is_enclosed(outlines, directive) || !may_stand_alone(header->key) ||
         outlines->files.items[graph->nodes.items[arc->to].file].lacks_guard)
         return;
-    file->own_key = header->key;
+    file->key = header->key;
     file->source_lines++;
     file->line_sum += directive->line;
 }
@@ -189,13 +197,15 @@ static bool is_sure(const struct pch_survey *survey, const struct pch_arc *arc)
 /* What precompiling it would add to the saving. Leaves the files that it would newly cover in `walked`. */
 static int64_t gain_of(struct pch_survey *survey, uint32_t header)
 {
+    const struct rates *rates = survey->is_gcc ? &gcc_rates : &clang_rates;
     int64_t gain_us = 0;
     survey->walks++;
     survey->walked.count = 0;
     walk_to(survey, header);
     for (size_t i = 0; i < survey->walked.count; i++) {
         const struct pch_file *file = &survey->files.items[survey->walked.items[i]];
-        gain_us += (file->self_us * SAVED_PERCENT - file->self_us / file->users * BUILD_PERCENT) / 100;
+        gain_us +=
+            (file->self_us * rates->saved_percent - file->self_us / file->users * rates->build_percent) / 100;
         for (uint32_t number = file->first_arc; number != NO_INDEX;
              number = survey->arcs.items[number].next) {
             const struct pch_arc *arc = &survey->arcs.items[number];
@@ -264,6 +274,16 @@ static void cover_walked(struct pch_survey *survey)
         survey->files.items[survey->walked.items[i]].is_covered = true;
 }
 
+static struct ids list_covered(const struct pch_survey *survey, struct arena *arena)
+{
+    struct ids covered = {0};
+    for (size_t i = 0; i < survey->touched.count; i++)
+        if (survey->files.items[survey->touched.items[i]].is_covered)
+            VECTOR_PUSH(&covered, survey->touched.items[i]);
+    arena_adopt(arena, covered.items);
+    return covered;
+}
+
 static bool has_walked_to_edited(const struct pch_survey *survey)
 {
     for (size_t i = 0; i < survey->walked.count; i++)
@@ -280,8 +300,8 @@ static struct strings choose_own_headers(struct pch_survey *survey, int64_t unit
     struct strings headers = {0};
     for (size_t i = 0; i < survey->touched.count; i++) {
         const struct pch_file *file = &survey->files.items[survey->touched.items[i]];
-        if (file->own_key && (int64_t)file->users * 100 >= units * LEAST_OWN_USERS_PERCENT)
-            VECTOR_PUSH(&candidates, (struct candidate){survey->touched.items[i], file->own_key,
+        if (file->source_lines && (int64_t)file->users * 100 >= units * LEAST_OWN_USERS_PERCENT)
+            VECTOR_PUSH(&candidates, (struct candidate){survey->touched.items[i], file->key,
                                                         -(int64_t)(file->line_sum / file->source_lines)});
     }
     VECTOR_SORT(&candidates, compare_candidates);
@@ -295,6 +315,26 @@ static struct strings choose_own_headers(struct pch_survey *survey, int64_t unit
     }
     free(candidates.items);
     return headers;
+}
+
+/* The one that would add most to the headers that are chosen, if it had a guard. */
+static struct unguarded_header choose_unguarded(struct pch_survey *survey, int64_t least_gain_us,
+                                                struct arena *arena)
+{
+    struct candidate best = {.gain_us = least_gain_us};
+    for (size_t i = 0; i < survey->touched.count; i++) {
+        const uint32_t number = survey->touched.items[i];
+        const struct pch_file *file = &survey->files.items[number];
+        const int64_t gain_us = file->unguarded_name && !file->is_configured ? gain_of(survey, number) : 0;
+        if (gain_us > best.gain_us)
+            best = (struct candidate){number, file->unguarded_name, gain_us};
+    }
+    if (!best.name)
+        return (struct unguarded_header){0};
+    survey->files.items[best.file].name = best.name;
+    const struct strings headers = order_headers(survey, &(struct ids){&best.file, 1, 1});
+    arena_adopt(arena, (void *)headers.items);
+    return (struct unguarded_header){survey->files.items[best.file].key, headers, best.gain_us};
 }
 
 static int64_t unity_saving_us(const struct pch_survey *survey, int64_t units)
@@ -316,9 +356,6 @@ struct pch_choice pch_choose(struct pch_survey *survey, int64_t units, int64_t t
     drop_configured_candidates(survey);
     for (size_t i = 0; i < survey->touched.count; i++) {
         const uint32_t file = survey->touched.items[i];
-        if (survey->files.items[file].unguarded_name &&
-            gain_of(survey, file) > total_us * LEAST_UNGUARDED_PERCENT / 100)
-            survey->unguarded_example = survey->files.items[file].unguarded_name;
         if (survey->files.items[file].name)
             VECTOR_PUSH(&candidates,
                         (struct candidate){file, survey->files.items[file].name, gain_of(survey, file)});
@@ -334,6 +371,8 @@ struct pch_choice pch_choose(struct pch_survey *survey, int64_t units, int64_t t
     }
     choice.headers = order_headers(survey, &chosen);
     arena_adopt(arena, (void *)choice.headers.items);
+    choice.covered = list_covered(survey, arena);
+    choice.unguarded = choose_unguarded(survey, total_us * LEAST_UNGUARDED_PERCENT / 100, arena);
     choice.own_headers = choose_own_headers(survey, units, total_us * LEAST_GAIN_PER_MILLE / 1000);
     arena_adopt(arena, (void *)choice.own_headers.items);
     choice.unity_saving_us = unity_saving_us(survey, units);

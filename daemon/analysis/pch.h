@@ -18,13 +18,14 @@ struct pch_file {
     const char *name;           /* For between angle brackets; NULL unless it is a candidate. */
     const char *unguarded_name; /* The same, for one that would be if it had a guard. */
     bool is_stable;
-    bool is_covered;     /* A header that was chosen includes it. */
-    bool is_enclosed;    /* The project includes it inside braces, so it cannot be included elsewhere. */
-    bool is_configured;  /* By a macro of the project; or it includes such a file. */
-    bool is_direct;      /* A line of the project includes it. */
-    bool may_be_edited;  /* It is the project's, and git does not show that it is rarely edited. */
-    const char *own_key; /* For a guarded header of the project that sources include; else NULL. */
-    uint32_t source_lines, line_sum; /* How many lines of sources include it, and the sum of their numbers. */
+    bool is_covered;    /* A header that was chosen includes it. */
+    bool is_enclosed;   /* The project includes it inside braces, so it cannot be included elsewhere. */
+    bool is_configured; /* By a macro of the project; or it includes such a file. */
+    bool is_direct;     /* A line of the project includes it. */
+    bool may_be_edited; /* It is the project's, and git does not show that it is rarely edited. */
+    const char *key;    /* Of a candidate. */
+    /* For a guarded header of the project: how many lines of sources include it, and their numbers' sum. */
+    uint32_t source_lines, line_sum;
     /* The shortest list of headers that some unit includes before it: a range of pch_survey.direct_files. */
     uint32_t first_predecessor, predecessor_count;
 };
@@ -40,14 +41,23 @@ struct pch_survey {
     struct map traced_arcs;         /* Positions in `arcs`, by their ends. */
     uint32_t groups, walks;
     const char *configured_example; /* A candidate of any group that a macro ruled out, or NULL. */
-    const char *unguarded_example;  /* A costly header of any group that only lacks a guard, or NULL. */
+    bool is_gcc;                    /* It compiles the group. */
+};
+
+/* A costly header that could be precompiled once it has a guard. */
+struct unguarded_header {
+    const char *key;        /* NULL if there is none. */
+    struct strings headers; /* Those that it may need, and then itself. */
+    int64_t saving_us;      /* On top of the other headers. */
 };
 
 struct pch_choice {
     struct strings headers;     /* In an order in which they compile. */
     int64_t saving_us;          /* After building it; negative for a loss. */
     struct strings own_headers; /* Keys, in the order in which sources include them. Not in the saving. */
-    int64_t unity_saving_us;    /* What batches would save of parsing instead. */
+    struct unguarded_header unguarded;
+    struct ids covered;      /* The files that `headers` bring in. */
+    int64_t unity_saving_us; /* What batches would save of parsing instead. */
 };
 
 /* Adds the current unit, whose stable headers are `order`. */

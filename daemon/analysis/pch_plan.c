@@ -72,6 +72,58 @@ static bool reads_pch(const struct include_graph *graph)
     return false;
 }
 
+static bool includes_any(const struct include_graph *graph, const struct ids *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        if (include_graph_find(graph, files->items[i]) != NO_INDEX)
+            return true;
+    return false;
+}
+
+/* A name is safe in a unit that already compiles with some header's declaration of it. */
+static void find_clashes(struct pch_plan *plan, const struct include_graph *graph, struct target *target,
+                         uint32_t unit)
+{
+    const struct ids *globals = &plan->outlines->files.items[graph->nodes.items[SOURCE_NODE].file].globals;
+    for (size_t i = 0; i < globals->count; i++) {
+        const struct ids *headers = &plan->outlines->declarers.items[globals->items[i]];
+        if (includes_any(graph, headers))
+            continue;
+        for (size_t j = 0; j < headers->count; j++)
+            VECTOR_PUSH(&plan->clashes, (struct name_clash){unit, headers->items[j], target});
+    }
+}
+
+static size_t position_in(const struct ids *ids, uint32_t id)
+{
+    size_t position = 0;
+    while (position < ids->count && ids->items[position] != id)
+        position++;
+    return position;
+}
+
+static void exempt(struct target *target, const char *source)
+{
+    if (!strings_contain(&target->exempt_sources, source))
+        VECTOR_PUSH(&target->exempt_sources, source);
+}
+
+/* Each such source takes an even share of the saving with it. */
+static void exempt_clashing_sources(struct pch_plan *plan, struct pch_choice *choice)
+{
+    for (const struct name_clash *clash = plan->clashes.items; clash < VECTOR_END(&plan->clashes); clash++) {
+        struct ids *units = &clash->target->units;
+        const size_t position = position_in(units, clash->unit);
+        if (position == units->count || position_in(&choice->covered, clash->header) == choice->covered.count)
+            continue;
+        exempt(clash->target, plan->units->items[clash->unit].source);
+        units->items[position] = units->items[--units->count];
+        choice->saving_us -= choice->saving_us / plan->saving.units--;
+        plan->saving.scope_us -= plan->times_us[clash->unit];
+    }
+    plan->clashes.count = 0;
+}
+
 /* Exempts a source that cannot use a precompiled header. Meson has no way to, so there the headers that the
  * source configures are left out instead. */
 static void survey_unit(struct pch_plan *plan, struct include_graph *graph, struct target *target,
@@ -80,11 +132,13 @@ static void survey_unit(struct pch_plan *plan, struct include_graph *graph, stru
     const char *source = plan->units->items[unit].source;
     include_order_find(graph, plan->outlines, &plan->order);
     target->has_pch |= reads_pch(graph);
-    if (source && target->system != SYSTEM_MESON && has_preamble(plan, graph)) {
-        if (!strings_contain(&target->exempt_sources, source))
-            VECTOR_PUSH(&target->exempt_sources, source);
+    const bool may_exempt = source && target->system != SYSTEM_MESON;
+    if (may_exempt && has_preamble(plan, graph)) {
+        exempt(target, source);
         return;
     }
+    if (may_exempt && graph->dependency_count)
+        find_clashes(plan, graph, target, unit);
     pch_survey_add(&plan->survey, graph, plan->outlines, &plan->order);
     plan->saving.scope_us += plan->times_us[unit];
     plan->saving.units++;
@@ -104,11 +158,25 @@ static struct target *unlink_empty_targets(struct target *first)
     return first;
 }
 
+/* It is an edit of its own, so that the other can be pasted as it is. A system's headers are not edited. */
+static void propose_guard(struct pch_plan *plan, const struct target *first,
+                          const struct unguarded_header *header, struct saving saving)
+{
+    saving.us = header->saving_us;
+    if (first->system == SYSTEM_CMAKE && !first->next && !text_starts(header->key, "/usr/"))
+        VECTOR_PUSH(plan->edits, (struct edit){EDIT_PCH, saving,
+                                               .pch = {first, header->headers, .unguarded = header->key}});
+    else
+        plan->unguarded_example = header->key;
+}
+
 static void finish_group(struct pch_plan *plan, struct target *group)
 {
-    const struct target *first = unlink_empty_targets(group);
-    const struct pch_choice choice =
+    plan->survey.is_gcc = group->is_gcc;
+    struct pch_choice choice =
         pch_choose(&plan->survey, plan->saving.units, plan->saving.scope_us, plan->arena);
+    exempt_clashing_sources(plan, &choice);
+    const struct target *first = unlink_empty_targets(group);
     const struct saving saving = {choice.saving_us, FIGURE_UNKNOWN, plan->saving.units,
                                   plan->saving.scope_us};
     plan->saving = (struct saving){0};
@@ -118,11 +186,14 @@ static void finish_group(struct pch_plan *plan, struct target *group)
         plan->unity.units += saving.units;
         plan->unity.scope_us += saving.scope_us;
     }
-    if (first && !first->has_pch && !first->is_external &&
-        saving.us > saving.scope_us * LEAST_SAVING_PERCENT / 100)
-        VECTOR_PUSH(plan->edits,
-                    (struct edit){EDIT_PCH, saving,
-                                  .pch = {first, choice.headers, plan->proposed++, choice.own_headers}});
+    if (!first || first->has_pch || first->is_external)
+        return;
+    if (choice.unguarded.key)
+        propose_guard(plan, first, &choice.unguarded, saving);
+    if (saving.us > saving.scope_us * LEAST_SAVING_PERCENT / 100)
+        VECTOR_PUSH(plan->edits, (struct edit){EDIT_PCH, saving,
+                                               .pch = {first, choice.headers, plan->proposed++,
+                                                       choice.own_headers, NULL}});
 }
 
 void pch_plan_add_unit(struct pch_plan *plan, struct include_graph *graph)
@@ -139,5 +210,6 @@ void pch_plan_release(struct pch_plan *plan)
 {
     pch_survey_release(&plan->survey);
     free(plan->visits.items);
+    free(plan->clashes.items);
     free(plan->order.items);
 }

@@ -12,6 +12,12 @@ struct pch_visit {
     bool may_use;         /* As far as its flags and language tell. */
 };
 
+/* A source declares a name that a header declares too, and does not include that header. */
+struct name_clash {
+    uint32_t unit, header;
+    struct target *target;
+};
+
 /* Zero it and set the first fields. */
 struct pch_plan {
     const struct state_entries *units;
@@ -24,8 +30,11 @@ struct pch_plan {
     size_t visited, proposed;
     struct pch_survey survey;
     struct inclusions order;
-    struct saving saving; /* Of the current group. */
-    struct saving unity;  /* What batches would save in the CMake targets so far. */
+    VECTOR(struct name_clash) clashes; /* Of the current group. */
+    struct saving saving;              /* Of the current group. */
+    const char
+        *unguarded_example; /* The key of a costly header that lacks a guard and has no edit, or NULL. */
+    struct saving unity;    /* What batches would save in the CMake targets so far. */
 };
 
 /* The plan changes the targets to say what it decides: their chains, units and exempt sources. Its edits

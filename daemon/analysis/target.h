@@ -21,6 +21,7 @@ struct target {
     struct target *next; /* The next that would share one precompiled header with it. */
     bool is_follower;    /* It is some other target's `next`. */
     bool is_c;           /* It has no C++, so its precompiled header is for C. */
+    bool is_gcc;
     enum library_kind library;
     uint64_t code_flags; /* A digest of the flags that change the code but not the text, such as -O2. */
 };

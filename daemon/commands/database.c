@@ -160,6 +160,11 @@ void database_cache_names(const struct database *database)
         pthread_mutex_unlock(&lock_names(database, kind)->lock);
 }
 
+bool database_is_gcc(const struct database *database, uint32_t tool, struct arena *arena)
+{
+    return text_starts(database_name(database, SPAN_OTHER, tool, arena), "gcc");
+}
+
 void database_visit_names(const struct database *database, enum span_kind kind, enum grouping grouping,
                           const struct ids *ids, const char *part, text_visitor visit, void *context)
 {

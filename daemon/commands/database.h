@@ -42,6 +42,8 @@ struct state_entries database_entries(const struct database *database, enum entr
 /* Demangled, and with paths relative to the source root. "" for a number that names nothing. */
 const char *database_name(const struct database *database, enum span_kind kind, uint32_t id,
                           struct arena *arena);
+/* Whether a compile's `tool` is GCC, whose traces come from the plugin. */
+bool database_is_gcc(const struct database *database, uint32_t tool, struct arena *arena);
 /* As text_column_visit(), over the shown names of a ranked span kind or of its groups. */
 void database_visit_names(const struct database *database, enum span_kind kind, enum grouping grouping,
                           const struct ids *ids, const char *part, text_visitor visit, void *context);

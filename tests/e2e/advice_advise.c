@@ -71,7 +71,7 @@ START_TEST(savings_follow_the_documented_formulas)
     write_traces("CMakeFiles/one.dir", 1);
     const cJSON *advice = ask("-C build advise");
     ck_assert_str_eq(json_lines(advice, "rows", "kind name units saving_us"),
-                     "pch many 9 594000\nextern shop::Table<int> 10 45000\n");
+                     "pch many 9 693000\nextern shop::Table<int> 10 45000\n");
     ck_assert_str_eq(
         json_string(advice, "rows.0.apply"),
         "target_precompile_headers(many PRIVATE\n  \"$<$<COMPILE_LANGUAGE:CXX>:<regex$<ANGLE-R>>\")");
@@ -82,6 +82,38 @@ START_TEST(savings_follow_the_documented_formulas)
 END_TEST
 
 /* As libstdc++'s <mutex> has an #include <condition_variable> that few platforms reach. */
+START_TEST(gcc_has_its_own_rates_and_flags_and_its_shares_are_of_cpu_time)
+{
+    write_traces("objects", 9);
+    shell("sed -i 's/\"name\":\"clang\"/\"name\":\"gcc-12\"/' build/objects/*.json && cd build && "
+          "echo '# ninja log v5' >.ninja_log && for trace in objects/*.json; do touch ${trace%%.json}.o; "
+          "printf '0\\t9000\\t%%s\\t%%s\\t1\\n' $(date +%%s%%N) ${trace%%.json}.o >>.ninja_log; done");
+    const cJSON *advice = ask("-C build advise");
+    ck_assert_int_eq(json_integer(advice, "total_us"), 9 * 200000);
+    ck_assert_int_eq(json_integer(advice, "rows.0.saving_us"), 9 * 80000 - 250000 - 40000);
+    ck_assert_contains(json_string(advice, "rows.0.how"), "to pch.hpp.gch, and give -include pch.hpp to");
+}
+END_TEST
+
+START_TEST(show_names_the_line_that_sets_off_an_instantiation)
+{
+    static const char declaration[] = "ParseDeclarationOrFunctionDefinition";
+    WRITE_TRACE("build/a.cpp.json", PHASES(190000, 9900), {"Source", 0, 50000, "a.h"},
+                {declaration, 1000, 9000, "/usr/include/library.h:1:1"},
+                {"InstantiateClass", 2000, 1000, "Text<char>"}, {declaration, 20000, 9000, "a.h:7:1"},
+                {"InstantiateClass", 21000, 5000, "Regex<char>"},
+                {"InstantiateFunction", 100000, 30000, "Regex<char>::compile"},
+                {"InstantiateFunction", 101000, 20000, "parse<char>"},
+                {"InstantiateFunction", 140000, 2000, "Text<char>::append"},
+                {"InstantiateFunction", 150000, 2000, "unknown<int>"});
+    ck_assert_str_eq(json_lines(ask("-C build show a.h"), "set_off_at", "line total_us late_us template"),
+                     "7 35000 30000 Regex<char>::compile\n");
+    ck_assert_str_eq(json_lines(ask("-C build show 'parse<char>'"), "set_off_at", "line total_us"),
+                     "7 20000\n");
+    ck_assert_ptr_null(json_at(ask("-C build show append"), "set_off_at"));
+}
+END_TEST
+
 START_TEST(a_header_is_not_left_out_for_a_line_that_may_be_skipped)
 {
     const char *first = arena_format(&scratch, "%s/include/first", test_directory());
@@ -132,7 +164,8 @@ START_TEST(a_header_of_the_windows_sdk_is_named_without_its_folder)
 }
 END_TEST
 
-SUITE("advise", pasted_precompiled_headers_build_and_are_not_advised_again,
-      savings_follow_the_documented_formulas, a_header_is_not_left_out_for_a_line_that_may_be_skipped,
-      a_name_that_cmake_would_run_is_never_pasted, a_stretch_of_builds_counts_each_unit_once,
-      a_header_of_the_windows_sdk_is_named_without_its_folder)
+SUITE("advise", gcc_has_its_own_rates_and_flags_and_its_shares_are_of_cpu_time,
+      show_names_the_line_that_sets_off_an_instantiation,
+      pasted_precompiled_headers_build_and_are_not_advised_again, savings_follow_the_documented_formulas,
+      a_header_is_not_left_out_for_a_line_that_may_be_skipped, a_name_that_cmake_would_run_is_never_pasted,
+      a_stretch_of_builds_counts_each_unit_once, a_header_of_the_windows_sdk_is_named_without_its_folder)

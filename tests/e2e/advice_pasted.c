@@ -1,8 +1,16 @@
 /* What `advise` gives to paste builds, and the program still does what it did. */
 #include "support/user.h"
 
-#define CONFIGURE CMAKE_WITH_TRACES " -DCMAKE_C_COMPILER=clang-19 -B build "
+#define CONFIGURE CMAKE_WITH_TRACES " -DCMAKE_C_COMPILER=clang-19" WITHOUT_PROBES " -B build "
 #define FOUR "a.cpp b.cpp c.cpp d.cpp"
+
+/* Its trace is long, but it compiles at once. */
+static void write_library(const char *name, const char *body)
+{
+    const char *path = arena_format(&scratch, "vendor/%s", name);
+    write_text(path, body);
+    shell("seq -f 'struct %.3s%%g { int a; };' 1000 >>%s", name, path);
+}
 
 /* Each of FOUR has `text`, with its own letter for each @. */
 static void write_project(const char *languages, const char *body, const char *text)
@@ -10,7 +18,10 @@ static void write_project(const char *languages, const char *body, const char *t
     use_steady_clang();
     write_text(
         "CMakeLists.txt",
-        arena_format(&scratch, "cmake_minimum_required(VERSION 3.22)\nproject(p %s)\n%s\n", languages, body));
+        arena_format(&scratch,
+                     "cmake_minimum_required(VERSION 3.22)\nproject(p %s)\ninclude_directories(vendor)\n%s\n",
+                     languages, body));
+    write_library("slow.hpp", "#pragma once\n");
     write_text("unit.txt", text);
     shell("for unit in a b c d; do sed s/@/$unit/g unit.txt >$unit.cpp; done");
 }
@@ -33,7 +44,7 @@ static const char *paste_and_build(const char *target, const char *options)
 static void write_mixed_target(const char *other, const char *text)
 {
     write_project("C CXX", arena_format(&scratch, "add_library(p " FOUR " %s)", other),
-                  "#include <string>\n");
+                  "#include <slow.hpp>\n");
     write_text(other, text);
 }
 
@@ -73,7 +84,7 @@ END_TEST
 
 START_TEST(beside_other_languages_that_are_not_selected)
 {
-    write_project("CXX OBJC ASM", "add_library(p " FOUR " y.m z.S)", "#include <string>\n");
+    write_project("CXX OBJC ASM", "add_library(p " FOUR " y.m z.S)", "#include <slow.hpp>\n");
     shell("echo 'int y;' >y.m && touch z.S && OBJC=clang-19 " CONFIGURE
           "-G Ninja -DCMAKE_OBJC_FLAGS=-ftime-trace && ninja -C build");
     paste_and_build("p", "--in '*.cpp'");
@@ -105,16 +116,9 @@ START_TEST(sources_with_their_own_flags_or_macros_are_exempt)
 }
 END_TEST
 
-static void write_library(const char *name, const char *body)
-{
-    const char *path = arena_format(&scratch, "vendor/%s", name);
-    write_text(path, body);
-    shell("seq -f 'struct %.3s%%g { int a; };' 4000 >>%s", name, path);
-}
-
 START_TEST(only_headers_that_mean_the_same_go_in)
 {
-    write_project("C CXX", "include_directories(vendor)\nadd_executable(p " FOUR " main.cpp z.c)",
+    write_project("C CXX", "add_executable(p " FOUR " main.cpp z.c)",
                   "#include \"config.h\"\n#include <cstdio>\n#include <after_stdio.h>\n#include <tuned.hpp>\n"
                   "extern \"C\" {\n#include <plain.h>\n}\n#include <unguarded.h>\n"
                   "static_assert(TUNED);\nint @() { return plain(); }\n");
@@ -134,7 +138,7 @@ END_TEST
 START_TEST(a_program_whose_sources_are_all_exempt_shares_nothing)
 {
     write_project("CXX", "foreach(name 0 a b c d)\n  add_executable(t${name} ${name}.cpp)\nendforeach()",
-                  "#include <string>\nint main() {}\n");
+                  "#include <slow.hpp>\nint main() {}\n");
     shell("{ echo '#define _XOPEN_SOURCE 700'; cat a.cpp; } >0.cpp && " CONFIGURE
           "-G Ninja && ninja -C build");
     ck_assert_contains(paste_and_build("ta and 3 other programs", ""), "REUSE_FROM ta");
@@ -143,19 +147,30 @@ END_TEST
 
 START_TEST(with_several_configurations_no_source_is_exempt)
 {
-    write_project("CXX", "add_library(p " FOUR ")", "#include <string>\n");
+    write_project("CXX", "add_library(p " FOUR ")", "#include <slow.hpp>\n");
     shell(CONFIGURE "-G 'Ninja Multi-Config' && ninja -C build && ninja -C build -f build-Release.ninja");
-    ck_assert_str_eq(paste_and_build("p", ""), "target_precompile_headers(p PRIVATE <string>)");
+    ck_assert_str_eq(paste_and_build("p", ""), "target_precompile_headers(p PRIVATE <slow.hpp>)");
 }
 END_TEST
 
 START_TEST(a_module_is_exempt)
 {
     write_project("CXX", "add_compile_options(-std=c++20)\nadd_library(p " FOUR " m.cpp)",
-                  "#include <string>\n");
-    write_text("m.cpp", "// A module.\nmodule;\n#include <string>\nexport module m;\n");
+                  "#include <slow.hpp>\n");
+    write_text("m.cpp", "// A module.\nmodule;\n#include <slow.hpp>\nexport module m;\n");
     shell(CONFIGURE "-G Ninja && ninja -C build");
     ck_assert_contains(paste_and_build("p", ""), "\"m.cpp\"");
+}
+END_TEST
+
+START_TEST(a_source_whose_own_name_would_clash_is_exempt)
+{
+    write_project("CXX", "add_library(p " FOUR " clash.cpp apart.cpp)", "#include <slow.hpp>\n");
+    shell("echo '#include <math.h>' >>vendor/slow.hpp");
+    write_text("clash.cpp", "namespace {\nint y1 = 2;\n}\nint get() { return y1; }\n");
+    write_text("apart.cpp", "namespace n {\nint y1;\n}\nstruct slo1;\nvoid log(char *y0) { int j0; }\n");
+    shell(CONFIGURE "-G Ninja && ninja -C build");
+    ck_assert_contains(paste_and_build("p", ""), "set_source_files_properties(\"clash.cpp\"\n");
 }
 END_TEST
 
@@ -164,11 +179,12 @@ START_TEST(none_for_a_target_that_has_one_or_belongs_to_another_project)
     write_project("C CXX",
                   "add_library(p " FOUR " z.c)\n"
                   "target_precompile_headers(p PRIVATE \"$<$<COMPILE_LANGUAGE:C>:<stdio.h$<ANGLE-R>>\")",
-                  "#include <string>\n");
-    write_text("other/CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(q CXX)\n"
-                                       "file(GLOB all *.cpp)\nadd_library(q ${all})\n");
+                  "#include <slow.hpp>\n");
+    write_text("other/CMakeLists.txt",
+               "cmake_minimum_required(VERSION 3.22)\nproject(q CXX)\n"
+               "include_directories(../vendor)\nfile(GLOB all *.cpp)\nadd_library(q ${all})\n");
     shell("touch z.c && cp *.cpp other && " CONFIGURE "&& make -C build && " CMAKE_WITH_TRACES
-          " -S other -B build/q && make -C build/q");
+          "" WITHOUT_PROBES " -S other -B build/q && make -C build/q");
     ck_assert_int_eq(json_integer(advise(""), "pch_saving_us"), 0);
     ck_assert_int_gt(json_integer(ask_afresh("-C build/q advise"), "pch_saving_us"), 0);
 }
@@ -177,8 +193,9 @@ END_TEST
 START_TEST(with_meson_each_target_gets_a_file_of_its_own)
 {
     static const char *const targets[] = {"one", "two"};
-    write_project("", "", "#include <string>\n");
+    write_project("", "", "#include <slow.hpp>\n");
     write_text("meson.build", "project('p', 'c', 'cpp', default_options: ['werror=true'])\n"
+                              "add_project_arguments('-I../vendor', language: 'cpp')\n"
                               "all = ['a.cpp', 'b.cpp', 'c.cpp', 'd.cpp', 'z.c']\n"
                               "executable('one', all,\n)\nexecutable('two', all,\n)\n");
     shell("echo 'int main(void) { return 0; }' >z.c && "
@@ -221,5 +238,6 @@ SUITE("pasted advice", beside_a_c_source_that_has_no_trace, beside_a_c_source_th
       beside_other_languages_that_are_not_selected, sources_with_their_own_flags_or_macros_are_exempt,
       only_headers_that_mean_the_same_go_in, a_program_whose_sources_are_all_exempt_shares_nothing,
       with_several_configurations_no_source_is_exempt, a_module_is_exempt,
+      a_source_whose_own_name_would_clash_is_exempt,
       none_for_a_target_that_has_one_or_belongs_to_another_project,
       with_meson_each_target_gets_a_file_of_its_own, an_extern_template_has_the_keyword_of_its_definition)

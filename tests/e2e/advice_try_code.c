@@ -58,7 +58,13 @@ START_TEST(what_may_differ_does_not_count_under_any_flags)
         "int start();\nstatic int first = start();\nstatic const int limits[] = {0, LIMIT};\n"
         "int a(int x) { assert(x); asm(\"\"); return [&] { return first + limits[x] + __LINE__; }(); }\n");
     for (size_t i = 0; i < COUNT_OF(compilers); i++) {
-        build(compilers[i], "build a.o: cxx ../a.cpp\nbuild b.o: cxx ../b.cpp\n");
+        /* The real <iostream> is slow, so the later compilers get only its static initialiser. */
+        if (i == 1)
+            write_text("include/iostream",
+                       "namespace std { struct ios_base { struct Init { Init(); ~Init(); }; };\n"
+                       "static ios_base::Init __ioinit; }\n");
+        build(arena_format(&scratch, "%s -isystem ../include", compilers[i]),
+              "build a.o: cxx ../a.cpp\nbuild b.o: cxx ../b.cpp\n");
         ck_assert_str_eq(verdict("b.cpp:1"), "true true");
         ck_assert_str_eq(verdict("a.cpp:1"), "true true");
         ck_assert_str_eq(verdict("a.cpp:2"), "true false");
@@ -208,7 +214,7 @@ START_TEST(advice_is_verified_on_request)
 {
     write_feature();
     /* So nearly all of the time is in this header, whatever the load. */
-    write_text("config.h", "#define CHECKED 1\n#include <regex>\n");
+    write_text("config.h", "#define CHECKED 1\n#include <vector>\n");
     build("clang++-19", "build a.o: cxx ../a.cpp\nbuild b.o: cxx ../b.cpp\n");
     ck_assert(cJSON_IsNull(json_at(json_row(ask("-C build advise"), "rows", "h.h:2"), "verified")));
     const cJSON *advice = ask("-C build advise --verify 3");

@@ -17,7 +17,7 @@ static void configure(const char *language, const char *rest)
                                                 "cmake_minimum_required(VERSION 3.18)\nproject(p %s)\n"
                                                 "include_directories(%s/outside)\n%s",
                                                 language, test_directory(), rest));
-    shell("CC=clang-19 CXX=clang++-19 cmake -S p -B build -G Ninja");
+    shell("CC=clang-19 CXX=clang++-19 cmake -S p -B build -G Ninja" WITHOUT_PROBES);
 }
 
 static void write_users(const char *header, const char *extension, const char *value)
@@ -34,7 +34,8 @@ START_TEST(a_patch_shares_objects_precompiles_and_leaves_the_tree_alone)
     configure("C", "file(GLOB all *.c)\nadd_library(a STATIC ${all})\nadd_library(so SHARED ${all})");
     const char *before = shell("find p build -type f | sort | xargs cksum");
     const cJSON *fix = ask(FIX " --test 'nm liba.a | grep -q f6'");
-    ck_assert_str_eq(json_lines(fix, "rows", "kind"), "duplicate\npch\n");
+    ck_assert(text_is_any(json_lines(fix, "rows", "kind"), ANY_OF("duplicate\npch\n", "pch\nduplicate\n")));
+    ck_assert_ptr_null(strstr(read_text("faster.patch"), "target_precompile_headers(a "));
     ck_assert(json_real(fix, "saving_percent") > 50);
     ck_assert_str_eq(shell("find p build -type f | sort | xargs cksum"), before);
     ck_assert_int_eq(json_length(ask("status"), "directories"), 0);
@@ -72,8 +73,10 @@ START_TEST(a_batch_leaves_out_the_sources_whose_meaning_it_would_change)
     write_text("p/same.cpp", "static int same() { return 2; }\nint other() { return same(); }\n");
     configure("CXX", "file(GLOB all *.cpp)\nadd_library(a ${all})\ninstall(FILES own.h TYPE INCLUDE)\n");
     ck_assert_contains(json_lines(ask(FIX " --unity"), "rows", "kind"), "unity");
-    ck_assert_contains(read_text("faster.patch"),
-                       "(\n+      macro.cpp\n+      overload.cpp\n+      same.cpp\n+      TARGET");
+    ck_assert_contains(
+        read_text("faster.patch"),
+        "(\n+      macro.cpp # its code would change\n+      overload.cpp # its code would change\n"
+        "+      same.cpp # redefinition of 'same'\n+      TARGET");
     ck_assert_contains(read_text("faster.patch"), "option(P_UNITY_BUILD");
 }
 END_TEST
@@ -87,8 +90,8 @@ START_TEST(a_change_that_alters_code_or_fails_the_test_gives_no_patch)
              "target_compile_definitions(a PRIVATE KIND=1)\ntarget_compile_definitions(so PRIVATE KIND=2)\n");
     const cJSON *fix = ask(FIX " --test '! grep -q cmake_pch build.ninja'");
     ck_assert_int_eq(json_length(fix, "rows"), 0);
-    ck_assert_contains(json_string(fix, "rejected.0.reason"), "'f1' changes");
-    ck_assert_contains(json_string(fix, "rejected.1.reason"), "the test fails");
+    ck_assert_contains(json_lines(fix, "rejected", "reason"), "'f1' changes");
+    ck_assert_contains(json_lines(fix, "rejected", "reason"), "the test fails");
     shell("test ! -e faster.patch");
 }
 END_TEST
@@ -99,10 +102,10 @@ START_TEST(an_interrupt_writes_what_is_proved)
     write_users("<slow.h>", "c", "slow1(2)");
     configure("C", "file(GLOB all *.c)\nadd_library(a STATIC ${all})\nadd_library(so SHARED ${all})\n");
     const cJSON *fix =
-        ask(FIX " --test 'if grep -q cmake_pch build.ninja; then kill -INT $PPID; exec sleep 600; fi'");
+        ask(FIX " --test 'echo >>runs; if [ $(wc -l <runs) = 3 ]; then kill -INT $PPID; exec sleep 600; fi'");
     ck_assert_str_eq(json_string(fix, "stopped"), "interrupted");
-    ck_assert_str_eq(json_lines(fix, "rows", "kind"), "duplicate\n");
-    ck_assert_ptr_null(strstr(read_text("faster.patch"), "precompile"));
+    ck_assert_int_eq(json_length(fix, "rows"), 1);
+    ck_assert_str_eq(shell("grep -c -e TARGET_OBJECTS -e target_precompile_headers faster.patch"), "1");
     ck_assert_str_eq(json_string(ask("-C build fix -o late.patch --time 1ms"), "stopped"), "out of time");
 }
 END_TEST
@@ -124,36 +127,78 @@ START_TEST(a_refuted_deletion_is_not_offered_until_its_files_change)
 }
 END_TEST
 
-START_TEST(a_class_that_a_header_only_names_is_declared_instead)
+/* The slow header stands in for <iostream>. */
+START_TEST(what_a_header_only_names_is_declared_instead)
 {
     write_slow_header();
+    shell("mv outside/slow.h outside/iostream && echo '#include <iosfwd>\nstruct std::ostream { int n; };' "
+          ">>outside/iostream && echo 'namespace std { struct ostream; }' >outside/iosfwd");
     write_users("\"a.h\"", "cpp", "1");
-    write_text("p/big.h", "#pragma once\n#include <slow.h>\nnamespace n {\nclass Big { int x; };\n}\n");
+    write_text("p/big.h", "#pragma once\n#include <iostream>\nnamespace n {\nclass Big { int x; };\n}\n");
     write_text("p/a.h", "#pragma once\n#include \"big.h\"\nvoid take(n::Big &);\n");
     configure("CXX", "file(GLOB all *.cpp)\nadd_library(a ${all})\ninstall(FILES big.h TYPE INCLUDE)\n");
     ck_assert_contains(json_string(ask(FIX), "rows.0.title"), "forward declaration");
     shell("patch -d p -p1 <faster.patch");
     ck_assert_str_eq(read_text("p/a.h"),
                      "#pragma once\n\nnamespace n {\nclass Big;\n}\nvoid take(n::Big &);\n");
+
+    write_text("p/a.h", "#pragma once\n#include <iostream>\nvoid print(std::ostream &);\n");
+    write_text("p/print.cpp", "#include \"a.h\"\nvoid print(std::ostream &out) { out.n++; }\n");
+    shell("cmake build");
+    ck_assert_contains(json_string(ask(FIX), "rows.0.title"), "with <iosfwd>, and include it in 1 source");
+    shell("patch -d p -p1 <faster.patch");
+    ck_assert_contains(read_text("p/a.h"), "once\n#include <iosfwd>\nvoid");
+    ck_assert_contains(read_text("p/print.cpp"), "\"a.h\"\n#include <iostream>\n");
 }
 END_TEST
 
-START_TEST(a_costly_header_without_a_guard_is_named_and_not_precompiled)
+START_TEST(a_costly_header_without_a_guard_gets_one)
 {
     write_slow_header();
-    shell("sed -i 1d outside/slow.h");
+    shell("mkdir p/vendor && sed 1d outside/slow.h >p/vendor/slow.h && rm outside/slow.h");
     write_users("<slow.h>", "c", "slow1(2)");
-    configure("C", "file(GLOB all *.c)\nadd_compile_options(-ftime-trace)\nadd_library(a ${all})\n");
-    shell("ninja -C build");
-    const struct outcome advice = attempt("buildtally -C build advise");
-    ck_assert_contains(advice.err, "precompile <slow.h>, but that needs an include guard");
-    ck_assert_ptr_null(strstr(advice.out, "target_precompile_headers"));
+    configure("C", "file(GLOB all *.c)\ninclude_directories(vendor)\nadd_library(a ${all})\n");
+    ck_assert_str_eq(json_lines(ask(FIX), "rows", "kind"), "pch\n");
+    ck_assert_contains(read_text("faster.patch"), "+++ b/vendor/slow.h\n@@ -1,3 +1,5 @@\n+#pragma once\n");
 }
 END_TEST
 
-SUITE("fix", a_costly_header_without_a_guard_is_named_and_not_precompiled,
-      a_refuted_deletion_is_not_offered_until_its_files_change,
-      a_class_that_a_header_only_names_is_declared_instead,
+/* Read before the sources' own macro, api.h hides their functions. The code is the same. */
+START_TEST(own_headers_that_would_hide_a_symbol_stay_out)
+{
+    write_slow_header();
+    write_text("p/api.h",
+               "#pragma once\n#ifdef BUILDING\n#define API __attribute__((visibility(\"default\")))\n"
+               "#else\n#define API\n#endif\n");
+    write_users("<slow.h>\n#define BUILDING\n#include \"api.h\"\nAPI", "c", "slow1(2)");
+    configure("C",
+              "file(GLOB all *.c)\nadd_compile_options(-fvisibility=hidden)\nadd_library(a SHARED ${all})\n");
+    shell("cd p && git init -q && git add . && git -c user.name=t -c user.email=t@invalid commit -qm Add");
+    const cJSON *fix = ask(FIX);
+    ck_assert_contains(json_lines(fix, "rejected", "reason"), "'f1' is no longer exported");
+    ck_assert_str_eq(json_lines(fix, "rows", "title"), "Precompile headers for a\n");
+}
+END_TEST
+
+/* The precompiled header saves most, and own.h is much of the rest. */
+START_TEST(lines_are_edited_on_top_of_a_precompiled_header)
+{
+    write_slow_header();
+    shell("head -1200 outside/slow.h | sed s/slow/own/ >p/own.h && sed s/slow/other/ outside/slow.h "
+          ">>outside/both.h"
+          " && echo '#include <slow.h>' >>outside/both.h");
+    write_text("p/a.h", "#pragma once\n#include \"own.h\"\n");
+    write_users("<both.h>\n#include \"a.h\"", "c", "slow1(other1(2))");
+    configure("C", "file(GLOB all *.c)\nadd_library(a ${all})\n");
+    ck_assert_str_eq(json_lines(ask(FIX), "rows", "kind"), "pch\ninclude\n");
+    ck_assert_ptr_null(strstr(read_text("faster.patch"), "DISABLE_PRECOMPILE_HEADERS ON"));
+    shell("patch -d p -p1 <faster.patch && ninja -C build");
+}
+END_TEST
+
+SUITE("fix", a_costly_header_without_a_guard_gets_one, own_headers_that_would_hide_a_symbol_stay_out,
+      lines_are_edited_on_top_of_a_precompiled_header,
+      a_refuted_deletion_is_not_offered_until_its_files_change, what_a_header_only_names_is_declared_instead,
       a_patch_shares_objects_precompiles_and_leaves_the_tree_alone,
       lines_that_hold_a_header_together_move_to_the_source_that_needs_it,
       a_batch_leaves_out_the_sources_whose_meaning_it_would_change,

@@ -11,10 +11,11 @@
     "cmake -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_FLAGS=-ftime-trace "                                  \
     "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
 
-/* Tells CMake what it would find out by test compiles, which take most of its time. */
-#define CMAKE_WITHOUT_PROBES                                                                                 \
-    CMAKE_WITH_TRACES " -DCMAKE_CXX_COMPILER_{FORCED=1,ID_RUN=1,ID=Clang,VERSION=19} "                       \
-                      "-DCMAKE_CXX_{STANDARD_COMPUTED_DEFAULT=17,EXTENSIONS_COMPUTED_DEFAULT=ON}"
+/* Tells CMake what it would find out about clang 19 by test compiles, which take most of its time. */
+#define WITHOUT_PROBES                                                                                       \
+    " -DCMAKE_{C,CXX}_COMPILER_{FORCED=1,ID_RUN=1,ID=Clang,VERSION=19} "                                     \
+    "-DCMAKE_{C,CXX}_{STANDARD_COMPUTED_DEFAULT=17,EXTENSIONS_COMPUTED_DEFAULT=ON} --no-warn-unused-cli"
+#define CMAKE_WITHOUT_PROBES CMAKE_WITH_TRACES WITHOUT_PROBES
 
 #define CMAKE_WITH_MODULE                                                                                    \
     "cmake -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_PROJECT_INCLUDE='" SOURCE_DIR                             \

@@ -165,7 +165,7 @@ static struct edit plan_pch(bool configures)
     struct outline files[FILES] = {[UTIL] = {.mentions = {&mention, configures, 1}},
                                    [REGEX] = {.is_stable = true, .mentions = {&mention, 1, 1}},
                                    [VECTOR_H] = {.is_stable = true}};
-    const struct outlines outlines = {{files, FILES, FILES}, {&is_feature_test, 1, 1}, {0}};
+    const struct outlines outlines = {{files, FILES, FILES}, .is_feature_test = {&is_feature_test, 1, 1}};
     struct edit_list edits = {0};
     struct project project = make_project();
     struct pch_plan plan = {&(struct state_entries){entries, UNITS, UNITS}, times_us, &outlines, &edits,
@@ -188,8 +188,8 @@ START_TEST(a_precompiled_header_lists_the_stable_headers_that_cover_the_rest)
     ck_assert_str_eq(edit.pch.target->name, "shop");
     ck_assert_uint_eq(edit.pch.headers.count, 1);
     ck_assert_str_eq(edit.pch.headers.items[0], "regex");
-    /* 86% of four parses, less 140% of one and 40 ms to build it. */
-    ck_assert_int_eq(edit.saving.us, (1376 - 560 - 40) * MS);
+    /* 97% of four parses, less 140% of one and 40 ms to build it. */
+    ck_assert_int_eq(edit.saving.us, (1552 - 560 - 40) * MS);
     ck_assert_int_eq(edit.saving.units, UNITS);
 }
 END_TEST

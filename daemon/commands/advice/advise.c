@@ -56,10 +56,10 @@ static void propose_from_graphs(struct advice *advice, struct include_loader *in
                   "some headers, such as <%s>, cannot be precompiled: the project first defines a macro that "
                   "they use",
                   plan->survey.configured_example);
-    if (plan->survey.unguarded_example)
+    if (plan->unguarded_example)
         reply_say(reply, BLOCK_NOTE,
-                  "it would pay to precompile <%s>, but that needs an include guard or #pragma once first",
-                  plan->survey.unguarded_example);
+                  "it would pay to precompile %s, but that needs an include guard or #pragma once first",
+                  key_shown(plan->unguarded_example, includes->database->layout.build_prefix, plan->arena));
     advice->knows_lines = include_loader_check(includes, reply, &lack);
     if (advice->knows_lines) {
         line_savings_propose(&lines, &includes->graph.directives, advice->least_us, &advice->edits);
@@ -114,11 +114,34 @@ static void drop_refuted(struct edit_list *edits, const char *checkout, struct a
     edits->count = kept;
 }
 
+/* Savings come from traces, and must be shares of the same kind of time. Ninja's log and clang's traces hold
+ * wall time, but GCC's hold CPU time. */
+static const int64_t *unit_times_us(const struct selection *selection, const struct steps *steps,
+                                    struct arena *arena)
+{
+    const struct state_entries *units = &selection->units;
+    const int64_t *wall_us = timeline_unit_times_us(steps, units, arena);
+    int64_t *times_us = arena_alloc(arena, units->count, sizeof *times_us);
+    uint32_t tool = 0;
+    for (size_t i = 0; !tool && i < units->count; i++)
+        tool = units->items[i].compile.tool;
+    bool is_gcc = database_is_gcc(selection->database, tool, arena);
+    for (size_t i = 0; i < units->count; i++) {
+        const struct compile *compile = &units->items[i].compile;
+        if (compile->tool && compile->tool != tool) {
+            tool = compile->tool;
+            is_gcc = database_is_gcc(selection->database, tool, arena);
+        }
+        times_us[i] = !is_gcc ? wall_us[i] : compile->cpu_us > 0 ? compile->cpu_us : compile->total_us;
+    }
+    return times_us;
+}
+
 static struct advice find_advice(struct query *query, struct selection *selection)
 {
     const struct state_entries *units = &selection->units;
     const struct steps steps = steps_load(selection, query->arena).steps;
-    const int64_t *times_us = timeline_unit_times_us(&steps, units, query->arena);
+    const int64_t *times_us = unit_times_us(selection, &steps, query->arena);
     struct advice advice = {.targets = targets_load(selection, &steps, query->arena)};
     for (size_t i = 0; i < units->count; i++)
         advice.whole_us += times_us[i];

@@ -102,13 +102,14 @@ static const char *header_text(const struct strings *headers, struct arena *aren
 }
 
 /* Targets of one directory must not share the file, so all but the first have a number in its name. */
-static const char *meson_instructions(size_t earlier_count, struct arena *arena)
+static const char *meson_instructions(const struct pch_edit *pch, struct arena *arena)
 {
-    const char *number = earlier_count ? arena_format(arena, "%zu", earlier_count + 1) : "";
+    const char *number = pch->earlier_count ? arena_format(arena, "%zu", pch->earlier_count + 1) : "";
     return arena_format(arena,
                         "Save this as pch/pch%s.hpp beside the target's meson.build, and give the target "
-                        "cpp_pch: 'pch/pch%s.hpp', cpp_args: '-fpch-instantiate-templates':",
-                        number, number);
+                        "cpp_pch: 'pch/pch%s.hpp'%s:",
+                        number, number,
+                        pch->target->is_gcc ? "" : ", cpp_args: '-fpch-instantiate-templates'");
 }
 
 static const char *other_instructions(const struct target *target, const struct selection *selection,
@@ -116,10 +117,12 @@ static const char *other_instructions(const struct target *target, const struct 
 {
     const char *prefix = selection->database->layout.build_prefix;
     struct buffer text = {0};
-    buffer_format(&text,
-                  "Save this as pch.hpp, compile it with the flags of %s and -fpch-instantiate-templates to "
-                  "pch.hpp.pch, and give -include-pch pch.hpp.pch to the C++ units that have the same flags",
-                  selection->units.items[target->units.items[0]].name);
+    buffer_format(
+        &text,
+        "Save this as pch.hpp, compile it with the flags of %s %s to the C++ units that have the same flags",
+        selection->units.items[target->units.items[0]].name,
+        target->is_gcc ? "to pch.hpp.gch, and give -include pch.hpp"
+                       : "and -fpch-instantiate-templates to pch.hpp.pch, and give -include-pch pch.hpp.pch");
     for (size_t i = 0; i < target->exempt_sources.count; i++)
         buffer_format(&text, "%s%s", i ? ", " : ", except ",
                       key_shown(target->exempt_sources.items[i], prefix, arena));
@@ -151,6 +154,20 @@ static void list_group(struct edit_text *text, const struct target *first, struc
     }
 }
 
+static void ask_for_guard(struct edit_text *text, const struct pch_edit *pch,
+                          const struct selection *selection, struct arena *arena)
+{
+    const char *file = key_shown(pch->unguarded, selection->database->layout.build_prefix, arena);
+    text->title = arena_format(arena, "Guard and precompile <%s> for %s",
+                               pch->headers.items[pch->headers.count - 1], text->name);
+    text->name = file;
+    text->header = pch->unguarded;
+    text->how = arena_format(arena,
+                             "First add #pragma once to %s, which has no guard. Then add this at the end of "
+                             "the top CMakeLists.txt:",
+                             file);
+}
+
 static struct edit_text pch_text(const struct pch_edit *pch, const struct selection *selection,
                                  struct arena *arena)
 {
@@ -165,8 +182,10 @@ static struct edit_text pch_text(const struct pch_edit *pch, const struct select
         if (pch->own_headers.count)
             text.apply_with_own = cmake_text(first, &pch->headers, &pch->own_headers, roots, arena);
         list_group(&text, first, arena);
+        if (pch->unguarded)
+            ask_for_guard(&text, pch, selection, arena);
     } else {
-        text.how = first->system == SYSTEM_MESON ? meson_instructions(pch->earlier_count, arena)
+        text.how = first->system == SYSTEM_MESON ? meson_instructions(pch, arena)
                                                  : other_instructions(first, selection, arena);
         text.apply = header_text(&pch->headers, arena);
     }

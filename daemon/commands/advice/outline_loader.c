@@ -1,14 +1,22 @@
 #include "commands/advice/outline_loader.h"
 
-#include "formats/tokens.h"
+#include "formats/globals.h"
 #include "model/language.h"
 
 const char *const class_key_names[CLASS_KEY_COUNT] = {NULL, "class", "struct", "union"};
 
+/* Their numbers. */
+struct names {
+    struct map macros, globals;
+};
+
 struct reading {
     struct outlines *outlines;
-    struct map *macros; /* Their numbers, by name. */
+    struct names *names;
     struct outline *outline;
+    uint32_t file;
+    enum language language;
+    struct global_finder finder;
     struct token last;      /* Outside directives. */
     struct slice undefined; /* The macro of the last #ifndef. */
     int64_t open_braces, open_conditions;
@@ -39,7 +47,8 @@ static void add_definition(struct reading *reading, const struct token *name)
     /* A stand-in for __has_feature or the like is only for compilers that lack it. */
     if (slice_starts(name->text, "__has_"))
         return;
-    const uint32_t macro = index_intern(reading->macros, digest_slice(name->text), reading->macros->count);
+    const uint32_t macro =
+        index_intern(&reading->names->macros, digest_slice(name->text), reading->names->macros.count);
     VECTOR_EXTEND(&outlines->is_feature_test, (size_t)macro + 1);
     outlines->is_feature_test.items[macro] = is_feature_test(name->text);
     VECTOR_PUSH(&reading->outline->mentions,
@@ -48,10 +57,28 @@ static void add_definition(struct reading *reading, const struct token *name)
 
 static void add_use(struct reading *reading, const struct token *word)
 {
-    const uint32_t macro = index_get(reading->macros, digest_slice(word->text));
+    const uint32_t macro = index_get(&reading->names->macros, digest_slice(word->text));
     const bool is_test = slice_starts(word->directive, "if") || slice_starts(word->directive, "elif");
     if (macro != NO_INDEX)
         VECTOR_PUSH(&reading->outline->mentions, (struct macro_mention){macro, word->line, is_test});
+}
+
+/* Functions of C++ overload each other, and so seldom clash. */
+static void add_global(struct reading *reading, struct global global)
+{
+    struct map *numbers = &reading->names->globals;
+    if (!global.name.length)
+        return;
+    if (reading->outline->is_stable) {
+        const uint32_t number = index_get(numbers, digest_slice(global.name));
+        if (number != NO_INDEX)
+            VECTOR_PUSH(&reading->outlines->declarers.items[number], reading->file);
+    } else if (!global.is_macro_argument && (reading->language == LANGUAGE_C ||
+                                             (reading->language == LANGUAGE_CXX && !global.is_function))) {
+        VECTOR_PUSH(&reading->outline->globals,
+                    index_intern(numbers, digest_slice(global.name), numbers->count));
+        VECTOR_EXTEND(&reading->outlines->declarers, numbers->count);
+    }
 }
 
 static void read_directive_name(struct reading *reading, const struct token *name)
@@ -74,6 +101,8 @@ static void read_operand(struct reading *reading, const struct token *word)
     reading->has_guard |= slice_is(word->directive, "pragma") && slice_is(word->text, "once");
     if (!reading->outline->is_stable && (defines || slice_is(word->directive, "undef")))
         add_definition(reading, word);
+    if (reading->outline->is_stable && defines)
+        add_global(reading, (struct global){.name = word->text});
 }
 
 /* Finds the name in `template <...> struct EXPORT Name final :` or `{`. */
@@ -99,13 +128,15 @@ static void read_code(struct reading *reading, const struct token *token)
     reading->open_braces += slice_is(token->text, "{") - slice_is(token->text, "}");
     reading->has_code = true;
     read_class_head(reading, token);
+    add_global(reading, global_finder_add(&reading->finder, token));
     reading->last = *token;
 }
 
-static void read_text(struct outlines *outlines, struct map *macros, struct outline *outline,
+static void read_text(struct outlines *outlines, struct names *names, uint32_t file, enum language language,
                       const char *text)
 {
-    struct reading reading = {outlines, macros, outline, .last.text = slice_of("")};
+    struct outline *outline = &outlines->files.items[file];
+    struct reading reading = {outlines, names, outline, file, language, .last.text = slice_of("")};
     struct tokens tokens = tokens_begin(text);
     for (struct token token; tokens_next(&tokens, &token);) {
         if (!token.directive.length)
@@ -120,7 +151,7 @@ static void read_text(struct outlines *outlines, struct map *macros, struct outl
     outline->lacks_guard = reading.has_code && !reading.has_guard;
 }
 
-static void read_files(struct outlines *outlines, struct map *macros, const struct include_loader *includes,
+static void read_files(struct outlines *outlines, struct names *names, const struct include_loader *includes,
                        bool are_stable)
 {
     const struct directives *directives = &includes->graph.directives;
@@ -132,19 +163,20 @@ static void read_files(struct outlines *outlines, struct map *macros, const stru
         outlines->files.items[file].is_stable = are_stable;
         text.count = 0;
         if (include_loader_read_text(includes, key, &text))
-            read_text(outlines, macros, &outlines->files.items[file], buffer_text(&text));
+            read_text(outlines, names, (uint32_t)file, language_of(key), buffer_text(&text));
     }
     free(text.items);
 }
 
 struct outlines outlines_load(const struct include_loader *includes)
 {
-    struct map macros = {0};
+    struct names names = {0};
     struct outlines outlines = {0};
     VECTOR_EXTEND(&outlines.files, includes->graph.directives.files.count);
-    read_files(&outlines, &macros, includes, false); /* First, as these say which macros matter. */
-    read_files(&outlines, &macros, includes, true);
-    map_release(&macros);
+    read_files(&outlines, &names, includes, false); /* First, as these say which names matter. */
+    read_files(&outlines, &names, includes, true);
+    map_release(&names.macros);
+    map_release(&names.globals);
     return outlines;
 }
 
@@ -153,7 +185,11 @@ void outlines_release(struct outlines *outlines)
     for (size_t i = 0; i < outlines->files.count; i++) {
         free(outlines->files.items[i].mentions.items);
         free(outlines->files.items[i].enclosed_lines.items);
+        free(outlines->files.items[i].globals.items);
     }
+    for (size_t i = 0; i < outlines->declarers.count; i++)
+        free(outlines->declarers.items[i].items);
+    free(outlines->declarers.items);
     free(outlines->files.items);
     free(outlines->is_feature_test.items);
     map_release(&outlines->class_keys);

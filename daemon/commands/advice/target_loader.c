@@ -17,6 +17,8 @@ struct search {
     struct map known_sources;   /* By target and source: it has the target's flags, or is exempt already. */
     const char *makefile_path;  /* Of the flags.make that was read last. */
     struct buffer makefile;
+    uint32_t last_tool;
+    bool is_gcc; /* Of that tool. */
 };
 
 static const char *flags_text(struct search *search, uint32_t flags)
@@ -112,6 +114,11 @@ static void describe_target(struct search *search, struct target *target, const 
     const char *flags = flags_text(search, unit->compile.flags);
     target->has_pch |=
         strstr(unit->trace, "cmake_pch.") || strstr(flags, "-include-pch") || strstr(flags, " /Yu");
+    if (unit->compile.tool && unit->compile.tool != search->last_tool) {
+        search->last_tool = unit->compile.tool;
+        search->is_gcc = database_is_gcc(search->database, search->last_tool, search->arena);
+    }
+    target->is_gcc |= unit->compile.tool && search->is_gcc;
     if (!has_language_of(search, target, unit))
         target->may_have_other_languages = true;
     else if (unit->compile.flags)

@@ -45,7 +45,7 @@ static bool has_sampled_templates(struct query *query, const struct selection *s
     uint32_t tool = selection->is_loaded ? 0 : store_latest_compiler(selection->database->store);
     for (size_t i = 0; !tool && i < selection->units.count; i++)
         tool = selection->units.items[i].compile.tool;
-    return text_starts(database_name(selection->database, SPAN_OTHER, tool, query->arena), "gcc");
+    return database_is_gcc(selection->database, tool, query->arena);
 }
 
 void rankings_add_table(struct query *query, struct selection *selection, const struct rank_spec *spec,
