@@ -151,7 +151,7 @@ const struct command commands[COMMAND_COUNT] = {
                       .arguments = "NAME",
                       .summary = "explain one unit, header, template or function",
                       .examples =
-                          "src/parser.cpp\twhere a unit's time goes\n'<regex>'\twho includes a header, "
+                          "src/parser.cpp\twhere a unit's time goes\n'<vector>'\twho includes a header, "
                           "and what it includes\n'std::vector<int>'\twhat sets off a template\n",
                       .least_arguments = 1,
                       .most_arguments = 1,

@@ -10,7 +10,7 @@ const struct example help_first_steps[] = {
     {"buildtally run -- make", "record a clean build"},
     {"buildtally summary", "see where the time goes"},
     {"buildtally fix -o faster.patch", "get a patch to speed it up"},
-    {"buildtally show '<regex>'", "explain a file or template"},
+    {"buildtally show '<vector>'", "explain a file or template"},
     {"buildtally diff", "see what got slower"},
     {NULL, NULL},
 };
