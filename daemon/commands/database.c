@@ -80,15 +80,20 @@ static const char *show(const struct database *database, enum span_kind kind, co
     return buffer_text(scratch);
 }
 
-const char *database_name(const struct database *database, enum span_kind kind, uint32_t id,
-                          struct arena *arena)
+const char *database_show_name(const struct database *database, enum span_kind kind, const char *stored,
+                               struct arena *arena)
 {
     struct buffer scratch = {0};
-    const char *stored = store_name(database->store, kind, id, arena);
     const char *shown = stored ? show(database, kind, stored, &scratch, arena) : "";
     if (scratch.items)
         arena_adopt(arena, scratch.items);
     return shown;
+}
+
+const char *database_name(const struct database *database, enum span_kind kind, uint32_t id,
+                          struct arena *arena)
+{
+    return database_show_name(database, kind, store_name(database->store, kind, id, arena), arena);
 }
 
 struct name_loader {

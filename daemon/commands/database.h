@@ -44,6 +44,9 @@ const char *database_name(const struct database *database, enum span_kind kind, 
                           struct arena *arena);
 /* Whether a compile's `tool` is GCC, whose traces come from the plugin. */
 bool database_is_gcc(const struct database *database, uint32_t tool, struct arena *arena);
+/* The same for a name as it is stored, which may be NULL. */
+const char *database_show_name(const struct database *database, enum span_kind kind, const char *stored,
+                               struct arena *arena);
 /* As text_column_visit(), over the shown names of a ranked span kind or of its groups. */
 void database_visit_names(const struct database *database, enum span_kind kind, enum grouping grouping,
                           const struct ids *ids, const char *part, text_visitor visit, void *context);

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 enum { MOST_CACHED_BYTES = 32 << 20, PIECE_BYTES = 128 << 10 };
+enum { LONGEST_NUMBER = 20, FIGURES_BYTES = 512 }; /* Room for all the figures of a row, with their keys. */
 
 struct exporter {
     struct query *query;
@@ -31,20 +32,35 @@ static void add_text(const struct exporter *exporter, struct buffer *out, const 
     arena_release(&arena);
 }
 
-static void add_figure(struct buffer *out, const char *prefix, int64_t figure)
+/* There are millions of rows, so these write into room that begin_row() has reserved. */
+static inline void put_slice(struct buffer *out, struct slice text)
 {
-    buffer_add_text(out, prefix);
-    json_append_integer(out, max_i64(figure, 0));
+    memcpy(out->items + out->count, text.bytes, text.length);
+    out->count += text.length;
 }
 
-static void begin_row(struct exporter *exporter, const char *name_fields, const struct figures *figures)
+static inline void put_figure(struct buffer *out, const char *prefix, int64_t figure)
+{
+    char digits[2 * LONGEST_NUMBER] = {0};
+    char *first = digits + LONGEST_NUMBER;
+    uint64_t rest = (uint64_t)max_i64(figure, 0);
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    put_slice(out, slice_of(prefix));
+    memcpy(out->items + out->count, first, LONGEST_NUMBER); /* A copy of a fixed size needs no call. */
+    out->count += (size_t)(digits + LONGEST_NUMBER - first);
+}
+
+static void begin_row(struct exporter *exporter, struct slice name_fields, const struct figures *figures)
 {
     struct buffer *lines = &exporter->lines;
-    buffer_add(lines, exporter->shared.items, exporter->shared.count);
-    buffer_add_text(lines, name_fields);
-    add_figure(lines, ",\"total_us\":", figures->total_us);
-    add_figure(lines, ",\"self_us\":", figures->self_us);
-    add_figure(lines, ",\"count\":", figures->count);
+    VECTOR_RESERVE(lines, lines->count + exporter->shared.count + name_fields.length + FIGURES_BYTES);
+    put_slice(lines, (struct slice){exporter->shared.items, exporter->shared.count});
+    put_slice(lines, name_fields);
+    put_figure(lines, ",\"total_us\":", figures->total_us);
+    put_figure(lines, ",\"self_us\":", figures->self_us);
+    put_figure(lines, ",\"count\":", figures->count);
 }
 
 /* A failure is told when the output is closed. */
@@ -57,7 +73,7 @@ static void write_lines(struct exporter *exporter)
 
 static void end_row(struct exporter *exporter)
 {
-    buffer_add_text(&exporter->lines, "}\n");
+    put_slice(&exporter->lines, slice_of("}\n"));
     exporter->rows++;
     if (exporter->lines.count >= PIECE_BYTES)
         write_lines(exporter);
@@ -76,9 +92,10 @@ static void cache_name(struct exporter *exporter, enum span_kind kind, uint32_t 
     VECTOR_EXTEND(&exporter->offsets[kind], (size_t)id + 1);
     exporter->offsets[kind].items[id] = (uint32_t)names->count + 1;
     add_text(exporter, names, ",\"kind\":", ranking_noun(kind));
-    add_text(exporter, names, ",\"name\":", database_name(database, kind, id, &arena));
+    const char *stored = store_name(database->store, kind, id, &arena);
+    add_text(exporter, names, ",\"name\":", database_show_name(database, kind, stored, &arena));
     if (kind == SPAN_FUNCTION)
-        add_text(exporter, names, ",\"symbol\":", store_name(database->store, kind, id, &arena));
+        add_text(exporter, names, ",\"symbol\":", stored);
     buffer_add(names, "", 1);
     arena_release(&arena);
 }
@@ -94,7 +111,7 @@ static void export_span_kind(struct exporter *exporter, const struct compile *co
             continue;
         if (id >= offsets->count || !offsets->items[id])
             cache_name(exporter, kind, id);
-        begin_row(exporter, exporter->names.items + offsets->items[id] - 1, &tally->rows.items[id]);
+        begin_row(exporter, slice_of(exporter->names.items + offsets->items[id] - 1), &tally->rows.items[id]);
         end_row(exporter);
     }
     tally_reset(tally);
@@ -112,11 +129,11 @@ static void export_whole(struct exporter *exporter, const struct compile *compil
     struct buffer fields = {0};
     add_text(exporter, &fields, ",\"kind\":", compile->kind == COMPILE_LINK ? "link" : "unit");
     add_text(exporter, &fields, ",\"name\":", name);
-    begin_row(exporter, buffer_text(&fields),
+    begin_row(exporter, buffer_slice(&fields),
               &(struct figures){.total_us = compile->total_us, .self_us = compile->total_us, .count = 1});
     for (size_t i = 0; i < COUNT_OF(extras); i++)
         if (extras[i].figure != FIGURE_UNKNOWN)
-            add_figure(&exporter->lines, extras[i].prefix, extras[i].figure);
+            put_figure(&exporter->lines, extras[i].prefix, extras[i].figure);
     end_row(exporter);
     free(fields.items);
 }
