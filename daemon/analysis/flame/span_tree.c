@@ -87,7 +87,8 @@ static void work_out_self_times(struct span_tree *tree)
     spans[0].self_us = 0;
 }
 
-bool span_tree_read(struct span_tree *tree, const struct packed *packed)
+/* Flattened, so that the readers stay in registers. */
+__attribute__((flatten)) bool span_tree_read(struct span_tree *tree, const struct packed *packed)
 {
     /* Of two spans with the same start and length, the one whose span kind is first here is the outer. */
     static const enum span_kind kinds[] = {SPAN_OTHER, SPAN_HEADER, SPAN_TEMPLATE, SPAN_FUNCTION};

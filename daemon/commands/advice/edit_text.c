@@ -147,11 +147,13 @@ static const char *with_line(const char *list, const char *line, struct arena *a
 
 static void list_group(struct edit_text *text, const struct target *first, struct arena *arena)
 {
+    struct buffer exempt = {0};
     for (const struct target *target = first; target; target = target->next) {
         text->targets = with_line(text->targets, target->name, arena);
         for (size_t i = 0; i < target->exempt_sources.count; i++)
-            text->exempt = with_line(text->exempt, target->exempt_sources.items[i], arena);
+            buffer_format(&exempt, "%s%s", exempt.count ? "\n" : "", target->exempt_sources.items[i]);
     }
+    text->exempt = exempt.count ? arena_adopt(arena, buffer_text(&exempt)) : NULL;
 }
 
 static void ask_for_guard(struct edit_text *text, const struct pch_edit *pch,

@@ -78,15 +78,21 @@ struct namer {
     struct arena *arena;
     struct strings names;
     struct map numbers; /* By the whole name, since two may be equal once they are cut. */
+    struct map frames;  /* The same numbers, since a frame stands in many places. */
 };
 
 static uint32_t name_frame(struct namer *namer, struct frame frame)
 {
+    const struct digest key = digest_pair((uint64_t)frame.event << 32 | frame.key, frame.kind);
+    const uint32_t known = map_get(&namer->frames, key);
+    if (known)
+        return known - 1;
     struct arena arena = {0};
     const char *name = frame_name(frame, namer->database, namer->places, &arena);
     const uint32_t number = map_intern(&namer->numbers, digest_text(name), (uint32_t)namer->names.count + 1);
     if (number > namer->names.count)
         VECTOR_PUSH(&namer->names, frame_name_cut(name, namer->most_bytes, namer->arena));
+    map_put(&namer->frames, key, number);
     arena_release(&arena);
     return number - 1;
 }
@@ -123,6 +129,7 @@ bool flames_make(struct query *query, struct selection *selection, struct flame 
     flame_merger_release(&merger);
     reshaper_release(&reshaper);
     map_release(&namer.numbers);
+    map_release(&namer.frames);
     *names = namer.names;
     arena_adopt(query->arena, (void *)names->items);
     return ok;

@@ -23,6 +23,7 @@ struct helper_thread {
 static void *run(void *argument)
 {
     struct helper_thread *helper = argument;
+    helper->query.database = helper->selection.database;
     helper->has_worked = helper->work(&helper->query, &helper->selection, helper->context);
     return NULL;
 }
@@ -49,9 +50,13 @@ struct helper_thread *helper_thread_start(struct query *query, const struct sele
                                    .arena = &helper->arena,
                                    .err = &helper->err,
                                    .cancelled = query->cancelled,
-                                   .directories = query->directories};
+                                   .directories = query->directories,
+                                   .is_shared = query->is_shared};
     if (borrow_second_snapshot(helper, query, selection->database)) {
         helper->selection.database = &helper->database;
+        /* The totals that a later snapshot has stored are not those of the selection. */
+        helper->selection.is_current &=
+            store_stamp(helper->database.store) == store_stamp(selection->database->store);
         helper->has_thread = pthread_create(&helper->thread, NULL, run, helper) == 0;
     }
     if (!helper->has_thread)

@@ -109,17 +109,31 @@ static bool write_diff(struct query *query, struct selection *selection, struct 
         query, &(struct diff_options){wanted->old, wanted->new, wanted->selection.filter, .limit = ALL_ROWS});
 }
 
-/* A view that cannot be had shows why. Each has a selection of its own, since some commands change theirs. */
+/* A view that cannot be had shows why. */
+static void finish_view(struct page *page, const char *id, struct answer *answer, bool ok)
+{
+    blocks_add_answer(&page->blocks, "{\"reply\":", answer, ok);
+    blocks_finish(&page->blocks, "}", id);
+    reply_release(&answer->reply);
+}
+
+/* Each has a selection of its own, since some commands change theirs. */
 static void add_view(struct page *page, const char *id, view_writer write)
 {
     struct answer answer;
     struct selection selection;
     answer_begin(&answer, page->query);
-    const bool ok = selection_make(&answer.query, page->wanted->selection, &selection) &&
-                    write(&answer.query, &selection, page);
-    blocks_add_answer(&page->blocks, "{\"reply\":", &answer, ok);
-    blocks_finish(&page->blocks, "}", id);
-    reply_release(&answer.reply);
+    finish_view(page, id, &answer,
+                selection_make(&answer.query, page->wanted->selection, &selection) &&
+                    write(&answer.query, &selection, page));
+}
+
+/* A ranking leaves the selection as it is. */
+static void add_ranking_view(struct page *page, const char *id, view_writer write)
+{
+    struct answer answer;
+    answer_begin(&answer, page->query);
+    finish_view(page, id, &answer, write(&answer.query, &page->selection, page));
 }
 
 static void add_including_lines(struct page *page)
@@ -162,15 +176,20 @@ static void add_about(struct page *page)
     blocks_finish(blocks, "}", "about");
 }
 
-static void add_rankings(struct page *page)
+/* `context` is a page of their own. */
+static bool add_rankings(struct query *query, struct selection *selection, void *context)
 {
+    struct page *page = context;
+    page->query = query;
+    page->selection = *selection;
     const struct report_units units = report_add_units(&page->blocks, page->query, &page->selection);
     report_lists_open(page->lists, page->query, &page->selection, page->wanted->ranking_rows);
     report_add_breakdowns(&page->blocks, &page->selection, &units, page->lists);
     add_including_lines(page);
-    add_view(page, "headers-project", write_project_headers);
-    add_view(page, "passes", write_passes);
+    add_ranking_view(page, "headers-project", write_project_headers);
+    add_ranking_view(page, "passes", write_passes);
     report_lists_write(page->lists, &page->selection, &page->blocks);
+    return true;
 }
 
 static void add_views(struct page *page)
@@ -182,21 +201,26 @@ static void add_views(struct page *page)
     add_view(page, "trend", write_trend);
     if (page->wanted->old)
         add_view(page, "diff", write_diff);
-    add_rankings(page);
 }
 
-/* The flame graphs take about as long as all else together, so they have a thread of their own. */
+/* The flame graphs, the rankings and all else take about as long as each other, so each has a thread. */
 static bool put_page(struct page *page, FILE *output)
 {
     struct blocks flames = {.home = page->blocks.home};
-    struct helper_thread *helper =
-        helper_thread_start(page->query, &page->selection, report_add_flames, &flames);
+    struct page rankings = {.wanted = page->wanted, .blocks.home = page->blocks.home};
+    struct helper_thread *helpers[] = {
+        helper_thread_start(page->query, &page->selection, report_add_flames, &flames),
+        helper_thread_start(page->query, &page->selection, add_rankings, &rankings)};
     add_views(page);
+    bool ok = true;
+    for (size_t i = 0; i < COUNT_OF(helpers); i++)
+        ok = helper_thread_finish(helpers[i], page->query->err) && ok;
     output_format(output, "%s<style>\n%s</style>\n", embedded_page_markup, embedded_page_style);
     output_put(output, buffer_text(&page->blocks.elements));
-    const bool ok = helper_thread_finish(helper, page->query->err);
+    output_put(output, buffer_text(&rankings.blocks.elements));
     output_put(output, buffer_text(&flames.elements));
     output_format(output, "<script>\n'use strict';\n%s</script>\n", embedded_page_script);
+    blocks_release(&rankings.blocks);
     blocks_release(&flames);
     return ok;
 }
