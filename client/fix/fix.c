@@ -41,7 +41,7 @@ static bool search_cmake_project(struct fix *fix, const char *build, struct erro
         VECTOR_PUSH(&fix->findings.notes, sandbox_gap());
     if (ok || err->code != ERROR_CANCELLED)
         return ok;
-    fix->findings.stopped = fix->runner.is_interrupted ? "interrupted" : "out of time";
+    fix->findings.stopped = runner_stop_reason(&fix->runner);
     return true;
 }
 
@@ -109,7 +109,7 @@ bool drive_fix(const struct request *request, int *exit_status, struct error *er
     ok = build &&
          (project_is_cmake(build, arena)
               ? search_cmake_project(&fix, build, err)
-              : fix_sources_only(request, fix.runner.deadline_us, &fix.patch, &fix.findings, err)) &&
+              : fix_sources_only(request, &fix.runner, &fix.patch, &fix.findings, err)) &&
          conclude(&fix, err);
     (void)fflush(stdout);
     findings_release(&fix.findings);

@@ -54,6 +54,16 @@ static bool is_stopped(struct runner *runner, long wait_ns)
     return runner->is_interrupted || runner->is_out_of_time;
 }
 
+bool runner_is_stopped(struct runner *runner)
+{
+    return is_stopped(runner, 0);
+}
+
+const char *runner_stop_reason(const struct runner *runner)
+{
+    return runner->is_interrupted ? "interrupted" : runner->is_out_of_time ? "out of time" : NULL;
+}
+
 /* Ninja gives each compiler a process group of its own, so only ninja can end them. */
 static void stop(struct runner *runner, pid_t pid)
 {
@@ -67,7 +77,7 @@ static void stop(struct runner *runner, pid_t pid)
 
 static bool cancel(const struct runner *runner, struct error *err)
 {
-    return error_set(err, ERROR_CANCELLED, runner->is_interrupted ? "interrupted" : "out of time");
+    return error_set(err, ERROR_CANCELLED, "%s", runner_stop_reason(runner));
 }
 
 static bool await(struct runner *runner, const char *activity, pid_t pid, int log, struct child_exit *end,
@@ -90,7 +100,7 @@ bool runner_run(struct runner *runner, struct program program, struct program_re
 {
     struct arena *arena = &runner->scratch.arena;
     *result = (struct program_result){.output = arena_string(arena, "")};
-    if (is_stopped(runner, 0))
+    if (runner_is_stopped(runner))
         return cancel(runner, err);
     const char *path = path_join(arena, runner->scratch.directory, "output.txt");
     const int log = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);

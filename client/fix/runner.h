@@ -23,6 +23,10 @@ struct program_result {
     int64_t cpu_us, wall_us;
 };
 
+/* Whether a signal has come or the time is up. */
+bool runner_is_stopped(struct runner *runner);
+/* Why it has been found to be stopped, or NULL. */
+const char *runner_stop_reason(const struct runner *runner);
 /* A program that fails is a normal result. This fails with ERROR_CANCELLED once the work is stopped. */
 bool runner_run(struct runner *runner, struct program program, struct program_result *result,
                 struct error *err);

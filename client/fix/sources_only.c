@@ -1,6 +1,5 @@
 #include "fix/sources_only.h"
 
-#include "buildtally/format.h"
 #include "fix/proposal.h"
 #include "trial/trial.h"
 
@@ -66,7 +65,7 @@ static bool is_edited(const struct patch *patch, const struct proposal *proposal
     return false;
 }
 
-bool fix_sources_only(const struct request *request, int64_t deadline_us, struct patch *patch,
+bool fix_sources_only(const struct request *request, struct runner *runner, struct patch *patch,
                       struct findings *findings, struct error *err)
 {
     struct trials trials = {.request = request, .patch = patch, .findings = findings};
@@ -82,10 +81,11 @@ bool fix_sources_only(const struct request *request, int64_t deadline_us, struct
                                      proposal->title, proposal->percent, proposal->how));
             VECTOR_PUSH(&findings->instructions, proposal->apply);
         } else if (proposal->lines.count && trials.count < MOST_TRIALS && !is_edited(patch, proposal)) {
-            findings->stopped = deadline_us && clock_steady_us() >= deadline_us ? "out of time" : NULL;
-            ok = findings->stopped || try_proposal(&trials, proposal, err);
+            ok = runner_is_stopped(runner) || try_proposal(&trials, proposal, err) ||
+                 (err->code == ERROR_CANCELLED && runner_is_stopped(runner));
         }
     }
+    findings->stopped = runner_stop_reason(runner);
     VECTOR_PUSH(&findings->notes,
                 "CMake does not build this project, so no clean build was measured, and it is "
                 "not known which headers are installed");

@@ -110,6 +110,27 @@ START_TEST(an_interrupt_writes_what_is_proved)
 }
 END_TEST
 
+/* The compiler interrupts `fix` as soon as it is shown edits of both headers. */
+START_TEST(without_cmake_an_interrupt_writes_the_deletions_that_are_proved)
+{
+    write_slow_header();
+    write_text("clang", "#!/bin/sh\nfor word; do\n"
+                        "  if grep -qs one.h -- \"$word\" && grep -qs two.h -- \"$word\"; then\n"
+                        "    kill -INT $PPID; exec sleep 600\n  fi\ndone\nexec clang-19 \"$@\"\n");
+    write_text("p/build/build.ninja",
+               "rule cc\n  command = ../../clang -ftime-trace -I../../outside -MD -MF $out.d -c $in -o $out\n"
+               "  depfile = $out.d\n  deps = gcc\nbuild one1.o: cc ../one1.c\nbuild one2.o: cc ../one2.c\n"
+               "build two1.o: cc ../two1.c\nbuild two2.o: cc ../two2.c\n");
+    shell(
+        "chmod +x clang && cd p && git init -q && for name in one two; do echo '#include <slow.h>' >$name.h; "
+        "echo \"#include \\\"$name.h\\\"\" | tee ${name}1.c >${name}2.c; done && ninja -C build");
+    const cJSON *fix = ask("-C p/build fix -o faster.patch");
+    ck_assert_str_eq(json_string(fix, "stopped"), "interrupted");
+    ck_assert_str_eq(json_lines(fix, "rows", "kind"), "include\n");
+    ck_assert_str_eq(shell("cd p && git apply ../faster.patch && cat *.h"), "#include <slow.h>");
+}
+END_TEST
+
 START_TEST(a_refuted_deletion_is_not_offered_until_its_files_change)
 {
     write_slow_header();
@@ -196,7 +217,8 @@ START_TEST(lines_are_edited_on_top_of_a_precompiled_header)
 }
 END_TEST
 
-SUITE("fix", a_costly_header_without_a_guard_gets_one, own_headers_that_would_hide_a_symbol_stay_out,
+SUITE("fix", without_cmake_an_interrupt_writes_the_deletions_that_are_proved,
+      a_costly_header_without_a_guard_gets_one, own_headers_that_would_hide_a_symbol_stay_out,
       lines_are_edited_on_top_of_a_precompiled_header,
       a_refuted_deletion_is_not_offered_until_its_files_change, what_a_header_only_names_is_declared_instead,
       a_patch_shares_objects_precompiles_and_leaves_the_tree_alone,
