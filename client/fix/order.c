@@ -16,7 +16,7 @@ static const char *key_of(const struct proposal *proposal)
 /* A clean build could not measure less. */
 static bool is_worth_trying(double percent)
 {
-    return percent >= LEAST_SAVING_PERCENT;
+    return percent >= (double)LEAST_SAVING_PERCENT;
 }
 
 static bool is_open(const struct order *order, const struct proposal *proposal, const char *kind)

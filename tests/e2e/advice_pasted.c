@@ -94,19 +94,19 @@ END_TEST
 /* The top CMakeLists.txt is not at the root of the repository, and the target is in a directory below it. */
 START_TEST(sources_with_their_own_flags_or_macros_are_exempt)
 {
-    write_project("CXX", "", "#include <string>\n#include <limits.h>\n#define _LATE_SOURCE\n");
-    write_text("top/CMakeLists.txt",
-               "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nadd_subdirectory(lib)\n");
+    write_project("CXX", "", "#include <slow.hpp>\n#include <limits.h>\n#define _LATE_SOURCE\n");
+    write_library("slow.hpp", "#pragma once\n#ifdef _GLIBCXX_DEBUG\nstruct Checked {};\n#endif\nclass Secret "
+                              "{ private: int n; };\n");
+    write_text("top/CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(p "
+                                     "CXX)\ninclude_directories(../vendor)\nadd_subdirectory(lib)\n");
     write_text("top/lib/CMakeLists.txt",
                "file(WRITE ${CMAKE_BINARY_DIR}/made.cpp \"\")\n"
                "add_library(p " FOUR " \"0 (#1).cpp\" ${CMAKE_BINARY_DIR}/made.cpp abi.cpp open.cpp)\n"
                "set_source_files_properties(\"0 (#1).cpp\" ${CMAKE_BINARY_DIR}/made.cpp\n"
                "  PROPERTIES COMPILE_OPTIONS -std=c++20)\n");
-    write_text("top/lib/0 (#1).cpp", "#include <string>\n");
-    write_text("top/lib/abi.cpp", "#define _GLIBCXX_USE_CXX11_ABI 0\n#include <string>\n"
-                                  "static_assert(sizeof(std::string) == sizeof(char *));\n");
-    write_text("top/lib/open.cpp",
-               "#define private public\n#include <string>\nauto n = std::string()._M_string_length;\n");
+    write_text("top/lib/0 (#1).cpp", "#include <slow.hpp>\n");
+    write_text("top/lib/abi.cpp", "#define _GLIBCXX_DEBUG\n#include <slow.hpp>\nChecked checked;\n");
+    write_text("top/lib/open.cpp", "#define private public\n#include <slow.hpp>\nint n = Secret().n;\n");
     shell("git init -q && mv " FOUR " top/lib && " CONFIGURE "-S top -G Ninja && ninja -C build");
     const cJSON *row = json_row(advise(""), "rows", "p");
     ck_assert_int_eq(json_integer(row, "units"), 4);

@@ -71,7 +71,7 @@ static void add_to_line(struct lines *lines, struct map *positions, struct line 
 {
     const uint32_t position =
         index_intern(positions, digest_of(line.key, strlen(line.key), line.number), lines->count);
-    if (position == lines->count) {
+    if (position >= lines->count) {
         VECTOR_PUSH(lines, line);
         return;
     }
