@@ -99,7 +99,15 @@ class Corpus:
                 head, mark, tail = rename_namespace(self.moved(text, copy), self.namespace, copy).rpartition(b"}],")
                 path.write_bytes(head + mark + BEGAN.sub(lambda found: b'"beginningOfTime":%d' % (int(found[1]) - copy * DAY_US), tail))
                 self.units.append(path)
+        self.write_objects()
         self.write_build_files()
+        self.write_manifest()
+
+    def write_objects(self) -> None:
+        """Empty, and no newer than their traces."""
+        for trace in self.units:
+            trace.with_suffix(".o").touch()
+            os.utime(trace.with_suffix(".o"), ns=(trace.stat().st_mtime_ns,) * 2)
 
     def copy_sources(self, copy: int) -> None:
         """With old times, as if the traces had been made from these very files."""
@@ -130,6 +138,17 @@ class Corpus:
                 self.deps[b"c%d/" % copy + output] = self.moved(b"\n".join(inputs), copy).split(b"\n")
         (self.build / ".ninja_deps").write_bytes(DEPS_HEADER + b"".join(self.deps_record(output) for output in self.deps))
 
+    def write_manifest(self) -> None:
+        """Each copy's objects go into one library."""
+        rules = "rule CXX_COMPILER\n  command = c++ -c $in -o $out\n  deps = gcc\n  depfile = $out.d\nrule CXX_STATIC_LIBRARY_LINKER\n  command = ar qc $out $in\n"
+        objects = collections.defaultdict(list)
+        lines = [rules.encode()]
+        for output, inputs in self.deps.items():
+            objects[output.partition(b"/")[0]].append(output)
+            lines.append(b"build %s: CXX_COMPILER %s\n" % (output, inputs[0]))
+        lines += [b"build %s/library.a: CXX_STATIC_LIBRARY_LINKER %s\n" % (copy, b" ".join(members)) for copy, members in objects.items()]
+        (self.build / "build.ninja").write_bytes(b"".join(lines))
+
     def deps_record(self, output: bytes) -> bytes:
         paths = b""
         for path in [output] + self.deps[output]:
@@ -158,26 +177,28 @@ class Corpus:
         for path, _ in users.most_common(self.copies):
             self.edit(path)
 
-    def recompile(self, traces: list[Path]) -> None:
-        """Leaves what a run of ninja would: new traces, then their dependency records, then the log closed.
+    def compile(self, trace: Path) -> None:
+        """Leaves a new object, trace and dependency record. The trace parses one more class, so that `diff` cannot pass over it."""
+        trace.with_suffix(".o").write_bytes(b"")
+        with trace.open("r+b") as file:
+            start = file.seek(max(0, trace.stat().st_size - TOTALS_BYTES))
+            tail = BEGAN.sub(b'"beginningOfTime":%d' % (time.time_ns() // 1000), file.read())
+            file.seek(start)
+            file.write(CLASSES.sub(lambda found: found[1] + b"%d" % (int(found[2]) + 1), tail))
+        if self.output_of(trace) in self.deps:
+            with (self.build / ".ninja_deps").open("ab") as file:
+                file.write(self.deps_record(self.output_of(trace)))
 
-        Each trace parses one more class, so that `diff` cannot pass over it.
-        """
-        began_ns = time.time_ns()
-        lines = ""
-        for trace in traces:
-            with trace.open("r+b") as file:
-                start = file.seek(max(0, trace.stat().st_size - TOTALS_BYTES))
-                tail = BEGAN.sub(b'"beginningOfTime":%d' % (time.time_ns() // 1000), file.read())
-                file.seek(start)
-                file.write(CLASSES.sub(lambda found: found[1] + b"%d" % (int(found[2]) + 1), tail))
-            output = self.output_of(trace)
-            if output in self.deps:
-                with (self.build / ".ninja_deps").open("ab") as file:
-                    file.write(self.deps_record(output))
-            lines += f"0\t60000\t{began_ns + 60_000_000_000}\t{os.fsdecode(output)}\t0\n"
+    def log(self, traces: list[Path], began_ns: int) -> None:
+        """Ends the run of ninja that made them."""
         with (self.build / ".ninja_log").open("a") as file:
-            file.write(lines)
+            file.writelines(f"0\t60000\t{began_ns + 60_000_000_000}\t{os.fsdecode(self.output_of(trace))}\t0\n" for trace in traces)
+
+    def recompile(self, traces: list[Path]) -> None:
+        began_ns = time.time_ns()
+        for trace in traces:
+            self.compile(trace)
+        self.log(traces, began_ns)
 
     def commit(self) -> None:
         (self.root / ".gitignore").write_text("/build\n")
