@@ -49,10 +49,8 @@ int64_t file_mtime_ns(const struct stat *status)
     return max_i64(0, min_i64(status->st_mtim.tv_sec, last_second)) * second_ns + status->st_mtim.tv_nsec;
 }
 
-int64_t file_signature(const char *path, struct stat *status)
+static int64_t signature_of(const struct stat *status)
 {
-    if (stat(path, status) != 0)
-        return 0;
     const uint64_t facts[] = {status->st_ino, status->st_size, file_mtime_ns(status), status->st_ctim.tv_sec,
                               status->st_ctim.tv_nsec};
     uint64_t mixed = 0;
@@ -61,17 +59,19 @@ int64_t file_signature(const char *path, struct stat *status)
     return mixed ? (int64_t)mixed : 1;
 }
 
+int64_t file_signature(const char *path, struct stat *status)
+{
+    return stat(path, status) == 0 ? signature_of(status) : 0;
+}
+
 static int refuse_kind(const char *path, struct error *err)
 {
     error_set(err, ERROR_BAD_INPUT, "'%s' is not a regular file", path);
     return -1;
 }
 
-int file_open(const char *path, struct stat *status, struct error *err)
+static int open_regular(const char *path, struct stat *status, struct error *err)
 {
-    /* Even to open a named pipe would release its writer, and leave its real reader waiting. */
-    if (stat(path, status) == 0 && !S_ISREG(status->st_mode))
-        return refuse_kind(path, err);
     const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
     if (fd < 0 || fstat(fd, status) != 0)
         error_system(err, "cannot open '%s'", path);
@@ -82,6 +82,13 @@ int file_open(const char *path, struct stat *status, struct error *err)
     if (fd >= 0)
         (void)close(fd);
     return -1;
+}
+
+int file_open(const char *path, struct stat *status, struct error *err)
+{
+    /* Even to open a named pipe would release its writer, and leave its real reader waiting. */
+    return stat(path, status) == 0 && !S_ISREG(status->st_mode) ? refuse_kind(path, err)
+                                                                : open_regular(path, status, err);
 }
 
 static bool read_rest(int fd, int64_t offset, int64_t size, struct buffer *out)
@@ -107,6 +114,19 @@ bool file_read(const char *path, int64_t offset, struct buffer *out, struct erro
         status.st_size - offset > WHOLE_FILE_MAX_BYTES
             ? error_set(err, ERROR_BAD_INPUT, "'%s' is larger than the limit of 1 GiB", path)
             : read_rest(fd, offset, status.st_size, out) || error_system(err, "cannot read '%s'", path);
+    (void)close(fd);
+    return ok;
+}
+
+bool file_read_unchanged(const char *path, int64_t signature, struct buffer *out)
+{
+    struct stat status;
+    struct error ignored;
+    const int fd = open_regular(path, &status, &ignored);
+    if (fd < 0)
+        return false;
+    const bool ok = signature_of(&status) == signature && read_rest(fd, 0, status.st_size, out) &&
+                    fstat(fd, &status) == 0 && signature_of(&status) == signature;
     (void)close(fd);
     return ok;
 }

@@ -43,7 +43,6 @@ void memory_sort(void *items, size_t count, size_t size, int (*compare)(const vo
         qsort(items, count, size, compare);
 }
 
-/* A radix sort, because a scan of a large project sorts a million ids. */
 size_t memory_sort_first(void *items, size_t count, size_t size, size_t wanted,
                          int (*compare)(const void *, const void *))
 {
@@ -63,23 +62,45 @@ size_t memory_sort_first(void *items, size_t count, size_t size, size_t wanted,
     return wanted < count ? wanted : count;
 }
 
+static void sort_by_insertion(uint32_t *items, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        const uint32_t id = items[i];
+        size_t place = i;
+        for (; place > 0 && items[place - 1] > id; place--)
+            items[place] = items[place - 1];
+        items[place] = id;
+    }
+}
+
+static void sort_by_byte(const uint32_t *from, uint32_t *to, size_t count, uint32_t shift)
+{
+    uint32_t starts[UINT8_MAX + 2] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[(from[i] >> shift & UINT8_MAX) + 1]++;
+    for (size_t digit = 0; digit < UINT8_MAX; digit++)
+        starts[digit + 1] += starts[digit];
+    for (size_t i = 0; i < count; i++)
+        to[starts[from[i] >> shift & UINT8_MAX]++] = from[i];
+}
+
+/* A radix sort, because a scan of a large project sorts a million ids. */
 void ids_sort(struct ids *ids)
 {
-    uint32_t *from = ids->items;
-    uint32_t *to = memory_zeroed(ids->count, sizeof *to);
-    for (uint32_t shift = 0; shift < 32; shift += 8) {
-        size_t starts[UINT8_MAX + 2] = {0};
-        for (size_t i = 0; i < ids->count; i++)
-            starts[(from[i] >> shift & UINT8_MAX) + 1]++;
-        for (size_t digit = 0; digit < UINT8_MAX; digit++)
-            starts[digit + 1] += starts[digit];
-        for (size_t i = 0; i < ids->count; i++)
-            to[starts[from[i] >> shift & UINT8_MAX]++] = from[i];
-        uint32_t *const sorted = to;
-        to = from;
-        from = sorted;
+    enum { MOST_INSERTED = 48 };
+    if (ids->count <= MOST_INSERTED) {
+        sort_by_insertion(ids->items, ids->count);
+        return;
     }
-    free(to);
+    uint32_t used_bits = 0;
+    for (size_t i = 0; i < ids->count; i++)
+        used_bits |= ids->items[i];
+    uint32_t *spare = memory_zeroed(ids->count, sizeof *spare);
+    for (uint32_t shift = 0; shift < 32 && used_bits >> shift; shift += 16) {
+        sort_by_byte(ids->items, spare, ids->count, shift);
+        sort_by_byte(spare, ids->items, ids->count, shift + 8);
+    }
+    free(spare);
 }
 
 void ids_sort_distinct(struct ids *ids, size_t first)

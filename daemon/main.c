@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 enum { EXIT_ERROR = 2, OWN_MAPPING_BYTES = 4 << 20, KEPT_FREE_BYTES = 8 << 20, MOST_HEAPS = 3 };
+enum { HEAP_STEP_BYTES = 1 << 20 };
 
 static const char usage[] = "Usage: buildtallyd [--foreground]\n\n"
                             "The daemon behind buildtally, which starts it when needed.\n\n"
@@ -30,6 +31,7 @@ static void prepare_process(void)
     (void)mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
     (void)mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
     (void)mallopt(M_ARENA_MAX, MOST_HEAPS);
+    (void)mallopt(M_TOP_PAD, HEAP_STEP_BYTES); /* Each step is a system call that stalls the other threads. */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});

@@ -119,15 +119,25 @@ static void read_directive(struct scan *scan, const char *at)
 static int64_t count_newlines(const char *at, const char *end)
 {
     int64_t count = 0;
-    for (; at < end && (at = memchr(at, '\n', (size_t)(end - at))); at++)
-        count++;
+    for (; at < end; at++)
+        count += *at == '\n';
     return count;
+}
+
+/* As strcspn(), which takes longer to set up than a line takes to scan. */
+static const char *skip_plain_code(const char *at)
+{
+    static const bool stops[UINT8_MAX + 1] = {
+        ['\0'] = true, ['\n'] = true, ['/'] = true, ['"'] = true, ['\''] = true, ['\\'] = true};
+    while (!stops[(uint8_t)*at])
+        at++;
+    return at;
 }
 
 /* Moves to the end of a line, which comments, raw strings and splices may draw out over several. */
 static const char *finish_line(struct scan *scan, const char *at)
 {
-    while (*(at += strcspn(at, "\n/\"'\\")) && *at != '\n') {
+    while (*(at = skip_plain_code(at)) && *at != '\n') {
         const char *end = tokens_skip_gap(scan->text, at);
         const int64_t newlines = count_newlines(at, end);
         scan->line += newlines;
@@ -143,7 +153,7 @@ static struct scan scan_lines(const char *text, struct buffer *out, bool may_fin
     for (const char *at = text_skip_bom(text); *at; at += *at == '\n') {
         const char *first = skip_blanks(at);
         scan.line += 1 + count_newlines(at, first);
-        scan.code_lines += !strchr("\r\n", *first) && !text_starts(first, "//");
+        scan.code_lines += *first && *first != '\r' && *first != '\n' && (first[0] != '/' || first[1] != '/');
         if (*first == '#')
             read_directive(&scan, skip_blanks(first + 1));
         at = finish_line(&scan, first);

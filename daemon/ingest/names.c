@@ -2,9 +2,8 @@
 
 #include "buildtally/file.h"
 #include "model/symbol/symbol.h"
-#include "store/names.h"
 
-enum { PREFETCH_DISTANCE = 16 };
+enum { PREFETCH_DISTANCE = 16, MOST_UNSTORED = 1024 };
 
 struct loading {
     struct names *names;
@@ -33,6 +32,24 @@ static uint32_t add(struct names *names, enum span_kind kind, struct slice name,
     const uint32_t id = names->last_ids[kind] + 1;
     store_put_name(names->store, kind, id, name);
     remember(names, kind, id, name, digest);
+    return id;
+}
+
+static void store_unstored(struct names *names, enum span_kind kind)
+{
+    store_add_names(names->store, kind, &names->unstored[kind]);
+    names->unstored[kind].count = 0;
+}
+
+/* As add(), but the name waits to be stored with others, so its text must last until then. */
+static uint32_t add_unstored(struct names *names, const struct parsed_name *name)
+{
+    const enum span_kind kind = name->span_kind;
+    const uint32_t id = names->last_ids[kind] + 1;
+    VECTOR_PUSH(&names->unstored[kind], (struct new_name){id, name->text});
+    remember(names, kind, id, name->text, name->digest);
+    if (names->unstored[kind].count == MOST_UNSTORED)
+        store_unstored(names, kind);
     return id;
 }
 
@@ -126,8 +143,7 @@ static uint32_t number_new_name(struct names *names, struct place place, const s
     struct keying keying = {names, place, false};
     const bool may_hold_path = name->span_kind == SPAN_TEMPLATE || name->span_kind == SPAN_OTHER;
     const char *keyed = may_hold_path ? rewrite_paths(name->text, key_of_spelling, &keying, &arena) : NULL;
-    const uint32_t id = keyed ? names_intern(names, name->span_kind, keyed)
-                              : add(names, name->span_kind, name->text, name->digest);
+    const uint32_t id = keyed ? names_intern(names, name->span_kind, keyed) : add_unstored(names, name);
     if (keyed && !keying.depends_on_place)
         map_put(&names->ids[name->span_kind], name->digest, id);
     arena_release(&arena);
@@ -146,6 +162,8 @@ void names_number_trace(struct names *names, struct place place, struct parsed_t
         else if (!(name->id = map_get(ids_of(names, name->span_kind), name->digest)))
             name->id = number_new_name(names, place, name);
     }
+    for (enum span_kind kind = 0; kind < SPAN_KIND_COUNT; kind++)
+        store_unstored(names, kind);
 }
 
 void names_forget_paths(struct names *names)
@@ -202,8 +220,10 @@ void names_reroot(struct names *names, const struct roots *old)
 
 void names_release(struct names *names)
 {
-    for (size_t kind = 0; kind < SPAN_KIND_COUNT; kind++)
+    for (size_t kind = 0; kind < SPAN_KIND_COUNT; kind++) {
         map_release(&names->ids[kind]);
+        free(names->unstored[kind].items);
+    }
     free(names->file_keys.items);
     arena_release(&names->arena);
     resolver_release(&names->resolver);

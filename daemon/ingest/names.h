@@ -4,6 +4,7 @@
 #include "base/roots.h"
 #include "formats/resolver.h"
 #include "ingest/parse/parsed_trace.h"
+#include "store/names.h"
 
 /* Zero it, then set the first two fields. A span kind is read from the database when it is first needed. */
 struct names {
@@ -13,7 +14,8 @@ struct names {
     struct map ids[SPAN_KIND_COUNT];
     uint32_t last_ids[SPAN_KIND_COUNT];
     bool is_loaded[SPAN_KIND_COUNT];
-    struct strings file_keys; /* By id. */
+    struct new_names unstored[SPAN_KIND_COUNT]; /* Only while a trace is being numbered. */
+    struct strings file_keys;                   /* By id. */
     struct arena arena;
 
     struct resolver resolver;

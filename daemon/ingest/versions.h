@@ -16,7 +16,6 @@ struct versions {
     VECTOR(struct known_file) files; /* By id. */
     uint32_t round, first_round_of_build;
     int64_t history_began_us; /* 0 until it is looked up. */
-    struct buffer content, includes;
 };
 
 /* A project file's status is read once per round (a pass over traces or units), a system header's once per
@@ -26,4 +25,6 @@ void versions_next_build(struct versions *versions);
 /* The file as it was at `when_us`: its present content if that is older, else a version of unknown content.
  */
 uint32_t versions_of(struct versions *versions, uint32_t file, int64_t when_us);
+/* Replaces each file with versions_of() it, and reads the new ones on all cores. */
+void versions_replace_files(struct versions *versions, struct ids *files, int64_t when_us);
 void versions_release(struct versions *versions);

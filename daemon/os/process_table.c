@@ -69,22 +69,57 @@ bool process_is_running(pid_t pid)
     return read_process(pid, &process);
 }
 
-static enum claim claim_of(const struct process *process, const char *build_directory)
+/* The claim that a make would have, if it were that process. */
+static enum claim claim_by_place(pid_t pid, const char *build_directory)
 {
-    static const char *const makes[] = {"make", "gmake", NULL};
-    static const char *const ninjas[] = {"ninja", "ninja-build", "samu", NULL};
-    const bool is_make = text_is_any(process->name, makes);
-    if (!is_make && !text_is_any(process->name, ninjas))
-        return CLAIM_NONE;
     char link[PROC_PATH_BYTES];
-    char directory[PATH_MAX] = {0};
-    (void)snprintf(link, sizeof link, "/proc/%d/cwd", process->pid);
-    if (readlink(link, directory, sizeof directory - 1) <= 0)
+    char directory[PATH_MAX];
+    (void)snprintf(link, sizeof link, "/proc/%d/cwd", pid);
+    const ssize_t length = readlink(link, directory, sizeof directory - 1);
+    if (length <= 0)
         return CLAIM_NONE;
+    directory[length] = '\0';
     if (path_below(build_directory, directory))
         return CLAIM_FROM_INSIDE;
-    const char *way_down = is_make ? path_below(directory, build_directory) : NULL;
+    const char *way_down = path_below(directory, build_directory);
     return way_down && strchr(way_down, '/') == strrchr(way_down, '/') ? CLAIM_FROM_ABOVE : CLAIM_NONE;
+}
+
+static enum claim claim_of(const struct process *process, const char *build_directory)
+{
+    const bool is_make = text_is_any(process->name, ANY_OF("make", "gmake"));
+    if (!is_make && !text_is_any(process->name, ANY_OF("ninja", "ninja-build", "samu")))
+        return CLAIM_NONE;
+    const enum claim claim = claim_by_place(process->pid, build_directory);
+    return is_make || claim == CLAIM_FROM_INSIDE ? claim : CLAIM_NONE;
+}
+
+static struct ids list_pids(void)
+{
+    struct ids pids = {0};
+    DIR *table = opendir("/proc");
+    for (const struct dirent *entry = NULL; table && (entry = readdir(table));) {
+        const long pid = strtol(entry->d_name, NULL, 10);
+        if (pid > 0)
+            VECTOR_PUSH(&pids, (uint32_t)pid);
+    }
+    if (table)
+        (void)closedir(table);
+    ids_sort(&pids);
+    return pids;
+}
+
+/* A process's directory is much quicker to read than its status, and rules out nearly all. */
+static bool has_other_tool(const struct ids *pids, const char *build_directory, pid_t known)
+{
+    for (size_t i = 0; i < pids->count; i++) {
+        const pid_t pid = (pid_t)pids->items[i];
+        struct process process;
+        if (pid != known && claim_by_place(pid, build_directory) && read_process(pid, &process) &&
+            claim_of(&process, build_directory))
+            return true;
+    }
+    return false;
 }
 
 struct processes {
@@ -104,21 +139,16 @@ static struct process *find_process(const struct processes *all, pid_t pid)
                       : NULL;
 }
 
-static struct processes list_processes(const char *build_directory)
+static struct processes read_processes(const struct ids *pids, const char *build_directory)
 {
     struct processes all = {0};
-    DIR *table = opendir("/proc");
-    for (const struct dirent *entry = NULL; table && (entry = readdir(table));) {
+    for (size_t i = 0; i < pids->count; i++) {
         struct process process;
-        const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && read_process(pid, &process)) {
+        if (read_process((pid_t)pids->items[i], &process)) {
             process.claim = claim_of(&process, build_directory);
             VECTOR_PUSH(&all, process);
         }
     }
-    if (table)
-        (void)closedir(table);
-    VECTOR_SORT(&all, compare_pids);
     return all;
 }
 
@@ -159,9 +189,9 @@ static int64_t waited_ms(const struct processes *all, const struct process *tool
     return now.tv_sec * 1000 + now.tv_nsec / 1000000 - newest_ticks * 1000 / max_i64(sysconf(_SC_CLK_TCK), 1);
 }
 
-pid_t process_find_build_tool(const char *build_directory, pid_t known)
+static pid_t choose_tool(const struct ids *pids, const char *build_directory, pid_t known)
 {
-    struct processes all = list_processes(build_directory);
+    struct processes all = read_processes(pids, build_directory);
     enum claim claim = CLAIM_NONE;
     for (size_t i = 0; i < all.count; i++)
         claim = all.items[i].claim > claim ? all.items[i].claim : claim;
@@ -176,4 +206,13 @@ pid_t process_find_build_tool(const char *build_directory, pid_t known)
     const pid_t pid = best ? best->pid : 0;
     free(all.items);
     return pid;
+}
+
+pid_t process_find_build_tool(const char *build_directory, pid_t known)
+{
+    struct ids pids = list_pids();
+    const pid_t tool =
+        has_other_tool(&pids, build_directory, known) ? choose_tool(&pids, build_directory, known) : known;
+    free(pids.items);
+    return tool;
 }

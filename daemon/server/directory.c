@@ -11,6 +11,8 @@
 #include <inttypes.h>
 
 enum { BURST_MS = 4, FIRST_PROGRESS_MS = 20, PROGRESS_MS = 100, LIVE_UPDATE_MS = 200 };
+/* What nobody waits for starts this much later, and leaves the cores to the answers that are under way. */
+enum { CHORE_DELAY_MS = 10 };
 enum { FIRST_RETRY_MS = 500, LONGEST_RETRY_MS = 60000 };
 enum { LONG_SCAN_FILES = 100, NAME_IN_DATABASE_BYTES = 40 };
 
@@ -202,6 +204,14 @@ static void on_warmed_up(uv_work_t *work, int status)
     ((struct directory *)work->data)->is_warming_up = false;
 }
 
+static void warm_up_if_needed(struct directory *directory)
+{
+    if (directory->needs_warm_up && !directory->is_warming_up && !directory->sync.should_close)
+        directory->is_warming_up = uv_queue_work(directory->host->loop, &directory->warm_up_work,
+                                                 warm_up_on_worker, on_warmed_up) == 0;
+    directory->needs_warm_up = false;
+}
+
 static void take_results(struct directory *directory, const struct ingest *ingest)
 {
     if (!text_same(ingest_checkout(ingest), directory->checkout)) {
@@ -212,8 +222,10 @@ static void take_results(struct directory *directory, const struct ingest *inges
     if (directory->generation != ingest_generation(ingest))
         start_live_timer(directory);
     directory->generation = ingest_generation(ingest);
-    if (ingest_wake_in_ms(ingest) >= 0)
-        uv_timer_start(&directory->timer, on_timer, (uint64_t)ingest_wake_in_ms(ingest), 0);
+    directory->needs_warm_up |= directory->sync.has_opened;
+    const int64_t wake_ms = directory->needs_warm_up ? 0 : ingest_wake_in_ms(ingest);
+    if (wake_ms >= 0)
+        uv_timer_start(&directory->timer, on_timer, (uint64_t)max_i64(wake_ms, CHORE_DELAY_MS), 0);
 }
 
 static void on_synced(uv_work_t *work, int status)
@@ -236,9 +248,6 @@ static void on_synced(uv_work_t *work, int status)
         sync->jobs.items[i]->seen_generation = directory->generation;
         sync->jobs.items[i]->on_synced(sync->jobs.items[i]);
     }
-    if (is_open && sync->has_opened && !directory->is_warming_up)
-        directory->is_warming_up =
-            uv_queue_work(work->loop, &directory->warm_up_work, warm_up_on_worker, on_warmed_up) == 0;
     directory->is_syncing = false;
     const bool has_usage_changed =
         sync->has_opened || !directory->is_watched || directory->is_missing != sync->is_missing;
@@ -271,6 +280,7 @@ void directory_request_sync(struct directory *directory)
         uv_timer_start(&directory->timer, on_timer, FIRST_PROGRESS_MS, PROGRESS_MS);
     /* It fails only without a callback. */
     (void)uv_queue_work(directory->host->loop, &directory->sync_work, sync_on_worker, on_synced);
+    warm_up_if_needed(directory);
 }
 
 void directory_sync_for(struct directory *directory, struct job *job)

@@ -33,7 +33,7 @@ struct directory {
     int64_t sleep_signature; /* From the first sync after it fell asleep; 0 before that. */
     struct sync sync, next_sync;
     struct jobs subscribers;
-    bool is_syncing, needs_another_sync, is_opening, is_warming_up, is_shut_down;
+    bool is_syncing, needs_another_sync, is_opening, needs_warm_up, is_warming_up, is_shut_down;
     atomic_bool is_warm_up_cancelled;
     uv_work_t sync_work, warm_up_work;
     struct poll *poll;     /* On the watcher's descriptor. */

@@ -79,9 +79,17 @@ bool store_compile(struct store *store, int64_t id, struct compile *compile)
 
 bool store_find_compile(struct store *store, int64_t fingerprint, int64_t unit, struct compile *compile)
 {
-    return read_first_compile(sql_select(store, SQL_COMPILE_BY_FINGERPRINT, NO_SPAN_KIND,
-                                         VALUES(as_integer(fingerprint), as_integer(unit))),
-                              compile);
+    bool is_found = false;
+    struct cursor rows =
+        sql_select(store, SQL_COMPILE_BY_FINGERPRINT, NO_SPAN_KIND, VALUES(as_integer(fingerprint)));
+    while (cursor_next(&rows)) {
+        struct compile same;
+        read_compile(&rows, &same);
+        if (!is_found || (same.unit == unit && compile->unit != unit))
+            *compile = same;
+        is_found = true;
+    }
+    return is_found;
 }
 
 bool store_find_same_inputs(struct store *store, int64_t unit, const struct compile *like,

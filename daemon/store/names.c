@@ -37,6 +37,14 @@ void store_put_name(struct store *store, enum span_kind kind, uint32_t id, struc
     sql_run(store, SQL_PUT_NAME, kind, VALUES(as_integer(id), as_slice(name)));
 }
 
+void store_add_names(struct store *store, enum span_kind kind, const struct new_names *names)
+{
+    struct batch inserts = {store, SQL_ADD_NAME, kind, .rows = 0};
+    for (const struct new_name *name = names->items; name < VECTOR_END(names); name++)
+        batch_add(&inserts, VALUES(as_integer(name->id), as_slice(name->text)));
+    batch_finish(&inserts);
+}
+
 int64_t store_names_epoch(struct store *store)
 {
     return store_meta_integer(store, "names_epoch");

@@ -15,6 +15,19 @@ void store_visit_names(struct store *store, enum span_kind kind, uint32_t after,
                        void *context);
 void store_put_name(struct store *store, enum span_kind kind, uint32_t id, struct slice name);
 
+struct new_name {
+    uint32_t id;
+    struct slice text;
+};
+
+struct new_names {
+    struct new_name *items;
+    size_t count, capacity;
+};
+
+/* Quicker than store_put_name() for many. */
+void store_add_names(struct store *store, enum span_kind kind, const struct new_names *names);
+
 /* Changes whenever a number may have come to mean another name, so that caches of names can tell. */
 int64_t store_names_epoch(struct store *store);
 void store_new_names_epoch(struct store *store);

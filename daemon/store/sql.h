@@ -15,6 +15,7 @@ struct store {
     const atomic_bool *cancelled;
     int64_t deadline_us; /* On the steady clock; 0 for none. */
     int64_t stamped_changes;
+    int64_t last_version; /* As last looked up. */
     struct error failure;
     struct user_home home; /* Replaces sql_home_marks in texts, unless zeroed. */
     struct arena texts;    /* Holds the texts after that replacement. */

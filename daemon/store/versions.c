@@ -124,19 +124,26 @@ int64_t store_intern_set(struct store *store, const struct ids *versions)
     return added ? sqlite3_last_insert_rowid(store->db) : 0;
 }
 
+/* Callers use a version as an index, so a damaged one must not get through. */
+static bool may_be_version(struct store *store, uint32_t id)
+{
+    if (id > store->last_version)
+        store->last_version = sql_integer(store, SQL_LAST_VERSION, NO_SPAN_KIND, NO_VALUES);
+    return id <= store->last_version;
+}
+
 void store_set(struct store *store, int64_t id, struct ids *versions)
 {
     versions->count = 0;
     if (!id)
         return;
-    const int64_t last_version = sql_integer(store, SQL_LAST_VERSION, NO_SPAN_KIND, NO_VALUES);
     struct cursor row = sql_select(store, SQL_SET, NO_SPAN_KIND, VALUES(as_integer(id)));
     while (cursor_next(&row)) {
         struct pack_reader reader = unpack_begin(NO_SPAN_KIND, cursor_blob(&row));
         uint32_t version = 0;
-        while (unpack_id(&reader, &version) && version <= last_version)
+        while (unpack_id(&reader, &version) && may_be_version(store, version))
             VECTOR_PUSH(versions, version);
-        if (unpack_failed(&reader) || version > last_version)
+        if (unpack_failed(&reader) || version > store->last_version)
             store_report_damage(store);
     }
 }

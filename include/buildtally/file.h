@@ -41,6 +41,8 @@ int64_t file_signature(const char *path, struct stat *status);
 int file_open(const char *path, struct stat *status, struct error *err);
 /* Appends the bytes from `offset` on. Fails with ERROR_MISSING where there is no such file. */
 bool file_read(const char *path, int64_t offset, struct buffer *out, struct error *err);
+/* Appends a regular file whose signature has just been taken. False if it cannot be read or has changed. */
+bool file_read_unchanged(const char *path, int64_t signature, struct buffer *out);
 bool file_write_all(int fd, const void *bytes, size_t length);
 /* Replaces `path` in one step, so that a reader or a crash never sees half of it. */
 bool file_replace(const char *path, struct slice contents, struct error *err);

@@ -3,7 +3,7 @@ INSERT OR REPLACE INTO _compile VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?,
 -- name: compile
 SELECT * FROM _compile WHERE id = ?;
 -- name: compile_by_fingerprint
-SELECT * FROM _compile WHERE fingerprint = ? ORDER BY unit = ? DESC, id LIMIT 1;
+SELECT * FROM _compile WHERE fingerprint = ? ORDER BY id;
 -- name: compile_by_inputs
 SELECT * FROM _compile WHERE unit = ? AND inputs = ? AND flags = ? AND role = 2
 ORDER BY traces > 0 DESC, began_us DESC, id DESC LIMIT 1;

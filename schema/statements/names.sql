@@ -6,6 +6,8 @@ SELECT max(id) FROM _{kind}_name;
 SELECT name FROM _{kind}_name WHERE id = ?;
 -- name: names_after
 SELECT id, name FROM _{kind}_name WHERE id > ?;
+-- name: add_name
+INSERT OR FAIL INTO _{kind}_name VALUES (?, ?);
 -- name: put_name
 INSERT OR REPLACE INTO _{kind}_name VALUES (?, ?);
 

@@ -1,9 +1,10 @@
 #include "ingest/parse/trace_batch.h"
 
-#include <pthread.h>
-#include <uv.h>
+#include "os/parallel.h"
 
-enum { FILES_PER_THREAD = 4, MOST_THREADS = 16, SLOTS_PER_THREAD = 4 };
+#include <pthread.h>
+
+enum { FILES_PER_THREAD = 4, SLOTS_PER_THREAD = 4 };
 
 enum stage { STAGE_FREE, STAGE_PARSED, STAGE_NAMED, STAGE_PACKED };
 
@@ -85,8 +86,9 @@ static struct slot *find_spare(struct slot slots[SLOTS_PER_THREAD])
 }
 
 /* Waiting for the lock would leave a core idle, so a thread that finds it taken parses another file first. */
-static void *work(void *context)
+static void work(void *context, size_t thread)
 {
+    (void)thread;
     struct pool *pool = context;
     struct slot slots[SLOTS_PER_THREAD] = {0};
     struct slot *const end = slots + SLOTS_PER_THREAD;
@@ -108,7 +110,6 @@ static void *work(void *context)
     }
     for (struct slot *slot = slots; slot < end; slot++)
         trace_file_release(&slot->file);
-    return NULL;
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -129,15 +130,7 @@ void trace_batch_run(struct trace_batch *batch, const char *directory, struct tr
                         .progress = progress,
                         .sink = sink,
                         .sink_lock = PTHREAD_MUTEX_INITIALIZER};
-    pthread_t threads[MOST_THREADS];
-    int64_t wanted = min_i64((int64_t)batch->files.count / FILES_PER_THREAD, MOST_THREADS);
-    wanted = wanted ? min_i64(wanted, uv_available_parallelism() - 1) : 0;
-    int64_t started = 0;
-    while (started < wanted && pthread_create(&threads[started], NULL, work, &pool) == 0)
-        started++;
-    work(&pool);
-    while (started > 0)
-        pthread_join(threads[--started], NULL);
+    parallel_for(parallel_threads_for(batch->files.count, FILES_PER_THREAD), 1, work, &pool);
     trace_batch_release(batch);
 }
 

@@ -94,15 +94,15 @@ static int64_t latest_start_us(const struct unit *unit, const struct compile *co
 static void take_inputs(struct step_facts *facts, const struct unit *unit, struct compile *compile)
 {
     struct ids *inputs = &facts->inputs;
-    const int64_t began_us = latest_start_us(unit, compile);
     put_source_first(facts, unit);
     compile->main_file = inputs->items[0];
     /* Two spellings of one file leave a repeat. */
     size_t kept = 0;
     for (size_t i = 0; i < inputs->count; i++)
         if (i == 0 || inputs->items[i] != compile->main_file)
-            inputs->items[kept++] = versions_of(facts->versions, inputs->items[i], began_us);
+            inputs->items[kept++] = inputs->items[i];
     inputs->count = kept;
+    versions_replace_files(facts->versions, inputs, latest_start_us(unit, compile));
     ids_sort_distinct(inputs, 1);
     compile->inputs = store_intern_set(facts->units->names->store, inputs);
 }
