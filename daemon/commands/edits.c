@@ -5,48 +5,67 @@
 #include "formats/build_tree.h"
 #include "formats/source.h"
 #include "ingest/commit/content.h"
+#include "ingest/file_times.h"
 #include "ingest/project/generators.h"
 #include "store/names.h"
 #include "store/versions.h"
+
+struct listed_version {
+    uint32_t id;
+    int64_t hash;
+};
 
 struct search {
     struct arena *arena;
     const struct roots *roots;
     int64_t compiled_us; /* When the state's oldest compile began. */
     int64_t traced_ns;   /* When its last compile ended. */
+    VECTOR(struct listed_version) listed;
+    struct file_times files; /* Theirs, in the same order. */
     struct buffer content;
     struct edits edits;
     struct edited_versions versions;
 };
 
-/* Only a file written since the oldest compile is read. One whose hash is not known, because it changed
- * during the build, is judged by its time alone, as ninja does. */
-static bool is_edited(struct search *search, const char *path, int64_t hash, struct stat *status)
-{
-    struct error unreadable;
-    if (!file_signature(path, status))
-        return hash != HASH_UNKNOWN;
-    if (hash == HASH_UNKNOWN)
-        return search->traced_ns && file_mtime_ns(status) > search->traced_ns;
-    search->content.count = 0;
-    return file_mtime_ns(status) / 1000 > search->compiled_us &&
-           file_read(path, 0, &search->content, &unreadable) && source_hash(&search->content) != hash;
-}
-
-static void check_file(void *context, uint32_t id, int64_t hash, const char *key)
+static void list_version(void *context, uint32_t id, int64_t hash, const char *key)
 {
     struct search *search = context;
-    struct arena arena = {0};
-    struct stat status = {0};
-    const char *path = roots_locate(search->roots, key, &arena);
+    VECTOR_PUSH(&search->listed, (struct listed_version){id, hash});
+    VECTOR_PUSH(&search->files, (struct file_time){.key = arena_string(search->arena, key)});
+}
+
+/* Only a file written since the oldest compile is read. One whose hash is not known, because it changed
+ * during the build, is judged by its time alone, as ninja does. */
+static bool is_edited(struct search *search, struct file_time file, int64_t hash)
+{
+    struct error unreadable;
+    if (!file.written_ns)
+        return hash != HASH_UNKNOWN && roots_locate(search->roots, file.key, search->arena);
+    if (hash == HASH_UNKNOWN)
+        return search->traced_ns && file.written_ns > search->traced_ns;
+    search->content.count = 0;
+    return file.written_ns / 1000 > search->compiled_us &&
+           file_read(roots_locate(search->roots, file.key, search->arena), 0, &search->content,
+                     &unreadable) &&
+           source_hash(&search->content) != hash;
+}
+
+static void check_version(struct search *search, struct listed_version version, struct file_time file)
+{
     /* A clean deletes generated files, and changes nothing. */
-    if (path && is_edited(search, path, hash, &status) && (status.st_nlink || key_is_in_source(key))) {
-        if (search->edits.count++ == 0)
-            search->edits.example = arena_string(search->arena, key);
-        VECTOR_EXTEND(&search->versions, (size_t)id + 1);
-        search->versions.items[id] = status.st_nlink ? file_mtime_ns(&status) / 1000 : INT64_MAX;
-    }
-    arena_release(&arena);
+    if (!is_edited(search, file, version.hash) || !(file.written_ns || key_is_in_source(file.key)))
+        return;
+    if (search->edits.count++ == 0)
+        search->edits.example = file.key;
+    VECTOR_EXTEND(&search->versions, (size_t)version.id + 1);
+    search->versions.items[version.id] = file.written_ns ? file.written_ns / 1000 : INT64_MAX;
+}
+
+static void search_release(struct search *search)
+{
+    free(search->listed.items);
+    free(search->files.items);
+    free(search->content.items);
 }
 
 static bool has_todays_files(const struct database *database)
@@ -74,8 +93,11 @@ static struct search search_state(struct query *query, const struct selection *s
         search.traced_ns = (newest->compile.began_us + newest->compile.total_us) * 1000;
     else if (newest && file_signature(path_join(query->arena, roots->build, newest->trace), &status))
         search.traced_ns = file_mtime_ns(&status);
-    visit_versions(database->store, check_file, &search);
-    free(search.content.items);
+    visit_versions(database->store, list_version, &search);
+    file_times_read(&search.files, roots);
+    for (size_t i = 0; i < search.listed.count; i++)
+        check_version(&search, search.listed.items[i], search.files.items[i]);
+    search_release(&search);
     arena_adopt(query->arena, search.versions.items);
     return search;
 }
@@ -99,16 +121,19 @@ static void list_recorded_edits(const struct ref *ref, struct strings *paths, st
     store_set(store, ref->build.setup, &versions);
     for (size_t i = 0; i < versions.count; i++) {
         struct version version;
-        struct stat status;
-        if (!store_version(store, versions.items[i], &version, arena) || version.hash == HASH_PRESENT)
-            continue;
-        const char *key = store_name(store, SPAN_HEADER, version.file, arena);
-        const char *path = key ? roots_locate(search.roots, key, arena) : NULL;
-        if (path && is_edited(&search, path, version.hash, &status))
-            VECTOR_PUSH(paths, path);
+        const char *key =
+            store_version(store, versions.items[i], &version, arena) && version.hash != HASH_PRESENT
+                ? store_name(store, SPAN_HEADER, version.file, arena)
+                : NULL;
+        if (key)
+            list_version(&search, versions.items[i], version.hash, key);
     }
+    file_times_read(&search.files, search.roots);
+    for (size_t i = 0; i < search.listed.count; i++)
+        if (is_edited(&search, search.files.items[i], search.listed.items[i].hash))
+            VECTOR_PUSH(paths, roots_locate(search.roots, search.files.items[i].key, arena));
     free(versions.items);
-    free(search.content.items);
+    search_release(&search);
 }
 
 struct strings edits_find_configure_inputs(struct query *query, const struct ref *ref)

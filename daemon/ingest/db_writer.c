@@ -192,7 +192,7 @@ void db_writer_record_content(struct db_writer *writer, const struct units *unit
     struct build *build = &writer->ended;
     if (!build->id)
         return;
-    build->content = built_content_store(units, versions);
+    build->content = built_content_store(units, versions, totals_version_uses(&writer->totals));
     if (!build->outdated)
         build->outdated = generators_missed_edit(units->files, build->began_us);
     build->stage = BUILD_RECORDED;

@@ -52,12 +52,19 @@ struct ingest {
     int64_t generation;
 };
 
-static bool load(struct ingest *ingest, const char *directory, struct error *err)
+static void set_directory(struct ingest *ingest, const char *directory)
+{
+    ingest->events.progress = ingest->progress;
+    ingest->files.layout.roots.build = arena_string(&ingest->files.arena, directory);
+    ingest->files.top.folder = "";
+}
+
+static bool load(struct ingest *ingest, struct error *err)
 {
     struct store *store = ingest->store;
     struct build_files *files = &ingest->files;
     struct units *units = &ingest->units;
-    ingest->events.progress = ingest->progress;
+    const char *directory = files->layout.roots.build;
     ingest->names = (struct names){.store = store, .roots = &files->layout.roots};
     ingest->versions.names = &ingest->names;
     *units = (struct units){.files = files, .names = &ingest->names};
@@ -74,8 +81,7 @@ static bool load(struct ingest *ingest, const char *directory, struct error *err
 
     store_begin(store);
     files->layout = store_layout(store, &files->arena);
-    files->layout.roots.build = arena_string(&files->arena, directory);
-    files->top.folder = "";
+    files->layout.roots.build = directory;
     units_load(units);
     ingest->identifier.has_new_builds = db_writer_load(&ingest->writer, units);
     usage_load(&ingest->usage);
@@ -96,6 +102,7 @@ static void unload(struct ingest *ingest)
     usage_release(&ingest->usage);
     db_writer_release(&ingest->writer);
     configure_inputs_release(&ingest->configure_inputs);
+    identifier_release(&ingest->identifier);
     ninja_history_release(&ingest->ninja_history);
 }
 
@@ -158,9 +165,10 @@ static void capture_configure_inputs(struct ingest *ingest)
 /* The compiles that a scan finds may be of many builds, of which the last one counts. */
 static void mark_outdated(struct ingest *ingest)
 {
-    const struct db_writer *writer = &ingest->writer;
-    if (old_inputs_mark(&ingest->facts, writer->build.origin == ORIGIN_SCAN ? writer->last_built_us
-                                                                            : writer->build.began_us)) {
+    struct db_writer *writer = &ingest->writer;
+    const int64_t began_us =
+        writer->build.origin == ORIGIN_SCAN ? writer->last_built_us : writer->build.began_us;
+    if (old_inputs_mark(&ingest->facts, totals_version_uses(&writer->totals), began_us)) {
         unit_status_update(&ingest->facts);
         db_writer_put_state(&ingest->writer, &ingest->units);
     }
@@ -455,30 +463,37 @@ bool ingest_follow_report(struct ingest *ingest, const char *path, struct error 
     return ingest_update(ingest, NEED_STATE, err);
 }
 
-struct ingest *ingest_open(const char *directory, const char *database, struct ingest_progress *progress,
-                           struct error *err)
+struct ingest *ingest_create(const char *directory, struct ingest_progress *progress)
 {
-    struct store *store = store_open(database, STORE_WRITER, err);
-    if (!store)
-        return NULL;
     struct ingest *ingest = memory_zeroed(1, sizeof *ingest);
-    ingest->store = store;
     ingest->progress = progress;
     ingest->life.is_scanning = true;
-    store_cancel_on(store, &progress->is_cancelled);
+    set_directory(ingest, directory);
+    return ingest;
+}
+
+void ingest_read_ahead(struct ingest *ingest)
+{
+    for (const struct file_event *event = ingest->events.items; event < VECTOR_END(&ingest->events); event++)
+        if (event->path)
+            build_files_note_file(&ingest->files, event->path);
+    build_files_read_commands(&ingest->files);
+}
+
+bool ingest_load(struct ingest *ingest, struct store *store, struct error *err)
+{
+    ingest->store = store;
+    store_cancel_on(store, &ingest->progress->is_cancelled);
     store_defer_checkpoints(store, true);
-    bool ok = load(ingest, directory, err);
-    if (ok && ingest->writer.build.compiles && ingest->writer.build.origin == ORIGIN_WATCHED) {
-        /* The last daemon did not see this build end, so only its files can say what it was built from. */
-        store_begin(store);
-        ingest->writer.build.origin = ORIGIN_SCAN;
-        close_build(ingest);
-        ok = commit(ingest, err);
-    }
-    if (ok)
-        return ingest;
-    ingest_close(ingest);
-    return NULL;
+    if (!load(ingest, err))
+        return false;
+    if (!ingest->writer.build.compiles || ingest->writer.build.origin != ORIGIN_WATCHED)
+        return true;
+    /* The last daemon did not see this build end, so only its files can say what it was built from. */
+    store_begin(store);
+    ingest->writer.build.origin = ORIGIN_SCAN;
+    close_build(ingest);
+    return commit(ingest, err);
 }
 
 void ingest_close(struct ingest *ingest)
@@ -500,7 +515,8 @@ bool ingest_reload(struct ingest *ingest, struct error *err)
         .ninja_history.paths = old.ninja_history.paths,
         .generation = old.generation + 1,
         .life = {.runs = old.life.runs, .tool = old.life.tool, .tool_state = old.life.tool_state}};
-    const bool ok = load(ingest, old.files.layout.roots.build, err);
+    set_directory(ingest, old.files.layout.roots.build);
+    const bool ok = load(ingest, err);
     old.ninja_history.paths = (struct strings){0};
     build_files_take_trees(&ingest->files, &old.files);
     ingest->units.has_device_traces = old.units.has_device_traces;

@@ -10,12 +10,18 @@
 
 struct ingest;
 
-struct ingest *ingest_open(const char *directory, const char *database, struct ingest_progress *progress,
-                           struct error *err);
+struct ingest *ingest_create(const char *directory, struct ingest_progress *progress);
+/* Reads the compile commands of the trees that the listener has heard of. It needs no database, and so can be
+ * done while that is being opened. */
+void ingest_read_ahead(struct ingest *ingest);
+/* Takes over the writer, even if it fails. Until then the ingest can only listen, read ahead and be closed.
+ */
+bool ingest_load(struct ingest *ingest, struct store *store, struct error *err);
 /* Accepts NULL. */
 void ingest_close(struct ingest *ingest);
 /* What git and ninja run with. Set it before the first update, and keep it valid until it is set again. */
 void ingest_set_environment(struct ingest *ingest, struct environment environment);
+/* NULL until it is loaded. */
 struct store *ingest_store(const struct ingest *ingest);
 /* NULL until it is known. */
 const char *ingest_checkout(const struct ingest *ingest);

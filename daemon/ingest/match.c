@@ -106,9 +106,9 @@ static bool mark_ignored(struct match *match, struct repository repository, stru
     const bool ok = git_keep_ignored(repository, &paths, &match->arena, err);
     for (size_t i = 0; i < paths.count; i++)
         map_put(&ignored, digest_text(paths.items[i]), 1);
-    for (size_t id = 0; ignored.count && id < content->versions.count; id++) {
+    for (size_t id = 0; id < content->versions.count; id++) {
         struct compared_version *version = &content->versions.items[id];
-        version->is_ignored = version->key && map_get(&ignored, digest_text(version->key));
+        version->is_ignored = ignored.count && version->key && map_get(&ignored, digest_text(version->key));
     }
     free(paths.items);
     map_release(&ignored);
@@ -116,14 +116,20 @@ static bool mark_ignored(struct match *match, struct repository repository, stru
 }
 
 bool match_open(struct match *match, struct store *store, struct repository repository, const char *commit,
-                bool keeps_hashes, struct error *err)
+                struct error *err)
 {
     struct git_files files = {0};
     *match = (struct match){.store = store};
     if (!git_list_files(repository, commit, &files, &match->arena, err))
         return false;
     match->content = commit_content_of(files);
-    store_visit_source_versions(store, add_version, &match->content);
+    return true;
+}
+
+bool match_update(struct match *match, struct repository repository, bool keeps_hashes, struct error *err)
+{
+    store_visit_source_versions(match->store, (uint32_t)match->content.versions.count, add_version,
+                                &match->content);
     if (!hash_files(match, repository, keeps_hashes, err))
         return false;
     hash_filtered_files(match, repository, keeps_hashes);
@@ -150,6 +156,7 @@ void match_close(struct match *match)
 {
     commit_content_release(&match->content);
     arena_release(&match->arena);
+    *match = (struct match){0};
 }
 
 /* A build that left units unbuilt or broken stands for its commit only when no other does. */
@@ -178,7 +185,8 @@ bool match_find_build(struct store *store, struct repository repository, const c
 {
     struct match match;
     bool is_whole = false;
-    const bool ok = match_open(&match, store, repository, commit, false, err);
+    const bool ok =
+        match_open(&match, store, repository, commit, err) && match_update(&match, repository, false, err);
     *chosen = 0;
     for (const struct build *build = builds->items; ok && !is_whole && build < VECTOR_END(builds); build++)
         if ((!build->is_dirty && text_same(build->commit, commit)) || match_fits(&match, build))

@@ -14,9 +14,12 @@ struct match {
     struct commit_content content;
 };
 
-/* `keeps_hashes` stores what was read from git for next time, which only the writer can do. */
+/* Lists the commit's files. Close it even after a failure. */
 bool match_open(struct match *match, struct store *store, struct repository repository, const char *commit,
-                bool keeps_hashes, struct error *err);
+                struct error *err);
+/* Takes in the versions that are new since the last call. `keeps_hashes` stores what was read from git for
+ * next time, which only the writer can do. */
+bool match_update(struct match *match, struct repository repository, bool keeps_hashes, struct error *err);
 bool match_fits(struct match *match, const struct build *build);
 void match_close(struct match *match);
 

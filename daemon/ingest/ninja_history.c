@@ -125,28 +125,6 @@ static void store_new_runs(struct update *update, const struct ninja_log *log)
     }
 }
 
-/* A step has the time of some moment before its end, so its run began no earlier than that less its end. */
-static bool may_continue(const struct ninja_log *log, const struct followed_tree *tree)
-{
-    const struct ninja_step *first = log->steps.items;
-    return !log->steps.count || first->mtime_us - first->end_us < tree->log_ended_us;
-}
-
-/* Only the new lines are parsed, unless they may belong to a run that began before them. */
-static bool read_new_runs(struct followed_tree *tree, const char *path, struct ninja_log *log)
-{
-    struct error *err = &tree->log_problem;
-    const bool is_first = !tree->log_position.offset;
-    bool ok = ninja_log_read_on(log, path, &tree->graph, &tree->log_position, err);
-    if (ok && !is_first && may_continue(log, tree)) {
-        tree->log_position = (struct ninja_log_position){0};
-        ok = ninja_log_read_on(log, path, &tree->graph, &tree->log_position, err);
-    }
-    const struct ninja_run *last = log->runs.count ? &log->runs.items[log->runs.count - 1] : NULL;
-    tree->log_ended_us = last ? last->began_us + last->length_us : 0;
-    return ok;
-}
-
 static void refresh_runs(struct update *update)
 {
     struct followed_tree *tree = update->tree;
@@ -160,7 +138,7 @@ static void refresh_runs(struct update *update)
     tree->is_log_read = true;
     tree->log_signature = signature;
     tree->log_problem = (struct error){0};
-    if (read_new_runs(tree, path, &log))
+    if (ninja_log_read_on(&log, path, &tree->graph, &tree->log_position, &tree->log_problem))
         store_new_runs(update, &log);
     if (log.runs.count && !log.runs.items[log.runs.count - 1].length_us)
         error_set(&tree->log_problem, ERROR_BAD_INPUT, "'%s' has 0 for every time, as samurai writes it",

@@ -11,7 +11,6 @@ struct followed_tree {
     int64_t graph_id, log_signature;
     bool is_log_read;
     struct ninja_log_position log_position;
-    int64_t log_ended_us; /* When the last run before that position ended. */
     struct error graph_problem, log_problem;
 };
 

@@ -1,7 +1,6 @@
 #include "ingest/totals.h"
 
 #include "store/names.h"
-#include "store/versions.h"
 
 /* A larger tally, as after a scan, is freed instead of being reused. */
 enum { MOST_ROWS_KEPT = 100000 };
@@ -67,9 +66,17 @@ void totals_store(struct totals *totals)
         const uint32_t version = totals->changed_versions.items[i];
         if (totals->user_changes.items[version])
             store_add_users(totals->store, version, totals->user_changes.items[version]);
+        if (version < totals->uses.count)
+            totals->uses.items[version].users += totals->user_changes.items[version];
         totals->user_changes.items[version] = 0;
     }
     totals->changed_versions.count = 0;
+}
+
+const struct version_uses *totals_version_uses(struct totals *totals)
+{
+    store_read_version_uses(totals->store, &totals->uses);
+    return &totals->uses;
 }
 
 void totals_release(struct totals *totals)
@@ -79,5 +86,6 @@ void totals_release(struct totals *totals)
     free(totals->user_changes.items);
     free(totals->changed_versions.items);
     free(totals->set.items);
+    free(totals->uses.items);
     *totals = (struct totals){.store = totals->store};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/compiles.h"
+#include "store/versions.h"
 
 /* Zero it, then set `store`. */
 struct totals {
@@ -9,6 +10,7 @@ struct totals {
     struct tally changes[RANKED_KIND_COUNT];
     VECTOR(int32_t) user_changes; /* By version. */
     struct ids changed_versions, set;
+    struct version_uses uses; /* A copy of the stored ones, as far as they have been asked for. */
 };
 
 /* Takes `counted` out and puts `wanted` in; an id of 0 is no compile. Only what differs is touched, so it
@@ -20,4 +22,6 @@ void totals_replace(struct totals *totals, const struct compile *counted, const 
 void totals_fold_stored(struct totals *totals, const struct compile *compile, enum span_kind kind,
                         int32_t sign);
 void totals_store(struct totals *totals);
+/* As of the last totals_store(). */
+const struct version_uses *totals_version_uses(struct totals *totals);
 void totals_release(struct totals *totals);

@@ -1,6 +1,7 @@
 #include "ingest/versions.h"
 
 #include "buildtally/file.h"
+#include "buildtally/format.h"
 #include "formats/source.h"
 #include "os/parallel.h"
 #include "store/file_writes.h"
@@ -104,6 +105,7 @@ static void plan_look(struct versions *versions, struct looks *looks, uint32_t f
     const char *key = names_file_key(versions->names, file);
     VECTOR_PUSH(looks, (struct look){file, key, *known, .when_us = when_us});
     known->checked_in = versions->round + 1;
+    known->checked_us = clock_epoch_us();
     known->is_project = !path_is_absolute(key);
     known->modified_us = INT64_MAX;
 }
@@ -143,6 +145,12 @@ uint32_t versions_of(struct versions *versions, uint32_t file, int64_t when_us)
 {
     look_at_files(versions, &file, 1, when_us);
     return known_version(versions, file, when_us);
+}
+
+int64_t versions_seen_written_us(const struct versions *versions, uint32_t file, int64_t when_us)
+{
+    const struct known_file *known = file < versions->files.count ? &versions->files.items[file] : NULL;
+    return known && known->checked_us > when_us && known->modified_us != INT64_MAX ? known->modified_us : 0;
 }
 
 void versions_release(struct versions *versions)

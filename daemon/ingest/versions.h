@@ -5,6 +5,7 @@
 
 struct known_file {
     int64_t signature, modified_us;
+    int64_t checked_us;  /* Just before its status was last read. */
     uint32_t checked_in; /* The round in which its status was last read. */
     uint32_t version, unknown_version;
     bool is_project;
@@ -27,4 +28,6 @@ void versions_next_build(struct versions *versions);
 uint32_t versions_of(struct versions *versions, uint32_t file, int64_t when_us);
 /* Replaces each file with versions_of() it, and reads the new ones on all cores. */
 void versions_replace_files(struct versions *versions, struct ids *files, int64_t when_us);
+/* When the file was last written, if that was looked up after `when_us`; else 0. */
+int64_t versions_seen_written_us(const struct versions *versions, uint32_t file, int64_t when_us);
 void versions_release(struct versions *versions);

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "buildtally/file.h"
 #include "formats/build_tree.h"
+#include "os/parallel.h"
 
 #include <assert.h>
 
@@ -37,7 +38,7 @@ static bool set_aside(struct writer *writer, struct error *err)
 {
     struct arena arena = {0};
     writer->database_serial++;
-    if (writer->ingest)
+    if (writer->ingest && ingest_store(writer->ingest))
         store_leave_untouched(ingest_store(writer->ingest));
     writer_close(writer);
     readers_lock_file(writer->readers);
@@ -93,6 +94,41 @@ static void take_environment(struct sync *sync)
         ingest_set_environment(writer->ingest, writer->environment);
 }
 
+enum { OPEN_DATABASE, OPEN_DIRECTORY, OPENING_PARTS };
+
+struct opening {
+    struct writer *writer;
+    struct store *store;
+    struct error *err;
+};
+
+static void open_part(void *context, size_t part)
+{
+    struct opening *opening = context;
+    struct writer *writer = opening->writer;
+    if (part == OPEN_DATABASE) {
+        readers_lock_file(writer->readers);
+        opening->store = store_open(readers_path(writer->readers), STORE_WRITER, opening->err);
+        readers_unlock_file(writer->readers);
+    } else {
+        watcher_drain(writer->watcher, false);
+        ingest_read_ahead(writer->ingest);
+    }
+}
+
+/* Making a database takes as long as walking a small build, so the two are done side by side. */
+static bool open_writer(struct sync *sync, struct error *err)
+{
+    struct writer *writer = sync->writer;
+    struct opening opening = {writer, .err = err};
+    writer->ingest = ingest_create(writer->path, &writer->progress);
+    writer->watcher = watcher_open(writer->path, writer->state_directory, ingest_listener(writer->ingest));
+    sync->has_opened = true;
+    take_environment(sync);
+    parallel_for(OPENING_PARTS, 1, open_part, &opening);
+    return opening.store && ingest_load(writer->ingest, opening.store, err);
+}
+
 static bool update_database(struct sync *sync, struct error *err)
 {
     struct writer *writer = sync->writer;
@@ -100,17 +136,11 @@ static bool update_database(struct sync *sync, struct error *err)
         writer->database_serial++;
         writer_close(writer);
     }
-    if (!writer->ingest) {
-        readers_lock_file(writer->readers);
-        writer->ingest = ingest_open(writer->path, readers_path(writer->readers), &writer->progress, err);
-        readers_unlock_file(writer->readers);
-        if (!writer->ingest)
-            return false;
-        writer->watcher =
-            watcher_open(writer->path, writer->state_directory, ingest_listener(writer->ingest));
-        sync->has_opened = true;
-    }
-    take_environment(sync);
+    const bool was_open = writer->ingest != NULL;
+    if (was_open)
+        take_environment(sync);
+    else if (!open_writer(sync, err))
+        return false;
     enum ingest_need need = sync->should_close ? NEED_STATE : NEED_NOTHING;
     for (size_t i = 0; i < sync->jobs.count; i++) {
         struct job *job = sync->jobs.items[i];
@@ -121,7 +151,8 @@ static bool update_database(struct sync *sync, struct error *err)
                                             &job->err);
     }
     ingest_check_tool(writer->ingest);
-    watcher_drain(writer->watcher, need != NEED_NOTHING);
+    if (was_open)
+        watcher_drain(writer->watcher, need != NEED_NOTHING);
     bool ok = ingest_update(writer->ingest, need, err);
     for (; ok && sync->abandoned_runs > 0; sync->abandoned_runs--)
         ok = ingest_end_run(writer->ingest, true, err);

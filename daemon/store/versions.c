@@ -4,6 +4,14 @@
 #include "model/pack.h"
 #include "store/sql.h"
 
+/* Callers use a version as an index, so a damaged one must not get through. */
+static bool may_be_version(struct store *store, uint32_t id)
+{
+    if (id > store->last_version)
+        store->last_version = sql_integer(store, SQL_LAST_VERSION, NO_SPAN_KIND, NO_VALUES);
+    return id <= store->last_version;
+}
+
 uint32_t store_intern_version(struct store *store, const struct version *version)
 {
     const int64_t known = sql_integer(store, SQL_FIND_VERSION, NO_SPAN_KIND,
@@ -64,11 +72,21 @@ int64_t store_dependents(struct store *store, uint32_t file)
     return sql_integer(store, SQL_DEPENDENTS, NO_SPAN_KIND, VALUES(as_integer(file)));
 }
 
-void store_project_versions(struct store *store, struct ids *versions)
+void store_read_version_uses(struct store *store, struct version_uses *uses)
 {
-    struct cursor rows = sql_select(store, SQL_PROJECT_VERSIONS_IN_USE, NO_SPAN_KIND, NO_VALUES);
-    for (versions->count = 0; cursor_next(&rows);)
-        VECTOR_PUSH(versions, cursor_id(&rows));
+    struct cursor rows =
+        sql_select(store, SQL_VERSION_USES, NO_SPAN_KIND, VALUES(as_integer((int64_t)uses->count)));
+    while (cursor_next(&rows)) {
+        const uint32_t id = cursor_id(&rows);
+        if (!may_be_version(store, id)) {
+            store_report_damage(store);
+            continue;
+        }
+        VECTOR_EXTEND(uses, (size_t)id + 1);
+        uses->items[id].file = cursor_id(&rows);
+        uses->items[id].has_hash = cursor_integer(&rows) != HASH_UNKNOWN;
+        uses->items[id].users = (int32_t)cursor_integer(&rows);
+    }
 }
 
 static void visit_versions(struct cursor rows, version_visitor visit, void *context)
@@ -80,9 +98,10 @@ static void visit_versions(struct cursor rows, version_visitor visit, void *cont
     }
 }
 
-void store_visit_source_versions(struct store *store, version_visitor visit, void *context)
+void store_visit_source_versions(struct store *store, uint32_t first, version_visitor visit, void *context)
 {
-    visit_versions(sql_select(store, SQL_SOURCE_VERSIONS, NO_SPAN_KIND, NO_VALUES), visit, context);
+    visit_versions(sql_select(store, SQL_SOURCE_VERSIONS, NO_SPAN_KIND, VALUES(as_integer(first))), visit,
+                   context);
 }
 
 void store_visit_versions_in_use(struct store *store, version_visitor visit, void *context)
@@ -122,14 +141,6 @@ int64_t store_intern_set(struct store *store, const struct ids *versions)
         sql_run(store, SQL_ADD_SET, NO_SPAN_KIND, VALUES(as_integer(hash), as_blob(pack_end(&writer))));
     free(packed.items);
     return added ? sqlite3_last_insert_rowid(store->db) : 0;
-}
-
-/* Callers use a version as an index, so a damaged one must not get through. */
-static bool may_be_version(struct store *store, uint32_t id)
-{
-    if (id > store->last_version)
-        store->last_version = sql_integer(store, SQL_LAST_VERSION, NO_SPAN_KIND, NO_VALUES);
-    return id <= store->last_version;
 }
 
 void store_set(struct store *store, int64_t id, struct ids *versions)

@@ -17,12 +17,25 @@ struct version_files store_load_version_files(struct store *store, struct arena 
 void store_add_users(struct store *store, uint32_t version, int64_t change);
 /* How many units of the current state depend on the file. */
 int64_t store_dependents(struct store *store, uint32_t file);
-/* Replaces `versions` with those under the source root that the current state depends on. */
-void store_project_versions(struct store *store, struct ids *versions);
+
+struct version_use {
+    uint32_t file; /* 0 for a number that no version has. */
+    int32_t users; /* The units of the current state that depend on it. */
+    bool has_hash;
+};
+
+/* By version. */
+struct version_uses {
+    struct version_use *items;
+    size_t count, capacity;
+};
+
+/* Appends the versions that `uses` does not have yet. */
+void store_read_version_uses(struct store *store, struct version_uses *uses);
 
 typedef void (*version_visitor)(void *context, uint32_t id, int64_t hash, const char *key);
-/* All versions of the files under the source root. */
-void store_visit_source_versions(struct store *store, version_visitor visit, void *context);
+/* The versions of the files under the source root, from the number `first` on. */
+void store_visit_source_versions(struct store *store, uint32_t first, version_visitor visit, void *context);
 /* The versions that the current state depends on, under the source root or the build directory. */
 void store_visit_versions_in_use(struct store *store, version_visitor visit, void *context);
 /* Of those files, the ones that have a single version in the current state, even if its hash is unknown. */

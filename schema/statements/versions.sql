@@ -10,9 +10,8 @@ SELECT id, file FROM _version INDEXED BY _version_by_file;
 UPDATE _version SET users = users + ?2 WHERE id = ?1;
 -- name: dependents
 SELECT sum(users) FROM _version WHERE file = ?;
--- name: project_versions_in_use
-SELECT v.id FROM _version v CROSS JOIN _header_name f ON f.id = v.file
-WHERE v.users > 0 AND substr(f.name, 1, 1) NOT IN ('/', '$');
+-- name: version_uses
+SELECT id, file, hash, users FROM _version WHERE id >= ?;
 
 -- name: find_set
 SELECT id FROM _set WHERE hash = ?;
@@ -22,8 +21,8 @@ INSERT INTO _set VALUES (NULL, ?, ?);
 SELECT versions FROM _set WHERE id = ?;
 
 -- name: source_versions
-SELECT v.id, v.hash, f.name FROM _header_name f CROSS JOIN _version v ON v.file = f.id
-WHERE substr(f.name, 1, 1) NOT IN ('/', '$');
+SELECT v.id, v.hash, f.name FROM _version v CROSS JOIN _header_name f ON f.id = v.file
+WHERE v.id >= ? AND substr(f.name, 1, 1) NOT IN ('/', '$');
 -- name: own_versions_in_use
 SELECT v.id, v.hash, f.name FROM _header_name f CROSS JOIN _version v ON v.file = f.id
 WHERE substr(f.name, 1, 1) <> '/' AND v.users > 0;

@@ -177,28 +177,32 @@ class Corpus:
         for path, _ in users.most_common(self.copies):
             self.edit(path)
 
-    def compile(self, trace: Path) -> None:
+    def compile(self, trace: Path, began_ns: int) -> None:
         """Leaves a new object, trace and dependency record. The trace parses one more class, so that `diff` cannot pass over it."""
         trace.with_suffix(".o").write_bytes(b"")
         with trace.open("r+b") as file:
             start = file.seek(max(0, trace.stat().st_size - TOTALS_BYTES))
-            tail = BEGAN.sub(b'"beginningOfTime":%d' % (time.time_ns() // 1000), file.read())
+            tail = BEGAN.sub(b'"beginningOfTime":%d' % (began_ns // 1000), file.read())
             file.seek(start)
             file.write(CLASSES.sub(lambda found: found[1] + b"%d" % (int(found[2]) + 1), tail))
         if self.output_of(trace) in self.deps:
             with (self.build / ".ninja_deps").open("ab") as file:
                 file.write(self.deps_record(self.output_of(trace)))
 
-    def log(self, traces: list[Path], began_ns: int) -> None:
+    def log(self, traces: list[Path], began_ns: int, length_ms: int) -> None:
         """Ends the run of ninja that made them."""
-        with (self.build / ".ninja_log").open("a") as file:
-            file.writelines(f"0\t60000\t{began_ns + 60_000_000_000}\t{os.fsdecode(self.output_of(trace))}\t0\n" for trace in traces)
+        with (self.build / ".ninja_log").open("r+") as file:
+            is_dated_by_end = file.readline().endswith("v5\n")
+            mtime_ns = began_ns + length_ms * 10**6 * is_dated_by_end
+            file.seek(0, os.SEEK_END)
+            file.writelines(f"0\t{length_ms}\t{mtime_ns}\t{os.fsdecode(self.output_of(trace))}\t0\n" for trace in traces)
 
-    def recompile(self, traces: list[Path]) -> None:
-        began_ns = time.time_ns()
+    def recompile(self, traces: list[Path], began_ns: int | None = None) -> None:
+        """With no `began_ns`, the run begins now, and the log says that it took a minute."""
+        now_ns = time.time_ns()
         for trace in traces:
-            self.compile(trace)
-        self.log(traces, began_ns)
+            self.compile(trace, began_ns or time.time_ns())
+        self.log(traces, began_ns or now_ns, (now_ns - began_ns) // 10**6 if began_ns else 60000)
 
     def commit(self) -> None:
         (self.root / ".gitignore").write_text("/build\n")

@@ -44,6 +44,7 @@ class Tool:
 
     def __init__(self, work: Path, build: Path):
         self.home, self.build, self.output = work / "home", build, work / "output"
+        self.known_pid = 0
         os.environ["BUILDTALLY_HOME"] = str(self.home)
 
     def words(self, question: str) -> list:
@@ -65,20 +66,26 @@ class Tool:
 
     def stop(self) -> None:
         timed(["buildtally", "stop"])
+        self.known_pid = 0
+
+    def pid(self) -> int:
+        """Asked for once, since `status` looks at every source and so would add to what is measured."""
+        self.known_pid = self.known_pid or self.ask("status")["pid"]
+        return self.known_pid
 
     def forget(self) -> None:
         self.stop()
         shutil.rmtree(self.home, ignore_errors=True)
 
     def process_file(self, name: str) -> str:
-        return Path(f"/proc/{self.ask('status')['pid']}/{name}").read_text()
+        return Path(f"/proc/{self.pid()}/{name}").read_text()
 
     def peak_bytes(self) -> int:
         return int(re.search(r"VmHWM:\s*(\d+)", self.process_file("status"))[1]) * 1024
 
     def cpu_clock(self) -> int:
         clock = ctypes.c_int()
-        if ctypes.CDLL(None).clock_getcpuclockid(self.ask("status")["pid"], ctypes.byref(clock)):
+        if ctypes.CDLL(None).clock_getcpuclockid(self.pid(), ctypes.byref(clock)):
             sys.exit("cannot read the daemon's CPU time")
         return clock.value
 
@@ -88,7 +95,7 @@ class Tool:
         return time.clock_gettime(self.cpu_clock()) + ticks / os.sysconf("SC_CLK_TCK")
 
     def wait_until_idle(self) -> None:
-        tasks = Path(f"/proc/{self.ask('status')['pid']}/task")
+        tasks = Path(f"/proc/{self.pid()}/task")
         self.seconds("log")
         while any(task.joinpath("stat").read_text().rpartition(")")[2].split()[0] != "S" for task in tasks.iterdir()):
             time.sleep(0.05)

@@ -13,7 +13,7 @@ from pathlib import Path
 from corpus import Corpus, find_traces
 from harness import Tool, race, report, size_text, time_text
 
-TRACES, TRACES_PER_SECOND, BUILDS = 60, 10, 9
+TRACES, TRACES_PER_SECOND, BUILDS, COMPILE_SECONDS = 60, 10, 9, 1
 LINEAR_FACTOR = 12  # For ten times the units, with room for the caches of the processor.
 
 
@@ -37,10 +37,10 @@ def cpu_for_one_trace(tool: Tool, corpus: Corpus) -> float:
     clock, began_ns = tool.cpu_clock(), time.time_ns()
     before = time.clock_gettime(clock)
     for unit in units:
-        corpus.compile(unit)
+        corpus.compile(unit, time.time_ns())
         time.sleep(1 / TRACES_PER_SECOND)
     seconds = time.clock_gettime(clock) - before
-    corpus.log(units, began_ns)
+    corpus.log(units, began_ns, (time.time_ns() - began_ns) // 10**6)
     return seconds / len(units)
 
 
@@ -53,19 +53,23 @@ def time_traces(tool: Tool, corpus: Corpus) -> None:
 
 
 def time_one_file_builds(tool: Tool, corpus: Corpus) -> None:
-    delays, sizes = [], []
+    delays, sizes, costs = [], [], []
     for number in range(BUILDS):
         unit = corpus.units[number * 7919 % len(corpus.units)]
         corpus.edit_source_of(unit)
         tool.wait_until_idle()
-        before, start = written_bytes(tool), time.perf_counter()
-        corpus.recompile([unit])
+        began_ns = time.time_ns()
+        time.sleep(COMPILE_SECONDS)
+        before, cpu_before, start = written_bytes(tool), tool.cpu_seconds(), time.perf_counter()
+        corpus.recompile([unit], began_ns)
         tool.seconds("headers")
         delays.append(time.perf_counter() - start)
         tool.wait_until_idle()
         sizes.append(written_bytes(tool) - before)
+        costs.append(tool.cpu_seconds() - cpu_before)
     delay, size = statistics.median(delays), statistics.median(sizes)
-    report(f"a one-file build at {len(corpus.units):,} units, to an answer that has it", f"{time_text(delay)}, {size_text(size)} written",
+    report(f"a one-file build at {len(corpus.units):,} units, to an answer that has it",
+           f"{time_text(delay)}, {size_text(size)} written; {time_text(statistics.median(costs))} of CPU time with finding its commit",
            "50 ms, 1 MB", delay <= 0.05 and size <= 10**6)
 
 

@@ -183,13 +183,14 @@ static void advance(struct ninja_log_position *position, struct slice bytes)
     memcpy(position->tail, bytes.bytes + length - position->tail_length, position->tail_length);
 }
 
-bool ninja_log_read_on(struct ninja_log *log, const char *path, const struct ninja_graph *graph,
+static bool read_after(struct ninja_log *log, const char *path, const struct ninja_graph *graph,
                        struct ninja_log_position *position, struct error *err)
 {
     struct buffer bytes = {0};
     struct buffer appended = {0};
     bool ok = read_from(path, position, &bytes, err);
-    if (ok && position->offset)
+    const bool is_part = ok && position->offset;
+    if (is_part)
         buffer_format(&appended, "%s%ld\n%s", signature, position->version,
                       buffer_text(&bytes) + position->tail_length);
     if (ok) {
@@ -199,8 +200,66 @@ bool ninja_log_read_on(struct ninja_log *log, const char *path, const struct nin
     }
     *position = ok ? *position : (struct ninja_log_position){0};
     position->version = log->version;
+    log->is_part = is_part;
     free(bytes.items);
     free(appended.items);
+    return ok;
+}
+
+/* A step has the time of some moment before its end, so its run began no earlier than that less its end. */
+static bool may_continue_run(const struct ninja_log *part, int64_t ended_us)
+{
+    const struct ninja_step *first = part->steps.items;
+    return part->steps.count && first->mtime_us - first->end_us < ended_us;
+}
+
+bool ninja_log_read_on(struct ninja_log *log, const char *path, const struct ninja_graph *graph,
+                       struct ninja_log_position *position, struct error *err)
+{
+    bool ok = read_after(log, path, graph, position, err);
+    if (ok && log->is_part && may_continue_run(log, position->ended_us)) {
+        *position = (struct ninja_log_position){0};
+        ok = read_after(log, path, graph, position, err);
+    }
+    const struct ninja_run *last = log->runs.count ? &log->runs.items[log->runs.count - 1] : NULL;
+    position->ended_us = last ? last->began_us + last->length_us : position->ended_us;
+    return ok;
+}
+
+static void append_part(struct ninja_log *log, const struct ninja_log *part)
+{
+    const struct map *outputs = &part->latest_by_output;
+    for (const struct map_slot *slot = outputs->slots; slot < outputs->slots + outputs->capacity; slot++)
+        if (slot->value)
+            map_put(&log->latest_by_output, (struct digest){slot->low, slot->high},
+                    slot->value + (uint32_t)log->steps.count);
+    const size_t first_step = log->steps.count;
+    for (size_t i = 0; i < part->steps.count; i++) {
+        struct ninja_step step = part->steps.items[i];
+        step.output = arena_string(&log->arena, step.output);
+        step.run += (uint32_t)log->runs.count;
+        VECTOR_PUSH(&log->steps, step);
+    }
+    for (size_t i = 0; i < part->runs.count; i++) {
+        struct ninja_run run = part->runs.items[i];
+        run.first_step += first_step;
+        VECTOR_PUSH(&log->runs, run);
+    }
+}
+
+bool ninja_log_update(struct ninja_log *log, const char *path, struct ninja_log_position *position,
+                      struct error *err)
+{
+    struct ninja_log part = {0};
+    const bool ok = ninja_log_read_on(&part, path, &(struct ninja_graph){0}, position, err);
+    if (ok && part.is_part) {
+        if (part.steps.count)
+            append_part(log, &part);
+        ninja_log_release(&part);
+    } else {
+        ninja_log_release(log);
+        *log = part;
+    }
     return ok;
 }
 
@@ -211,7 +270,7 @@ bool ninja_log_parse(struct ninja_log *log, char *text, struct error *err)
 
 bool ninja_log_read(struct ninja_log *log, const char *path, struct error *err)
 {
-    return ninja_log_read_on(log, path, &(struct ninja_graph){0}, &(struct ninja_log_position){0}, err);
+    return ninja_log_update(log, path, &(struct ninja_log_position){0}, err);
 }
 
 const struct ninja_step *ninja_log_find(const struct ninja_log *log, const char *output)

@@ -27,11 +27,13 @@ struct ninja_log {
     VECTOR(struct ninja_step) steps; /* By run, then by start. */
     struct map latest_by_output;     /* Every output of a step leads to it. */
     long version;
+    bool is_part; /* It has only the runs after some position. */
 };
 
 /* How far a log has been read. A zeroed one is its start. */
 struct ninja_log_position {
     long version;
+    int64_t ended_us; /* When the last run before it ended. */
     size_t offset, tail_length;
     char tail[256]; /* The bytes before the offset, which tell whether it is still the same file. */
 };
@@ -44,10 +46,13 @@ bool ninja_log_read(struct ninja_log *log, const char *path, struct error *err);
  * into runs more surely. */
 bool ninja_log_parse_with(struct ninja_log *log, char *text, const struct ninja_graph *graph,
                           struct error *err);
-/* Reads the lines after `position`, and moves that to the end. Where the file was replaced, it reads them
- * all. */
+/* Reads the lines after `position`, and moves that to the end. It reads them all where the file was replaced,
+ * or where they may belong to a run that began before them. */
 bool ninja_log_read_on(struct ninja_log *log, const char *path, const struct ninja_graph *graph,
                        struct ninja_log_position *position, struct error *err);
+/* Adds to a log that was read up to `position` what ninja_log_read_on() gives. A failure empties it. */
+bool ninja_log_update(struct ninja_log *log, const char *path, struct ninja_log_position *position,
+                      struct error *err);
 /* The last step that made `output`, as ninja spells it, or NULL. */
 const struct ninja_step *ninja_log_find(const struct ninja_log *log, const char *output);
 void ninja_log_release(struct ninja_log *log);

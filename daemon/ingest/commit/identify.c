@@ -4,8 +4,8 @@
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "ingest/commit/reflog.h"
-#include "ingest/match.h"
 #include "ingest/project/source_root.h"
+#include "store/names.h"
 
 #include <assert.h>
 
@@ -19,22 +19,58 @@ struct search {
     int64_t last_moved_us; /* The newest move's time, finer than the reflog has it where that can be told. */
     const char *branch;
     struct builds builds;
-    struct match match;
-    const char *matched_commit; /* The one that `match` is open for. */
+    bool is_match_updated;
 };
+
+void identifier_release(struct identifier *identifier)
+{
+    match_close(&identifier->match);
+    text_replace(&identifier->matched_commit, NULL);
+}
+
+static bool fail_match(struct identifier *identifier, const char *commit, const struct error *err)
+{
+    log_line("cannot read commit %s: %s", commit, err->message);
+    identifier_release(identifier);
+    return false;
+}
 
 static bool open_match(struct search *search, const char *commit)
 {
-    if (text_same(commit, search->matched_commit))
+    struct identifier *identifier = search->identifier;
+    const int64_t names_epoch = store_names_epoch(identifier->store);
+    if (text_same(commit, identifier->matched_commit) && names_epoch == identifier->names_epoch)
         return true;
     struct error err = {0};
-    match_close(&search->match);
-    const bool ok = match_open(&search->match, search->identifier->store,
-                               build_files_repository(search->identifier->files), commit, true, &err);
-    search->matched_commit = ok ? commit : NULL;
-    if (!ok)
-        log_line("cannot read commit %s: %s", commit, err.message);
-    return ok;
+    match_close(&identifier->match);
+    text_replace(&identifier->matched_commit, commit);
+    identifier->names_epoch = names_epoch;
+    search->is_match_updated = false;
+    return match_open(&identifier->match, identifier->store, build_files_repository(identifier->files),
+                      commit, &err) ||
+           fail_match(identifier, commit, &err);
+}
+
+static bool prepare_match(struct search *search, const char *commit)
+{
+    struct identifier *identifier = search->identifier;
+    struct error err = {0};
+    if (!open_match(search, commit))
+        return false;
+    search->is_match_updated =
+        search->is_match_updated ||
+        match_update(&identifier->match, build_files_repository(identifier->files), true, &err);
+    return search->is_match_updated || fail_match(identifier, commit, &err);
+}
+
+/* A submodule may be checked out at any time. After a scan, the next build may be far off. */
+static bool is_match_worth_keeping(const struct search *search)
+{
+    const struct git_files *files = &search->identifier->match.content.files;
+    for (const struct git_file *file = files->items; file < VECTOR_END(files); file++)
+        if (file->is_unread_submodule)
+            return false;
+    return search->builds.count && search->builds.items[0].origin == ORIGIN_WATCHED;
 }
 
 static void assign(struct search *search, struct build *build, size_t move, bool is_dirty)
@@ -48,7 +84,8 @@ static void assign(struct search *search, struct build *build, size_t move, bool
 static bool try_move(struct search *search, struct build *build, size_t move)
 {
     assert(move < search->moves.count);
-    const bool fits = open_match(search, search->moves.items[move].id) && match_fits(&search->match, build);
+    const bool fits =
+        prepare_match(search, search->moves.items[move].id) && match_fits(&search->identifier->match, build);
     if (fits)
         assign(search, build, move, false);
     return fits;
@@ -82,14 +119,11 @@ static void identify_new_builds(struct search *search)
 {
     struct identifier *identifier = search->identifier;
     search->last_moved_us = search->moves.count ? date_last_move(search) : 0;
-    struct git_files files = {0};
-    struct error err = {0};
-    const bool has_files =
-        search->moves.count && git_list_files(build_files_repository(identifier->files),
-                                              search->moves.items[0].id, &files, &search->arena, &err);
+    const bool has_files = search->moves.count && open_match(search, search->moves.items[0].id);
     for (size_t i = 0; i < search->builds.count && has_files; i++)
         if (search->builds.items[i].stage == BUILD_RECORDED)
-            configure_inputs_complete(identifier->inputs, &search->builds.items[i], &files);
+            configure_inputs_complete(identifier->inputs, &search->builds.items[i],
+                                      &identifier->match.content.files);
     for (struct build *build = search->builds.items; build < VECTOR_END(&search->builds); build++) {
         if (build->stage != BUILD_RECORDED)
             continue;
@@ -164,6 +198,7 @@ void identify_builds(struct identifier *identifier)
     if (search.moves.count)
         follow_new_moves(&search);
     identifier->has_new_builds = false;
-    match_close(&search.match);
+    if (!is_match_worth_keeping(&search))
+        identifier_release(identifier);
     arena_release(&search.arena);
 }

@@ -78,27 +78,42 @@ static void read_commands(struct build_files *files)
     files->top.folder = "";
     files->top.listed_us = commands->entries.count ? max_i64(commands->written_us, 1) : 0;
     tree_files_locate(&files->top, directory);
-    struct buffer listed = {0};
     for (struct tree_files *tree = files->inner.items; tree < VECTOR_END(&files->inner); tree++) {
         tree->listed_us = compile_commands_add_tree(commands, directory, tree->folder, files->environment);
         tree_files_locate(tree, directory);
+    }
+}
+
+static void note_inner_trees(struct build_files *files)
+{
+    struct buffer listed = {0};
+    for (const struct tree_files *tree = files->inner.items; tree < VECTOR_END(&files->inner); tree++)
         if (tree->listed_us)
             buffer_format(&listed, "%s\n", tree->folder);
-    }
     build_files_set_text(files, &files->layout.inner_trees, listed.count ? buffer_text(&listed) : NULL);
     free(listed.items);
+}
+
+void build_files_read_commands(struct build_files *files)
+{
+    const int64_t signature = signature_of_commands(files);
+    if (files->commands.origin && signature == files->commands_signature)
+        return;
+    files->is_reconfigured = signature != files->commands_signature;
+    files->commands_signature = signature;
+    files->has_new_commands = true;
+    read_commands(files);
 }
 
 bool build_files_refresh_commands(struct build_files *files)
 {
     struct layout *layout = &files->layout;
     struct compile_commands *commands = &files->commands;
-    const int64_t signature = signature_of_commands(files);
-    if (commands->origin && signature == files->commands_signature)
+    build_files_read_commands(files);
+    if (!files->has_new_commands)
         return false;
-    files->is_reconfigured = signature != files->commands_signature;
-    files->commands_signature = signature;
-    read_commands(files);
+    files->has_new_commands = false;
+    note_inner_trees(files);
     ninja_needs_release(&files->needs);
     build_files_set_text(files, &layout->compiler, commands->compiler);
     build_files_set_text(files, &layout->launcher, commands->launcher);

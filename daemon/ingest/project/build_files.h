@@ -17,6 +17,7 @@ struct build_files {
 
     struct compile_commands commands;
     int64_t commands_signature;
+    bool has_new_commands;    /* They have been read, and build_files_refresh_commands() has yet to say so. */
     struct ninja_needs needs; /* Read when first wanted, as is the next. */
     struct link_list link_list;
     struct tree_files top;
@@ -34,6 +35,8 @@ void build_files_take_trees(struct build_files *files, const struct build_files 
 /* The innermost tree that holds the path. */
 const struct tree_files *build_files_tree_of(const struct build_files *files, const char *path);
 
+/* The slow part of the next, for a caller that holds no pointer into the commands. It leaves the layout. */
+void build_files_read_commands(struct build_files *files);
 /* Returns true if it read them again, which invalidates every pointer into the old ones. */
 bool build_files_refresh_commands(struct build_files *files);
 /* Returns true if .ninja_deps has changed. */

@@ -36,8 +36,7 @@ bool tree_files_refresh_log(struct tree_files *tree, const char *directory, stru
     if (has_changed) {
         tree->log_signature = signature;
         tree->log_written_us = file_mtime_ns(&status) / 1000;
-        ninja_log_release(&tree->log);
-        (void)ninja_log_read(&tree->log, path, err);
+        (void)ninja_log_update(&tree->log, path, &tree->log_position, err);
     }
     arena_release(&arena);
     return has_changed;

@@ -10,6 +10,7 @@ struct tree_files {
     char *log_path, *deps_path; /* Relative to the watched directory, or absolute. `builddir` moves them. */
     struct ninja_deps deps;
     struct ninja_log log;
+    struct ninja_log_position log_position;
     int64_t log_signature, log_written_us;
     int64_t listed_us; /* When its list of compile commands was written; 0 if it has none. */
 };
