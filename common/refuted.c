@@ -72,12 +72,13 @@ bool refuted_holds(const char *root, const struct strings *places)
     return holds;
 }
 
-bool refuted_any(const char *root)
+int64_t refuted_signature(const char *root)
 {
     struct arena arena = {0};
     struct error missing;
+    struct stat status;
     const char *directory = root ? directory_for(root, &arena, &missing) : NULL;
-    const bool exists = directory && file_is_directory(directory);
+    const int64_t signature = directory ? file_signature(directory, &status) : 0;
     arena_release(&arena);
-    return exists;
+    return signature;
 }

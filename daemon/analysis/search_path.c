@@ -145,10 +145,16 @@ uint32_t search_path_rank_uncached(struct search_path *search, const struct dire
 {
     const struct directive *line = &directives->all.items[directive];
     VECTOR_EXTEND(&search->matches, directives->all.count);
-    struct search_match *match = &search->matches.items[directive];
-    if (match->file != file)
+    struct search_matches *known = &search->matches.items[directive];
+    struct search_match *match = known->items;
+    while (match < known->items + COUNT_OF(known->items) && match->file != file)
+        match++;
+    if (match == known->items + COUNT_OF(known->items)) {
+        match = known->items;
+        memmove(match + 1, match, sizeof *known - sizeof *match);
         *match = (struct search_match){
             file, .directory = find_directory(search, line, directives->files.items[file].key)};
+    }
     match->flags = search->flags;
     return match->rank = rank_match(search, directives, line, match);
 }

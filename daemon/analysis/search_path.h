@@ -12,10 +12,15 @@ struct search_directory {
     uint32_t quote_flags, quote_rank; /* The same for -iquote. */
 };
 
-/* The file that a directive was last held against. The next unit mostly asks the same. */
+/* A file that a directive was held against. The next unit mostly asks the same. */
 struct search_match {
     uint32_t file, directory;
     uint32_t flags, rank; /* With those flags. */
+};
+
+/* The latest come first. One name is often that of several system headers. */
+struct search_matches {
+    struct search_match items[4];
 };
 
 /* A zeroed one has no flags. */
@@ -23,7 +28,7 @@ struct search_path {
     uint32_t flags;
     VECTOR(struct search_directory) directories;
     struct map directories_by_key;
-    VECTOR(struct search_match) matches; /* By directive. */
+    VECTOR(struct search_matches) matches; /* By directive. */
 };
 
 /* `listed` are the keys of the directories that -I and the like name, in order. `flags` is a number for that
@@ -41,9 +46,10 @@ void search_path_release(struct search_path *search);
 static inline uint32_t search_path_rank(struct search_path *search, const struct directives *directives,
                                         uint32_t directive, uint32_t file)
 {
-    const struct search_match *last =
+    const struct search_matches *known =
         directive < search->matches.count ? &search->matches.items[directive] : NULL;
-    return last && last->file == file && last->flags == search->flags
-               ? last->rank
-               : search_path_rank_uncached(search, directives, directive, file);
+    for (size_t i = 0; known && i < COUNT_OF(known->items); i++)
+        if (known->items[i].file == file && known->items[i].flags == search->flags)
+            return known->items[i].rank;
+    return search_path_rank_uncached(search, directives, directive, file);
 }

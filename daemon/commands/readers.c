@@ -1,5 +1,7 @@
 #include "commands/readers.h"
 
+#include "commands/answer_cache.h"
+
 #include <malloc.h>
 #include <pthread.h>
 
@@ -8,6 +10,7 @@ enum { MOST_IDLE_CONNECTIONS = 2 };
 struct readers {
     char *path;
     struct database_cache *cache;
+    struct answer_cache *answers;
     pthread_rwlock_t file_lock; /* Shared while a connection is opened or closed. */
     pthread_mutex_t idle_lock;
     struct store *idle[MOST_IDLE_CONNECTIONS];
@@ -19,6 +22,7 @@ struct readers *readers_create(const char *path)
     struct readers *readers = memory_zeroed(1, sizeof *readers);
     text_replace(&readers->path, path);
     readers->cache = database_cache_create();
+    readers->answers = answer_cache_create();
     pthread_mutex_init(&readers->idle_lock, NULL);
     pthread_rwlock_init(&readers->file_lock, NULL);
     return readers;
@@ -30,6 +34,7 @@ void readers_destroy(struct readers *readers)
     pthread_mutex_destroy(&readers->idle_lock);
     pthread_rwlock_destroy(&readers->file_lock);
     database_cache_destroy(readers->cache);
+    answer_cache_destroy(readers->answers);
     free(readers->path);
     free(readers);
 }
@@ -37,6 +42,11 @@ void readers_destroy(struct readers *readers)
 const char *readers_path(const struct readers *readers)
 {
     return readers->path;
+}
+
+struct answer_cache *readers_answers(const struct readers *readers)
+{
+    return readers->answers;
 }
 
 static struct store *take_idle(struct readers *readers)
@@ -114,6 +124,7 @@ void readers_drop_connections(struct readers *readers)
 void readers_clear_cache(struct readers *readers)
 {
     database_cache_clear(readers->cache);
+    answer_cache_clear(readers->answers);
     (void)malloc_trim(0);
 }
 

@@ -8,6 +8,7 @@ struct readers;
 struct readers *readers_create(const char *path);
 void readers_destroy(struct readers *readers);
 const char *readers_path(const struct readers *readers);
+struct answer_cache *readers_answers(const struct readers *readers);
 
 /* Opens a snapshot; texts of its layout belong to `arena`. */
 bool readers_borrow(struct readers *readers, struct database *database, const atomic_bool *cancelled,

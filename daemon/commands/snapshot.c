@@ -1,5 +1,6 @@
 #include "commands/snapshot.h"
 
+#include "commands/answer_cache.h"
 #include "commands/revision.h"
 #include "store/builds.h"
 
@@ -23,7 +24,7 @@ bool query_with_snapshot(struct query *query, query_handler handler)
         return false;
     query->database = &database;
     note_unidentified_builds(query);
-    const bool ok = handler(query);
+    const bool ok = answer_cache_answer(readers_answers(readers), query, handler);
     query->database = NULL;
     return readers_return(readers, &database, query->request->command != COMMAND_SQL, query->err) && ok;
 }

@@ -116,14 +116,6 @@ static void read_directive(struct scan *scan, const char *at)
     scan->may_find_guard &= slice_is(word, "pragma");
 }
 
-static int64_t count_newlines(const char *at, const char *end)
-{
-    int64_t count = 0;
-    for (; at < end; at++)
-        count += *at == '\n';
-    return count;
-}
-
 /* As strcspn(), which takes longer to set up than a line takes to scan. */
 static const char *skip_plain_code(const char *at)
 {
@@ -139,7 +131,7 @@ static const char *finish_line(struct scan *scan, const char *at)
 {
     while (*(at = skip_plain_code(at)) && *at != '\n') {
         const char *end = tokens_skip_gap(scan->text, at);
-        const int64_t newlines = count_newlines(at, end);
+        const int64_t newlines = tokens_count_newlines(at, end);
         scan->line += newlines;
         scan->code_lines += *at == '/' || !*end ? 0 : newlines;
         at = end > at ? end : at + 1;
@@ -152,7 +144,7 @@ static struct scan scan_lines(const char *text, struct buffer *out, bool may_fin
     struct scan scan = {.text = text, .out = out, .may_find_guard = may_find_guard};
     for (const char *at = text_skip_bom(text); *at; at += *at == '\n') {
         const char *first = skip_blanks(at);
-        scan.line += 1 + count_newlines(at, first);
+        scan.line += 1 + tokens_count_newlines(at, first);
         scan.code_lines += *first && *first != '\r' && *first != '\n' && (first[0] != '/' || first[1] != '/');
         if (*first == '#')
             read_directive(&scan, skip_blanks(first + 1));

@@ -9,14 +9,15 @@ struct tokens tokens_begin(const char *text)
 
 static bool is_word_byte(char byte)
 {
-    return isalnum((unsigned char)byte) || byte == '_';
+    return (uint8_t)((byte | ('a' - 'A')) - 'a') <= 'z' - 'a' || (uint8_t)(byte - '0') <= 9 || byte == '_';
 }
 
-static void move_to(struct tokens *tokens, const char *end)
+int64_t tokens_count_newlines(const char *at, const char *end)
 {
-    for (const char *at = tokens->at; (at = memchr(at, '\n', (size_t)(end - at))); at++)
-        tokens->line++;
-    tokens->at = end;
+    int64_t count = 0;
+    for (; at < end; at++)
+        count += *at == '\n';
+    return count;
 }
 
 /* The end of the first `mark` in `text`, or of the text. */
@@ -97,10 +98,19 @@ const char *tokens_skip_gap(const char *text, const char *at)
     return *at == '\'' && !is_digit_separator(text, at) ? end_of_quoted(at) : at;
 }
 
+static bool is_blank(char byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+static bool may_begin_gap(char byte)
+{
+    return byte == '/' || byte == '"' || byte == '\'' || byte == '\\';
+}
+
 static void skip_gaps(struct tokens *tokens)
 {
-    for (;;) {
-        const char *at = tokens->at;
+    for (const char *at = tokens->at;; at++) {
         if (*at == '\n') {
             tokens->line++;
             tokens->is_line_start = true;
@@ -108,20 +118,21 @@ static void skip_gaps(struct tokens *tokens)
         } else if (*at == '#' && tokens->is_line_start) {
             tokens->is_line_start = false;
             tokens->is_in_directive = true;
-            tokens->last = (struct token){0};
-        } else if (!isspace((unsigned char)*at)) {
-            move_to(tokens, tokens_skip_gap(tokens->text, at));
-            if (tokens->at == at)
+            tokens->directive = (struct slice){0};
+        } else if (!is_blank(*at)) {
+            const char *end = may_begin_gap(*at) ? tokens_skip_gap(tokens->text, at) : at;
+            tokens->at = end;
+            if (end == at)
                 return;
-            continue;
+            tokens->line += (uint32_t)tokens_count_newlines(at, end);
+            at = end - 1;
         }
-        tokens->at++;
     }
 }
 
 static size_t word_length(const char *at)
 {
-    const bool is_number = isdigit((unsigned char)*at);
+    const bool is_number = *at >= '0' && *at <= '9';
     size_t length = 0;
     while (is_word_byte(at[length]) || (is_number && at[length] == '\''))
         length++;
@@ -134,14 +145,14 @@ bool tokens_next(struct tokens *tokens, struct token *token)
     if (!*tokens->at)
         return false;
     const size_t length = word_length(tokens->at);
-    const struct token *last = &tokens->last;
     *token = (struct token){{tokens->at, length ? length : 1}, length > 0, tokens->line, {"", 0}, 0};
     if (tokens->is_in_directive) {
-        token->directive = last->directive.length ? last->directive : token->text;
-        token->position = last->directive.length ? last->position + 1 : 0;
+        tokens->position = tokens->directive.length ? tokens->position + 1 : 0;
+        tokens->directive = tokens->position ? tokens->directive : token->text;
+        token->directive = tokens->directive;
+        token->position = tokens->position;
     }
     tokens->at += token->text.length;
     tokens->is_line_start = false;
-    tokens->last = *token;
     return true;
 }

@@ -16,7 +16,8 @@ struct tokens {
     const char *text, *at;
     uint32_t line;
     bool is_line_start, is_in_directive;
-    struct token last;
+    struct slice directive; /* As in the last token of a directive. */
+    uint32_t position;
 };
 
 /* `text` ends with a NUL, and must outlast the tokens. */
@@ -24,3 +25,4 @@ struct tokens tokens_begin(const char *text);
 bool tokens_next(struct tokens *tokens, struct token *token);
 /* The end of the comment, quoted literal or line splice that begins at `at` in `text`; else `at` itself. */
 const char *tokens_skip_gap(const char *text, const char *at);
+int64_t tokens_count_newlines(const char *at, const char *end);

@@ -9,5 +9,11 @@
  * `witness`, the source that showed it, keep their contents. `witness` may be NULL. */
 bool refuted_record(const char *root, const struct strings *places, const char *witness, struct error *err);
 bool refuted_holds(const char *root, const struct strings *places);
+/* Changes with each record under `root`. */
+int64_t refuted_signature(const char *root);
+
 /* False where no record was ever made under `root`, which is quick to tell. */
-bool refuted_any(const char *root);
+static inline bool refuted_any(const char *root)
+{
+    return refuted_signature(root) != 0;
+}

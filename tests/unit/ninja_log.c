@@ -168,6 +168,35 @@ START_TEST(random_runs_are_recovered_appended_compacted_or_restated)
 }
 END_TEST
 
+/* The file grows by random amounts, which end in the middle of a run or of a line. */
+START_TEST(a_log_that_is_followed_equals_one_that_is_read_whole)
+{
+    for (uint64_t round = 0; round < 40; round++) {
+        uint64_t seed = round;
+        struct row rows[RUNS * STEPS + 1] = {{0}};
+        simulate(rows, round % 2, &seed);
+        parse_rows(round % 2 ? 7 : 5, rows);
+        struct ninja_log followed = {0};
+        struct ninja_log_position position = {0};
+        for (size_t length = 0; length < strlen(log_text);) {
+            length += 1 + random_below(&seed, round < 4 ? 30 : 3000);
+            write_bytes("log", log_text, min_i64(length, strlen(log_text)));
+            ck_assert(ninja_log_update(&followed, "log", &position, &err));
+        }
+        ck_assert_uint_eq(followed.runs.count, RUNS);
+        for (const struct row *row = rows; row->output; row++) {
+            const struct ninja_step *whole = ninja_log_find(&ninja, row->output);
+            const struct ninja_step *step = ninja_log_find(&followed, row->output);
+            ck_assert_str_eq(step->output, row->output);
+            ck_assert(step->run == whole->run && step->wall_us == whole->wall_us);
+            ck_assert_uint_eq(followed.runs.items[step->run].first_step,
+                              ninja.runs.items[step->run].first_step);
+        }
+        ninja_log_release(&followed);
+    }
+}
+END_TEST
+
 START_TEST(a_restat_edge_may_end_long_after_it_wrote_its_output)
 {
     ck_assert_str_eq(OUTLINE_OF(6, {0, 50, 0, "t.o"}, {50, 90, 50, "tool"}, {90, 4240, 4090, "gen.h"}),
@@ -300,4 +329,5 @@ SUITE("ninja log", every_version_shows_its_two_runs, rewritten_log_gives_back_it
       random_runs_are_recovered_appended_compacted_or_restated, bom_crlf_and_broken_lines_do_no_harm,
       a_restat_edge_may_end_long_after_it_wrote_its_output, the_order_of_a_compacted_log_does_not_matter,
       an_old_run_between_the_lines_of_a_new_one_is_found_without_the_graph,
-      other_files_are_refused_with_the_cause, reading_on_takes_the_new_lines_or_all_of_a_replaced_log)
+      a_log_that_is_followed_equals_one_that_is_read_whole, other_files_are_refused_with_the_cause,
+      reading_on_takes_the_new_lines_or_all_of_a_replaced_log)

@@ -2,19 +2,33 @@
 
 #include "formats/globals.h"
 #include "model/language.h"
+#include "os/parallel.h"
 
 const char *const class_key_names[CLASS_KEY_COUNT] = {NULL, "class", "struct", "union"};
+
+enum { LEAST_FILES_PER_THREAD = 16 };
 
 /* Their numbers. */
 struct names {
     struct map macros, globals;
 };
 
+struct named {
+    struct digest name;
+    uint32_t value;
+};
+
+/* What one file adds to the tables that all files share. */
+struct declarations {
+    VECTOR(struct named) macros;  /* One for each of its mentions, with whether it is a feature test. */
+    VECTOR(struct named) classes; /* With their keys. */
+    VECTOR(struct digest) globals;
+};
+
 struct reading {
-    struct outlines *outlines;
-    struct names *names;
+    const struct names *names;
+    struct declarations *declared;
     struct outline *outline;
-    uint32_t file;
     enum language language;
     struct global_finder finder;
     struct token last;      /* Outside directives. */
@@ -43,16 +57,14 @@ static bool is_feature_test(struct slice name)
 
 static void add_definition(struct reading *reading, const struct token *name)
 {
-    struct outlines *outlines = reading->outlines;
     /* A stand-in for __has_feature or the like is only for compilers that lack it. */
     if (slice_starts(name->text, "__has_"))
         return;
-    const uint32_t macro =
-        index_intern(&reading->names->macros, digest_slice(name->text), reading->names->macros.count);
-    VECTOR_EXTEND(&outlines->is_feature_test, (size_t)macro + 1);
-    outlines->is_feature_test.items[macro] = is_feature_test(name->text);
-    VECTOR_PUSH(&reading->outline->mentions,
-                (struct macro_mention){macro, name->line, reading->open_conditions > reading->is_in_guard});
+    VECTOR_PUSH(&reading->declared->macros,
+                (struct named){digest_slice(name->text), is_feature_test(name->text)});
+    VECTOR_PUSH(
+        &reading->outline->mentions,
+        (struct macro_mention){NO_INDEX, name->line, reading->open_conditions > reading->is_in_guard});
 }
 
 static void add_use(struct reading *reading, const struct token *word)
@@ -66,19 +78,10 @@ static void add_use(struct reading *reading, const struct token *word)
 /* Functions of C++ overload each other, and so seldom clash. */
 static void add_global(struct reading *reading, struct global global)
 {
-    struct map *numbers = &reading->names->globals;
-    if (!global.name.length)
-        return;
-    if (reading->outline->is_stable) {
-        const uint32_t number = index_get(numbers, digest_slice(global.name));
-        if (number != NO_INDEX)
-            VECTOR_PUSH(&reading->outlines->declarers.items[number], reading->file);
-    } else if (!global.is_macro_argument && (reading->language == LANGUAGE_C ||
-                                             (reading->language == LANGUAGE_CXX && !global.is_function))) {
-        VECTOR_PUSH(&reading->outline->globals,
-                    index_intern(numbers, digest_slice(global.name), numbers->count));
-        VECTOR_EXTEND(&reading->outlines->declarers, numbers->count);
-    }
+    const bool may_clash =
+        !global.is_macro_argument && (reading->language == LANGUAGE_C || !global.is_function);
+    if (global.name.length && (reading->outline->is_stable || may_clash))
+        VECTOR_PUSH(&reading->declared->globals, digest_slice(global.name));
 }
 
 static void read_directive_name(struct reading *reading, const struct token *name)
@@ -112,7 +115,8 @@ static void read_class_head(struct reading *reading, const struct token *token)
     if (reading->class_key && last->is_word &&
         (slice_is(token->text, "{") || slice_is(token->text, ":") || slice_is(token->text, "<") ||
          slice_is(token->text, "final")))
-        map_intern(&reading->outlines->class_keys, digest_slice(last->text), reading->class_key);
+        VECTOR_PUSH(&reading->declared->classes,
+                    (struct named){digest_slice(last->text), reading->class_key});
     if (!token->is_word)
         reading->class_key = CLASS_KEY_NONE;
     for (uint32_t key = CLASS_KEY_CLASS; token->is_word && slice_is(last->text, ">") && key < CLASS_KEY_COUNT;
@@ -128,15 +132,15 @@ static void read_code(struct reading *reading, const struct token *token)
     reading->open_braces += slice_is(token->text, "{") - slice_is(token->text, "}");
     reading->has_code = true;
     read_class_head(reading, token);
-    add_global(reading, global_finder_add(&reading->finder, token));
+    if (reading->outline->is_stable || reading->language == LANGUAGE_C || reading->language == LANGUAGE_CXX)
+        add_global(reading, global_finder_add(&reading->finder, token));
     reading->last = *token;
 }
 
-static void read_text(struct outlines *outlines, struct names *names, uint32_t file, enum language language,
-                      const char *text)
+static void read_text(const struct names *names, struct declarations *declared, struct outline *outline,
+                      enum language language, const char *text)
 {
-    struct outline *outline = &outlines->files.items[file];
-    struct reading reading = {outlines, names, outline, file, language, .last.text = slice_of("")};
+    struct reading reading = {names, declared, outline, language, .last.text = slice_of("")};
     struct tokens tokens = tokens_begin(text);
     for (struct token token; tokens_next(&tokens, &token);) {
         if (!token.directive.length)
@@ -151,21 +155,70 @@ static void read_text(struct outlines *outlines, struct names *names, uint32_t f
     outline->lacks_guard = reading.has_code && !reading.has_guard;
 }
 
-static void read_files(struct outlines *outlines, struct names *names, const struct include_loader *includes,
-                       bool are_stable)
+/* The stable files, or the others. */
+struct pass {
+    const struct include_loader *includes;
+    struct outlines *outlines;
+    struct names *names;
+    bool are_stable;
+    struct declarations *declared; /* By file. */
+};
+
+/* Changes only what belongs to this file, so it runs on any thread. */
+static void read_file(void *context, size_t file)
 {
-    const struct directives *directives = &includes->graph.directives;
+    const struct pass *pass = context;
+    const struct included_file *known = &pass->includes->graph.directives.files.items[file];
+    if (!known->key || (known->is_stable && !language_is_source(known->key)) != pass->are_stable)
+        return;
+    struct outline *outline = &pass->outlines->files.items[file];
     struct buffer text = {0};
-    for (size_t file = 0; file < directives->files.count; file++) {
-        const char *key = directives->files.items[file].key;
-        if (!key || (directives->files.items[file].is_stable && !language_is_source(key)) != are_stable)
-            continue;
-        outlines->files.items[file].is_stable = are_stable;
-        text.count = 0;
-        if (include_loader_read_text(includes, key, &text))
-            read_text(outlines, names, (uint32_t)file, language_of(key), buffer_text(&text));
-    }
+    outline->is_stable = pass->are_stable;
+    if (include_loader_read_text(pass->includes, known->key, &text))
+        read_text(pass->names, &pass->declared[file], outline, language_of(known->key), buffer_text(&text));
     free(text.items);
+}
+
+static void take_global(const struct pass *pass, uint32_t file, struct digest name)
+{
+    struct outlines *outlines = pass->outlines;
+    struct map *numbers = &pass->names->globals;
+    if (!pass->are_stable) {
+        VECTOR_PUSH(&outlines->files.items[file].globals, index_intern(numbers, name, numbers->count));
+        VECTOR_EXTEND(&outlines->declarers, numbers->count);
+    } else if (index_get(numbers, name) != NO_INDEX) {
+        VECTOR_PUSH(&outlines->declarers.items[index_get(numbers, name)], file);
+    }
+}
+
+static void take_declarations(const struct pass *pass, uint32_t file)
+{
+    struct outlines *outlines = pass->outlines;
+    struct map *macros = &pass->names->macros;
+    const struct declarations *declared = &pass->declared[file];
+    for (size_t i = 0; i < declared->macros.count; i++) {
+        const uint32_t macro = index_intern(macros, declared->macros.items[i].name, macros->count);
+        VECTOR_EXTEND(&outlines->is_feature_test, (size_t)macro + 1);
+        outlines->is_feature_test.items[macro] = declared->macros.items[i].value;
+        outlines->files.items[file].mentions.items[i].macro = macro;
+    }
+    for (size_t i = 0; i < declared->classes.count; i++)
+        map_intern(&outlines->class_keys, declared->classes.items[i].name, declared->classes.items[i].value);
+    for (size_t i = 0; i < declared->globals.count; i++)
+        take_global(pass, file, declared->globals.items[i]);
+    free(declared->macros.items);
+    free(declared->classes.items);
+    free(declared->globals.items);
+}
+
+static void read_files(struct pass pass)
+{
+    const size_t count = pass.outlines->files.count;
+    pass.declared = memory_zeroed(count, sizeof *pass.declared);
+    parallel_for(count, LEAST_FILES_PER_THREAD, read_file, &pass);
+    for (uint32_t file = 0; file < count; file++)
+        take_declarations(&pass, file);
+    free(pass.declared);
 }
 
 struct outlines outlines_load(const struct include_loader *includes)
@@ -173,8 +226,9 @@ struct outlines outlines_load(const struct include_loader *includes)
     struct names names = {0};
     struct outlines outlines = {0};
     VECTOR_EXTEND(&outlines.files, includes->graph.directives.files.count);
-    read_files(&outlines, &names, includes, false); /* First, as these say which names matter. */
-    read_files(&outlines, &names, includes, true);
+    /* The project's files come first, as they say which names matter. */
+    read_files((struct pass){includes, &outlines, &names, .are_stable = false});
+    read_files((struct pass){includes, &outlines, &names, .are_stable = true});
     map_release(&names.macros);
     map_release(&names.globals);
     return outlines;

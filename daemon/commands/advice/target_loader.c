@@ -6,6 +6,8 @@
 #include "model/language.h"
 #include "store/names.h"
 
+enum known_source { SOURCE_WITH_FLAGS = 1, SOURCE_EXEMPT };
+
 struct search {
     struct targets *targets;
     struct map targets_by_name;
@@ -14,7 +16,7 @@ struct search {
     struct state_entries state; /* All units of those targets, traced or not. */
     struct strings flags;       /* Texts, by their numbers. */
     struct map flag_users;      /* By target and flags. */
-    struct map known_sources;   /* By target and source: it has the target's flags, or is exempt already. */
+    struct map known_sources;   /* By target and source: an enum known_source. */
     const char *makefile_path;  /* Of the flags.make that was read last. */
     struct buffer makefile;
     uint32_t last_tool;
@@ -153,7 +155,7 @@ static void exempt_sources_with_own_flags(struct search *search)
     for (const struct state_entry *unit = search->state.items; unit < end; unit++) {
         const struct target *target = target_of(search, unit);
         if (unit->compile.flags == target->flags && !has_own_makefile_flags(search, unit))
-            map_put(&search->known_sources, key_in(target, unit->source_id), 1);
+            map_put(&search->known_sources, key_in(target, unit->source_id), SOURCE_WITH_FLAGS);
     }
     for (const struct state_entry *unit = search->state.items; unit < end; unit++) {
         struct target *target = target_of(search, unit);
@@ -161,7 +163,7 @@ static void exempt_sources_with_own_flags(struct search *search)
             map_get(&search->known_sources, key_in(target, unit->source_id)))
             continue;
         VECTOR_PUSH(&target->exempt_sources, unit->source);
-        map_put(&search->known_sources, key_in(target, unit->source_id), 1);
+        map_put(&search->known_sources, key_in(target, unit->source_id), SOURCE_EXEMPT);
     }
 }
 
@@ -192,9 +194,10 @@ static void add_units(struct search *search, const struct selection *selection)
     for (uint32_t position = 0; position < selection->units.count; position++) {
         const struct state_entry *unit = &selection->units.items[position];
         struct target *target = target_of(search, unit);
-        const bool has_flags = target->system == SYSTEM_CMAKE
-                                   ? !strings_contain(&target->exempt_sources, unit->source)
-                                   : unit->compile.flags == target->flags;
+        const bool has_flags =
+            target->system == SYSTEM_CMAKE
+                ? map_get(&search->known_sources, key_in(target, unit->source_id)) != SOURCE_EXEMPT
+                : unit->compile.flags == target->flags;
         struct ids *list =
             has_flags && has_language_of(search, target, unit) ? &target->units : &target->other_units;
         VECTOR_PUSH(list, position);

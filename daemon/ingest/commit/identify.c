@@ -1,7 +1,6 @@
 #include "ingest/commit/identify.h"
 
 #include "base/log.h"
-#include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "ingest/commit/reflog.h"
 #include "ingest/project/source_root.h"
@@ -106,12 +105,8 @@ static void identify(struct search *search, struct build *build)
 static int64_t date_last_move(struct search *search)
 {
     const int64_t second_us = search->moves.items[0].moved_us;
-    const char *repository =
-        source_root_repository(search->identifier->files->layout.roots.checkout, &search->arena);
-    struct stat status = {0};
-    (void)file_signature(arena_format(&search->arena, "%s/.git/logs/HEAD", repository ? repository : ""),
-                         &status);
-    const int64_t written_us = file_mtime_ns(&status) / 1000;
+    const int64_t written_us =
+        source_root_reflog_written_us(search->identifier->files->layout.roots.checkout);
     return written_us / SECOND_US == second_us / SECOND_US ? written_us : second_us;
 }
 

@@ -30,9 +30,13 @@ static struct loaded_lines add_lines(struct graph_reader *reader, uint32_t file,
 
 bool graph_reader_read_text(const struct graph_reader *reader, const char *key, struct buffer *text)
 {
-    const char *path = reader->reads_no_files ? NULL : roots_locate(reader->roots, key, reader->arena);
+    struct arena arena = {0};
+    const char *path = reader->reads_no_files ? NULL : roots_locate(reader->roots, key, &arena);
     struct error ignored; /* Such files are counted, and answers say how many there are. */
-    return path && !text_ends_any(key, ANY_OF(".pch", ".gch", ".pcm")) && file_read(path, 0, text, &ignored);
+    const bool is_read =
+        path && !text_ends_any(key, ANY_OF(".pch", ".gch", ".pcm")) && file_read(path, 0, text, &ignored);
+    arena_release(&arena);
+    return is_read;
 }
 
 static struct loaded_lines read_lines(struct graph_reader *reader, uint32_t file)

@@ -41,7 +41,8 @@ void graph_reader_load_spans(struct graph_reader *reader, int64_t compile);
 void graph_reader_add_file(struct graph_reader *reader, uint32_t file);
 /* The file's lines as they are now. */
 struct loaded_lines graph_reader_on_disk(struct graph_reader *reader, uint32_t file);
-/* Appends the text of the file with this key. False if it cannot be read or is no text. */
+/* Appends the text of the file with this key. False if it cannot be read or is no text. Safe on any thread.
+ */
 bool graph_reader_read_text(const struct graph_reader *reader, const char *key, struct buffer *text);
 /* Leaves the graph. */
 void graph_reader_release(struct graph_reader *reader);

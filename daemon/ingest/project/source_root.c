@@ -91,3 +91,14 @@ void source_root_choose(struct roots *roots, const struct root_clues *clues, str
     else if (found || chosen)
         roots->checkout = find_checkout(roots, witness, arena);
 }
+
+int64_t source_root_reflog_written_us(const char *checkout)
+{
+    struct arena arena = {0};
+    struct stat status = {0};
+    const char *repository = checkout ? source_root_repository(checkout, &arena) : NULL;
+    if (repository)
+        (void)file_signature(path_join(&arena, repository, ".git/logs/HEAD"), &status);
+    arena_release(&arena);
+    return file_mtime_ns(&status) / 1000;
+}

@@ -14,3 +14,5 @@ struct root_clues {
 void source_root_choose(struct roots *roots, const struct root_clues *clues, struct arena *arena);
 /* The directory at or above `directory` that holds `.git`, or NULL. */
 const char *source_root_repository(const char *directory, struct arena *arena);
+/* When HEAD last moved in that repository; 0 where its reflog is not in the usual place. */
+int64_t source_root_reflog_written_us(const char *checkout);
