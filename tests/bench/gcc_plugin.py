@@ -21,8 +21,8 @@ from pathlib import Path
 SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
 OPTIONS_THAT_NAME_OUTPUT = ("-o", "-MF", "-MT", "-MQ")
 # Against a quicker header, the noise in starting the compiler is too large.
-LEAST_HEADER_US = 50_000
-TRUTH_RUNS = 3
+LEAST_HEADER_US = 10_000
+HEADER_ROUNDS = 3
 
 
 @dataclass
@@ -37,6 +37,13 @@ class Result:
     status: int
     messages: bytes
     cpu_us: int
+
+
+@dataclass
+class Sighting:
+    unit: Unit
+    unit_us: int
+    header_us: int
 
 
 def read_commands(directory: Path) -> list[tuple[Path, str]]:
@@ -60,35 +67,48 @@ def read_units(directory: Path) -> list[Unit]:
     return list(units.values())
 
 
-def run(compiler: str, unit: Unit, *words: str) -> Result:
-    child = subprocess.Popen([compiler, *unit.flags, *words], cwd=unit.directory, stderr=subprocess.PIPE)
+def start(compiler: str, unit: Unit, *words: str, core: int | None = None) -> subprocess.Popen:
+    pinning = [] if core is None else ["taskset", "-c", str(core)]
+    return subprocess.Popen([*pinning, compiler, *unit.flags, *words], cwd=unit.directory, stderr=subprocess.PIPE)
+
+
+def finish(child: subprocess.Popen) -> Result:
     messages = child.stderr.read()
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = status
     return Result(status, messages, round((usage.ru_utime + usage.ru_stime) * 1e6))
 
 
+def headers_of(trace: Path) -> list[dict]:
+    return [event for event in json.loads(trace.read_bytes())["traceEvents"] if event["name"] == "Source"]
+
+
 def first_header(trace: Path) -> dict | None:
     """Only the first header of a unit does all its own work; a later one finds some of it done."""
-    spans = [event for event in json.loads(trace.read_bytes())["traceEvents"]
-             if event["name"] == "Source" and event["ts"] < 2000 and event["dur"] >= LEAST_HEADER_US]
+    spans = [span for span in headers_of(trace) if span["ts"] < 1000 and span["dur"] >= LEAST_HEADER_US]
     return spans[-1] if spans else None
 
 
-def syntax_only_us(compiler: str, unit: Unit, text: str, scratch: Path) -> float:
-    source = scratch / f"only{Path(unit.source).suffix}"
-    source.write_text(text)
-    return statistics.median(run(compiler, unit, "-fsyntax-only", "-w", str(source)).cpu_us for _ in range(TRUTH_RUNS))
+def time_header(compiler: str, unit: Unit, header: str, plugin: str, scratch: Path) -> tuple[int, int]:
+    """Its time in the unit's trace, and alone. The compiles share a core, so the machine's speed is the same for all."""
+    core = min(os.sched_getaffinity(0))
+    children = [start(compiler, unit, "-w", f"-fplugin={plugin}", "-c", unit.source, "-o", str(scratch / "unit.o"), core=core)]
+    for name, text in (("alone", f'#include "{unit.directory / header}"\n'), ("empty", "")):
+        source = scratch / f"{name}{Path(unit.source).suffix}"
+        source.write_text(text)
+        children.append(start(compiler, unit, "-w", "-fsyntax-only", str(source), core=core))
+    _, alone, empty = map(finish, children)
+    traced_us = max(span["dur"] for span in headers_of(scratch / "unit.json") if span["args"]["detail"] == header)
+    return traced_us, alone.cpu_us - empty.cpu_us
 
 
-def report_headers(compiler: str, firsts: dict[str, list[tuple[Unit, int]]], count: int, scratch: Path) -> None:
-    for header in sorted(firsts, key=lambda name: -sum(us for _, us in firsts[name]))[:count]:
-        unit = firsts[header][0][0]
-        traced_us = statistics.median(us for _, us in firsts[header])
-        truth_us = (syntax_only_us(compiler, unit, f'#include "{unit.directory / header}"\n', scratch) -
-                    syntax_only_us(compiler, unit, "", scratch))
-        print(f"  {Path(header).name}: {traced_us / 1000:.0f} ms in {len(firsts[header])} units, "
-              f"{truth_us / 1000:.0f} ms alone, {100 * (traced_us / truth_us - 1):+.1f}%")
+def report_headers(options: argparse.Namespace, firsts: dict[str, list[Sighting]], plugin: str, scratch: Path) -> None:
+    for header in sorted(firsts, key=lambda name: -sum(each.header_us for each in firsts[name]))[:options.headers]:
+        unit = min(firsts[header], key=lambda each: each.unit_us).unit
+        rounds = [time_header(options.compiler, unit, header, plugin, scratch) for _ in range(HEADER_ROUNDS)]
+        traced_us, alone_us = sorted(rounds, key=lambda pair: pair[0] / pair[1])[HEADER_ROUNDS // 2]
+        print(f"  {Path(header).name}: {traced_us / 1000:.0f} ms in {Path(unit.source).name}, "
+              f"{alone_us / 1000:.0f} ms alone, {100 * (traced_us / alone_us - 1):+.1f}%")
 
 
 def measure(directory: Path, options: argparse.Namespace, plugin: str, scratch: Path) -> bool:
@@ -108,7 +128,7 @@ def measure(directory: Path, options: argparse.Namespace, plugin: str, scratch: 
         for is_traced in (number % 2 == 0, number % 2 != 0):
             output.unlink(missing_ok=True)
             loading = [f"-fplugin={plugin}"] if is_traced else []
-            results[is_traced] = run(options.compiler, unit, *loading, "-c", unit.source, "-o", str(output))
+            results[is_traced] = finish(start(options.compiler, unit, *loading, "-c", unit.source, "-o", str(output)))
             objects[is_traced] = output.read_bytes() if output.exists() else None
         plain, traced = results[False], results[True]
         if ((plain.status, plain.messages, objects[False]) != (traced.status, traced.messages, objects[True]) or
@@ -119,14 +139,14 @@ def measure(directory: Path, options: argparse.Namespace, plugin: str, scratch: 
             same += 1
             times_us.append((plain.cpu_us, traced.cpu_us))
             if header := first_header(trace):
-                firsts[header["args"]["detail"]].append((unit, header["dur"]))
+                firsts[header["args"]["detail"]].append(Sighting(unit, plain.cpu_us, header["dur"]))
     print(f"{directory}: {same} the same, {faults} changed, {len(units) - same - faults} fail either way")
     if len(times_us) > 1:
         plain_us, traced_us = map(sum, zip(*times_us))
         error_us = statistics.stdev(b - a for a, b in times_us) * len(times_us) ** 0.5
         print(f"  CPU {plain_us / 1e6:.1f} s, with the plugin {100 * (traced_us / plain_us - 1):+.1f}% "
               f"(standard error {100 * error_us / plain_us:.1f})")
-    report_headers(options.compiler, firsts, options.headers, scratch)
+    report_headers(options, firsts, plugin, scratch)
     return not faults
 
 
