@@ -2,10 +2,7 @@
 #pragma once
 
 #include "buildtally/error.h"
-#include "buildtally/memory.h"
 
-/* The directory that ninja, make, `cmake --build` or `meson compile` is told to build in, or NULL. */
-const char *build_command_directory(const char *const *words, struct arena *arena);
 /* Runs it on this terminal. A Ctrl-C ends the command but not this program. `exit_status` is what a shell
  * would give. Fails only if the command cannot be started, and sets `exit_status` then too. */
 bool build_command_run(const char *const *words, const char *const *variables, bool stdout_to_stderr,

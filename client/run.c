@@ -106,12 +106,9 @@ static void end_build(struct exchange *exchange, const struct request *request, 
 
 bool drive_run(const struct request *request, int *exit_status, struct error *err)
 {
-    struct arena arena = {0};
     struct recording recording;
     struct exchange exchange = {.recording = &recording, .request = *request};
     exchange.request.wants_progress = false; /* Progress could mix with the build's output. */
-    if (!request->options[OPTION_DIRECTORY])
-        exchange.request.options[OPTION_DIRECTORY] = build_command_directory(request->arguments, &arena);
     const bool is_recorded = begin_build(&exchange, &recording, err);
     if (!build_command_run(request->arguments, recording.variables.items, format_of(request) != FORMAT_TABLE,
                            exit_status, err))
@@ -123,6 +120,5 @@ bool drive_run(const struct request *request, int *exit_status, struct error *er
     recording_end(&recording);
     session_close(exchange.session);
     reply_release(&exchange.reply);
-    arena_release(&arena);
     return true;
 }

@@ -29,6 +29,7 @@ enum { TOOL_SEARCH_PAUSE_US = 300000 };
 struct ingest {
     struct file_events events;
     struct record_files records;
+    struct unrecorded unrecorded;
     struct trace_batch batch, held;
     struct build_files files;
     struct names names;
@@ -92,6 +93,7 @@ static void unload(struct ingest *ingest)
 {
     file_events_release(&ingest->events);
     record_files_release(&ingest->records);
+    unrecorded_release(&ingest->unrecorded);
     trace_batch_release(&ingest->batch);
     trace_batch_release(&ingest->held);
     build_files_release(&ingest->files);
@@ -249,7 +251,7 @@ static bool import_steps(struct ingest *ingest, struct step_records records, enu
     ingest->has_records |= records.count && ingest->life.runs;
     if (ingest->life.runs && (ingest->has_records || need == NEED_NOTHING))
         record_import_hold(&importer, &ingest->held);
-    record_import(&importer, &ingest->records, records);
+    record_import(&importer, &ingest->records, records, &ingest->unrecorded);
     if (records.count && ingest->progress->is_cancelled)
         return error_set(err, ERROR_CANCELLED, "the scan was cancelled");
     if (ingest->writer.build.compiles)
@@ -331,6 +333,8 @@ static bool handle_events(struct ingest *ingest, enum ingest_need need, struct e
         const struct file_event *event = &ingest->events.items[i];
         ingest->has_changes = true;
         file_event_mark(event, &ingest->facts, &ingest->batch);
+        if (event->kind == FILE_EVENT_OBJECT && ingest->life.runs)
+            unrecorded_note_object(&ingest->unrecorded, event->path);
         if (event->kind == FILE_EVENT_LOG_SEEN || event->kind == FILE_EVENT_LOG_CLOSED)
             ninja_history_add_log(&ingest->ninja_history, ingest->files.layout.roots.build, event->path);
         ingest->has_new_steps |= event->kind == FILE_EVENT_LOG_CLOSED;
@@ -419,10 +423,20 @@ bool ingest_end_build(struct ingest *ingest, struct error *err)
 
 bool ingest_begin_run(struct ingest *ingest, struct error *err)
 {
-    if (!ingest->life.runs)
+    if (!ingest->life.runs) {
         record_files_forget_notes(&ingest->records);
+        ingest->unrecorded.began_us = clock_epoch_us();
+    }
     return file_make_directories(ingest->records.directory, err) &&
            notify(ingest, BUILD_EVENT_RUN_BEGAN, 0, err);
+}
+
+static void note_unrecorded_objects(struct ingest *ingest)
+{
+    struct arena arena = {0};
+    record_files_add_note(&ingest->records, unrecorded_describe(&ingest->unrecorded, &ingest->units, &arena));
+    unrecorded_release(&ingest->unrecorded);
+    arena_release(&arena);
 }
 
 bool ingest_end_run(struct ingest *ingest, bool is_abandoned, struct error *err)
@@ -434,6 +448,7 @@ bool ingest_end_run(struct ingest *ingest, bool is_abandoned, struct error *err)
     if (!read_changes(ingest, NEED_STATE, err))
         return false;
     begin_change(ingest);
+    note_unrecorded_objects(ingest);
     units_settle_outputs(&ingest->units);
     ingest->files.has_new_log = true; /* For the steps that the recorder could not see. */
     if (!is_abandoned)

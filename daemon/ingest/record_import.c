@@ -76,12 +76,17 @@ static size_t import_round(const struct importer *importer, struct record_files 
     return next;
 }
 
-void record_import(const struct importer *importer, struct record_files *files, struct step_records records)
+void record_import(const struct importer *importer, struct record_files *files, struct step_records records,
+                   struct unrecorded *unrecorded)
 {
     struct arena arena = {0};
     struct recorded_steps steps = {0};
-    for (size_t i = 0; i < records.count; i++)
+    for (size_t i = 0; i < records.count; i++) {
+        const size_t count = steps.count;
         recorded_steps_add(&steps, importer->facts->units, files, &records.items[i], &arena);
+        if (steps.count == count)
+            unrecorded_note_other_step(unrecorded, &records.items[i].arguments);
+    }
     size_t next = 0;
     do
         next = import_round(importer, files, &steps, next);

@@ -1,6 +1,7 @@
 #include "server/choose.h"
 
 #include "buildtally/file.h"
+#include "commands/history/run.h"
 #include "formats/build_tree.h"
 #include "ingest/project/source_root.h"
 
@@ -109,6 +110,8 @@ const char *choose_path(const struct watches *watches, struct job *job)
     const bool takes_directory = request->command == COMMAND_WATCH || request->command == COMMAND_UNWATCH;
     const char *named = takes_directory && request->argument_count ? request->arguments[0]
                                                                    : request->options[OPTION_DIRECTORY];
+    if (request->command == COMMAND_RUN)
+        named = run_named_directory(request, &job->arena);
     if (named)
         return request_path(request, named, &job->arena);
     const char *cwd = request_path(request, ".", &job->arena);
@@ -120,8 +123,6 @@ const char *choose_path(const struct watches *watches, struct job *job)
     if (known || origin.guess)
         return known ? known->path : origin.guess;
     /* A plain make or a script builds where it is run. */
-    if (request->command == COMMAND_RUN)
-        return cwd;
     if (request->command == COMMAND_RUN)
         return cwd;
     error_set(&job->err, ERROR_MISSING, "no build directory is known for '%s'", cwd);
@@ -140,6 +141,19 @@ static bool can_watch(const struct watches *watches, struct job *job, const char
     return error_hint(&job->err, "to wait for it to be made, run: buildtally watch DIR");
 }
 
+/* As when a script was run first, and now the build tool is run by hand. */
+static void note_enclosing_history(const struct watches *watches, struct job *job, const char *path)
+{
+    for (size_t i = 0; i < watches->all.count; i++) {
+        const struct directory *outer = watches->all.items[i];
+        if (outer->is_watched && is_strictly_below(outer->path, path))
+            reply_say(&job->reply, BLOCK_NOTE,
+                      "this starts a new history for '%s'; to go on with that of the directory around it, "
+                      "give -C %s",
+                      path, text_for_shell(outer->path, &job->arena));
+    }
+}
+
 static struct directory *choose_and_watch(struct watches *watches, struct job *job)
 {
     const char *path = choose_path(watches, job);
@@ -148,6 +162,8 @@ static struct directory *choose_and_watch(struct watches *watches, struct job *j
         return directory;
     if (!can_watch(watches, job, path))
         return NULL;
+    if (job_is(job, COMMAND_RUN) && !watches_has_history(watches, path))
+        note_enclosing_history(watches, job, path);
     directory = watches_add(watches, path);
     directory->is_watched = watches_save(watches, &job->err);
     return directory->is_watched ? directory : NULL;

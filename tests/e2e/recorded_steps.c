@@ -88,6 +88,32 @@ START_TEST(a_run_that_compiles_nothing_says_to_clean)
 }
 END_TEST
 
+START_TEST(objects_of_a_compiler_that_cannot_be_seen_are_named)
+{
+    write_project();
+    ck_assert(!strstr(attempt("buildtally run -- make").err, "no recorded step"));
+    ck_assert_contains(attempt("buildtally run -- sh -c 'touch seen.S && gcc-12 -c seen.S && "
+                               "env -i PATH=\"$PATH\" gcc-12 -Iinc -c m.c -o unseen.o'")
+                           .err,
+                       "1 new object from no recorded step: unseen.o;");
+}
+END_TEST
+
+START_TEST(a_build_goes_to_the_history_of_its_directory_or_says_that_it_did_not)
+{
+    write_text("a.c", "int a;\n");
+    write_text("one/Makefile", "all:\n\tclang-19 -c ../a.c\n");
+    shell("git init -q && cp -r one two && buildtally run -- make -C one && buildtally run -- make -C two && "
+          "buildtally run -- sh -c 'cd one && make'");
+    ck_assert_int_eq(json_length(ask("-C one log"), "rows"), 2);
+    ck_assert_int_eq(json_length(ask("-C two log"), "rows"), 1);
+    write_text("build.sh", "make -C two\n");
+    ck_assert_contains(attempt("buildtally run -- sh build.sh").err, "1 compile whose output is elsewhere");
+    ck_assert_contains(attempt("cp -r two one/inner && buildtally run -- make -C one/inner -n").err,
+                       "starts a new history");
+}
+END_TEST
+
 START_TEST(sources_that_are_linked_at_once_are_a_unit_each)
 {
     write_project();
@@ -162,7 +188,9 @@ START_TEST(leftovers_are_taken_once_and_traces_are_joined)
 }
 END_TEST
 
-SUITE("recorded steps", an_output_is_known_though_the_build_deletes_what_names_it,
+SUITE("recorded steps", objects_of_a_compiler_that_cannot_be_seen_are_named,
+      a_build_goes_to_the_history_of_its_directory_or_says_that_it_did_not,
+      an_output_is_known_though_the_build_deletes_what_names_it,
       a_plain_make_is_recorded_and_outlives_the_daemon, the_builds_own_trace_counts_once,
       a_run_that_compiles_nothing_says_to_clean, sources_that_are_linked_at_once_are_a_unit_each,
       a_failure_a_link_and_a_probe_are_told_apart, a_cache_hit_is_current_only_with_the_same_inputs,

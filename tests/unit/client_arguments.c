@@ -1,5 +1,4 @@
 #include "arguments.h"
-#include "build_command.h"
 #include "support/suite.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -90,28 +89,5 @@ START_TEST(mistakes_are_named)
 }
 END_TEST
 
-START_TEST(a_build_command_gives_away_its_directory)
-{
-    const struct {
-        const char *const *words;
-        const char *directory;
-    } cases[] = {
-        {WORDS("ninja", "-j4", "-C", "out", "all"), "out"},
-        {WORDS("/usr/bin/ninja", "-Cfirst", "-Cout"), "out"},
-        {WORDS("make", "-C", "a", "--directory=b"), "a/b"},
-        {WORDS("cmake", "--build", "out", "--", "-C", "x"), "out"},
-        {WORDS("meson", "compile", "-C", "out"), "out"},
-        {WORDS("cmake", "--build", "--preset", "x"), NULL},
-        {WORDS("cmake", "-C", "cache.cmake"), NULL},
-        {WORDS("cmake"), NULL},
-        {WORDS("ninja", "-C"), NULL},
-        {WORDS("tar", "-C", "out"), NULL},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        ck_assert_pstr_eq(build_command_directory(cases[i].words, &scratch), cases[i].directory);
-}
-END_TEST
-
 SUITE("client arguments", every_spelling_and_order_means_the_same, dashes_can_be_arguments_and_values,
-      run_leaves_its_command_alone, help_can_be_asked_for_in_any_way, mistakes_are_named,
-      a_build_command_gives_away_its_directory)
+      run_leaves_its_command_alone, help_can_be_asked_for_in_any_way, mistakes_are_named)

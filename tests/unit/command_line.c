@@ -1,6 +1,7 @@
 /* Reading a build step's command as the shell, launchers and the compiler's driver do. */
 #include "support/user.h"
 
+#include "formats/command/build_tool.h"
 #include "formats/command/compiler_call.h"
 #include "formats/command/replay.h"
 #include "formats/command/shell.h"
@@ -156,6 +157,36 @@ START_TEST(option_files_are_read_as_clang_reads_them)
 }
 END_TEST
 
-SUITE("command line", words_are_those_that_the_real_shell_sees,
+START_TEST(a_build_command_gives_away_its_directory)
+{
+    static const char *const cases[][2] = {
+        {"ninja -j4 -C out all", "out"},
+        {"/usr/bin/ninja -Cfirst -Cout", "out"},
+        {"make -C a --directory=b", "a/b"},
+        {"cmake --build out -- -C x", "out"},
+        {"cmake --build .", "."},
+        {"meson compile -C /out", "/out"},
+        {"nice -n 5 env A=b ninja -C out", "out"},
+        {"sh -c 'cmake -B out && ninja -C out -j$(nproc) && ninja -C ./out install'", "out"},
+        {"bash -c '(cd other && ls); cd out; make'", "out"},
+        {"sh -c 'ninja -C a && ninja -C b'", NULL},
+        {"sh -c 'ninja -C $OUT'", NULL},
+        {"sh -c 'cd \"$OUT\" && ninja'", NULL},
+        {"make", NULL},
+        {"cmake --build --preset x", NULL},
+        {"cmake -C cache.cmake", NULL},
+        {"cmake", NULL},
+        {"env", NULL},
+        {"ninja -C", NULL},
+        {"tar -C out", NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        ck_assert_pstr_eq(
+            build_tool_directory(shell_parse(cases[i][0], &scratch).commands.items->words, &scratch),
+            cases[i][1]);
+}
+END_TEST
+
+SUITE("command line", a_build_command_gives_away_its_directory, words_are_those_that_the_real_shell_sees,
       the_compile_is_found_in_lists_and_behind_launchers, what_cannot_be_known_is_refused_with_its_cause,
       options_go_with_their_values, option_files_are_read_as_clang_reads_them)

@@ -1,10 +1,38 @@
 /* The client asks once before it runs the user's command, and once after. */
+#include "commands/history/run.h"
+
 #include "buildtally/format.h"
 #include "buildtally/recorder.h"
 #include "commands/costs/summary.h"
 #include "commands/handlers.h"
 #include "commands/snapshot.h"
+#include "formats/command/build_tool.h"
 #include "ingest/ingest.h"
+
+const char *run_named_directory(const struct request *request, struct arena *arena)
+{
+    const struct strings words = {request->arguments, request->argument_count, request->argument_count};
+    return request->options[OPTION_DIRECTORY] ? request->options[OPTION_DIRECTORY]
+                                              : build_tool_directory(words, arena);
+}
+
+/* A script may have built in another directory than the one that was taken for its own. */
+static void note_outputs_elsewhere(struct query *query, const struct state_entries *units)
+{
+    int64_t count = 0;
+    const char *example = NULL;
+    for (const struct state_entry *unit = units->items; unit < VECTOR_END(units); unit++) {
+        if (unit->output && *unit->output == '/') {
+            count++;
+            example = unit->output;
+        }
+    }
+    if (count && !run_named_directory(query->request, query->arena))
+        reply_say(
+            query->reply, BLOCK_NOTE,
+            "the history of '%s' got %s whose output is elsewhere, as '%s'; -C DIR names the build directory",
+            query->database->layout.roots.build, format_plural(count, "compile").text, example);
+}
 
 static void explain_no_units(struct query *query, struct selection *state)
 {
@@ -32,6 +60,7 @@ static bool summarise_build(struct query *query)
         reply_say(query->reply, BLOCK_TEXT,
                   "The whole project is now %s and %s. See what changed with `buildtally diff`",
                   format_plural(ref.build.units, "unit").text, format_time(ref.build.total_us).text);
+    note_outputs_elsewhere(query, &selection.units);
     if (!ref.build.units)
         explain_no_units(query, &selection);
     else if (!selection.count && query->database->layout.untraced == ref.build.units)
