@@ -36,6 +36,7 @@ static vec<function_time> function_times;
 static hash_map<int_hash<int, -1, -2>, unsigned> function_indices; /* By DECL_UID. */
 static unsigned running_pass, running_function;
 static int64_t running_since_ns;
+static bool is_setting_up; /* GCC prepares its code generator, which is no one function's work. */
 
 /* GCC's tree-pre becomes TreePrePass, since readers of clang's traces know a pass by that ending. */
 static void name_pass(const opt_pass *pass, char *event, size_t size)
@@ -110,6 +111,11 @@ static void bill_running_pass(unsigned function, int64_t ns)
         function_times[function].long_runs.safe_push({running_pass, ns});
 }
 
+static bool is_named(const opt_pass *pass, const char *name)
+{
+    return pass && pass->name && strcmp(pass->name, name) == 0;
+}
+
 bool back_end_has_run()
 {
     return !pass_totals.is_empty();
@@ -125,10 +131,12 @@ void back_end_switch(const opt_pass *pass)
     }
     /* Between passes GCC prepares the next function: it lowers it to GIMPLE, or inlines into it. */
     const unsigned function = find_current_function();
-    bill_running_pass(running_pass == NO_PASS ? function : running_function, now_ns - running_since_ns);
-    /* This quick pass is the last that lowers a function, and no hook marks its end. */
-    const bool ends_lowering = pass && pass->name && strcmp(pass->name, "*build_cgraph_edges") == 0;
-    running_pass = pass && !ends_lowering ? find_pass(pass) : unsigned{NO_PASS};
+    const bool was_preparing = running_pass == NO_PASS && !is_setting_up;
+    bill_running_pass(was_preparing ? function : running_function, now_ns - running_since_ns);
+    /* These two quick passes end a list, and no hook marks that. The set-up follows the first. */
+    is_setting_up = is_named(pass, "simdclone");
+    const bool ends_list = is_setting_up || is_named(pass, "*build_cgraph_edges");
+    running_pass = pass && !ends_list ? find_pass(pass) : unsigned{NO_PASS};
     running_function = function;
     running_since_ns = now_ns;
 }

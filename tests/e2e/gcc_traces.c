@@ -62,6 +62,7 @@ START_TEST(a_slow_header_template_and_function_come_out_on_top)
     ck_assert_str_eq(top("templates"), "lib::Slow<const lib::Quick<char> *, 120000>");
     ck_assert_str_eq(top("functions"), "slow_function(int volatile*)");
     ck_assert_ptr_nonnull(json_row(ask("-C build passes -n 0"), "rows", "RtlCombinePass"));
+    ck_assert_ptr_null(json_row(ask("-C build passes -n 0"), "rows", "IpaSimdclonePass"));
     ck_assert_str_eq(top("units"), "a.cpp");
     shell("grep -q '\"name\":\"gcc-12\\.' build/a.json");
 }
@@ -95,7 +96,9 @@ START_TEST(work_is_billed_to_the_header_that_asks_for_it)
     ck_assert_int_gt(time_of(headers, "defers.h", "total_us"), 3 * rest_us);
     ck_assert_int_gt(time_of(headers, "calls_no_hook.h", "total_us"), 3 * rest_us);
     ck_assert_str_eq(top("templates"), "lib::late<120000>");
-    ck_assert_contains(attempt("buildtally -C build templates").err, "estimates from samples");
+    for (const char *const *command = ANY_OF("templates", "summary", "show a.cpp", "show lib::late");
+         *command; command++)
+        ck_assert_contains(attempt("buildtally -C build %s", *command).err, "estimates from samples");
 }
 END_TEST
 

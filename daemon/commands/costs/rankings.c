@@ -55,7 +55,13 @@ void rankings_add_table(struct query *query, struct selection *selection, const 
     if (!coverage_explain_no_spans(query, selection) && !ranking->rows.count &&
         !coverage_explain_empty(query, selection))
         explain_no_rows(query, spec);
-    if (spec->span_kind == SPAN_TEMPLATE && ranking->rows.count && has_sampled_templates(query, selection))
+    if (spec->span_kind == SPAN_TEMPLATE && ranking->rows.count)
+        rankings_note_estimates(query, selection);
+}
+
+void rankings_note_estimates(struct query *query, const struct selection *selection)
+{
+    if (has_sampled_templates(query, selection))
         reply_say(query->reply, BLOCK_NOTE, "GCC's template times and counts are estimates from samples");
 }
 

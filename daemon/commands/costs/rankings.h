@@ -18,3 +18,5 @@ bool rankings_reply(struct query *query, struct selection *selection, const stru
 /* The table of a ranking that is made already, and the reason if it is empty. */
 void rankings_add_table(struct query *query, struct selection *selection, const struct rank_spec *spec,
                         const struct ranking *ranking);
+/* For an answer that shows templates. It says nothing unless their figures come from samples. */
+void rankings_note_estimates(struct query *query, const struct selection *selection);

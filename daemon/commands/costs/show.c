@@ -4,6 +4,7 @@
 #include "buildtally/format.h"
 #include "commands/advice/includes.h"
 #include "commands/costs/ranking_table.h"
+#include "commands/costs/rankings.h"
 #include "commands/costs/set_off_at.h"
 #include "commands/costs/subject.h"
 #include "commands/costs/summary.h"
@@ -122,6 +123,7 @@ static void add_breakdown(struct show *show)
                   (struct column){"set_off_by", "outermost template", COLUMN_NAME}, name_sibling);
         add_table(show, &breakdown->below, "It sets off",
                   (struct column){"sets_off", "template", COLUMN_NAME}, name_sibling);
+        rankings_note_estimates(show->query, show->selection);
     } else {
         add_table(show, &breakdown->below,
                   "In these passes (a container's row holds the passes that were too short to trace)",
@@ -173,6 +175,8 @@ static void show_unit(struct query *query, const struct selection *whole, const 
         const struct rank_spec spec = {.span_kind = span_kind, .grouping = GROUP_NONE, .limit = limit};
         ranking_brief(query, &selection, &spec, keys[span_kind], titles[span_kind]);
     }
+    if (unit->compile.templates_us)
+        rankings_note_estimates(query, &selection);
     if (!is_link)
         add_members(query, whole, unit, limit);
 }

@@ -3,6 +3,7 @@
 #include "buildtally/file.h"
 #include "buildtally/format.h"
 #include "commands/costs/ranking_table.h"
+#include "commands/costs/rankings.h"
 #include "commands/costs/units.h"
 #include "commands/coverage.h"
 #include "commands/handlers.h"
@@ -125,6 +126,8 @@ void summary_reply(struct query *query, struct selection *selection, struct summ
         ranking_top(query, selection, kind, limit, wanted.only_project);
     add_next_step(query, selection);
     coverage_add_notes(query, selection, &coverage);
+    if (table_row_count(reply_find_table(query->reply, "top_templates")))
+        rankings_note_estimates(query, selection);
 }
 
 bool query_summary(struct query *query)
