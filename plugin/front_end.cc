@@ -39,8 +39,15 @@ static location_t present_origin()
     return level->locus;
 }
 
+static bool is_saving_pch()
+{
+    return pch_file && at_eof;
+}
+
 static void take_sample()
 {
+    if (is_saving_pch())
+        return;
     const int64_t now_ns = clock_exact_ns();
     const int64_t weight_ns = now_ns - last_sample_ns;
     last_sample_ns = now_ns;
@@ -119,7 +126,8 @@ int64_t front_end_finish()
         return end_ns;
     stage = STAGE_FINISHED;
     sampler_stop();
-    end_ns = clock_now_ns();
+    /* No hook comes before the saving of a precompiled header, which can take longer than parsing it. */
+    end_ns = pch_file ? headers_billed_until_ns() : clock_now_ns();
     end_ns = MAX(end_ns, last_sample_ns);
     bill_until_now(UNKNOWN_LOCATION, end_ns);
 

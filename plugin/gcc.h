@@ -28,6 +28,7 @@
 // NOLINTBEGIN(readability-redundant-declaration)
 extern cpp_reader *parse_in __attribute__((weak));
 extern cpp_callbacks *cpp_get_callbacks(cpp_reader *) __attribute__((weak));
+extern const char *pch_file __attribute__((weak));
 extern int at_eof __attribute__((weak));
 extern tinst_level *current_instantiation() __attribute__((weak));
 extern void walk_specializations(bool, void (*)(bool, spec_entry *, void *), void *) __attribute__((weak));

@@ -89,6 +89,11 @@ int64_t headers_bill(location_t where, int64_t now_ns)
     return bill_inclusion(inclusion_at(where), now_ns);
 }
 
+int64_t headers_billed_until_ns()
+{
+    return billed_until_ns;
+}
+
 /* Writes the inclusion `open` and its parents, up to but without `ancestor`. */
 static void close_inclusions(unsigned open, unsigned ancestor, int64_t *now_ns)
 {

@@ -11,6 +11,7 @@ void headers_start();
 /* Bills the time from the last bill until `now_ns` to the inclusion that holds `where`, and returns it.
  * UNKNOWN_LOCATION stands for the main file. */
 int64_t headers_bill(location_t where, int64_t now_ns);
+int64_t headers_billed_until_ns();
 /* A header is lexed, parsed and instantiated from at different times. Its span has the sum of those, so
  * its length is real and its start is not. */
 void headers_write();

@@ -39,7 +39,7 @@ static bool has_word(const struct strings *words, const char *word)
 }
 
 /* `cc` and `c++` are told by the file that they lead to. */
-static bool is_gcc(const struct compile_job *command, struct arena *arena)
+bool compile_job_is_gcc(const struct compile_job *command, struct arena *arena)
 {
     const char *program = command->arguments.items[0];
     if (text_is_any(path_base(program), ANY_OF("cc", "c++"))) {
@@ -73,9 +73,12 @@ static struct compile_job make_job(struct run *run, const struct compile_job *co
 {
     struct arena *arena = &run->scratch.arena;
     struct compile_job job = {.directory = command->directory, .environment = command->environment};
+    const bool is_gcc = compile_job_is_gcc(command, arena);
+    /* The daemon asks for a precompiled header's text in clang's way. GCC reads the text without these. */
     for (size_t i = 0; i < command->arguments.count; i++)
-        VECTOR_PUSH(&job.arguments, command->arguments.items[i]);
-    if (stage != STAGE_SCAN && is_gcc(command, arena)) {
+        if (!is_gcc || !text_is_any(command->arguments.items[i], ANY_OF("-Xclang", "-fpch-preprocess")))
+            VECTOR_PUSH(&job.arguments, command->arguments.items[i]);
+    if (stage != STAGE_SCAN && is_gcc) {
         add_gcc_overlay(run, &job, stage, side);
         arena_adopt(arena, (void *)job.arguments.items);
         return job;
@@ -227,8 +230,9 @@ static bool take_comparison(void *context, size_t group, const struct compile_re
         results[SIDE_BEFORE].failure ? results[SIDE_BEFORE].failure : results[SIDE_AFTER].failure;
     if (failure)
         return mark_undecided(run, unit, "cannot be compiled for the comparison", failure);
-    const char *difference = is_gcc(&unit->command, &run->scratch.arena) ? compare_objects(run, unit, results)
-                                                                         : compare_ir(run, unit, results);
+    const char *difference = compile_job_is_gcc(&unit->command, &run->scratch.arena)
+                                 ? compare_objects(run, unit, results)
+                                 : compare_ir(run, unit, results);
     run->difference = difference ? arena_format(run->arena, "in %s, %s", unit->name, difference) : NULL;
     run->outcome->witness = difference ? unit->name : NULL;
     return !difference;
@@ -274,7 +278,7 @@ static bool prepare(struct run *run, struct error *err)
         run->stages[i] = experiment->units[i].may_be_unaffected ? STAGE_SCAN : STAGE_OBJECT;
     bool has_gcc = false;
     for (size_t i = 0; i < experiment->unit_count; i++)
-        has_gcc |= is_gcc(&experiment->units[i].command, arena);
+        has_gcc |= compile_job_is_gcc(&experiment->units[i].command, arena);
     if (has_gcc && !overlay_link_library(&run->scratch, err))
         return false;
     run->overlays[SIDE_BEFORE] = overlay_write(&run->scratch, "before", edits, experiment->settled, err);

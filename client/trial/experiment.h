@@ -32,6 +32,8 @@ struct outcome {
     int64_t found_units;             /* The `may_be_unaffected` units that were affected. */
 };
 
+bool compile_job_is_gcc(const struct compile_job *command, struct arena *arena);
+
 /* Runs only the units' compilers, and writes only to a temporary directory. Fails where a unit does not
  * compile even without the edits. The outcome's texts belong to `arena` or to the experiment. */
 bool experiment_run(const struct experiment *experiment, struct outcome *outcome, struct arena *arena,

@@ -49,13 +49,15 @@ static void read_edits(struct trial *trial, struct edits *edits)
 }
 
 /* With `avoids_pch`, takes the command that uses no precompiled header, because that may contain a line which
- * an approved edit changes. */
+ * an approved edit changes. GCC always gets that one, as its overlay hides them. */
 static struct experiment_unit read_unit(const cJSON *job, bool avoids_pch, struct arena *arena)
 {
-    const cJSON *plain = avoids_pch ? member_of(job, "arguments_without_pch") : NULL;
-    const struct compile_job command = {json_text_of(job, "directory"),
-                                        strings_of(plain ? plain : member_of(job, "arguments"), arena),
-                                        strings_of(member_of(job, "environment"), arena)};
+    const cJSON *plain = member_of(job, "arguments_without_pch");
+    struct compile_job command = {json_text_of(job, "directory"),
+                                  strings_of(member_of(job, "arguments"), arena),
+                                  strings_of(member_of(job, "environment"), arena)};
+    if (plain && (avoids_pch || compile_job_is_gcc(&command, arena)))
+        command.arguments = strings_of(plain, arena);
     return (struct experiment_unit){.name = json_text_of(job, "unit"),
                                     .command = command,
                                     .weight = cJSON_GetNumberValue(member_of(job, "weight")),

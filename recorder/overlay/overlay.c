@@ -1,6 +1,7 @@
 /* The library through which `try` shows GCC edited files, since GCC has no overlay of its own. */
 #include "buildtally/recorder.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -74,6 +75,13 @@ static const char *replacement_of(const char *path)
     return path;
 }
 
+/* GCC takes FILE.gch, or a file in that folder, for FILE unasked, and would not see an edit that it holds. */
+static bool is_precompiled_header(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return (extension && strcmp(extension, ".gch") == 0) || strstr(path, ".gch/");
+}
+
 /* The C library declares both with reserved names for their parameters. */
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 int open(const char *path, int flags, ...)
@@ -83,8 +91,12 @@ int open(const char *path, int flags, ...)
     const bool has_mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
     const mode_t mode = has_mode ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
-    return open_directly((flags & O_ACCMODE) == O_RDONLY ? replacement_of(path) : path, flags | O_LARGEFILE,
-                         mode);
+    const bool only_reads = (flags & O_ACCMODE) == O_RDONLY;
+    if (only_reads && is_precompiled_header(path)) {
+        errno = ENOENT;
+        return -1;
+    }
+    return open_directly(only_reads ? replacement_of(path) : path, flags | O_LARGEFILE, mode);
 }
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)

@@ -193,6 +193,29 @@ START_TEST(a_precompiled_header_is_judged_by_its_users)
 }
 END_TEST
 
+START_TEST(gccs_precompiled_header_is_judged_by_its_users)
+{
+    const struct {
+        const char *header, *flags, *first_line;
+    } ways[] = {
+        {"all.h", arena_format(&scratch, "-include %s/build/all.h", test_directory()), ""}, /* CMake's */
+        {"../all.h", "-I. -fpch-preprocess -include all.h", ""},                            /* Meson's */
+        {"all.h", "-I.", "#include <all.h>"}};
+    write_feature();
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        shell("rm -f all.h build/all.h");
+        shell("mkdir -p build && echo '#include <h.h>' >build/%s", ways[i].header);
+        shell("sed -i '1s/.*/%s/' b.cpp", ways[i].first_line);
+        build("g++-12 -I..",
+              arena_format(&scratch,
+                           "build all.h.gch: cxx %s\nbuild b.o: cxx ../b.cpp | all.h.gch\n  flags = %s\n",
+                           ways[i].header, ways[i].flags));
+        ck_assert_str_eq(verdict("h.h:1"), "true true");
+        ck_assert_str_eq(verdict("h.h:2"), "true false");
+    }
+}
+END_TEST
+
 START_TEST(lines_are_replaced_and_deleted_together)
 {
     write_text("inc/big.h", "#pragma once\nstruct big { long a[4]; };\n");
@@ -227,4 +250,5 @@ SUITE("same code", what_may_differ_does_not_count_under_any_flags, whatever_chan
       with_gcc_order_does_not_count_and_literals_and_handlers_do, some_of_the_units_prove_nothing,
       untraced_units_are_compared_too, a_unit_that_came_to_read_the_file_after_the_build_is_compared,
       a_unit_that_did_not_see_the_edit_proves_nothing, a_precompiled_header_is_judged_by_its_users,
-      lines_are_replaced_and_deleted_together, advice_is_verified_on_request)
+      gccs_precompiled_header_is_judged_by_its_users, lines_are_replaced_and_deleted_together,
+      advice_is_verified_on_request)

@@ -21,6 +21,7 @@ struct search {
     struct map seen; /* A unit may have both a recorded command and a listed one. */
     struct trial_commands found;
     bool lacks_response_file;
+    bool edits_gch; /* GCC does not list what a precompiled header holds among the inputs of its users. */
 };
 
 /* The word, with a path in it changed to where that directory is now. The build directory mostly lies in the
@@ -130,6 +131,7 @@ static void take_command(void *context, const struct compile_command *command)
     const enum reach reach = map_get(&search->reach_by_key, key);
     found->has_importers |=
         mentions(&command->arguments, ANY_OF("-fmodule-file", "-fprebuilt-module-path", ".modmap"));
+    const bool may_lack_dependencies = search->trial->has_old_dependencies || search->edits_gch;
     if (makes_pch(command))
         VECTOR_PUSH(&found->headers,
                     (struct precompiled_header){arena_string(search->arena, command->output),
@@ -137,7 +139,7 @@ static void take_command(void *context, const struct compile_command *command)
     if (position != NO_INDEX && !found->sampled[position].source)
         found->sampled[position] = keep_command(search, command);
     else if (position == NO_INDEX &&
-             (reach == REACH_UNKNOWN || (reach == REACH_NONE && search->trial->has_old_dependencies)) &&
+             (reach == REACH_UNKNOWN || (reach == REACH_NONE && may_lack_dependencies)) &&
              found->unknown_count++ < search->trial->most_units)
         VECTOR_PUSH(&found->unknown, keep_command(search, command));
 }
@@ -160,6 +162,7 @@ static size_t find_reach(struct search *search)
             const struct digest key = entry_key(&users.items[j]);
             reached += map_get(&search->reach_by_key, key) != REACH_EDITED;
             map_put(&search->reach_by_key, key, REACH_EDITED);
+            search->edits_gch |= users.items[j].output && strstr(users.items[j].output, ".gch");
         }
     }
     return reached;

@@ -53,12 +53,15 @@ static size_t replace_header(const struct job_list *list, const struct strings *
         header = find_header(list, arena_format(list->arena, "%s.pch", value), which);
         header = header ? header : find_header(list, arena_format(list->arena, "%s.gch", value), which);
     }
-    /* CMake, which uses -Xclang, includes the header's source as well. */
-    if (header && stride == 1)
-        for (const char *const *word = ANY_OF("-Xclang", "-include", "-Xclang", header->source); *word;
-             word++)
-            add_text(arguments, *word);
-    return header ? 2 * stride : 0;
+    if (!header)
+        return 0;
+    /* For GCC, CMake precompiles an empty source with this -include. For clang, it uses -Xclang and includes
+     * the header's source as well. */
+    const bool names_text = text_same(option, "-include") && *value == '/' && file_exists(value);
+    const char *const *added = ANY_OF("-Xclang", "-include", "-Xclang", names_text ? value : header->source);
+    for (; stride == 1 && *added; added++)
+        add_text(arguments, *added);
+    return 2 * stride;
 }
 
 /* Returns whether a precompiled header was replaced. */
