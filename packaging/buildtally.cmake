@@ -61,6 +61,12 @@ function(_buildtally_gcc_flags language result)
   # GCC fails on a plugin that is missing, so an emptied cache must configure again, as must an upgrade.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
                "${plugin}" "${BUILDTALLY_PROGRAM}" "${CMAKE_${language}_COMPILER}")
+  # A package's files keep the dates on which they were built, but their folder shows when they were replaced.
+  execute_process(COMMAND "${compiler}" -print-prog-name=cc1 OUTPUT_VARIABLE proper OUTPUT_STRIP_TRAILING_WHITESPACE)
+  get_filename_component(folder "${proper}" DIRECTORY)
+  if(IS_ABSOLUTE "${folder}" AND IS_DIRECTORY "${folder}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${folder}")
+  endif()
   set(flags "-fplugin=${plugin}")
   if(NOT plugin MATCHES "^[-+./0-9A-Z_a-z]*$")
     string(REPLACE "'" "'\\''" flags "${flags}")

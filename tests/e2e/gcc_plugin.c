@@ -142,6 +142,20 @@ START_TEST(the_module_traces_gcc_and_outlives_the_cache)
 }
 END_TEST
 
+START_TEST(the_module_asks_again_after_an_upgrade_that_keeps_old_dates)
+{
+    use_gcc_plugin();
+    write_text("gcc/cc1", "old");
+    write_compiler(
+        arena_format(&scratch, "-print-prog-name=cc1) exec echo '%s/gcc/cc1';;", test_directory()));
+    (void)configure_and_build("CC=$PWD/cc CXX=g++-12");
+    ck_assert(!strstr(shell("ninja -C build"), "Re-running CMake"));
+    shell("touch -d 2020-01-01 cc1 && mv cc1 gcc/cc1 && until [ gcc -nt build/build.ninja ]; do touch gcc; "
+          "done");
+    ck_assert_contains(shell("ninja -C build"), "Re-running CMake");
+}
+END_TEST
+
 START_TEST(the_module_says_once_that_there_is_no_plugin_and_builds)
 {
     write_compiler(WITHOUT_HEADERS "\n*.cpp*) exec g++-12 \"$@\";;");
@@ -155,4 +169,6 @@ END_TEST
 SUITE("building the GCC plugin", many_at_once_build_the_installed_source_once,
       an_upgrade_of_either_side_builds_it_again, one_that_does_not_load_is_refused_and_remembered,
       a_cross_compiler_gets_it_from_the_hosts, what_is_lacking_is_named,
-      the_module_traces_gcc_and_outlives_the_cache, the_module_says_once_that_there_is_no_plugin_and_builds)
+      the_module_traces_gcc_and_outlives_the_cache,
+      the_module_asks_again_after_an_upgrade_that_keeps_old_dates,
+      the_module_says_once_that_there_is_no_plugin_and_builds)
