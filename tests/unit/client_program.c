@@ -241,7 +241,7 @@ START_TEST(run_asks_before_and_after_its_command)
     start("KEPT=mine bt run --json make -s -C b");
     const int client = next_client(listener);
     const char *first = answer(client, "{\"facts\":{\"environment\":{\"FRESH\":\"new\",\"KEPT\":\"no\"}}}");
-    ck_assert_contains(first, "\"directory\":\"b\"");
+    ck_assert_contains(first, "\"arguments\":[\"make\",\"-s\",\"-C\",\"b\"]");
     ck_assert_str_eq(answer(client, "{\"facts\":{\"units\":3}}"), first);
     ck_assert(file_exists("built"));
     ck_assert_int_eq(finish(), 2);
