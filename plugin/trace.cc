@@ -136,9 +136,10 @@ void trace_save(const char *path, const char *gcc_release, int64_t began_us)
         return;
     /* A limit on the size of files must fail the write, not kill the compiler. */
     const auto on_too_large = signal(SIGXFSZ, SIG_IGN);
-    /* An old trace is cut to its opening, as ext4 flushes a file that was cut to nothing when it is closed. */
-    const size_t opening_length = strlen(trace_opening);
-    const bool is_whole = write_all(fd, trace_opening, opening_length) && ftruncate(fd, opening_length) == 0 &&
+    /* An old trace is cut to its opening: ext4 flushes a file on close once it was cut to nothing. */
+    const int opening_length = sizeof trace_opening - 1;
+    const bool is_whole = write_all(fd, trace_opening, opening_length) &&
+                          ftruncate(fd, opening_length) == 0 &&
                           write_all(fd, events.address(), events.length());
     (void)signal(SIGXFSZ, on_too_large);
     if (close(fd) != 0 || !is_whole)

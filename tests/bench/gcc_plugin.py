@@ -90,9 +90,10 @@ def first_header(trace: Path) -> dict | None:
 
 
 def time_header(compiler: str, unit: Unit, header: str, plugin: str, scratch: Path) -> tuple[int, int]:
-    """Its time in the unit's trace, and alone. The compiles share a core, so the machine's speed is the same for all."""
+    """Its time in the unit's trace, and alone. The compiles share a core, and so meet the same load."""
     core = min(os.sched_getaffinity(0))
-    children = [start(compiler, unit, "-w", f"-fplugin={plugin}", "-c", unit.source, "-o", str(scratch / "unit.o"), core=core)]
+    output = str(scratch / "unit.o")
+    children = [start(compiler, unit, "-w", f"-fplugin={plugin}", "-c", unit.source, "-o", output, core=core)]
     for name, text in (("alone", f'#include "{unit.directory / header}"\n'), ("empty", "")):
         source = scratch / f"{name}{Path(unit.source).suffix}"
         source.write_text(text)
