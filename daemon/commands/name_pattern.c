@@ -109,9 +109,8 @@ static const char *find_closer(const char *at, char opener, char closer)
  * between them, so that `A<…>` is not the whole of `A<int>::B<int>`. */
 static const char *skip_gap(const char *at, const char *before, const char *piece, bool is_last)
 {
-    const char opener = *before ? before[strlen(before) - 1] : ' ';
-    if ((opener == '<' && *piece == '>') || (opener == '(' && *piece == ')'))
-        return find_closer(at, opener, *piece);
+    if ((*piece == '>' && text_ends(before, "<")) || (*piece == ')' && text_ends(before, "(")))
+        return find_closer(at, at[-1], *piece);
     if (is_last)
         return strlen(at) >= strlen(piece) ? at + strlen(at) - strlen(piece) : NULL;
     return strstr(at, piece);

@@ -28,7 +28,9 @@ static bool is_in_place(const void *context, const char *name)
 static const bool *find_in_place(struct query *query, const struct database *database,
                                  const struct state_entries *all, const char *glob)
 {
-    const struct name_pattern pattern = name_pattern_for(query, database, SPAN_HEADER, glob);
+    glob = text_same(glob, ".") ? name_from_path(query, database, glob) : glob;
+    const struct name_pattern pattern =
+        name_pattern_for(query, database, SPAN_HEADER, text_same(glob, ".") ? "*" : glob);
     const struct place place = {pattern.typed, pattern};
     bool *is_in = arena_alloc(query->arena, all->count + 1, sizeof *is_in);
     bool are_all_in = true;

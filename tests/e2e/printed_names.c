@@ -167,6 +167,9 @@ START_TEST(a_shortened_name_finds_its_row)
     ck_assert_str_eq(json_string(ask("show CMakeFiles/alone.dir/alone.cpp.o"), "name"), "alone.cpp");
     ck_assert_int_eq(json_integer(ask("summary --in sources/of_a_component"), "units"), 2);
     ask("summary --at \"@1 ($(git rev-parse --short=7 HEAD))\"");
+    ck_assert_int_eq(json_integer(ask("summary --in ."), "units"), 3);
+    ck_assert_contains(attempt("buildtally show '%s'", json_string(ask("passes"), "rows.0.name")).err,
+                       "it is a pass");
     ck_assert_int_eq(json_integer(ask("summary --target a_library_wh…"), "units"), 2);
 }
 END_TEST

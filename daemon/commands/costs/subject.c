@@ -99,7 +99,7 @@ static const char *as_shown(struct query *query, const struct database *database
 static struct search search_kind(struct query *query, const struct database *database, enum span_kind kind,
                                  const struct name_pattern *pattern)
 {
-    const bool is_group = kind != SPAN_HEADER && strstr(pattern->typed, "<$>");
+    const bool is_group = (kind == SPAN_TEMPLATE || kind == SPAN_FUNCTION) && strstr(pattern->typed, "<$>");
     /* `<string>` is not `experimental/string`, which includes it and so is slower. */
     struct search search = {kind, is_group ? GROUP_TEMPLATE : GROUP_NONE,
                             .prefers_short_path = pattern->is_include};
@@ -127,6 +127,9 @@ bool subject_find(struct query *query, struct selection *selection, const char *
     if (!best.fit) {
         error_set(query->err, ERROR_MISSING, "no unit, header, template or function%s is called '%.200s'",
                   selection->description, name);
+        if (search_kind(query, database, SPAN_PASS, &code).fit >= FIT_SHORTENED)
+            return error_hint(query->err, "it is a pass; see `buildtally passes %s`",
+                              text_for_shell(name, query->arena));
         return error_hint(
             query->err,
             "give any part of a name that a ranking shows; what takes under 0.5 ms is not in the traces");
