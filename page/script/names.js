@@ -85,6 +85,7 @@ function shownNames(names) {
 
 /**
  * Case and the spaces around the text do not count, and `…` stands for anything, as it does in a shown name.
+ * A header is also found as an #include line spells it.
  * @param {string} text
  * @returns {(name: string) => boolean}
  */
@@ -95,8 +96,10 @@ function nameMatcher(text) {
     .toLowerCase()
     .split(/\s+(?=…\S)/);
   const patterns = [wanted, ...differences].map((pattern) => pattern.split('…'));
+  const included = /^[<"](.+)[>"]$/.exec(wanted)?.[1];
   return (name) => {
     const lower = name.toLowerCase();
+    if (included && `/${lower}`.endsWith(`/${included}`)) return true;
     return patterns.every((parts) => {
       let at = 0;
       return parts.every((part) => (at = lower.indexOf(part, at)) >= 0 && (at += part.length) >= 0);

@@ -234,4 +234,10 @@ export const smallBuildChecks = {
     const [cell, link] = [await boxOf(page, 'td.path'), await boxOf(page, 'td.path a')];
     assert.ok(link.width > cell.width && link.right <= cell.right + 1, 'a long path keeps its file in sight');
   },
+
+  async 'a header is found as an #include line spells it'(page) {
+    await visit(page, 'headers');
+    await search(page, '<regex>');
+    assert.match((await namesOf(page)).join('\n'), /^\/usr\/\S*\/regex$/);
+  },
 };
