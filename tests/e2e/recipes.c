@@ -75,6 +75,16 @@ START_TEST(the_quick_start_needs_no_set_up)
 }
 END_TEST
 
+START_TEST(the_first_screen_runs_as_it_is_shown)
+{
+    write_text("a.c", "int a(void) { return 1; }\n");
+    write_text("CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(p C)\nadd_library(a a.c)\n");
+    write_text("console.txt", manual_block("README.md", "$ buildtally fix"));
+    ck_assert_contains(
+        shell("CC=clang-19 cmake -B build -G Ninja && sed -n 's/^[$] //p' console.txt | bash -e"), "1 unit");
+}
+END_TEST
+
 START_TEST(the_hint_for_a_build_without_traces_turns_them_on)
 {
     write_project();
@@ -210,13 +220,13 @@ START_TEST(shards_merge_into_a_baseline_and_a_history)
 {
     write_project();
     run_recipe(SETUP, "CMAKE_PROJECT_INCLUDE");
-    write_text("console.txt", manual_block("docs/fleet.md", "buildtally merge"));
-    shell("ninja -C build && sed -n 's/^[$] //p' console.txt | bash -e");
+    shell("ninja -C build");
+    run_recipe("docs/fleet.md", "as a baseline");
     ck_assert_int_eq(json_integer(ask("--db history.db summary"), "units"), 2);
 }
 END_TEST
 
-SUITE("recipes", the_quick_start_needs_no_set_up,
+SUITE("recipes", the_first_screen_runs_as_it_is_shown, the_quick_start_needs_no_set_up,
       the_quick_start_traces_both_languages_and_keeps_ccaches_hits,
       the_hint_for_a_build_without_traces_turns_them_on, cmake_keeps_sccaches_hits, meson, meson_with_ccache,
       make, gn, bazel, memory_per_unit_and_per_pass,
