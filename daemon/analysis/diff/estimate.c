@@ -6,8 +6,8 @@
 #define DEVIATIONS 3.0
 
 /* The tolerance, as a share of the time that both sides have. A narrow change can be held against the
- * control, which feels load only a little otherwise. A wide one looks just like load. Shared caches and cores
- * show in CPU time too, and waiting can more than double wall time. */
+ * control, which feels load only a little otherwise. A wide one looks just like load. That shows in CPU time
+ * too, through shared caches and cores, and can more than double wall time. */
 #define TOLERANCE_WITH_CONTROL 0.1
 #define TOLERANCE_OF_CPU_TIME 0.5
 #define TOLERANCE_OF_WALL_TIME 1.5

@@ -12,10 +12,9 @@
 #include "commands/revision.h"
 #include "store/names.h"
 
-/* A real change, which is 0 within the noise. */
+/* A real change, which is 0 within the noise, and the older row's time. Both are on the clock of `diff`. */
 struct change {
-    int64_t us;          /* On the clock of `diff`. */
-    int64_t part, whole; /* Their ratio is its size beside the older row. */
+    int64_t us, base_us;
 };
 
 struct trend {
@@ -88,20 +87,35 @@ static int64_t sum_subject_us(struct trend *trend, const struct selection *selec
     return sum_us;
 }
 
-/* Corrected for load, and only in the units that did other work. A subject's own time is wall time, so its
- * share is taken on that clock. */
+/* Corrected for load, and only in the units that did other work. `old_us` is wall time, and is taken to hold
+ * the same load as those units did. */
 static struct change subject_change(struct trend *trend, const struct comparison *comparison, int64_t old_us)
 {
-    struct change change = {.whole = old_us};
+    double change_us = 0;
+    double before_us = 0;
+    double before_wall_us = 0;
     for (const struct changed_unit *unit = comparison->changed.items; unit < VECTOR_END(&comparison->changed);
          unit++) {
         const struct state_entry *old = unit->entries[OLD];
-        const double wall_us = (double)subject_us(trend, unit->entries[NEW]) / unit->load_factor -
-                               (double)subject_us(trend, old);
-        change.part += (int64_t)wall_us;
-        change.us += (int64_t)(old ? wall_us * compile_cost_scale(&old->compile) : wall_us);
+        const double scale = old ? compile_cost_scale(&old->compile) : 1;
+        const double wall_us = (double)subject_us(trend, old);
+        change_us += ((double)subject_us(trend, unit->entries[NEW]) / unit->load_factor - wall_us) * scale;
+        before_us += wall_us * scale;
+        before_wall_us += wall_us;
     }
-    return change;
+    return (struct change){(int64_t)change_us, before_wall_us > 0
+                                                   ? (int64_t)((double)old_us * before_us / before_wall_us)
+                                                   : old_us};
+}
+
+static bool is_real_change(const struct trend *trend, const struct comparison *comparison,
+                           struct change change)
+{
+    if (comparison->unpriced.count)
+        return false;
+    return trend->subject
+               ? trend_is_real_change(comparison, change.base_us, change.us)
+               : verdict_of(change.us, verdict_usual_threshold_us(change.base_us)) != VERDICT_UNCHANGED;
 }
 
 /* Only the units that differ between the two states. */
@@ -127,20 +141,16 @@ static struct change compare_rows(struct trend *trend, struct trend_row *older, 
             newer->total_us - sum_subject_us(trend, &sides[NEW]) + sum_subject_us(trend, &sides[OLD]);
     const struct matching matching = compare_match_units(sides, &arena);
     struct comparison comparison = compare_units(&trend->loader, &matching, trend->query->arena);
-    const struct change change =
-        trend->subject ? subject_change(trend, &comparison, older->total_us)
-                       : (struct change){comparison.delta_us, comparison.delta_us, older->cost_us};
-    const bool is_real = comparison.unpriced.count ? false
-                         : trend->subject ? trend_is_real_change(&comparison, change.whole, change.part)
-                                          : verdict_of(change.us, verdict_usual_threshold_us(change.whole)) !=
-                                                VERDICT_UNCHANGED;
+    const struct change change = trend->subject ? subject_change(trend, &comparison, older->total_us)
+                                                : (struct change){comparison.delta_us, older->cost_us};
+    const bool is_real = is_real_change(trend, &comparison, change);
     if (is_real) {
         assert(comparison.causes.count);
         *largest = comparison.causes.items[0];
     }
     comparison_release(&comparison);
     arena_release(&arena);
-    return is_real ? change : (struct change){.whole = change.whole};
+    return is_real ? change : (struct change){0, change.base_us};
 }
 
 static void compare_all_rows(struct trend *trend)
@@ -156,7 +166,7 @@ static void compare_all_rows(struct trend *trend)
     if (count > 2)
         trend->change = compare_rows(trend, &rows[count - 1], rows, &ignored);
     else if (count == 1)
-        trend->change.whole = trend->subject ? rows[0].total_us : rows[0].cost_us;
+        trend->change.base_us = trend->subject ? rows[0].total_us : rows[0].cost_us;
 }
 
 static const char *sparkline(const struct trend *trend)
@@ -186,16 +196,16 @@ static void add_heading(const struct trend *trend)
     if (!trend->rows.count)
         return;
     const struct trend_row *oldest = &trend->rows.items[trend->rows.count - 1];
-    const int64_t old_us = trend->change.whole;
+    const int64_t old_us = trend->change.base_us;
     const int64_t size_us = llabs(trend->change.us);
     const char *direction = trend->change.us > 0 ? "slower" : "faster";
-    const char *change =
-        !size_us  ? "no real change"
-        : !old_us ? arena_format(query->arena, "%s by %s", direction, format_time(size_us).text)
-                  : arena_format(query->arena, "%s by %.1f%% (%s)", direction,
-                                 percent_of(llabs(trend->change.part), old_us), format_time(size_us).text);
+    const char *change = !size_us ? "no real change"
+                         : !old_us
+                             ? arena_format(query->arena, "%s by %s", direction, format_time(size_us).text)
+                             : arena_format(query->arena, "%s by %.1f%% (%s)", direction,
+                                            percent_of(size_us, old_us), format_time(size_us).text);
     reply_fact(query->reply, "delta_us", cell_integer(trend->change.us));
-    reply_fact(query->reply, "delta_percent", cell_percent(trend->change.part, old_us));
+    reply_fact(query->reply, "delta_percent", cell_percent(trend->change.us, old_us));
     reply_say(query->reply, BLOCK_TITLE, "%s  %s  %s since %s", name ? name : "The project", sparkline(trend),
               change, ref_describe(query, &(struct ref){trend->database, *oldest->build}));
 }
