@@ -253,10 +253,10 @@ def comparisons(builds: list[dict]):
             yield build, build, base, build["undone"] or build["cause"], -build["sign"]
 
 
-def score(database: Path, builds: list[dict], is_verbose: bool) -> dict:
+def score(database: Path, builds: list[dict], arguments: argparse.Namespace) -> dict:
     counts, errors, harmless = collections.Counter(), [], []
     for change, old, new, cause, sign in comparisons(builds):
-        words = ["buildtally", "--db", database, "--json", "diff", old["label"], new["label"]]
+        words = ["buildtally", "--db", database, "--json", "diff", old["label"], new["label"], *arguments.diff]
         answer = json.loads(subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout)
         said = {"regressed": 1, "unchanged": 0, "unknown": 0, "improved": -1}[answer["verdict"]]
         first = (answer["rows"] or [{"cause": None, "text": ""}])[0]
@@ -272,7 +272,7 @@ def score(database: Path, builds: list[dict], is_verbose: bool) -> dict:
             faults = {"false alarms": answer["verdict"] != "unchanged"}
             harmless.append(abs(answer["delta_percent"]))
         counts.update({"planted" if cause else "harmless": 1, **faults})
-        if is_verbose or any(faults.values()):
+        if arguments.verbose or any(faults.values()):
             print(f"{'wrong' if any(faults.values()) else 'right'}: {change['name']}, {old['label']} to {new['label']}: "
                   f"{answer['delta_percent']:+.1f}%, CPU time {measured:+.1f}%; {first['text']}", file=sys.stderr)
     return {**{key: int(count) for key, count in counts.items()}, "median size error": f"{statistics.median(errors):.1%}",
@@ -289,7 +289,7 @@ def judge(arguments: argparse.Namespace, work: Path) -> None:
             copy = Path(shutil.copy(database, work / f"{database.stem} {name}.db"))
             with contextlib.closing(sqlite3.connect(copy)) as connection:
                 connection.executescript(INPUTS[name])
-            print(f"  {name}: {json.dumps(score(copy, builds, arguments.verbose))}", flush=True)
+            print(f"  {name}: {json.dumps(score(copy, builds, arguments))}", flush=True)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -308,6 +308,7 @@ def parse_arguments() -> argparse.Namespace:
     scorer.set_defaults(action=judge)
     scorer.add_argument("databases", type=Path, nargs="+")
     scorer.add_argument("--inputs", action="append", choices=INPUTS, help="what to keep of the recordings; by default each in turn")
+    scorer.add_argument("--diff", action="append", default=[], help="an option for `buildtally diff`")
     scorer.add_argument("--verbose", action="store_true", help="show every comparison")
     return parser.parse_args()
 
