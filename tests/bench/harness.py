@@ -152,7 +152,10 @@ def report_race(result: dict, factor: int) -> None:
 
 
 def report_questions(tool: Tool, work: str, questions: list[str], target: float | None) -> None:
-    times = {question: tool.typical(question) for question in questions}
+    report_times(work, {question: tool.typical(question) for question in questions}, target)
+
+
+def report_times(work: str, times: dict[str, float], target: float | None) -> None:
     slowest = max(times, key=times.get)
     for question, seconds in times.items():
         print(f"{time_text(seconds):>10}  {question}", file=sys.stderr)

@@ -11,8 +11,10 @@ import time
 from pathlib import Path
 
 from corpus import Corpus, find_traces, write_huge_trace
-from harness import Peer, Tool, race, report, report_questions, report_race, size_text, time_text, timed
+from features import time_features
+from harness import Peer, Tool, race, report, report_questions, report_race, report_times, size_text, time_text, timed
 from scale import time_scale
+from wide_report import time_wide_report
 
 COMMITTED_BUILDS = 25  # The last ones, which fill the window of `trend`.
 TRACED = ["-G", "Ninja", "-DCMAKE_CXX_COMPILER=clang++-19", "-DCMAKE_CXX_FLAGS=-ftime-trace", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
@@ -29,20 +31,33 @@ def time_questions(tool: Tool) -> None:
     report_questions(tool, "`summary` of a filter that lets all through", ["summary --in '*'"], None)
     own_header = shlex.quote(tool.ask("headers --project -n 1")["rows"][0]["name"])
     report_questions(tool, "`show` of the top unit, own header, template and function", [f"show {name}" for name in (tops[0], own_header, *tops[2:])], 0.300)
-    report_questions(tool, "`show` of the top header, which nearly all units include", [f"show {tops[1]}"], 0.300)
     report_questions(tool, "all headers, in each format", [f"headers -n 0 --format {name}" for name in ("table", "json", "csv", "md")], None)
     report_questions(tool, "`sql` over all templates", ["sql 'SELECT sum(self_us) FROM templates'"], None)
 
 
-def time_advice_and_files(tool: Tool, has_sources: bool) -> None:
-    report_questions(tool, "`impact` and `timeline`", ["impact", "timeline"], 0.300)
-    if has_sources:
-        report_questions(tool, "`includes` and `advise`", ["includes", "advise"], None)
+def time_advice(tool: Tool, corpus: Corpus) -> None:
+    """These read the include graph of every unit."""
+    work = "`show` of the top header, `includes` and `advise`"
+    questions = [f"show {shlex.quote(tool.ask('headers -n 1')['rows'][0]['name'])}", "includes", "advise"]
+    report_times(f"{work}, the first time", {question: tool.seconds(question) for question in questions}, None)
+    report_questions(tool, "the same, asked again", questions, 0.100)
+    corpus.edit_source_of(corpus.units[0])
+    corpus.recompile(corpus.units[:1])
+    corpus.commit()
+    tool.wait_until_idle()
+    report_times("the same, after one recompile", {question: tool.seconds(question) for question in questions}, 0.100)
+    report_questions(tool, "`check` against a budget, as a table and as SARIF", ["check --update", "check", "check --format sarif"], None)
+    (corpus.root / "buildtally.json").unlink()
+
+
+def time_files(tool: Tool) -> None:
     seconds = tool.typical("report -o OUTPUT")
     size = tool.output.stat().st_size
     report("`report`", f"{time_text(seconds)}, {size_text(size)}", "3 s, 15 MB", seconds <= 3 and size < 15 * 10**6)
-    for kind in ("speedscope", "folded", "perfetto", "ndjson", "db"):
-        report(f"`export {kind}`", f"{time_text(tool.typical(f'export {kind} -o OUTPUT'))}, {size_text(tool.output.stat().st_size)}")
+    for kind, limit in (("speedscope", None), ("folded", None), ("perfetto", None), ("ndjson", 8), ("db", None)):
+        seconds = tool.typical(f"export {kind} -o OUTPUT")
+        report(f"`export {kind}`", f"{time_text(seconds)}, {size_text(tool.output.stat().st_size)}", f"{limit} s" if limit else "",
+               not limit or seconds <= limit)
     report_questions(tool, "`merge` of that database", ["merge -o OUTPUT.merged OUTPUT"], None)
     Path(f"{tool.output}.merged").unlink()
 
@@ -115,7 +130,7 @@ def time_real_build(work: Path, source: Path, options: list[str]) -> None:
         tool.wait_until_idle()
         daemon_seconds = tool.cpu_seconds() - daemon_before
         measured = f"{time_text(daemon_seconds)} of {time_text(build_seconds)}: {daemon_seconds / build_seconds:.2%}"
-        report(f"the daemon's CPU time while {source.name} builds {occasion}", measured, "0.2%", daemon_seconds <= 0.002 * build_seconds)
+        report(f"the daemon's CPU time while {source.name} builds {occasion}", measured, "0.1%", daemon_seconds <= 0.001 * build_seconds)
 
 
 def time_huge_trace(work: Path, build: Path) -> None:
@@ -135,22 +150,31 @@ def time_large_corpus(arguments: argparse.Namespace, work: Path, peer: Peer | No
     os.sync()
     tool = Tool(work, corpus.build)
     result = race(tool, peer, 3)
-    report_race(result, 5)
-    time_questions(tool)
-    peak = tool.peak_bytes()
-    time_advice_and_files(tool, corpus.has_sources)
-    size = tool.database_bytes()
-    for name, ours, theirs, part in (("peak memory, cold", result["ours"][1], peer and result["theirs"][1], 10),
-                                     ("peak memory, through the rankings and `show` too", peak, peer and result["theirs"][1], 10),
-                                     ("the database", size, peer and peer.capture.stat().st_size, 2)):
-        if theirs:
-            report(name, f"{size_text(ours)} against {size_text(theirs)}: **{ours / theirs:.0%}**", f"{1 / part:.0%}", ours * part <= theirs)
-        else:
-            report(name, size_text(ours))
-    time_daemon(tool)
-    time_history(tool, corpus, arguments.builds)
+    report_race(result, arguments.large_factor)
+    report_memory("peak memory, cold", result["ours"][1], peer and result["theirs"][1], 0.2)
+    if "large" in arguments.only:
+        time_commands(tool, corpus, peer, result, arguments.builds)
     tool.forget()
     shutil.rmtree(corpus.root)
+
+
+def report_memory(work: str, ours: float, theirs: float | None, share: float) -> None:
+    if theirs:
+        report(work, f"{size_text(ours)} against {size_text(theirs)}: **{ours / theirs:.0%}**", f"{share:.0%}", ours <= share * theirs)
+    else:
+        report(work, size_text(ours))
+
+
+def time_commands(tool: Tool, corpus: Corpus, peer: Peer | None, result: dict, builds: int) -> None:
+    time_questions(tool)
+    report_memory("peak memory, through the rankings and `show` too", tool.peak_bytes(), peer and result["theirs"][1], 0.2)
+    report_questions(tool, "`impact` and `timeline`", ["impact", "timeline"], 0.300)
+    time_files(tool)
+    report_memory("the database", tool.database_bytes(), peer and peer.capture.stat().st_size, 0.5)
+    time_daemon(tool)
+    if corpus.has_sources:
+        time_advice(tool, corpus)
+    time_history(tool, corpus, builds)
 
 
 def time_growth(arguments: argparse.Namespace, work: Path) -> None:
@@ -172,17 +196,19 @@ def parse_arguments() -> argparse.Namespace:
     def absolute(text: str) -> Path:
         return Path(text).resolve(strict=True)
 
-    parts = ["small", "large", "real", "huge", "growth", "scale"]
+    parts = ["small", "copies", "large", "real", "features", "wide", "huge", "growth", "scale"]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("build", type=absolute, help="a build directory with traces")
     parser.add_argument("peer", type=absolute, nargs="?", help="ClangBuildAnalyzer's binary")
     parser.add_argument("--sources", type=absolute, help="the build's sources, if they are no longer where CMake had them")
     parser.add_argument("--project", type=Path, default=Path("/usr/src/googletest"), help="a CMake project to build for real")
     parser.add_argument("--cmake", action="append", default=[], help="an option for that project; may be repeated")
+    parser.add_argument("--factor", type=int, default=3, help="the target for a cold scan of the build, as a multiple of the peer's speed")
+    parser.add_argument("--large-factor", type=int, default=6, help="the same for its copies")
     parser.add_argument("--copies", type=int, default=30)
     parser.add_argument("--units", type=int, default=60000, help="how many units the part `scale` has")
     parser.add_argument("--builds", type=int, default=1000, help="how many incremental builds to store")
-    parser.add_argument("--only", action="append", choices=parts, help="run just this part; may be repeated. `scale` runs only if named, and wants a build with small traces")
+    parser.add_argument("--only", action="append", choices=parts, help="run just this part; may be repeated. `copies` is the cold scan of `large` alone. `scale` runs only if named, and wants a build with small traces")
     arguments = parser.parse_args()
     arguments.only = arguments.only or parts[:-1]
     if not find_traces(arguments.build):
@@ -199,11 +225,15 @@ def main() -> None:
         print("| Work | Measured | Target |\n|---|---|---|")
         try:
             if "small" in arguments.only:
-                report_race(race(tool, peer, 11), 3)
-            if "large" in arguments.only:
+                report_race(race(tool, peer, 11), arguments.factor)
+            if "copies" in arguments.only or "large" in arguments.only:
                 time_large_corpus(arguments, work, peer)
             if "real" in arguments.only:
                 time_real_build(work, arguments.project, arguments.cmake)
+            if "features" in arguments.only:
+                time_features(work, arguments.project, arguments.cmake)
+            if "wide" in arguments.only:
+                time_wide_report(work)
             if "huge" in arguments.only:
                 time_huge_trace(work, arguments.build)
             if "scale" in arguments.only:

@@ -1,11 +1,9 @@
-"""Times `report` on a few units that each depend on very many headers. Run it by itself, or call measure()."""
+"""Times `report` on a few units that each depend on very many headers."""
 
-import os
-import statistics
-import subprocess
-import tempfile
-import time
+import shutil
 from pathlib import Path
+
+from harness import Tool, report_questions, timed
 
 UNITS = 8
 GROUPS = 200
@@ -32,27 +30,12 @@ def write_project(root: Path) -> None:
         "  depfile = $out.d\n  deps = gcc\n" + "".join(f"build unit{unit}.o: cxx ../unit{unit}.cpp\n" for unit in range(UNITS)))
 
 
-def measure(work: Path) -> tuple[str, float, float]:
-    """What was timed, the median of its seconds, and the target. `work` is a directory for the project and a daemon's home."""
-    root = work / "wide"
-    if not root.exists():
-        write_project(root)
-    subprocess.run(["ninja", "-C", root / "build"], check=True, stdout=subprocess.DEVNULL)
-
-    def seconds(*words) -> float:
-        start = time.perf_counter()
-        subprocess.run(["buildtally", "-C", root / "build", *words], check=True, capture_output=True,
-                       env=os.environ | {"BUILDTALLY_HOME": str(work / "wide-home")})
-        return time.perf_counter() - start
-
-    try:
-        seconds("log")
-        median = statistics.median(seconds("report", "-o", work / "wide.html") for _ in range(3))
-    finally:
-        seconds("stop")
-    return f"`report` on {UNITS} units with {DEPENDENCIES:,} dependencies each", median, TARGET_SECONDS
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(prefix="buildtally-bench-") as directory:
-        print("{}: {:.2f} s, against a target of {} s".format(*measure(Path(directory).resolve())))
+def time_wide_report(work: Path) -> None:
+    tool = Tool(work, work / "wide" / "build")
+    tool.forget()
+    write_project(tool.build.parent)
+    timed(["ninja", "-C", tool.build])
+    tool.wait_until_idle()
+    report_questions(tool, f"`report` on {UNITS} units with {DEPENDENCIES:,} dependencies each", ["report -o OUTPUT"], TARGET_SECONDS)
+    tool.forget()
+    shutil.rmtree(tool.build.parent)
