@@ -48,7 +48,8 @@ struct exports exports_read(const struct tree *tree, const struct objects *objec
         struct arena arena = {0};
         const struct elf_file file = read_object(tree, object, &arena);
         for (size_t i = 0; i < file.symbol_count; i++) {
-            struct symbol_keys *keys = file.symbols[i].visibility == STV_HIDDEN ? &exports.hidden : &exports.visible;
+            struct symbol_keys *keys =
+                file.symbols[i].visibility == STV_HIDDEN ? &exports.hidden : &exports.visible;
             if (matters(&file.symbols[i]))
                 VECTOR_PUSH(keys, key_of(object, &file.symbols[i]));
         }
@@ -74,7 +75,8 @@ const char *exports_find_lost(const struct exports *before, const struct tree *t
         const struct elf_file file = read_object(tree, object, &arena);
         for (size_t i = 0; !lost && i < file.symbol_count; i++) {
             const struct elf_symbol *symbol = &file.symbols[i];
-            if (symbol->visibility == STV_HIDDEN && matters(symbol) && was_exported(before, key_of(object, symbol)))
+            if (symbol->visibility == STV_HIDDEN && matters(symbol) &&
+                was_exported(before, key_of(object, symbol)))
                 lost = arena_string(&tree->runner->scratch.arena, symbol->name);
         }
         arena_release(&arena);

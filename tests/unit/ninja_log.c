@@ -180,7 +180,7 @@ START_TEST(a_log_that_is_followed_equals_one_that_is_read_whole)
         struct ninja_log_position position = {0};
         for (size_t length = 0; length < strlen(log_text);) {
             length += 1 + random_below(&seed, round < 4 ? 30 : 3000);
-            write_bytes("log", log_text, min_i64(length, strlen(log_text)));
+            write_bytes("log", log_text, strnlen(log_text, length));
             ck_assert(ninja_log_update(&followed, "log", &position, &err));
         }
         ck_assert_uint_eq(followed.runs.count, RUNS);
