@@ -114,6 +114,8 @@ bool drive_fix(const struct request *request, int *exit_status, struct error *er
     (void)fflush(stdout);
     findings_release(&fix.findings);
     patch_release(&fix.patch);
+    /* Takes up a second Ctrl-C, which would otherwise fail a command that has finished. */
+    (void)runner_is_stopped(&fix.runner);
     scratch_close(&fix.runner.scratch);
     return ok;
 }

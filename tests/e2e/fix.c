@@ -110,7 +110,7 @@ START_TEST(an_interrupt_writes_what_is_proved)
 }
 END_TEST
 
-/* The compiler interrupts `fix` as soon as it is shown edits of both headers. */
+/* Each compiler interrupts `fix` as soon as it is shown edits of both headers, so the signal comes twice. */
 START_TEST(without_cmake_an_interrupt_writes_the_deletions_that_are_proved)
 {
     write_slow_header();
