@@ -1,8 +1,5 @@
 #include "analysis/pch.h"
 
-#include "buildtally/file.h"
-#include "model/language.h"
-
 /* Fitted to real rebuilds (docs/advice.md). */
 enum {
     BUILD_START_US = 40000,
@@ -21,136 +18,6 @@ static const struct rates clang_rates = {97, 140};
 /* GCC instantiates a header's templates in each unit all the same, and writes a far larger file. */
 static const struct rates gcc_rates = {80, 250};
 
-bool pch_is_plain_name(const char *name)
-{
-    return *name &&
-           !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-")];
-}
-
-/* False for internal headers, and files that are meant to be included twice or in the middle of something. */
-static bool may_stand_alone(const char *name)
-{
-    static const char *const fragments[] = {".inc", ".def", ".inl", ".ipp", ".tcc", ".tpp", NULL};
-    return pch_is_plain_name(name) && !text_starts(name, "bits/") && path_base(name)[0] != '_' &&
-           !text_ends_any(name, fragments) && !language_is_source(name) &&
-           !text_is_any(name, (const char *const[]){"assert.h", "cassert", NULL});
-}
-
-static struct pch_file *file_of(struct pch_survey *survey, const struct include_graph *graph, uint32_t node)
-{
-    return &survey->files.items[graph->nodes.items[node].file];
-}
-
-static bool is_enclosed(const struct outlines *outlines, const struct directive *directive)
-{
-    const struct ids *lines = &outlines->files.items[directive->file].enclosed_lines;
-    for (size_t i = 0; i < lines->count; i++)
-        if (lines->items[i] == directive->line)
-            return true;
-    return false;
-}
-
-static void add_candidate(struct pch_survey *survey, struct include_graph *graph,
-                          const struct outlines *outlines, const struct arc *arc)
-{
-    struct pch_file *file = file_of(survey, graph, arc->to);
-    const char *key = include_graph_file(graph, arc->to)->key;
-    if (!include_graph_file(graph, arc->to)->is_stable || include_graph_file(graph, arc->from)->is_stable)
-        return;
-    const struct directive *directive = &graph->directives.all.items[arc->label];
-    const bool is_searched_for =
-        arc->label && !text_same(directive->beside, key) && !strstr(directive->spelling, "../");
-    const char *name = is_searched_for ? directive->name : search_path_name(&graph->search, key);
-    /* The standard's headers, which have no extension, may all be included twice. */
-    const bool lacks_guard =
-        outlines->files.items[graph->nodes.items[arc->to].file].lacks_guard && strchr(path_base(key), '.');
-    file->is_enclosed |= arc->label && is_enclosed(outlines, directive);
-    if (file->is_enclosed)
-        file->name = file->unguarded_name = NULL;
-    else if (name && may_stand_alone(name))
-        *(lacks_guard ? &file->unguarded_name : &file->name) = name;
-    file->key = key;
-}
-
-static void add_own_candidate(struct pch_survey *survey, const struct include_graph *graph,
-                              const struct outlines *outlines, const struct arc *arc)
-{
-    const struct included_file *header = include_graph_file(graph, arc->to);
-    const struct directive *directive = &graph->directives.all.items[arc->label];
-    struct pch_file *file = file_of(survey, graph, arc->to);
-    if (arc->from != SOURCE_NODE || !arc->label || !header->is_own || header->is_stable ||
-        directive->is_conditional || is_enclosed(outlines, directive) || !may_stand_alone(header->key) ||
-        outlines->files.items[graph->nodes.items[arc->to].file].lacks_guard)
-        return;
-    file->key = header->key;
-    file->source_lines++;
-    file->line_sum += directive->line;
-}
-
-static bool is_new_arc(struct pch_survey *survey, const struct include_graph *graph, const struct arc *arc)
-{
-    if (arc->label == NO_DIRECTIVE) {
-        const struct digest ends =
-            digest_pair(graph->nodes.items[arc->from].file, graph->nodes.items[arc->to].file);
-        const uint32_t known = index_intern(&survey->traced_arcs, ends, survey->arcs.count);
-        if (known < survey->arcs.count)
-            survey->arcs.items[known].traces++;
-        return known == survey->arcs.count;
-    }
-    const bool is_new = index_table_get(&survey->last_groups, arc->label) != survey->groups;
-    index_table_put(&survey->last_groups, arc->label, survey->groups);
-    return is_new;
-}
-
-static void add_order(struct pch_survey *survey, const struct inclusions *order)
-{
-    const uint32_t first = (uint32_t)survey->direct_files.count;
-    for (const struct inclusion *header = order->items; header < VECTOR_END(order); header++) {
-        struct pch_file *file = &survey->files.items[header->file];
-        const uint32_t count = (uint32_t)survey->direct_files.count - first;
-        file->is_configured |= file->users && header->macro_origin != MACRO_FROM_NOWHERE;
-        if (!header->is_direct)
-            continue;
-        if (!file->is_direct || count < file->predecessor_count) {
-            file->first_predecessor = first;
-            file->predecessor_count = count;
-        }
-        file->is_direct = true;
-        VECTOR_PUSH(&survey->direct_files, header->file);
-    }
-}
-
-void pch_survey_add(struct pch_survey *survey, struct include_graph *graph, const struct outlines *outlines,
-                    const struct inclusions *order)
-{
-    VECTOR_EXTEND(&survey->files, graph->directives.files.count);
-    for (size_t i = 0; i < graph->dominators.order.count; i++) {
-        const uint32_t node = graph->dominators.order.items[i];
-        struct pch_file *file = file_of(survey, graph, node);
-        if (!file->users++) {
-            file->first_arc = NO_INDEX;
-            file->is_stable = include_graph_file(graph, node)->is_stable;
-            file->may_be_edited = include_graph_file(graph, node)->is_own && !file->is_stable &&
-                                  !outlines->files.items[graph->nodes.items[node].file].is_rarely_edited;
-            VECTOR_PUSH(&survey->touched, graph->nodes.items[node].file);
-        }
-        file->self_us += node == SOURCE_NODE ? 0 : graph->nodes.items[node].self_us;
-    }
-    for (const struct arc *arc = graph->arcs.items; arc < VECTOR_END(&graph->arcs); arc++) {
-        if (!dominators_reach(&graph->dominators, arc->from) || !is_new_arc(survey, graph, arc))
-            continue;
-        struct pch_file *from = file_of(survey, graph, arc->from);
-        const struct directive *directive = &graph->directives.all.items[arc->label];
-        VECTOR_PUSH(&survey->arcs, (struct pch_arc){graph->nodes.items[arc->to].file, from->first_arc,
-                                                    directive->is_conditional && !directive->was_taken,
-                                                    arc->label == NO_DIRECTIVE});
-        from->first_arc = (uint32_t)survey->arcs.count - 1;
-        add_candidate(survey, graph, outlines, arc);
-        add_own_candidate(survey, graph, outlines, arc);
-    }
-    add_order(survey, order);
-}
-
 static bool includes_configured(const struct pch_survey *survey, const struct pch_file *file)
 {
     for (uint32_t number = file->first_arc; number != NO_INDEX; number = survey->arcs.items[number].next)
@@ -159,8 +26,7 @@ static bool includes_configured(const struct pch_survey *survey, const struct pc
     return false;
 }
 
-/* Precompiled, such a header would be read without the macro that the project sets for it. */
-static void drop_configured_candidates(struct pch_survey *survey)
+static void spread_configuration(struct pch_survey *survey)
 {
     for (bool has_spread = true; has_spread;) {
         has_spread = false;
@@ -168,12 +34,27 @@ static void drop_configured_candidates(struct pch_survey *survey)
             struct pch_file *file = &survey->files.items[survey->touched.items[i]];
             if (!file->is_configured && includes_configured(survey, file))
                 file->is_configured = has_spread = true;
-            if (file->is_configured && file->name) {
-                survey->configured_example = file->name;
-                file->name = NULL;
-            }
         }
     }
+}
+
+/* Precompiled, such a header would be read without the macro that the project sets for it. */
+static void drop_configured_candidates(struct pch_survey *survey)
+{
+    spread_configuration(survey);
+    for (size_t i = 0; i < survey->touched.count; i++) {
+        struct pch_file *file = &survey->files.items[survey->touched.items[i]];
+        if (file->is_configured && file->name) {
+            survey->configured_example = file->name;
+            file->name = NULL;
+        }
+    }
+}
+
+static void begin_walk(struct pch_survey *survey)
+{
+    survey->walks++;
+    survey->walked.count = 0;
 }
 
 static void walk_to(struct pch_survey *survey, uint32_t number)
@@ -194,14 +75,12 @@ static bool is_sure(const struct pch_survey *survey, const struct pch_arc *arc)
     return to->name ? !arc->is_doubtful && !is_odd : to->is_stable || !is_odd;
 }
 
-/* What precompiling it would add to the saving. Leaves the files that it would newly cover in `walked`. */
-static int64_t gain_of(struct pch_survey *survey, uint32_t header)
+/* What precompiling the files in `walked` would add to the saving. Appends all that they would newly cover.
+ */
+static int64_t finish_walk(struct pch_survey *survey)
 {
     const struct rates *rates = survey->is_gcc ? &gcc_rates : &clang_rates;
     int64_t gain_us = 0;
-    survey->walks++;
-    survey->walked.count = 0;
-    walk_to(survey, header);
     for (size_t i = 0; i < survey->walked.count; i++) {
         const struct pch_file *file = &survey->files.items[survey->walked.items[i]];
         gain_us +=
@@ -216,6 +95,35 @@ static int64_t gain_of(struct pch_survey *survey, uint32_t header)
     return gain_us;
 }
 
+static int64_t gain_of(struct pch_survey *survey, uint32_t header)
+{
+    begin_walk(survey);
+    walk_to(survey, header);
+    return finish_walk(survey);
+}
+
+static int64_t gain_of_all(struct pch_survey *survey, bool with_configured)
+{
+    begin_walk(survey);
+    for (size_t i = 0; i < survey->touched.count; i++) {
+        const struct pch_file *file = &survey->files.items[survey->touched.items[i]];
+        if (file->name && (with_configured || !file->is_configured))
+            walk_to(survey, survey->touched.items[i]);
+    }
+    return finish_walk(survey);
+}
+
+bool pch_trade_units_for_headers(struct pch_survey *survey, int64_t units, int64_t configuring)
+{
+    assert(configuring > 0 && configuring <= units);
+    spread_configuration(survey);
+    if (gain_of_all(survey, true) / units * (units - configuring) <= max_i64(gain_of_all(survey, false), 0))
+        return false;
+    for (size_t i = 0; i < survey->touched.count; i++)
+        survey->files.items[survey->touched.items[i]].is_configured = false;
+    return true;
+}
+
 struct candidate {
     uint32_t file;
     const char *name;
@@ -227,15 +135,6 @@ static int compare_candidates(const void *left, const void *right)
     const struct candidate *a = left;
     const struct candidate *b = right;
     return a->gain_us != b->gain_us ? compare_i64(b->gain_us, a->gain_us) : strcmp(a->name, b->name);
-}
-
-static void end_group(struct pch_survey *survey)
-{
-    for (size_t i = 0; i < survey->touched.count; i++)
-        survey->files.items[survey->touched.items[i]] = (struct pch_file){0};
-    survey->touched.count = survey->arcs.count = survey->direct_files.count = 0;
-    survey->groups++;
-    map_release(&survey->traced_arcs);
 }
 
 static void list_header(struct strings *headers, const char *name)
@@ -378,17 +277,6 @@ struct pch_choice pch_choose(struct pch_survey *survey, int64_t units, int64_t t
     choice.unity_saving_us = unity_saving_us(survey, units);
     free(candidates.items);
     free(chosen.items);
-    end_group(survey);
+    pch_survey_end_group(survey);
     return choice;
-}
-
-void pch_survey_release(struct pch_survey *survey)
-{
-    free(survey->files.items);
-    free(survey->touched.items);
-    free(survey->walked.items);
-    free(survey->arcs.items);
-    free(survey->direct_files.items);
-    free(survey->last_groups.items);
-    map_release(&survey->traced_arcs);
 }

@@ -53,13 +53,19 @@ uint32_t pch_plan_next_unit(const struct pch_plan *plan)
     return plan->visited < plan->visits.count ? plan->visits.items[plan->visited].unit : NO_INDEX;
 }
 
+static bool has_macro_from(const struct pch_plan *plan, enum macro_origin origin)
+{
+    for (size_t i = 0; i < plan->order.count; i++)
+        if (plan->order.items[i].macro_origin == origin)
+            return true;
+    return false;
+}
+
 /* Whether something in the source must precede its headers. A precompiled header would come before that. */
 static bool has_preamble(const struct pch_plan *plan, const struct include_graph *graph)
 {
-    for (size_t i = 0; i < plan->order.count; i++)
-        if (plan->order.items[i].macro_origin == MACRO_FROM_SOURCE)
-            return true;
-    return plan->outlines->files.items[graph->nodes.items[SOURCE_NODE].file].is_module;
+    return has_macro_from(plan, MACRO_FROM_SOURCE) ||
+           plan->outlines->files.items[graph->nodes.items[SOURCE_NODE].file].is_module;
 }
 
 /* Where the flags are not known, only the dependencies show that a unit has a precompiled header. */
@@ -108,37 +114,66 @@ static void exempt(struct target *target, const char *source)
         VECTOR_PUSH(&target->exempt_sources, source);
 }
 
-/* Each such source takes an even share of the saving with it. */
-static void exempt_clashing_sources(struct pch_plan *plan, struct pch_choice *choice)
+/* Meson has no way to. */
+static bool may_exempt(const struct pch_plan *plan, const struct target *target, uint32_t unit)
 {
-    for (const struct name_clash *clash = plan->clashes.items; clash < VECTOR_END(&plan->clashes); clash++) {
-        struct ids *units = &clash->target->units;
-        const size_t position = position_in(units, clash->unit);
-        if (position == units->count || position_in(&choice->covered, clash->header) == choice->covered.count)
-            continue;
-        exempt(clash->target, plan->units->items[clash->unit].source);
-        units->items[position] = units->items[--units->count];
-        choice->saving_us -= choice->saving_us / plan->saving.units--;
-        plan->saving.scope_us -= plan->times_us[clash->unit];
-    }
-    plan->clashes.count = 0;
+    return plan->units->items[unit].source && target->system != SYSTEM_MESON;
 }
 
-/* Exempts a source that cannot use a precompiled header. Meson has no way to, so there the headers that the
- * source configures are left out instead. */
-static void survey_unit(struct pch_plan *plan, struct include_graph *graph, struct target *target,
-                        uint32_t unit)
+/* The unit takes an even share of the saving with it. */
+static void exempt_surveyed(struct pch_plan *plan, struct pch_choice *choice, struct target *target,
+                            uint32_t unit)
 {
-    const char *source = plan->units->items[unit].source;
+    struct ids *units = &target->units;
+    const size_t position = position_in(units, unit);
+    if (position == units->count)
+        return;
+    exempt(target, plan->units->items[unit].source);
+    units->items[position] = units->items[--units->count];
+    choice->saving_us -= choice->saving_us / plan->saving.units--;
+    plan->saving.scope_us -= plan->times_us[unit];
+}
+
+static bool pays_to_exempt_configuring(struct pch_plan *plan)
+{
+    for (const struct pch_visit *visit = plan->configuring.items; visit < VECTOR_END(&plan->configuring);
+         visit++)
+        if (!may_exempt(plan, visit->target, visit->unit))
+            return false;
+    return plan->configuring.count &&
+           pch_trade_units_for_headers(&plan->survey, plan->saving.units, (int64_t)plan->configuring.count);
+}
+
+static struct pch_choice choose_and_exempt(struct pch_plan *plan)
+{
+    const size_t configuring = pays_to_exempt_configuring(plan) ? plan->configuring.count : 0;
+    struct pch_choice choice =
+        pch_choose(&plan->survey, plan->saving.units, plan->saving.scope_us, plan->arena);
+    for (size_t i = 0; i < configuring; i++)
+        exempt_surveyed(plan, &choice, plan->configuring.items[i].target, plan->configuring.items[i].unit);
+    for (const struct name_clash *clash = plan->clashes.items; clash < VECTOR_END(&plan->clashes); clash++)
+        if (position_in(&choice.covered, clash->header) < choice.covered.count)
+            exempt_surveyed(plan, &choice, clash->target, clash->unit);
+    plan->configuring.count = plan->clashes.count = 0;
+    return choice;
+}
+
+/* Exempts a source that cannot use a precompiled header. Where there is no way to, the headers that the
+ * source configures are left out instead. */
+static void survey_unit(struct pch_plan *plan, struct include_graph *graph, const struct pch_visit *visit)
+{
+    struct target *target = visit->target;
+    const uint32_t unit = visit->unit;
     include_order_find(graph, plan->outlines, &plan->order);
     target->has_pch |= reads_pch(graph);
-    const bool may_exempt = source && target->system != SYSTEM_MESON;
-    if (may_exempt && has_preamble(plan, graph)) {
-        exempt(target, source);
+    if (may_exempt(plan, target, unit) && has_preamble(plan, graph)) {
+        exempt(target, plan->units->items[unit].source);
         return;
     }
-    if (may_exempt && graph->dependency_count)
+    if (may_exempt(plan, target, unit) && graph->dependency_count)
         find_clashes(plan, graph, target, unit);
+    if (has_macro_from(plan, MACRO_FROM_HEADER) || has_macro_from(plan, MACRO_FROM_SOURCE))
+        VECTOR_PUSH(&plan->configuring, *visit);
     pch_survey_add(&plan->survey, graph, plan->outlines, &plan->order);
     plan->saving.scope_us += plan->times_us[unit];
     plan->saving.units++;
@@ -173,9 +208,7 @@ static void propose_guard(struct pch_plan *plan, const struct target *first,
 static void finish_group(struct pch_plan *plan, struct target *group)
 {
     plan->survey.is_gcc = group->is_gcc;
-    struct pch_choice choice =
-        pch_choose(&plan->survey, plan->saving.units, plan->saving.scope_us, plan->arena);
-    exempt_clashing_sources(plan, &choice);
+    struct pch_choice choice = choose_and_exempt(plan);
     const struct target *first = unlink_empty_targets(group);
     const struct saving saving = {choice.saving_us, FIGURE_UNKNOWN, plan->saving.units,
                                   plan->saving.scope_us};
@@ -201,7 +234,7 @@ void pch_plan_add_unit(struct pch_plan *plan, struct include_graph *graph)
     assert(plan->visited < plan->visits.count);
     const struct pch_visit *visit = &plan->visits.items[plan->visited++];
     if (visit->may_use)
-        survey_unit(plan, graph, visit->target, visit->unit);
+        survey_unit(plan, graph, visit);
     if (plan->visited == plan->visits.count || visit[1].group != visit->group)
         finish_group(plan, visit->group);
 }
@@ -211,5 +244,6 @@ void pch_plan_release(struct pch_plan *plan)
     pch_survey_release(&plan->survey);
     free(plan->visits.items);
     free(plan->clashes.items);
+    free(plan->configuring.items);
     free(plan->order.items);
 }

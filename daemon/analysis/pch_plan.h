@@ -30,8 +30,9 @@ struct pch_plan {
     size_t visited, proposed;
     struct pch_survey survey;
     struct inclusions order;
-    VECTOR(struct name_clash) clashes; /* Of the current group. */
-    struct saving saving;              /* Of the current group. */
+    VECTOR(struct name_clash) clashes;    /* Of the current group. */
+    VECTOR(struct pch_visit) configuring; /* Its units in which a header's macro configures a stable one. */
+    struct saving saving;                 /* Of the current group. */
     const char
         *unguarded_example; /* The key of a costly header that lacks a guard and has no edit, or NULL. */
     struct saving unity;    /* What batches would save in the CMake targets so far. */

@@ -1,6 +1,6 @@
 #include "commands/advice/target_loader.h"
 
-#include "analysis/pch.h"
+#include "analysis/pch_survey.h"
 #include "buildtally/file.h"
 #include "formats/build_tree.h"
 #include "model/language.h"
