@@ -4,18 +4,17 @@
 
 enum { TARGETS_PER_LINE = 3, LINE_WIDTH = 80 };
 
-bool exemptions_add(struct exemptions *exemptions, const char *source, const char *why)
+void exemptions_add(struct exemptions *exemptions, const char *source, const char *why)
 {
     size_t place = 0;
     while (place < exemptions->count && strcmp(exemptions->items[place].source, source) < 0)
         place++;
     if (place < exemptions->count && text_same(exemptions->items[place].source, source))
-        return false;
+        return;
     VECTOR_PUSH(exemptions, (struct exemption){0});
     struct exemption *at = &exemptions->items[place];
     memmove(at + 1, at, (exemptions->count - 1 - place) * sizeof *at);
     *at = (struct exemption){source, why};
-    return true;
 }
 
 void cmake_open_block(struct buffer *text, const char *condition)

@@ -15,8 +15,8 @@ struct exemptions {
     size_t count, capacity;
 };
 
-/* False if the source is there already. */
-bool exemptions_add(struct exemptions *exemptions, const char *source, const char *why);
+/* Does nothing if the source is there already. */
+void exemptions_add(struct exemptions *exemptions, const char *source, const char *why);
 
 /* Opens a block for a CMake that knows all that the patch uses, and for which `condition` holds unless it is
  * NULL. Close it with "endif()". */

@@ -62,7 +62,7 @@ static void read_line(struct reading *reading, const char *line)
                          : member                           ? member
                                                             : reading->includer;
     VECTOR_PUSH(objections, (struct objection){reading->step.target, source, line,
-                                               strstr(line, "error: redefinition of") ? file : NULL});
+                                               strstr(line, " redefinition ") ? file : NULL});
     reading->unblamed = source ? 0 : reading->unblamed + 1;
 }
 

@@ -34,10 +34,12 @@ static struct proposal read_row(const struct table *rows, size_t row, struct are
     const struct cell percent = table_cell(rows, row, "saving_percent");
     const char *plain = text_of(rows, row, "apply", arena);
     const char *with_own = text_of(rows, row, "apply_with_own", arena);
-    return (struct proposal){.kind = text_of(rows, row, "kind", arena),
+    const char *kind = text_of(rows, row, "kind", arena);
+    const bool is_all_own = text_same(kind, "own_pch");
+    return (struct proposal){.kind = is_all_own ? "pch" : kind,
                              .title = text_of(rows, row, "title", arena),
                              .apply = with_own ? with_own : plain,
-                             .fallback = with_own ? plain : NULL,
+                             .fallback = with_own && !is_all_own ? plain : NULL,
                              .header = text_of(rows, row, "header", arena),
                              .how = text_of(rows, row, "how", arena),
                              .targets = lines_of(rows, row, "targets", arena),

@@ -74,8 +74,9 @@ static const char *option_name(const struct search *search)
 static bool drops_pch(const struct unity *unity, const struct member_list *list)
 {
     const struct search *search = unity->search;
-    const size_t compiles =
-        list->left_out.count + (list->units - list->left_out.count - 1) / unity->batch_size + 1;
+    size_t compiles = (list->units - list->left_out.count - 1) / unity->batch_size + 1;
+    for (size_t i = 0; i < list->left_out.count; i++)
+        compiles += !strings_contain(&search->pch_exempt, list->left_out.items[i].source);
     return compiles <= 2 && strings_contain(&search->pch_targets, list->target) &&
            !strings_contain(&search->pch_sharers, list->target);
 }
@@ -178,20 +179,36 @@ static bool guard_headers(struct unity *unity, const struct objections *objectio
     return ok;
 }
 
+/* A header that clashes does so in any batch. So its readers all go at once, if they are few. */
+static void leave_out_readers(const struct objects *objects, struct member_list *list,
+                              const struct objection *objection)
+{
+    struct strings readers = {0};
+    for (const struct object *object = objects->items; object < VECTOR_END(objects); object++)
+        if (object->kind == OBJECT_UNIT && text_same(object->target, list->target) &&
+            object_reads(object, objection->redefined_in))
+            VECTOR_PUSH(&readers, object->source);
+    for (size_t i = 0; 4 * readers.count <= list->units && i < readers.count; i++)
+        exemptions_add(&list->left_out, readers.items[i], objection_in_brief(objection));
+    free((void *)readers.items);
+}
+
 /* Leaves out the sources that are blamed. Where none is, or only ones that are out already, it gives up. */
 static void mend(struct unity *unity, struct member_list *list, const struct objections *objections)
 {
     const char *reason = NULL;
-    bool has_changed = false;
+    const size_t left_out = list->left_out.count;
     for (const struct objection *objection = objections->items; objection < VECTOR_END(objections);
          objection++) {
         if (objection->target && !text_same(objection->target, list->target))
             continue;
         reason = objection->reason;
-        has_changed |= objection->source &&
-                       exemptions_add(&list->left_out, objection->source, objection_in_brief(objection));
+        if (objection->source)
+            exemptions_add(&list->left_out, objection->source, objection_in_brief(objection));
+        if (objection->redefined_in)
+            leave_out_readers(&unity->search->proof.objects, list, objection);
     }
-    list->is_given_up = reason && !has_changed;
+    list->is_given_up = reason && list->left_out.count == left_out;
     if (reason && !is_batched(list))
         search_reject(
             unity->search,

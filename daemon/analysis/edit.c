@@ -3,7 +3,7 @@
 /* The target, file or class that it changes. */
 static const char *subject_of(const struct edit *edit)
 {
-    if (edit->kind == EDIT_PCH)
+    if (edit->kind == EDIT_PCH || edit->kind == EDIT_OWN_PCH)
         return edit->pch.target->name ? edit->pch.target->name : "";
     if (edit->kind == EDIT_DUPLICATE)
         return edit->duplicate.borrower->name;

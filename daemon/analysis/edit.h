@@ -5,7 +5,15 @@
 #include "analysis/target.h"
 #include "model/compile.h"
 
-enum edit_kind { EDIT_PCH, EDIT_INCLUDE, EDIT_EXTERN_TEMPLATE, EDIT_DUPLICATE, EDIT_UNITY, EDIT_KIND_COUNT };
+enum edit_kind {
+    EDIT_PCH,
+    EDIT_OWN_PCH,
+    EDIT_INCLUDE,
+    EDIT_EXTERN_TEMPLATE,
+    EDIT_DUPLICATE,
+    EDIT_UNITY,
+    EDIT_KIND_COUNT
+};
 
 struct saving {
     int64_t us;       /* The low end, where there is a range. */

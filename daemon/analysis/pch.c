@@ -1,11 +1,15 @@
 #include "analysis/pch.h"
 
+#include "base/roots.h"
+
 /* Fitted to real rebuilds (docs/advice.md). */
 enum {
     BUILD_START_US = 40000,
     LEAST_GAIN_PER_MILLE = 3,     /* Of the group's time, for a header to be worth its line. */
     LEAST_UNGUARDED_PERCENT = 10, /* Of the group's time, for a guard to be worth adding. */
     LEAST_OWN_USERS_PERCENT = 30,
+    MOST_PERCENT = 90,             /* Of the sources, which include a header that may configure the others. */
+    MOST_WITH_MACROS_PERCENT = 40, /* The same, where some header is known to. */
     UNITY_BATCH_SIZE = 16,
 };
 
@@ -41,7 +45,6 @@ static void spread_configuration(struct pch_survey *survey)
 /* Precompiled, such a header would be read without the macro that the project sets for it. */
 static void drop_configured_candidates(struct pch_survey *survey)
 {
-    spread_configuration(survey);
     for (size_t i = 0; i < survey->touched.count; i++) {
         struct pch_file *file = &survey->files.items[survey->touched.items[i]];
         if (file->is_configured && file->name) {
@@ -113,11 +116,13 @@ static int64_t gain_of_all(struct pch_survey *survey, bool with_configured)
     return finish_walk(survey);
 }
 
-bool pch_trade_units_for_headers(struct pch_survey *survey, int64_t units, int64_t configuring)
+/* Either the configured headers or the units that configure them must go. Returns true for the units. Where
+ * those are the most, the project's own headers serve them better. */
+static bool ignore_macros_if_it_pays(struct pch_survey *survey, const struct pch_group *group)
 {
-    assert(configuring > 0 && configuring <= units);
-    spread_configuration(survey);
-    if (gain_of_all(survey, true) / units * (units - configuring) <= max_i64(gain_of_all(survey, false), 0))
+    if (!group->units_with_macro || !group->may_exempt || group->share_with_macro > 0.5 ||
+        (double)gain_of_all(survey, true) * (1 - group->share_with_macro) <=
+            (double)max_i64(gain_of_all(survey, false), 0))
         return false;
     for (size_t i = 0; i < survey->touched.count; i++)
         survey->files.items[survey->touched.items[i]].is_configured = false;
@@ -191,12 +196,17 @@ static bool has_walked_to_edited(const struct pch_survey *survey)
     return false;
 }
 
-/* They are taken in the order of their lines. One that nearly every source includes may configure the others,
- * so it goes in whatever it gains. */
-static struct strings choose_own_headers(struct pch_survey *survey, int64_t units, int64_t least_gain_us)
+/* They are taken in the order of their lines. One that most sources include may configure the others,
+ * so it goes in whatever it gains. Only such a one may be generated, as git cannot say how often that
+ * changes. */
+static void choose_own_headers(struct pch_survey *survey, const struct pch_group *group,
+                               struct pch_choice *choice)
 {
+    const int64_t units = group->units;
+    const int64_t most_percent =
+        2 * group->units_with_macro > units ? MOST_WITH_MACROS_PERCENT : MOST_PERCENT;
+    const int64_t least_gain_us = group->total_us * LEAST_GAIN_PER_MILLE / 1000;
     VECTOR(struct candidate) candidates = {0};
-    struct strings headers = {0};
     for (size_t i = 0; i < survey->touched.count; i++) {
         const struct pch_file *file = &survey->files.items[survey->touched.items[i]];
         if (file->source_lines && (int64_t)file->users * 100 >= units * LEAST_OWN_USERS_PERCENT)
@@ -205,15 +215,17 @@ static struct strings choose_own_headers(struct pch_survey *survey, int64_t unit
     }
     VECTOR_SORT(&candidates, compare_candidates);
     for (const struct candidate *header = candidates.items; header < VECTOR_END(&candidates); header++) {
-        const bool is_everywhere = (int64_t)survey->files.items[header->file].source_lines * 10 >= units * 9;
+        const bool is_in_most =
+            (int64_t)survey->files.items[header->file].source_lines * 100 >= units * most_percent;
         const int64_t gain_us = gain_of(survey, header->file);
-        if ((gain_us <= least_gain_us && !is_everywhere) || has_walked_to_edited(survey))
+        const bool gains = gain_us > least_gain_us && key_is_in_source(header->name);
+        if (!(gains || is_in_most) || has_walked_to_edited(survey))
             continue;
         cover_walked(survey);
-        VECTOR_PUSH(&headers, header->name);
+        VECTOR_PUSH(&choice->own_headers, header->name);
+        choice->own_saving_us += gain_us;
     }
     free(candidates.items);
-    return headers;
 }
 
 /* The one that would add most to the headers that are chosen, if it had a guard. */
@@ -247,11 +259,14 @@ static int64_t unity_saving_us(const struct pch_survey *survey, int64_t units)
     return saving_us;
 }
 
-struct pch_choice pch_choose(struct pch_survey *survey, int64_t units, int64_t total_us, struct arena *arena)
+struct pch_choice pch_choose(struct pch_survey *survey, const struct pch_group *group, struct arena *arena)
 {
+    const int64_t total_us = group->total_us;
     struct pch_choice choice = {.saving_us = -BUILD_START_US};
     VECTOR(struct candidate) candidates = {0};
     struct ids chosen = {0};
+    spread_configuration(survey);
+    choice.ignores_macros = ignore_macros_if_it_pays(survey, group);
     drop_configured_candidates(survey);
     for (size_t i = 0; i < survey->touched.count; i++) {
         const uint32_t file = survey->touched.items[i];
@@ -272,9 +287,9 @@ struct pch_choice pch_choose(struct pch_survey *survey, int64_t units, int64_t t
     arena_adopt(arena, (void *)choice.headers.items);
     choice.covered = list_covered(survey, arena);
     choice.unguarded = choose_unguarded(survey, total_us * LEAST_UNGUARDED_PERCENT / 100, arena);
-    choice.own_headers = choose_own_headers(survey, units, total_us * LEAST_GAIN_PER_MILLE / 1000);
+    choose_own_headers(survey, group, &choice);
     arena_adopt(arena, (void *)choice.own_headers.items);
-    choice.unity_saving_us = unity_saving_us(survey, units);
+    choice.unity_saving_us = unity_saving_us(survey, group->units);
     free(candidates.items);
     free(chosen.items);
     pch_survey_end_group(survey);

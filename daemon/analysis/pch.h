@@ -10,19 +10,26 @@ struct unguarded_header {
     int64_t saving_us;      /* On top of the other headers. */
 };
 
+struct pch_group {
+    int64_t units, total_us;
+    /* The units in which a macro of the project configures a stable header, and their share of the time in
+     * those. */
+    int64_t units_with_macro;
+    double share_with_macro;
+    bool may_exempt; /* Any unit can be made to do without the precompiled header. */
+};
+
 struct pch_choice {
     struct strings headers;     /* In an order in which they compile. */
     int64_t saving_us;          /* After building it; negative for a loss. */
-    struct strings own_headers; /* Keys, in the order in which sources include them. Not in the saving. */
+    bool ignores_macros;        /* The units with a macro must be exempt, and the saving still counts them. */
+    struct strings own_headers; /* Keys, in the order in which sources include them. */
+    int64_t own_saving_us;      /* What those add. */
     struct unguarded_header unguarded;
     struct ids covered;      /* The files that `headers` bring in. */
     int64_t unity_saving_us; /* What batches would save of parsing instead. */
 };
 
-/* A macro of the project rules out the headers that it configures. But only `configuring` of the group's
- * `units` see such a macro. If it pays more to exempt those, this lets the headers back in and returns true.
- */
-bool pch_trade_units_for_headers(struct pch_survey *survey, int64_t units, int64_t configuring);
 /* Chooses among stable headers, since an edit of a precompiled one rebuilds the whole target. Empties the
- * survey. `total_us` is the group's compile time. The result belongs to `arena`. */
-struct pch_choice pch_choose(struct pch_survey *survey, int64_t units, int64_t total_us, struct arena *arena);
+ * survey. The result belongs to `arena`. */
+struct pch_choice pch_choose(struct pch_survey *survey, const struct pch_group *group, struct arena *arena);

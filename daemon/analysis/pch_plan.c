@@ -34,9 +34,11 @@ static void chain_programs(struct targets *targets)
 static void add_visits(struct pch_plan *plan, struct target *group, struct target *target)
 {
     for (size_t i = 0; i < target->other_units.count; i++)
-        VECTOR_PUSH(&plan->visits, (struct pch_visit){target->other_units.items[i], target, group, false});
+        VECTOR_PUSH(&plan->visits,
+                    (struct pch_visit){target->other_units.items[i], target, group, .may_use = false});
     for (size_t i = 0; i < target->units.count; i++)
-        VECTOR_PUSH(&plan->visits, (struct pch_visit){target->units.items[i], target, group, true});
+        VECTOR_PUSH(&plan->visits,
+                    (struct pch_visit){target->units.items[i], target, group, .may_use = true});
     target->units.count = 0;
 }
 
@@ -87,8 +89,7 @@ static bool includes_any(const struct include_graph *graph, const struct ids *fi
 }
 
 /* A name is safe in a unit that already compiles with some header's declaration of it. */
-static void find_clashes(struct pch_plan *plan, const struct include_graph *graph, struct target *target,
-                         uint32_t unit)
+static void find_clashes(struct pch_plan *plan, const struct include_graph *graph, struct pch_visit *visit)
 {
     const struct ids *globals = &plan->outlines->files.items[graph->nodes.items[SOURCE_NODE].file].globals;
     for (size_t i = 0; i < globals->count; i++) {
@@ -96,7 +97,7 @@ static void find_clashes(struct pch_plan *plan, const struct include_graph *grap
         if (includes_any(graph, headers))
             continue;
         for (size_t j = 0; j < headers->count; j++)
-            VECTOR_PUSH(&plan->clashes, (struct name_clash){unit, headers->items[j], target});
+            VECTOR_PUSH(&plan->clashes, (struct name_clash){visit, headers->items[j]});
     }
 }
 
@@ -108,76 +109,92 @@ static size_t position_in(const struct ids *ids, uint32_t id)
     return position;
 }
 
-static void exempt(struct target *target, const char *source)
-{
-    if (!strings_contain(&target->exempt_sources, source))
-        VECTOR_PUSH(&target->exempt_sources, source);
-}
-
 /* Meson has no way to. */
-static bool may_exempt(const struct pch_plan *plan, const struct target *target, uint32_t unit)
+static bool may_exempt(const struct pch_plan *plan, const struct pch_visit *visit)
 {
-    return plan->units->items[unit].source && target->system != SYSTEM_MESON;
+    return plan->units->items[visit->unit].source && visit->target->system != SYSTEM_MESON;
 }
 
-/* The unit takes an even share of the saving with it. */
-static void exempt_surveyed(struct pch_plan *plan, struct pch_choice *choice, struct target *target,
-                            uint32_t unit)
+static void exempt(const struct pch_plan *plan, const struct pch_visit *visit)
 {
-    struct ids *units = &target->units;
-    const size_t position = position_in(units, unit);
-    if (position == units->count)
+    const char *source = plan->units->items[visit->unit].source;
+    if (!strings_contain(&visit->target->exempt_sources, source))
+        VECTOR_PUSH(&visit->target->exempt_sources, source);
+}
+
+/* The unit takes its share of the saving with it. */
+static void exempt_user(struct pch_plan *plan, struct pch_visit *visit, int64_t *saving_us)
+{
+    struct ids *units = &visit->target->units;
+    if (!visit->is_user)
         return;
-    exempt(target, plan->units->items[unit].source);
+    visit->is_user = false;
+    exempt(plan, visit);
+    const size_t position = position_in(units, visit->unit);
     units->items[position] = units->items[--units->count];
-    choice->saving_us -= choice->saving_us / plan->saving.units--;
-    plan->saving.scope_us -= plan->times_us[unit];
+    *saving_us -=
+        (int64_t)((double)*saving_us * (double)visit->stable_us / (double)max_i64(plan->stable_us, 1));
+    plan->stable_us -= visit->stable_us;
+    plan->saving.units--;
+    plan->saving.scope_us -= plan->times_us[visit->unit];
 }
 
-static bool pays_to_exempt_configuring(struct pch_plan *plan)
+static void exempt_users_by_macro(struct pch_plan *plan, bool has_macro, int64_t *saving_us)
 {
-    for (const struct pch_visit *visit = plan->configuring.items; visit < VECTOR_END(&plan->configuring);
-         visit++)
-        if (!may_exempt(plan, visit->target, visit->unit))
-            return false;
-    return plan->configuring.count &&
-           pch_trade_units_for_headers(&plan->survey, plan->saving.units, (int64_t)plan->configuring.count);
+    for (size_t i = plan->group_start; i < plan->visited; i++)
+        if (plan->visits.items[i].has_macro == has_macro)
+            exempt_user(plan, &plan->visits.items[i], saving_us);
 }
 
-static struct pch_choice choose_and_exempt(struct pch_plan *plan)
+static void exempt_clashing_users(struct pch_plan *plan, struct pch_choice *choice)
 {
-    const size_t configuring = pays_to_exempt_configuring(plan) ? plan->configuring.count : 0;
-    struct pch_choice choice =
-        pch_choose(&plan->survey, plan->saving.units, plan->saving.scope_us, plan->arena);
-    for (size_t i = 0; i < configuring; i++)
-        exempt_surveyed(plan, &choice, plan->configuring.items[i].target, plan->configuring.items[i].unit);
     for (const struct name_clash *clash = plan->clashes.items; clash < VECTOR_END(&plan->clashes); clash++)
-        if (position_in(&choice.covered, clash->header) < choice.covered.count)
-            exempt_surveyed(plan, &choice, clash->target, clash->unit);
-    plan->configuring.count = plan->clashes.count = 0;
-    return choice;
+        if (position_in(&choice->covered, clash->header) < choice->covered.count)
+            exempt_user(plan, clash->visit, &choice->saving_us);
+}
+
+static int64_t stable_us_of(const struct include_graph *graph)
+{
+    int64_t stable_us = 0;
+    for (uint32_t node = SOURCE_NODE + 1; node < graph->nodes.count; node++)
+        stable_us += include_graph_file(graph, node)->is_stable ? graph->nodes.items[node].self_us : 0;
+    return stable_us;
 }
 
 /* Exempts a source that cannot use a precompiled header. Where there is no way to, the headers that the
  * source configures are left out instead. */
-static void survey_unit(struct pch_plan *plan, struct include_graph *graph, const struct pch_visit *visit)
+static void survey_unit(struct pch_plan *plan, struct include_graph *graph, struct pch_visit *visit)
 {
-    struct target *target = visit->target;
-    const uint32_t unit = visit->unit;
     include_order_find(graph, plan->outlines, &plan->order);
-    target->has_pch |= reads_pch(graph);
-    if (may_exempt(plan, target, unit) && has_preamble(plan, graph)) {
-        exempt(target, plan->units->items[unit].source);
+    visit->target->has_pch |= reads_pch(graph);
+    if (may_exempt(plan, visit) && has_preamble(plan, graph)) {
+        exempt(plan, visit);
         return;
     }
-    if (may_exempt(plan, target, unit) && graph->dependency_count)
-        find_clashes(plan, graph, target, unit);
-    if (has_macro_from(plan, MACRO_FROM_HEADER) || has_macro_from(plan, MACRO_FROM_SOURCE))
-        VECTOR_PUSH(&plan->configuring, *visit);
+    if (may_exempt(plan, visit) && graph->dependency_count)
+        find_clashes(plan, graph, visit);
+    visit->is_user = true;
+    visit->has_macro = has_macro_from(plan, MACRO_FROM_HEADER) || has_macro_from(plan, MACRO_FROM_SOURCE);
+    visit->stable_us = stable_us_of(graph);
     pch_survey_add(&plan->survey, graph, plan->outlines, &plan->order);
-    plan->saving.scope_us += plan->times_us[unit];
+    plan->stable_us += visit->stable_us;
+    plan->saving.scope_us += plan->times_us[visit->unit];
     plan->saving.units++;
-    VECTOR_PUSH(&target->units, unit);
+    VECTOR_PUSH(&visit->target->units, visit->unit);
+}
+
+static struct pch_group describe_group(const struct pch_plan *plan)
+{
+    struct pch_group group = {plan->saving.units, plan->saving.scope_us, .may_exempt = true};
+    int64_t with_macro_us = 0;
+    for (size_t i = plan->group_start; i < plan->visited; i++) {
+        const struct pch_visit *visit = &plan->visits.items[i];
+        group.may_exempt &= !visit->is_user || may_exempt(plan, visit);
+        group.units_with_macro += visit->has_macro;
+        with_macro_us += visit->has_macro ? visit->stable_us : 0;
+    }
+    group.share_with_macro = (double)with_macro_us / (double)max_i64(plan->stable_us, 1);
+    return group;
 }
 
 /* CMake builds no precompiled header for a target whose sources are all exempt, so none could reuse it.
@@ -205,34 +222,72 @@ static void propose_guard(struct pch_plan *plan, const struct target *first,
         plan->unguarded_example = header->key;
 }
 
-static void finish_group(struct pch_plan *plan, struct target *group)
+static void count_batches(struct pch_plan *plan, const struct target *group, const struct pch_choice *choice)
 {
-    plan->survey.is_gcc = group->is_gcc;
-    struct pch_choice choice = choose_and_exempt(plan);
-    const struct target *first = unlink_empty_targets(group);
-    const struct saving saving = {choice.saving_us, FIGURE_UNKNOWN, plan->saving.units,
-                                  plan->saving.scope_us};
-    plan->saving = (struct saving){0};
-    if (first && !first->next && first->system == SYSTEM_CMAKE && !first->is_external &&
-        saving.units >= LEAST_UNITS_TO_BATCH) {
-        plan->unity.us += choice.unity_saving_us;
-        plan->unity.units += saving.units;
-        plan->unity.scope_us += saving.scope_us;
-    }
-    if (!first || first->has_pch || first->is_external)
+    if (group->next || group->system != SYSTEM_CMAKE || group->is_external ||
+        plan->saving.units < LEAST_UNITS_TO_BATCH)
         return;
-    if (choice.unguarded.key)
-        propose_guard(plan, first, &choice.unguarded, saving);
-    if (saving.us > saving.scope_us * LEAST_SAVING_PERCENT / 100)
-        VECTOR_PUSH(plan->edits, (struct edit){EDIT_PCH, saving,
-                                               .pch = {first, choice.headers, plan->proposed++,
-                                                       choice.own_headers, NULL}});
+    plan->unity.us += choice->unity_saving_us;
+    plan->unity.units += plan->saving.units;
+    plan->unity.scope_us += plan->saving.scope_us;
+}
+
+static bool is_worth_it(const struct pch_plan *plan, int64_t saving_us)
+{
+    return saving_us > plan->saving.scope_us * LEAST_SAVING_PERCENT / 100;
+}
+
+static struct saving saving_of(const struct pch_plan *plan, int64_t saving_us)
+{
+    return (struct saving){saving_us, FIGURE_UNKNOWN, plan->saving.units, plan->saving.scope_us};
+}
+
+/* The project's macros rule out the stable headers, but not its own headers, which set those macros first. */
+static void propose_own_headers(struct pch_plan *plan, const struct target *target,
+                                const struct pch_choice *choice)
+{
+    int64_t unused_us = 0; /* The units that go read few of these headers, so the saving stands. */
+    exempt_users_by_macro(plan, false, &unused_us);
+    if (target->units.count && is_worth_it(plan, choice->own_saving_us))
+        VECTOR_PUSH(plan->edits, (struct edit){EDIT_OWN_PCH, saving_of(plan, choice->own_saving_us),
+                                               .pch = {target, .own_headers = choice->own_headers}});
+}
+
+static void propose(struct pch_plan *plan, const struct target *first, const struct pch_group *group,
+                    const struct pch_choice *choice)
+{
+    if (choice->unguarded.key)
+        propose_guard(plan, first, &choice->unguarded, saving_of(plan, 0));
+    if (is_worth_it(plan, choice->saving_us))
+        VECTOR_PUSH(plan->edits, (struct edit){EDIT_PCH, saving_of(plan, choice->saving_us),
+                                               .pch = {first, choice->headers, plan->proposed++,
+                                                       choice->own_headers, NULL}});
+    else if (!choice->unguarded.key && group->may_exempt && first->system == SYSTEM_CMAKE && !first->next)
+        propose_own_headers(plan, first, choice);
+}
+
+static void finish_group(struct pch_plan *plan, struct target *targets)
+{
+    const struct pch_group group = describe_group(plan);
+    plan->survey.is_gcc = targets->is_gcc;
+    struct pch_choice choice = pch_choose(&plan->survey, &group, plan->arena);
+    count_batches(plan, targets, &choice);
+    if (choice.ignores_macros)
+        exempt_users_by_macro(plan, true, &choice.saving_us);
+    exempt_clashing_users(plan, &choice);
+    const struct target *first = unlink_empty_targets(targets);
+    if (first && !first->has_pch && !first->is_external)
+        propose(plan, first, &group, &choice);
+    plan->saving = (struct saving){0};
+    plan->stable_us = 0;
+    plan->clashes.count = 0;
+    plan->group_start = plan->visited;
 }
 
 void pch_plan_add_unit(struct pch_plan *plan, struct include_graph *graph)
 {
     assert(plan->visited < plan->visits.count);
-    const struct pch_visit *visit = &plan->visits.items[plan->visited++];
+    struct pch_visit *visit = &plan->visits.items[plan->visited++];
     if (visit->may_use)
         survey_unit(plan, graph, visit);
     if (plan->visited == plan->visits.count || visit[1].group != visit->group)
@@ -244,6 +299,5 @@ void pch_plan_release(struct pch_plan *plan)
     pch_survey_release(&plan->survey);
     free(plan->visits.items);
     free(plan->clashes.items);
-    free(plan->configuring.items);
     free(plan->order.items);
 }

@@ -10,12 +10,15 @@ struct pch_visit {
     struct target *target;
     struct target *group; /* The first of the targets that would share one precompiled header. */
     bool may_use;         /* As far as its flags and language tell. */
+    bool is_user;         /* It is surveyed, and not exempt. */
+    bool has_macro;       /* One of the project's configures a stable header in it. */
+    int64_t stable_us;    /* Its time in stable headers. */
 };
 
 /* A source declares a name that a header declares too, and does not include that header. */
 struct name_clash {
-    uint32_t unit, header;
-    struct target *target;
+    struct pch_visit *visit;
+    uint32_t header;
 };
 
 /* Zero it and set the first fields. */
@@ -27,12 +30,12 @@ struct pch_plan {
     struct arena *arena;     /* For the edits' lists of headers. */
 
     VECTOR(struct pch_visit) visits; /* Group by group. */
-    size_t visited, proposed;
+    size_t group_start, visited, proposed;
     struct pch_survey survey;
     struct inclusions order;
-    VECTOR(struct name_clash) clashes;    /* Of the current group. */
-    VECTOR(struct pch_visit) configuring; /* Its units in which a header's macro configures a stable one. */
-    struct saving saving;                 /* Of the current group. */
+    VECTOR(struct name_clash) clashes; /* Of the current group. */
+    int64_t stable_us;                 /* Of the current group's users. */
+    struct saving saving;              /* Of the current group. */
     const char
         *unguarded_example; /* The key of a costly header that lacks a guard and has no edit, or NULL. */
     struct saving unity;    /* What batches would save in the CMake targets so far. */

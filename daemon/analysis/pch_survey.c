@@ -60,8 +60,9 @@ static void add_own_candidate(struct pch_survey *survey, const struct include_gr
     const struct included_file *header = include_graph_file(graph, arc->to);
     const struct directive *directive = &graph->directives.all.items[arc->label];
     struct pch_file *file = file_of(survey, graph, arc->to);
-    if (arc->from != SOURCE_NODE || !arc->label || !header->is_own || header->is_stable ||
-        directive->is_conditional || is_enclosed(outlines, directive) || !may_stand_alone(header->key) ||
+    if (arc->from != SOURCE_NODE || !arc->label || !header->is_project || header->is_stable ||
+        directive->is_conditional || is_enclosed(outlines, directive) ||
+        !may_stand_alone(header->is_own ? header->key : path_base(header->key)) ||
         outlines->files.items[graph->nodes.items[arc->to].file].lacks_guard)
         return;
     file->key = header->key;

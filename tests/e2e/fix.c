@@ -201,6 +201,24 @@ START_TEST(own_headers_that_would_hide_a_symbol_stay_out)
 }
 END_TEST
 
+START_TEST(a_header_that_configures_the_others_is_precompiled_first)
+{
+    write_slow_header();
+    shell("sed -i '1a #ifdef WANTED' outside/slow.h && echo '#endif' >>outside/slow.h");
+    write_text("p/config.h.in", "#define WANTED\n");
+    write_text("p/common.h", "#pragma once\n#include <slow.h>\n");
+    write_users("\"config.h\"\n#include \"common.h\"", "c", "slow1(2)");
+    write_text("p/apart.c", "int slow1;\n");
+    configure("C", "configure_file(config.h.in config.h)\ninclude_directories(${CMAKE_BINARY_DIR})\n"
+                   "file(GLOB all *.c)\nadd_library(a ${all})\ninstall(FILES common.h TYPE INCLUDE)\n");
+    shell("cd p && git init -q && git add . && git -c user.name=t -c user.email=t@invalid commit -qm Add");
+    ck_assert_str_eq(json_lines(ask(FIX), "rows", "kind"), "pch\n");
+    ck_assert_contains(read_text("faster.patch"), "(a PRIVATE \"${CMAKE_BINARY_DIR}/config.h\"");
+    ck_assert_contains(read_text("faster.patch"), "set_source_files_properties(\"apart.c\"");
+    shell("patch -d p -p1 <faster.patch && ninja -C build");
+}
+END_TEST
+
 /* The precompiled header saves most, and own.h is much of the rest. */
 START_TEST(lines_are_edited_on_top_of_a_precompiled_header)
 {
@@ -217,7 +235,8 @@ START_TEST(lines_are_edited_on_top_of_a_precompiled_header)
 }
 END_TEST
 
-SUITE("fix", without_cmake_an_interrupt_writes_the_deletions_that_are_proved,
+SUITE("fix", a_header_that_configures_the_others_is_precompiled_first,
+      without_cmake_an_interrupt_writes_the_deletions_that_are_proved,
       a_costly_header_without_a_guard_gets_one, own_headers_that_would_hide_a_symbol_stay_out,
       lines_are_edited_on_top_of_a_precompiled_header,
       a_refuted_deletion_is_not_offered_until_its_files_change, what_a_header_only_names_is_declared_instead,

@@ -70,7 +70,11 @@ static const char *cmake_own_header(const struct target *target, const char *key
     const char *quoted = cmake_path(roots, compile_commands_cmake_source(roots->build, arena), key, arena);
     const char *path = arena_copy(arena, quoted + 1, strlen(quoted) - 2);
     return target->may_have_other_languages
-               ? cmake_header(target, arena_format(arena, "${CMAKE_CURRENT_SOURCE_DIR}/%s", path), arena)
+               ? cmake_header(target,
+                              arena_format(arena, "%s%s",
+                                           text_starts(key, BUILD_MARK) ? "" : "${CMAKE_CURRENT_SOURCE_DIR}/",
+                                           path),
+                              arena)
                : quoted;
 }
 
@@ -194,6 +198,17 @@ static struct edit_text pch_text(const struct pch_edit *pch, const struct select
     return text;
 }
 
+static struct edit_text own_pch_text(const struct pch_edit *pch, const struct selection *selection,
+                                     struct arena *arena)
+{
+    struct edit_text text = pch_text(pch, selection, arena);
+    text.kind = "own_pch";
+    text.title = arena_format(arena, "Precompile the project's own headers for %s", text.name);
+    text.how = "They set macros for the outside headers, so only a compile can show that this is safe:";
+    text.apply = "buildtally fix -o faster.patch";
+    return text;
+}
+
 const char *include_place(const char *key, uint32_t line, struct arena *arena)
 {
     return arena_format(arena, "%s:%" PRIu32, key, line);
@@ -283,6 +298,8 @@ struct edit_text edit_text_of(const struct edit *edit, const struct selection *s
 {
     if (edit->kind == EDIT_PCH)
         return pch_text(&edit->pch, selection, arena);
+    if (edit->kind == EDIT_OWN_PCH)
+        return own_pch_text(&edit->pch, selection, arena);
     if (edit->kind == EDIT_DUPLICATE)
         return duplicate_text(&edit->duplicate, arena);
     if (edit->kind == EDIT_UNITY)
