@@ -248,6 +248,8 @@ static bool import_steps(struct ingest *ingest, struct step_records records, enu
         apply(ingest, BUILD_EVENT_TOOL_SEEN, find_tool(ingest));
     begin_change(ingest);
     refresh_build_files(ingest, ingest->life.tool_state);
+    if (ingest->life.is_scanning && !ingest->writer.last_built_us)
+        step_facts_read_ahead(&ingest->facts);
     ingest->has_records |= records.count && ingest->life.runs;
     if (ingest->life.runs && (ingest->has_records || need == NEED_NOTHING))
         record_import_hold(&importer, &ingest->held);

@@ -9,7 +9,7 @@
 
 /* Anything larger is a precompiled header, a module or embedded data. */
 enum { SOURCE_MAX_BYTES = 16 << 20 };
-enum { LEAST_FILES_PER_THREAD = 8 };
+enum { LEAST_FILES_PER_THREAD = 8, MOST_FILES_AHEAD = 2048 };
 
 void versions_next_round(struct versions *versions)
 {
@@ -121,6 +121,15 @@ static void look_at_files(struct versions *versions, const uint32_t *files, size
         free(look->includes.items);
     }
     free(looks.items);
+}
+
+void versions_read_ahead(struct versions *versions, const struct ids *files)
+{
+    for (size_t first = 0; first < files->count; first += MOST_FILES_AHEAD) {
+        const size_t left = files->count - first;
+        look_at_files(versions, files->items + first, left < MOST_FILES_AHEAD ? left : MOST_FILES_AHEAD,
+                      INT64_MAX);
+    }
 }
 
 static uint32_t known_version(struct versions *versions, uint32_t file, int64_t when_us)

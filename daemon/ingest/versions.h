@@ -28,6 +28,8 @@ void versions_next_build(struct versions *versions);
 uint32_t versions_of(struct versions *versions, uint32_t file, int64_t when_us);
 /* Replaces each file with versions_of() it, and reads the new ones on all cores. */
 void versions_replace_files(struct versions *versions, struct ids *files, int64_t when_us);
+/* Reads many files on all cores, so that later calls in this round find them known. */
+void versions_read_ahead(struct versions *versions, const struct ids *files);
 /* When the file was last written, if that was looked up after `when_us`; else 0. */
 int64_t versions_seen_written_us(const struct versions *versions, uint32_t file, int64_t when_us);
 void versions_release(struct versions *versions);

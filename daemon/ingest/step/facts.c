@@ -128,6 +128,30 @@ void step_facts_set_inputs(struct step_facts *facts, const struct unit *unit, st
         take_inputs(facts, unit, compile);
 }
 
+void step_facts_read_ahead(struct step_facts *facts)
+{
+    const struct units *units = facts->units;
+    struct index_table seen = {0};
+    struct ids files = {0};
+    for (size_t i = 0; i < units->count; i++) {
+        const char *output = units->items[i]->stored.output;
+        const struct tree_files *tree = build_files_tree_of(units->files, output);
+        struct ninja_record record;
+        facts->inputs.count = 0;
+        if (tree_files_find_deps(tree, output, &record))
+            list_ninja_inputs(facts, tree, &record);
+        for (const uint32_t *file = facts->inputs.items; file < VECTOR_END(&facts->inputs); file++) {
+            if (index_table_get(&seen, *file) != NO_INDEX)
+                continue;
+            index_table_put(&seen, *file, 0);
+            VECTOR_PUSH(&files, *file);
+        }
+    }
+    versions_read_ahead(facts->versions, &files);
+    free(files.items);
+    free(seen.items);
+}
+
 uint32_t step_facts_number_flags(struct step_facts *facts, const char *flags)
 {
     const uint64_t digest = digest_text(flags).low;

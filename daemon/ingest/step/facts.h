@@ -29,6 +29,9 @@ struct compile compile_without_trace(enum compile_kind kind, const char *name, i
 
 /* Call it before each pass over new traces or over all units. */
 void step_facts_begin_pass(struct step_facts *facts, enum tool_state tool);
+/* Reads all inputs that ninja knows of, which a first scan would otherwise do a few at a time under its lock.
+ */
+void step_facts_read_ahead(struct step_facts *facts);
 /* Adds what has become known to `compile`, and says whether that changed it. */
 bool step_facts_attach(struct step_facts *facts, struct unit *unit, struct compile *compile);
 /* The next two are for facts that a record gives. `files` are the ids of the files that the compile read. */
