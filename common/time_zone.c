@@ -27,7 +27,8 @@ static int64_t find_change_s(int64_t before_s, int64_t after_s)
 struct time_zone time_zone_of_process(struct arena *arena)
 {
     VECTOR(struct zone_period) periods = {0};
-    const int64_t now_s = time(NULL);
+    /* In whole days, so that a request that is repeated is the same request. */
+    const int64_t now_s = time(NULL) / DAY_S * DAY_S;
     const int64_t first_s = now_s - (int64_t)PAST_YEARS * YEAR_S;
     VECTOR_PUSH(&periods, (struct zone_period){first_s, time_zone_local_offset_s(first_s)});
     for (int64_t at_s = first_s + STEP_S; at_s < now_s + YEAR_S; at_s += STEP_S) {

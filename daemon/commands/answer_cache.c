@@ -11,7 +11,7 @@
 
 #include <pthread.h>
 
-enum { LEAST_UNITS = 200, MOST_ANSWERS = 8, MOST_ANSWER_BYTES = 1 << 20 };
+enum { LEAST_UNITS = 200, MOST_ANSWERS = 8, MOST_ANSWER_BYTES = 4 << 20 };
 /* Advice also rests on what is not looked at here: system headers, and which commits count as recent. */
 enum { LIFETIME_US = 300 * SECOND_US };
 

@@ -45,6 +45,7 @@ def time_features(work: Path, project: Path, options: list[str]) -> None:
             report("building the GCC plugin", time_text(timed(["buildtally", "gcc-plugin", cxx])[0]))
         time_run(tool, name)
         report_questions(tool, f"`run` with {name} and nothing to build", [f"run -- ninja -C {shlex.quote(str(tool.build))}"], None)
+        report_questions(tool, f"`check` against a budget with {name}", ["check --update", "check", "check --format sarif"], None)
         time_edits(tool, name)
         tool.forget()
         shutil.rmtree(source)

@@ -46,17 +46,16 @@ def time_advice(tool: Tool, corpus: Corpus) -> None:
     corpus.commit()
     tool.wait_until_idle()
     report_times("the same, after one recompile", {question: tool.seconds(question) for question in questions}, 0.100)
-    report_questions(tool, "`check` against a budget, as a table and as SARIF", ["check --update", "check", "check --format sarif"], None)
-    (corpus.root / "buildtally.json").unlink()
 
 
 def time_files(tool: Tool) -> None:
     seconds = tool.typical("report -o OUTPUT")
     size = tool.output.stat().st_size
     report("`report`", f"{time_text(seconds)}, {size_text(size)}", "3 s, 15 MB", seconds <= 3 and size < 15 * 10**6)
+    report_questions(tool, "`export ndjson` to standard output", ["export ndjson -o -"], 8)
     for kind, limit in (("speedscope", None), ("folded", None), ("perfetto", None), ("ndjson", 8), ("db", None)):
         seconds = tool.typical(f"export {kind} -o OUTPUT")
-        report(f"`export {kind}`", f"{time_text(seconds)}, {size_text(tool.output.stat().st_size)}", f"{limit} s" if limit else "",
+        report(f"`export {kind}` to a file", f"{time_text(seconds)}, {size_text(tool.output.stat().st_size)}", f"{limit} s" if limit else "",
                not limit or seconds <= limit)
     report_questions(tool, "`merge` of that database", ["merge -o OUTPUT.merged OUTPUT"], None)
     Path(f"{tool.output}.merged").unlink()

@@ -57,4 +57,21 @@ START_TEST(a_compile_or_an_edit_changes_the_answer)
 }
 END_TEST
 
-SUITE("kept answers", an_answer_is_the_same_when_asked_again, a_compile_or_an_edit_changes_the_answer)
+/* `advise` asks git for the history each time that it is worked out. */
+START_TEST(an_answer_is_not_worked_out_again_a_second_later)
+{
+    shell("git init -q && git commit -q --allow-empty -m first");
+    build_project();
+    shell("mkdir bin && printf '#!/bin/sh\\necho \"$@\" >>%%s/calls\\nexec %%s \"$@\"\\n' \"$PWD\" $(which "
+          "git) >bin/git && chmod +x bin/git");
+    /* Midnight may come once in between. */
+    for (int i = 0; i < 4; i++) {
+        shell("PATH=$PWD/bin:$PATH buildtally advise && date +%%s >second");
+        wait_until("[[ $(date +%%s) != $(<second) ]]");
+    }
+    ck_assert(text_is_any(shell("grep -c -e --diff-filter=M calls"), ANY_OF("1", "2")));
+}
+END_TEST
+
+SUITE("kept answers", an_answer_is_not_worked_out_again_a_second_later,
+      an_answer_is_the_same_when_asked_again, a_compile_or_an_edit_changes_the_answer)
