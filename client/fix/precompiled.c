@@ -12,6 +12,7 @@ struct group {
     const struct proposal *proposal;
     const char *code; /* NULL once it is given up. */
     struct exemptions exempt;
+    const char *exempt_targets; /* Those that the exempt sources are in, each after a space. */
 };
 
 struct groups {
@@ -36,7 +37,7 @@ static bool add_group(struct search *search, struct groups *groups, const struct
         search_reject(search, (struct change){"pch", proposal->title, false},
                       "the header is installed or is no part of the project, so it is not edited");
     else
-        VECTOR_PUSH(groups, (struct group){proposal, .code = proposal->apply});
+        VECTOR_PUSH(groups, (struct group){proposal, .code = proposal->apply, .exempt_targets = ""});
     return true;
 }
 
@@ -70,8 +71,9 @@ static const char *write_groups(struct search *search, const struct groups *grou
         const struct strings *names = &group->proposal->targets;
         if (!group->code)
             continue;
-        const char *exemptions = cmake_source_property(&search->project, names->items[0], &group->exempt,
-                                                       "SKIP_PRECOMPILE_HEADERS", search->arena);
+        const char *exemptions =
+            cmake_source_property(&search->project, group->exempt_targets + (*group->exempt_targets != '\0'),
+                                  &group->exempt, "SKIP_PRECOMPILE_HEADERS", search->arena);
         cmake_add_for_targets(&text, names, arena_format(search->arena, "%s\n%s", group->code, exemptions));
         add_distinct(&targets, names);
         has_own |= has_own_headers(group);
@@ -99,6 +101,14 @@ static size_t count_units(const struct search *search, const struct group *group
     return units;
 }
 
+static void exempt(struct group *group, const struct objection *objection, struct arena *arena)
+{
+    const char *word = arena_format(arena, " %s ", objection->target);
+    if (!strstr(arena_format(arena, "%s ", group->exempt_targets), word))
+        group->exempt_targets = arena_format(arena, "%s %s", group->exempt_targets, objection->target);
+    exemptions_add(&group->exempt, objection->source, objection_in_brief(objection));
+}
+
 /* Any objection first takes the project's own headers out, as they gain less than an exempt source loses.
  * After that a few sources may do without the header. Where many object, or it does not compile, it is given
  * up. */
@@ -114,12 +124,13 @@ static void mend(struct search *search, struct group *group, const struct object
         reason = reason ? reason : objection->reason;
         is_whole |= !objection->source;
         if (objection->source)
-            exemptions_add(&group->exempt, objection->source, objection_in_brief(objection));
+            exempt(group, objection, search->arena);
     }
-    if (!reason || (!is_whole && proposal->targets.count == 1 &&
-                    group->exempt.count * 100 <= count_units(search, group) * MOST_EXEMPT_PERCENT))
+    if (!reason ||
+        (!is_whole && group->exempt.count * 100 <= count_units(search, group) * MOST_EXEMPT_PERCENT))
         return;
     group->exempt.count = 0;
+    group->exempt_targets = "";
     group->code = has_own_headers(group) ? proposal->fallback : NULL;
     search_reject(search,
                   (struct change){"pch",

@@ -2,31 +2,38 @@
 
 enum {
     LEAST_SAVING_PERCENT = 5, /* Of the group's time; less is within the estimate's error. */
-    MOST_UNITS_TO_SHARE = 4,  /* A larger program earns a precompiled header of its own. */
-    LEAST_UNITS_TO_BATCH = 10,
+    LEAST_UNITS_ALONE = 10,   /* A target with so many earns a precompiled header of its own, and batches. */
 };
 
 static bool may_share(const struct target *target)
 {
-    return target->is_program && target->system == SYSTEM_CMAKE && target->flags &&
-           !target->has_mixed_flags && !target->has_pch && !target->is_external &&
-           !target->may_have_other_languages && target->units.count <= MOST_UNITS_TO_SHARE;
+    return target->system == SYSTEM_CMAKE && target->flags && !target->has_mixed_flags && !target->has_pch &&
+           !target->is_external && !target->may_have_other_languages &&
+           target->units.count < LEAST_UNITS_ALONE;
 }
 
-/* Small programs with equal flags, as tests often are, share one precompiled header. */
-static void chain_programs(struct targets *targets)
+/* Small targets with equal flags, as tests often are, share one precompiled header. Those that reuse it then
+ * depend on the one that builds it. That makes no cycle if they are programs, or if it needs no other target.
+ */
+static void chain_targets(struct targets *targets)
 {
+    struct map leaves_by_flags = {0};
     struct map last_by_flags = {0};
+    for (size_t i = 0; i < targets->count; i++)
+        if (may_share(&targets->items[i]) && targets->items[i].is_leaf)
+            map_put(&leaves_by_flags, digest_pair(targets->items[i].flags, 0), 1);
     for (size_t i = 0; i < targets->count; i++) {
         struct target *target = &targets->items[i];
-        if (!may_share(target))
+        const struct digest flags = digest_pair(target->flags, 0);
+        if (!may_share(target) || !(target->is_program || map_get(&leaves_by_flags, flags)))
             continue;
-        const uint32_t last = index_get(&last_by_flags, digest_pair(target->flags, 0));
+        const uint32_t last = index_get(&last_by_flags, flags);
         target->is_follower = last != NO_INDEX;
         if (target->is_follower)
             targets->items[last].next = target;
-        index_put(&last_by_flags, digest_pair(target->flags, 0), i);
+        index_put(&last_by_flags, flags, i);
     }
+    map_release(&leaves_by_flags);
     map_release(&last_by_flags);
 }
 
@@ -44,7 +51,7 @@ static void add_visits(struct pch_plan *plan, struct target *group, struct targe
 
 void pch_plan_begin(struct pch_plan *plan, struct targets *targets)
 {
-    chain_programs(targets);
+    chain_targets(targets);
     for (struct target *group = targets->items; group < VECTOR_END(targets); group++)
         for (struct target *target = group; target && !group->is_follower; target = target->next)
             add_visits(plan, group, target);
@@ -210,6 +217,26 @@ static struct target *unlink_empty_targets(struct target *first)
     return first;
 }
 
+/* Moves the target that is to build the header to the front, and returns it. NULL if any could make a cycle.
+ */
+static struct target *choose_owner(struct target *first)
+{
+    bool are_programs = true;
+    for (const struct target *target = first ? first->next : NULL; target; target = target->next)
+        are_programs &= target->is_program;
+    if (are_programs)
+        return first;
+    struct target **link = &first;
+    while (*link && !(*link)->is_leaf)
+        link = &(*link)->next;
+    struct target *owner = *link;
+    if (owner && owner != first) {
+        *link = owner->next;
+        owner->next = first;
+    }
+    return owner;
+}
+
 /* It is an edit of its own, so that the other can be pasted as it is. A system's headers are not edited. */
 static void propose_guard(struct pch_plan *plan, const struct target *first,
                           const struct unguarded_header *header, struct saving saving)
@@ -225,7 +252,7 @@ static void propose_guard(struct pch_plan *plan, const struct target *first,
 static void count_batches(struct pch_plan *plan, const struct target *group, const struct pch_choice *choice)
 {
     if (group->next || group->system != SYSTEM_CMAKE || group->is_external ||
-        plan->saving.units < LEAST_UNITS_TO_BATCH)
+        plan->saving.units < LEAST_UNITS_ALONE)
         return;
     plan->unity.us += choice->unity_saving_us;
     plan->unity.units += plan->saving.units;
@@ -275,7 +302,7 @@ static void finish_group(struct pch_plan *plan, struct target *targets)
     if (choice.ignores_macros)
         exempt_users_by_macro(plan, true, &choice.saving_us);
     exempt_clashing_users(plan, &choice);
-    const struct target *first = unlink_empty_targets(targets);
+    const struct target *first = choose_owner(unlink_empty_targets(targets));
     if (first && !first->has_pch && !first->is_external)
         propose(plan, first, &group, &choice);
     plan->saving = (struct saving){0};

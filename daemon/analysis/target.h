@@ -18,6 +18,7 @@ struct target {
     bool may_have_other_languages;
     bool is_external;    /* Another CMake project builds it, inside this one's build directory. */
     bool is_program;     /* One that no other step needs. */
+    bool is_leaf;        /* It needs no other target. */
     struct target *next; /* The next that would share one precompiled header with it. */
     bool is_follower;    /* It is some other target's `next`. */
     bool is_c;           /* It has no C++, so its precompiled header is for C. */

@@ -37,12 +37,12 @@ START_TEST(pasted_precompiled_headers_build_and_are_not_advised_again)
     shell("rm build/.ninja_log"); /* Its times depend on the load. */
     const cJSON *advice = ask("-C build advise");
     const cJSON *core = json_row(advice, "rows", "core");
-    const cJSON *tests = json_row(advice, "rows", "t1 and 4 other programs");
+    const cJSON *tests = json_row(advice, "rows", "generator and 6 other targets");
     ck_assert_contains(json_string(core, "apply"), "CXX>:<string$<ANGLE-R>>");
-    ck_assert_str_eq(json_string(tests, "apply"),
-                     "target_precompile_headers(t1 PRIVATE <string>)\nforeach(program t2 t3 t4 t5)\n"
-                     "  target_precompile_headers(${program} REUSE_FROM t1)\nendforeach()");
-    ck_assert(!json_row(advice, "rows", "lone") && !json_row(advice, "rows", "generator"));
+    ck_assert_str_eq(
+        json_string(tests, "apply"),
+        "target_precompile_headers(generator PRIVATE <string>)\nforeach(target lone t1 t2 t3 t4 t5)\n"
+        "  target_precompile_headers(${target} REUSE_FROM generator)\nendforeach()");
     ck_assert_str_eq(json_string(json_row(advice, "rows", "own.h:3"), "apply"), "buildtally try own.h:3");
     ck_assert_int_eq(json_integer(advice, "pch_saving_us"),
                      json_integer(core, "saving_us") + json_integer(tests, "saving_us"));

@@ -156,6 +156,19 @@ START_TEST(one_source_whose_header_sets_a_macro_does_not_cost_the_rest_their_hea
 }
 END_TEST
 
+/* Only `z` may build the header, as `a` needs it. */
+START_TEST(small_libraries_share_a_header_without_a_cycle)
+{
+    write_project("CXX",
+                  "add_library(a a.cpp b.cpp)\nadd_library(m c.cpp)\nadd_library(z d.cpp)\n"
+                  "target_link_libraries(a m)\ntarget_link_libraries(m z)",
+                  "#include <slow.hpp>\n");
+    shell(CONFIGURE "-G Ninja && ninja -C build");
+    ck_assert_contains(paste_and_build("z and 2 other targets", ""), "foreach(target a m)");
+    ck_assert_str_eq(shell("find build -name '*.pch' | wc -l"), "1");
+}
+END_TEST
+
 START_TEST(with_several_configurations_no_source_is_exempt)
 {
     write_project("CXX", "add_library(p " FOUR ")", "#include <slow.hpp>\n");
@@ -247,7 +260,7 @@ END_TEST
 SUITE("pasted advice", beside_a_c_source_that_has_no_trace, beside_a_c_source_that_nothing_shows_yet,
       beside_a_c_source_with_the_extension_of_cxx, beside_a_source_whose_own_flags_only_the_makefiles_show,
       beside_other_languages_that_are_not_selected, sources_with_their_own_flags_or_macros_are_exempt,
-      only_headers_that_mean_the_same_go_in,
+      only_headers_that_mean_the_same_go_in, small_libraries_share_a_header_without_a_cycle,
       one_source_whose_header_sets_a_macro_does_not_cost_the_rest_their_header,
       a_program_whose_sources_are_all_exempt_shares_nothing, with_several_configurations_no_source_is_exempt,
       a_module_is_exempt, a_source_whose_own_name_would_clash_is_exempt,

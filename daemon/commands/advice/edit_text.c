@@ -47,13 +47,22 @@ static void write_exemptions(struct buffer *text, const struct target *target, c
     buffer_format(text, "\n  TARGET_DIRECTORY %s PROPERTIES SKIP_PRECOMPILE_HEADERS ON)", target->name);
 }
 
+/* What the targets that reuse its precompiled header are called. */
+static const char *noun_of_followers(const struct target *first)
+{
+    for (const struct target *other = first->next; other; other = other->next)
+        if (!other->is_program)
+            return "target";
+    return "program";
+}
+
 static void write_reuse(struct buffer *text, const struct target *first)
 {
-    buffer_add_text(text, "\nforeach(program");
+    buffer_format(text, "\nforeach(%s", noun_of_followers(first));
     for (const struct target *other = first->next; other; other = other->next)
         add_word(text, other->name);
-    buffer_format(text, ")\n  target_precompile_headers(${program} REUSE_FROM %s)\nendforeach()",
-                  first->name);
+    buffer_format(text, ")\n  target_precompile_headers(${%s} REUSE_FROM %s)\nendforeach()",
+                  noun_of_followers(first), first->name);
 }
 
 static const char *cmake_header(const struct target *target, const char *name, struct arena *arena)
@@ -140,7 +149,9 @@ static const char *group_name(const struct target *first, struct arena *arena)
     for (const struct target *target = first->next; target; target = target->next)
         others++;
     if (others)
-        return arena_format(arena, "%s and %s", first->name, format_plural(others, "other program").text);
+        return arena_format(
+            arena, "%s and %s", first->name,
+            format_plural(others, arena_format(arena, "other %s", noun_of_followers(first))).text);
     return first->name ? first->name : "the units without a target";
 }
 

@@ -6,6 +6,9 @@
 #include "model/language.h"
 #include "store/names.h"
 
+/* CMake has a step of this name for all that a target's compiles wait for. */
+static const char order_prefix[] = "cmake_object_order_depends_target_";
+
 enum known_source { SOURCE_WITH_FLAGS = 1, SOURCE_EXEMPT };
 
 struct search {
@@ -204,16 +207,14 @@ static void add_units(struct search *search, const struct selection *selection)
     }
 }
 
-/* A target that reuses a precompiled header depends on its owner, so only programs that nothing needs can
- * share one without a cycle. CMake names a program's rule after its kind, and its objects after the target.
- */
+/* CMake names a program's rule after its kind, and its objects after the target. */
 static void find_programs(const struct search *search, const struct steps *steps,
                           const struct state_entries *units)
 {
     bool *is_needed = memory_zeroed(steps->node_count, sizeof *is_needed);
     for (size_t i = 0; i < steps->node_count; i++) {
         const struct step_node *node = &steps->nodes[i];
-        if (text_same(node->rule, "phony") && !strstr(node->output, "cmake_object_order_depends"))
+        if (text_same(node->rule, "phony") && !strstr(node->output, order_prefix))
             continue;
         for (uint32_t j = 0; j < node->input_count; j++)
             if (step_input(steps, node, j) != NO_INDEX)
@@ -230,6 +231,22 @@ static void find_programs(const struct search *search, const struct steps *steps
             target_of(search, unit)->is_program = true;
     }
     free(is_needed);
+}
+
+static void find_leaves(const struct search *search, const struct steps *steps)
+{
+    for (size_t i = 0; i < steps->node_count; i++) {
+        const struct step_node *node = &steps->nodes[i];
+        const uint32_t position =
+            text_starts(node->output, order_prefix)
+                ? index_get(&search->targets_by_name, digest_text(node->output + strlen(order_prefix)))
+                : NO_INDEX;
+        bool waits = false;
+        for (uint32_t j = 0; j < node->input_count && position != NO_INDEX; j++)
+            waits |= step_input(steps, node, j) != NO_INDEX;
+        if (position != NO_INDEX)
+            search->targets->items[position].is_leaf = !waits;
+    }
 }
 
 /* Position independence and visibility do not matter in a static library. */
@@ -276,6 +293,7 @@ struct targets targets_load(const struct selection *selection, const struct step
     struct search search = {&targets, .database = selection->database, .arena = arena};
     add_units(&search, selection);
     find_programs(&search, steps, &selection->units);
+    find_leaves(&search, steps);
     find_libraries(&search, steps, &selection->units);
     free(search.state.items);
     free(search.makefile.items);
