@@ -30,8 +30,13 @@ static bool includes_configured(const struct pch_survey *survey, const struct pc
     return false;
 }
 
-static void spread_configuration(struct pch_survey *survey)
+/* Where the units that configure headers are exempt, it is enough that some other unit does without. */
+static void mark_configured(struct pch_survey *survey, bool are_exempt)
 {
+    for (size_t i = 0; i < survey->touched.count; i++) {
+        struct pch_file *file = &survey->files.items[survey->touched.items[i]];
+        file->is_configured = file->configuring_users >= (are_exempt ? file->users : 1);
+    }
     for (bool has_spread = true; has_spread;) {
         has_spread = false;
         for (size_t i = 0; i < survey->touched.count; i++) {
@@ -105,28 +110,26 @@ static int64_t gain_of(struct pch_survey *survey, uint32_t header)
     return finish_walk(survey);
 }
 
-static int64_t gain_of_all(struct pch_survey *survey, bool with_configured)
+static int64_t gain_of_all(struct pch_survey *survey, bool are_exempt)
 {
+    mark_configured(survey, are_exempt);
     begin_walk(survey);
     for (size_t i = 0; i < survey->touched.count; i++) {
         const struct pch_file *file = &survey->files.items[survey->touched.items[i]];
-        if (file->name && (with_configured || !file->is_configured))
+        if (file->name && !file->is_configured)
             walk_to(survey, survey->touched.items[i]);
     }
-    return finish_walk(survey);
+    return max_i64(finish_walk(survey), 0);
 }
 
-/* Either the configured headers or the units that configure them must go. Returns true for the units. Where
- * those are the most, the project's own headers serve them better. */
-static bool ignore_macros_if_it_pays(struct pch_survey *survey, const struct pch_group *group)
+/* Either the configured headers or the units that configure them must go. Where those units are the most, the
+ * project's own headers serve them better. */
+static bool pays_to_exempt(struct pch_survey *survey, const struct pch_group *group)
 {
-    if (!group->units_with_macro || !group->may_exempt || group->share_with_macro > 0.5 ||
-        (double)gain_of_all(survey, true) * (1 - group->share_with_macro) <=
-            (double)max_i64(gain_of_all(survey, false), 0))
+    if (!group->units_with_macro || !group->may_exempt || group->share_with_macro > 0.5)
         return false;
-    for (size_t i = 0; i < survey->touched.count; i++)
-        survey->files.items[survey->touched.items[i]].is_configured = false;
-    return true;
+    const double with_fewer_units_us = (double)gain_of_all(survey, true) * (1 - group->share_with_macro);
+    return with_fewer_units_us > (double)gain_of_all(survey, false);
 }
 
 struct candidate {
@@ -265,8 +268,8 @@ struct pch_choice pch_choose(struct pch_survey *survey, const struct pch_group *
     struct pch_choice choice = {.saving_us = -BUILD_START_US};
     VECTOR(struct candidate) candidates = {0};
     struct ids chosen = {0};
-    spread_configuration(survey);
-    choice.ignores_macros = ignore_macros_if_it_pays(survey, group);
+    choice.exempts_macros = pays_to_exempt(survey, group);
+    mark_configured(survey, choice.exempts_macros);
     drop_configured_candidates(survey);
     for (size_t i = 0; i < survey->touched.count; i++) {
         const uint32_t file = survey->touched.items[i];

@@ -22,7 +22,7 @@ struct pch_group {
 struct pch_choice {
     struct strings headers;     /* In an order in which they compile. */
     int64_t saving_us;          /* After building it; negative for a loss. */
-    bool ignores_macros;        /* The units with a macro must be exempt, and the saving still counts them. */
+    bool exempts_macros;        /* The units with a macro must be exempt, and the saving still counts them. */
     struct strings own_headers; /* Keys, in the order in which sources include them. */
     int64_t own_saving_us;      /* What those add. */
     struct unguarded_header unguarded;

@@ -299,7 +299,7 @@ static void finish_group(struct pch_plan *plan, struct target *targets)
     plan->survey.is_gcc = targets->is_gcc;
     struct pch_choice choice = pch_choose(&plan->survey, &group, plan->arena);
     count_batches(plan, targets, &choice);
-    if (choice.ignores_macros)
+    if (choice.exempts_macros)
         exempt_users_by_macro(plan, true, &choice.saving_us);
     exempt_clashing_users(plan, &choice);
     const struct target *first = choose_owner(unlink_empty_targets(targets));

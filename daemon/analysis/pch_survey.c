@@ -91,7 +91,7 @@ static void add_order(struct pch_survey *survey, const struct inclusions *order)
     for (const struct inclusion *header = order->items; header < VECTOR_END(order); header++) {
         struct pch_file *file = &survey->files.items[header->file];
         const uint32_t count = (uint32_t)survey->direct_files.count - first;
-        file->is_configured |= file->users && header->macro_origin != MACRO_FROM_NOWHERE;
+        file->configuring_users += file->users && header->macro_origin != MACRO_FROM_NOWHERE;
         if (!header->is_direct)
             continue;
         if (!file->is_direct || count < file->predecessor_count) {

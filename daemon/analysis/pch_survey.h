@@ -12,7 +12,7 @@ struct pch_arc {
 
 struct pch_file {
     int64_t self_us; /* In all the group's units. */
-    uint32_t users;
+    uint32_t users, configuring_users;
     uint32_t first_arc;
     uint32_t last_walk;
     const char *name;           /* For between angle brackets; NULL unless it is a candidate. */

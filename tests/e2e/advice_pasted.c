@@ -145,14 +145,17 @@ START_TEST(a_program_whose_sources_are_all_exempt_shares_nothing)
 }
 END_TEST
 
-START_TEST(one_source_whose_header_sets_a_macro_does_not_cost_the_rest_their_header)
+START_TEST(a_few_sources_whose_header_sets_a_macro_do_not_cost_the_rest_their_header)
 {
-    write_project("CXX", "add_library(p " FOUR " tuned.cpp)", "#include <slow.hpp>\n");
+    write_project("CXX", "add_library(p " FOUR " e.cpp f.cpp tuned.cpp also.cpp)", "#include <slow.hpp>\n");
     write_library("slow.hpp", "#pragma once\n#ifdef TUNED\nstruct Tuned {};\n#endif\n");
+    write_library("needy.hpp", "#pragma once\n#ifndef TUNED\n#error untuned\n#endif\n");
     write_text("tuning.h", "#define TUNED\n");
-    write_text("tuned.cpp", "#include \"tuning.h\"\n#include <slow.hpp>\nTuned tuned;\n");
+    write_text("tuned.cpp",
+               "#include \"tuning.h\"\n#include <slow.hpp>\n#include <needy.hpp>\nTuned tuned;\n");
+    shell("cp tuned.cpp also.cpp && cp a.cpp e.cpp && cp a.cpp f.cpp");
     shell(CONFIGURE "-G Ninja && ninja -C build");
-    ck_assert_contains(paste_and_build("p", ""), "set_source_files_properties(\"tuned.cpp\"\n");
+    ck_assert_contains(paste_and_build("p", ""), "\"tuned.cpp\"");
 }
 END_TEST
 
@@ -261,7 +264,7 @@ SUITE("pasted advice", beside_a_c_source_that_has_no_trace, beside_a_c_source_th
       beside_a_c_source_with_the_extension_of_cxx, beside_a_source_whose_own_flags_only_the_makefiles_show,
       beside_other_languages_that_are_not_selected, sources_with_their_own_flags_or_macros_are_exempt,
       only_headers_that_mean_the_same_go_in, small_libraries_share_a_header_without_a_cycle,
-      one_source_whose_header_sets_a_macro_does_not_cost_the_rest_their_header,
+      a_few_sources_whose_header_sets_a_macro_do_not_cost_the_rest_their_header,
       a_program_whose_sources_are_all_exempt_shares_nothing, with_several_configurations_no_source_is_exempt,
       a_module_is_exempt, a_source_whose_own_name_would_clash_is_exempt,
       none_for_a_target_that_has_one_or_belongs_to_another_project,
