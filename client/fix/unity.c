@@ -14,6 +14,7 @@ struct member_list {
     const char *target;
     size_t units;
     struct exemptions left_out;
+    struct strings clashing; /* The files that had a redefinition in earlier rounds. */
     bool is_given_up;
 };
 
@@ -179,7 +180,7 @@ static bool guard_headers(struct unity *unity, const struct objections *objectio
     return ok;
 }
 
-/* A header that clashes does so in any batch. So its readers all go at once, if they are few. */
+/* A header that clashes again is likely to in any batch. So its readers all go at once, if they are few. */
 static void leave_out_readers(const struct objects *objects, struct member_list *list,
                               const struct objection *objection)
 {
@@ -205,9 +206,12 @@ static void mend(struct unity *unity, struct member_list *list, const struct obj
         reason = objection->reason;
         if (objection->source)
             exemptions_add(&list->left_out, objection->source, objection_in_brief(objection));
-        if (objection->redefined_in)
+        if (objection->redefined_in && strings_contain(&list->clashing, objection->redefined_in))
             leave_out_readers(&unity->search->proof.objects, list, objection);
     }
+    for (size_t i = 0; i < objections->count; i++)
+        if (objections->items[i].redefined_in && text_same(objections->items[i].target, list->target))
+            VECTOR_PUSH(&list->clashing, objections->items[i].redefined_in);
     list->is_given_up = reason && list->left_out.count == left_out;
     if (reason && !is_batched(list))
         search_reject(
@@ -289,8 +293,10 @@ bool try_unity(struct search *search, struct error *err)
     bool ok = try_size(&unity, &objections, &is_kept, err);
     if (ok && is_kept && has_several_batches(&unity) && search_has_time_for(search, 1))
         ok = try_larger(&unity, first_edit, &objections, err);
-    for (size_t i = 0; i < unity.targets.count; i++)
+    for (size_t i = 0; i < unity.targets.count; i++) {
         free(unity.targets.items[i].left_out.items);
+        free((void *)unity.targets.items[i].clashing.items);
+    }
     free(unity.targets.items);
     free((void *)unity.guarded.items);
     free(objections.items);
