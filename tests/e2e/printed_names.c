@@ -1,5 +1,6 @@
 /* All output fits a narrow terminal, and a name is accepted as it is printed there. */
 #include "buildtally/command.h"
+#include "support/tiny_trace.h"
 #include "support/user.h"
 
 enum { WIDTH = 60 };
@@ -174,6 +175,17 @@ START_TEST(a_shortened_name_finds_its_row)
 }
 END_TEST
 
+START_TEST(a_header_too_quick_for_a_span_has_its_dependents)
+{
+    shell("mkdir build && touch quick.h a.c b.c && for u in a b; do echo \"$u.o: ../$u.c ../quick.h\" "
+          ">build/$u.d; done");
+    write_plain_trace("build/a.json", 10000);
+    write_plain_trace("build/b.json", 20000);
+    ck_assert_int_eq(json_integer(ask("-C build show quick.h"), "dependents"), 2);
+    ck_assert_int_eq(json_integer(ask("-C build show quick.h --in '*a.c*'"), "dependents"), 1);
+}
+END_TEST
+
 START_TEST(the_members_of_a_unity_build_are_found_among_the_units)
 {
     const char *unit = "build/CMakeFiles/" TARGET ".dir/Unity/unity_0_cxx.cxx";
@@ -192,4 +204,5 @@ START_TEST(the_members_of_a_unity_build_are_found_among_the_units)
 END_TEST
 
 SUITE("printed_names", every_command_fits_60_columns, a_shortened_name_finds_its_row,
+      a_header_too_quick_for_a_span_has_its_dependents,
       the_members_of_a_unity_build_are_found_among_the_units)

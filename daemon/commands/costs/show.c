@@ -195,7 +195,7 @@ static void add_figures(struct query *query, const struct selection *selection, 
                       format_plural(figures->units, "unit").text,
                       percent_of(figures->total_us, selection->total_us));
     else
-        buffer_format(&text, "It has no span%s: it is unused, or too cheap for clang to trace.",
+        buffer_format(&text, "It has no span%s: it is unused, or too cheap to be traced.",
                       selection->description);
     if (figures->self_us != figures->total_us)
         buffer_format(&text, " %s of that is its own.", format_time(figures->self_us).text);

@@ -65,6 +65,12 @@ static void keep_name(void *context, uint32_t key, struct slice name)
     buffer_add(context, name.bytes, name.length);
 }
 
+static int64_t count_dependents(struct query *query, const struct selection *selection, uint32_t file)
+{
+    const struct ids counts = selection_dependents(query, selection, NULL);
+    return file < counts.count && counts.items[file] ? (int64_t)counts.items[file] : FIGURE_UNKNOWN;
+}
+
 /* Names stay in the database after their last use, so one that has spans in the selection is preferred. */
 static int64_t pick(struct query *query, struct selection *selection, const struct search *search,
                     struct subject *subject)
@@ -83,7 +89,9 @@ static int64_t pick(struct query *query, struct selection *selection, const stru
                          &name);
     subject->row = (struct rank_row){.name = arena_adopt(query->arena, buffer_text(&name)),
                                      .key = first.items[0],
-                                     .dependents = FIGURE_UNKNOWN};
+                                     .dependents = search->span_kind == SPAN_HEADER
+                                                       ? count_dependents(query, selection, first.items[0])
+                                                       : FIGURE_UNKNOWN};
     return 1;
 }
 
