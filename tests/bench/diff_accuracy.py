@@ -46,7 +46,8 @@ def declarations(count: int) -> str:
 
 
 def instantiations(count: int) -> str:
-    return "inline int planted_use() { return 0" + "".join(f" + PlantedBox<{i}, 60>().get()" for i in range(count)) + "; }\n"
+    """Each chain is long enough to pass the traces' granularity, without which it has no name."""
+    return "inline int planted_use() { return 0" + "".join(f" + PlantedBox<{i}, 200>().get()" for i in range(count)) + "; }\n"
 
 
 def inlined_calls(count: int) -> str:

@@ -382,6 +382,33 @@ START_TEST(units_that_come_and_go_together_are_one_cause)
 }
 END_TEST
 
+START_TEST(a_target_that_is_never_built_hides_no_unit_of_another)
+{
+    write_project(".");
+    shell("echo 'add_library(q OBJECT ${all})' >>CMakeLists.txt && " CONFIGURE
+          " && buildtally run -- ninja -C build p");
+    shell("echo 'set_target_properties(p PROPERTIES UNITY_BUILD ON)' >>CMakeLists.txt && buildtally run -- "
+          "ninja -C build p");
+    const cJSON *diff = ask("diff @2 @1");
+    ck_assert_str_eq(json_lines(diff, "rows", "cause"), "unity_removed\n");
+    ck_assert_ptr_null(strstr(shell("buildtally diff @2 @1"), "Not compared"));
+}
+END_TEST
+
+START_TEST(a_class_template_and_its_members_are_named_together)
+{
+    write_text("out/a.d", "a.o: ../a.cpp\n");
+    write_text("a.cpp", "int a;\n");
+    WRITE_TRACE("out/a.json", PHASES(100000, 1000), {"InstantiateClass", 0, 1000, "Old<int>"});
+    shell("buildtally -C out --source-root . log");
+    write_text("a.cpp", "int b;\n");
+    WRITE_TRACE("out/a.json", PHASES(1100000, 1000), {"InstantiateClass", 0, 1000, "Old<int>"},
+                {"InstantiateClass", 2000, 200000, "Box<int>"},
+                {"InstantiateFunction", 300000, 200000, "Box<int>::get"});
+    ck_assert_str_eq(json_string(ask("-C out diff"), "rows.0.name"), "Box<$>");
+}
+END_TEST
+
 START_TEST(a_build_that_took_just_as_long_is_still_the_one_before)
 {
     for (int build = 0; build < 3; build++) {
@@ -424,8 +451,9 @@ START_TEST(a_commit_whose_renamed_unit_breaks_is_no_gain_in_the_trend)
 }
 END_TEST
 
-SUITE("diff", a_new_include_is_blamed_on_its_line, each_kind_of_cause_is_named,
-      load_and_harmless_edits_raise_no_alarm, a_broken_unit_is_no_improvement,
+SUITE("diff", a_target_that_is_never_built_hides_no_unit_of_another,
+      a_class_template_and_its_members_are_named_together, a_new_include_is_blamed_on_its_line,
+      each_kind_of_cause_is_named, load_and_harmless_edits_raise_no_alarm, a_broken_unit_is_no_improvement,
       without_dependencies_the_evidence_is_called_weaker, without_traces_a_new_include_still_has_its_line,
       the_documented_workflow_gates_a_pull_request, a_renamed_unit_is_the_same_unit_under_any_load,
       a_new_unit_is_priced_on_the_old_clock, a_past_diff_does_not_change_with_later_builds,

@@ -219,7 +219,7 @@ void comparison_test(struct comparison *comparison)
 void comparison_finish(struct comparison *comparison)
 {
     arena_adopt(comparison->arena, (void *)comparison->unpriced.items);
-    comparison->causes = causes_of_parts(&comparison->sums);
+    comparison->causes = causes_of_parts(&comparison->sums, comparison->arena);
     for (size_t i = 0; i < comparison->causes.count; i++)
         comparison->delta_us += comparison->causes.items[i].delta_us;
 }

@@ -160,6 +160,15 @@ static const struct state_entry *find_gap(const struct gaps *gaps, const struct 
     return NULL;
 }
 
+/* What `side` has in place of a unit that only the other side built. A gap on both sides is not that: another
+ * target has the same source, and was never built. */
+static const struct state_entry *find_own_gap(const struct gaps gaps[SIDE_COUNT], enum side side,
+                                              const struct state_entry *unit)
+{
+    const struct state_entry *gap = find_gap(&gaps[side], unit, BY_SOURCE);
+    return gap && !find_gap(&gaps[!side], gap, BY_TRACE) ? gap : NULL;
+}
+
 /* One old unit of each target: if possible an unmatched one, which a new unit may have replaced. */
 static struct map index_references(const struct matching *matching)
 {
@@ -172,14 +181,14 @@ static struct map index_references(const struct matching *matching)
     return references;
 }
 
-static void list_added(struct matching *matching, const struct gaps *old_gaps)
+static void list_added(struct matching *matching, const struct gaps gaps[SIDE_COUNT])
 {
     struct map references = {0};
     for (size_t i = 0; i < matching->states[NEW].units.count; i++) {
         const struct state_entry *unit = unit_at(matching, NEW, i);
         if (matching->matches[NEW][i].other)
             continue;
-        if (find_gap(old_gaps, unit, BY_SOURCE)) {
+        if (find_own_gap(gaps, OLD, unit)) {
             VECTOR_PUSH(&matching->newly_built, *unit);
             continue;
         }
@@ -199,9 +208,8 @@ static void list_removed(struct matching *matching, const struct gaps gaps[SIDE_
     for (size_t i = 0; i < matching->states[OLD].units.count; i++) {
         if (matching->matches[OLD][i].other)
             continue;
-        const struct state_entry *gap = find_gap(&gaps[NEW], unit_at(matching, OLD, i), BY_SOURCE);
-        /* Another target may have had the same source, unbuilt, all along. */
-        if (!gap || find_gap(&gaps[OLD], gap, BY_TRACE))
+        const struct state_entry *gap = find_own_gap(gaps, NEW, unit_at(matching, OLD, i));
+        if (!gap)
             VECTOR_PUSH(&matching->removed, unit_at(matching, OLD, i));
         else if (gap->status == UNIT_OPTIONAL)
             VECTOR_PUSH(&matching->missing, *gap);
@@ -227,7 +235,7 @@ void matching_finish(struct matching *matching)
     match_similar(matching);
     struct gaps gaps[SIDE_COUNT] = {index_gaps(&matching->states[OLD].left_out),
                                     index_gaps(&matching->states[NEW].left_out)};
-    list_added(matching, &gaps[OLD]);
+    list_added(matching, gaps);
     list_removed(matching, gaps);
     list_missing(matching, &gaps[OLD]);
     map_release(&gaps[OLD].indices);

@@ -17,26 +17,38 @@ static void name_part(struct part *part, enum span_kind kind, const char *name)
 
 /* The template, function or header that changed most in a part, the same way as the part. */
 struct leader {
-    const struct detail *detail;
+    enum span_kind kind;
+    struct slice name; /* Its bytes are NULL if there is none. */
     double size_us;
 };
 
+/* With `joins_members`, `Box<$>::get` counts as `Box<$>`. */
+static struct slice name_of(const struct detail *detail, bool joins_members)
+{
+    static const char member[] = "<$>::";
+    const char *end = joins_members && detail->kind == SPAN_TEMPLATE ? strstr(detail->name, member) : NULL;
+    return end ? (struct slice){detail->name, (size_t)(end - detail->name) + strlen("<$>")}
+               : slice_of(detail->name);
+}
+
 /* One for each part. Free the result. */
-static struct leader *find_leaders(const struct parts *sums)
+static struct leader *find_leaders(const struct parts *sums, bool joins_members)
 {
     const struct detail *details = sums->details.items;
     struct leader *leaders = memory_zeroed(sums->count, sizeof *leaders);
     struct map firsts = {0};
     double *by_name_us = memory_zeroed(sums->details.count, sizeof *by_name_us); /* At its first detail. */
     for (size_t i = 0; i < sums->details.count; i++) {
-        const struct digest key = digest_of(details[i].name, strlen(details[i].name), details[i].part);
-        by_name_us[map_intern_index(&firsts, key, i)] += details[i].estimate.change;
+        const struct slice name = name_of(&details[i], joins_members);
+        by_name_us[map_intern_index(&firsts, digest_of(name.bytes, name.length, details[i].part), i)] +=
+            details[i].estimate.change;
     }
     for (size_t i = 0; i < sums->details.count; i++) {
         const double size_us =
             sums->items[details[i].part].cause.delta_us > 0 ? by_name_us[i] : -by_name_us[i];
         if (size_us > leaders[details[i].part].size_us)
-            leaders[details[i].part] = (struct leader){&details[i], size_us};
+            leaders[details[i].part] =
+                (struct leader){details[i].kind, name_of(&details[i], joins_members), size_us};
     }
     free(by_name_us);
     map_release(&firsts);
@@ -45,13 +57,14 @@ static struct leader *find_leaders(const struct parts *sums)
 
 static bool stands_for(const struct leader *leader, const struct cause *cause)
 {
-    return leader->detail && leader->size_us * (double)NAMING_DIVISOR > fabs((double)cause->delta_us);
+    return leader->name.bytes && leader->size_us * (double)NAMING_DIVISOR > fabs((double)cause->delta_us);
 }
 
 /* Names each part after its leader. Where none stands out, the change must pass the stricter test. */
-static void name_parts(struct parts *sums)
+static void name_parts(struct parts *sums, struct arena *arena)
 {
-    struct leader *leaders = find_leaders(sums);
+    struct leader *leaders = find_leaders(sums, false);
+    struct leader *classes = find_leaders(sums, true);
     for (size_t i = 0; i < sums->count; i++) {
         struct part *part = &sums->items[i];
         struct cause *cause = &part->cause;
@@ -61,9 +74,11 @@ static void name_parts(struct parts *sums)
         const bool is_file = cause->name && (cause->kind == CAUSE_HEADER || cause->kind == CAUSE_SOURCE);
         if (is_file && llabs(more[WORK_INSTANTIATING]) > llabs(more[WORK_PARSING]))
             name_part(part, SPAN_TEMPLATE, NULL);
-        if (stands_for(&leaders[i], cause))
-            name_part(part, leaders[i].detail->kind, leaders[i].detail->name);
+        const struct leader *leader = stands_for(&leaders[i], cause) ? &leaders[i] : &classes[i];
+        if (stands_for(leader, cause))
+            name_part(part, leader->kind, arena_copy(arena, leader->name.bytes, leader->name.length));
     }
+    free(classes);
     free(leaders);
 }
 
@@ -117,11 +132,11 @@ static void add_nameless_parts(struct causes *causes, const struct parts *sums)
     map_release(&leaders);
 }
 
-struct causes causes_of_parts(struct parts *sums)
+struct causes causes_of_parts(struct parts *sums, struct arena *arena)
 {
     struct causes causes = {0};
     struct map by_key = {0};
-    name_parts(sums);
+    name_parts(sums, arena);
     for (const struct part *part = sums->items; part < VECTOR_END(sums); part++)
         if (is_worth_telling(&part->cause) && !is_nameless(&part->cause))
             add_cause(&causes, map_intern_index(&by_key, cause_key(&part->cause), causes.count),

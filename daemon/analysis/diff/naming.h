@@ -10,4 +10,4 @@ struct causes {
 
 /* Of parts that have their `delta_us`, and whose details have their names. The causes come largest first, and
  * add up to what the parts do. Free their `items`. */
-struct causes causes_of_parts(struct parts *sums);
+struct causes causes_of_parts(struct parts *sums, struct arena *arena);
