@@ -106,7 +106,8 @@ class Tool:
 
 
 class Peer:
-    def __init__(self, program: Path, work: Path):
+    def __init__(self, program: Path, work: Path, is_repaired: bool):
+        self.is_repaired = is_repaired
         self.program, self.capture, self.text = program, work / "capture.bin", work / "analysis.txt"
 
     def run(self, build: Path) -> tuple[float, int]:
@@ -139,7 +140,7 @@ def race(tool: Tool, peer: Peer | None, rounds: int) -> dict:
         tool.wait_until_idle()
         ours.append((seconds, tool.peak_bytes()))
     medians = [[statistics.median(column) for column in zip(*runs)] for runs in (ours, theirs)]
-    return {"units": tool.ask("summary")["units"], "ours": medians[0], "theirs": medians[1], "agreed": peer.check_agreement(tool) if peer else 0}
+    return {"units": tool.ask("summary")["units"], "ours": medians[0], "theirs": medians[1], "agreed": peer.check_agreement(tool) if peer and not peer.is_repaired else 0}
 
 
 def report_race(result: dict, factor: int) -> None:
@@ -147,7 +148,8 @@ def report_race(result: dict, factor: int) -> None:
     if not theirs:
         report(work, time_text(ours))
         return
-    measured = f"{time_text(ours)} against {time_text(theirs)}: **{theirs / ours:.1f}×**; the top {result['agreed']} headers agree"
+    measured = f"{time_text(ours)} against {time_text(theirs)}: **{theirs / ours:.1f}×**"
+    measured += f"; the top {result['agreed']} headers agree" if result["agreed"] else ""
     report(work, measured, f"{factor}×", theirs / ours >= factor)
 
 

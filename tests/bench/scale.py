@@ -74,7 +74,7 @@ def time_one_file_builds(tool: Tool, corpus: Corpus) -> None:
 
 
 def first_times(tool: Tool) -> dict[str, float]:
-    times = {"the first scan": race(tool, None, 2)["ours"][0]}
+    times = {"the first scan": race(tool, None, 3)["ours"][0]}
     header = shlex.quote(tool.ask("headers -n 1")["rows"][0]["name"])
     for name, question in (("show", f"show {header}"), ("includes", "includes"), ("advise", "advise"), ("impact", "impact")):
         times[f"the first `{name}`"] = tool.seconds(question)

@@ -104,7 +104,8 @@ def time_history(tool: Tool, corpus: Corpus, builds: int) -> None:
     report("one unit recompiled, to an answer that has it", time_text(statistics.median(delays)), "20 ms", statistics.median(delays) <= 0.02)
     report_questions(tool, f"`log` and `trend`, with {builds:,} more builds", ["log", "trend"], 0.050)
     report_questions(tool, "`diff` across an incremental build", ["diff"], 0.100)
-    report_questions(tool, "`check` of it, which also looks at every source", ["check"], None)
+    target = tool.ask("units -n 1")["rows"][0]["target"]  # The whole may have unbuilt units, which fail a check.
+    report_questions(tool, "`check` of one target's part of it, which also looks at every source", [f"check --target {shlex.quote(target)}"], None)
     report_questions(tool, "`diff` across a full rebuild", ["diff first second"], 2)
     report_questions(tool, "rankings with `--at`", [f"{ranking} --at second" for ranking in ("units", "headers", "templates", "functions", "passes")], 0.500)
     report_questions(tool, "`summary --since`", ["summary --since 8h"], None)
@@ -204,6 +205,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--cmake", action="append", default=[], help="an option for that project; may be repeated")
     parser.add_argument("--factor", type=int, default=3, help="the target for a cold scan of the build, as a multiple of the peer's speed")
     parser.add_argument("--large-factor", type=int, default=6, help="the same for its copies")
+    parser.add_argument("--repaired", action="store_true", help="the build is by clang 18 or earlier, whose header times the peer does not repair, so do not compare those")
     parser.add_argument("--copies", type=int, default=30)
     parser.add_argument("--units", type=int, default=60000, help="how many units the part `scale` has")
     parser.add_argument("--builds", type=int, default=1000, help="how many incremental builds to store")
@@ -219,7 +221,7 @@ def main() -> None:
     arguments = parse_arguments()
     with tempfile.TemporaryDirectory(prefix="buildtally-bench-") as folder:
         work = Path(folder).resolve()
-        peer = Peer(arguments.peer, work) if arguments.peer else None
+        peer = Peer(arguments.peer, work, arguments.repaired) if arguments.peer else None
         tool = Tool(work, arguments.build)
         print("| Work | Measured | Target |\n|---|---|---|")
         try:
