@@ -70,10 +70,12 @@ START_TEST(a_trace_from_a_fast_clock_does_not_hide_the_next_commit)
 }
 END_TEST
 
+/* Each edits another file, since a second edit of one could come before the daemon has hashed the first. */
 START_TEST(runs_that_follow_at_once_are_apart)
 {
+    write_text("src/c.cpp", "int c;\n");
     build_first_commit();
-    shell("for i in 1 2 3; do echo \"int v$i;\" >>src/a.cpp; git commit -qam $i; ninja -C build; done");
+    shell("for u in a b c; do echo \"int v$u;\" >>src/$u.cpp; git commit -qam $u; ninja -C build; done");
     const cJSON *log = ask("log");
     ck_assert_int_eq(json_length(log, "rows"), 4);
     ck_assert_str_eq(json_string(log, "rows.1.commit"), shell("git rev-parse HEAD~1"));

@@ -48,6 +48,9 @@ START_TEST(a_full_disk_loses_nothing)
     write_plain_trace("build/b.json", 2000);
     assert_refused("-C build units", "full");
     ck_assert_contains(json_string(ask("-C build status"), "directories.0.error"), "full");
+    /* Closing the database that failed may have freed a page. */
+    daemon_await_idle(daemon_pid(), 100);
+    shell("! cat /dev/zero >>\"$BUILDTALLY_HOME/filler\"");
     assert_refused("watch third", "No space left");
     assert_total("other", 7000);
 
