@@ -3,6 +3,7 @@
 #include "buildtally/file.h"
 #include "formats/build_tree.h"
 #include "ingest/step/outputs.h"
+#include "ingest/step/rewrites.h"
 #include "model/language.h"
 
 /* Where ninja cannot list the commands, its dependency records show which steps are compiles. */
@@ -117,6 +118,8 @@ void log_import(struct step_facts *facts, struct db_writer *writer)
             unit_check_output(units, unit);
             unit->has_new_output = true;
         }
+        rewrites_check(facts,
+                       unit); /* GCC's assembler writes the object after the trace, in the same step. */
         if (needs_log(units, unit))
             import_step(facts, writer, unit);
     }

@@ -142,6 +142,16 @@ START_TEST(the_module_traces_gcc_and_outlives_the_cache)
 }
 END_TEST
 
+START_TEST(a_slow_assembler_does_not_cost_a_unit_its_trace)
+{
+    use_gcc_plugin();
+    write_text("bin/as", "#!/bin/sh\nsleep 0.04\nexec /usr/bin/as \"$@\"\n");
+    shell("chmod +x bin/as");
+    configure_and_build("CC=gcc-12 CXX=g++-12 CFLAGS=-B$PWD/bin/");
+    ck_assert_int_eq(json_integer(ask("-C build summary"), "units_without_trace"), 0);
+}
+END_TEST
+
 START_TEST(the_module_asks_again_after_an_upgrade_that_keeps_old_dates)
 {
     use_gcc_plugin();
@@ -169,6 +179,6 @@ END_TEST
 SUITE("building the GCC plugin", many_at_once_build_the_installed_source_once,
       an_upgrade_of_either_side_builds_it_again, one_that_does_not_load_is_refused_and_remembered,
       a_cross_compiler_gets_it_from_the_hosts, what_is_lacking_is_named,
-      the_module_traces_gcc_and_outlives_the_cache,
+      the_module_traces_gcc_and_outlives_the_cache, a_slow_assembler_does_not_cost_a_unit_its_trace,
       the_module_asks_again_after_an_upgrade_that_keeps_old_dates,
       the_module_says_once_that_there_is_no_plugin_and_builds)
