@@ -159,7 +159,8 @@ START_TEST(filters_and_a_sparse_checkout_cost_no_commit_its_state)
 }
 END_TEST
 
-static void take_random_step(uint64_t *seed, uint32_t *knobs)
+/* Returns true if it built without `run`. */
+static bool take_random_step(uint64_t *seed, uint32_t *knobs)
 {
     static const char *const builds[] = {RUN,
                                          RUN,
@@ -174,7 +175,9 @@ static void take_random_step(uint64_t *seed, uint32_t *knobs)
     set_knob(knob, *knobs >> knob & 1);
     if (random_below(seed, 3) == 0)
         fill_cache();
-    shell("%s", builds[random_below(seed, COUNT_OF(builds))]);
+    const char *build = builds[random_below(seed, COUNT_OF(builds))];
+    shell("%s", build);
+    return strstr(build, "ninja") && !text_starts(build, RUN);
 }
 
 /* The baseline has no knob on, so a clean rebuild of both sides differs in just what the knobs reach. */
@@ -185,15 +188,19 @@ START_TEST(check_never_passes_what_a_clean_rebuild_would_fail)
     write_project();
     shell(RUN " && buildtally mark base");
     for (int64_t round = 0; round < scaled(10, 300); round++) {
+        bool is_unrecorded = false;
         for (uint64_t steps = 1 + random_below(&seed, 2); steps > 0; steps--)
-            take_random_step(&seed, &knobs);
+            is_unrecorded |= take_random_step(&seed, &knobs);
         assert_nothing_missed(knobs);
         /* From a passing state, the next edits cannot hide behind an earlier failure. */
         for (enum knob knob = 0; knob < KNOB_COUNT; knob++)
             if (knobs >> knob & 1)
                 set_knob(knob, false);
         knobs = 0;
-        const struct outcome restored = attempt(RUN " >/dev/null && buildtally check base --max-time 1us");
+        struct outcome restored = attempt(RUN " >/dev/null && buildtally check base --max-time 1us");
+        /* A hit that `run` did not see may have no known inputs. The remedy that is given must then help. */
+        if (is_unrecorded && restored.status == 2 && strstr(restored.out, "lean"))
+            restored = attempt("ninja -C build -t clean && " RUN " && buildtally check base --max-time 1us");
         ck_assert_msg(restored.status == 0, "round %d:\n%s%s", (int)round, restored.out, restored.err);
     }
 }

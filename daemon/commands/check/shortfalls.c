@@ -22,7 +22,7 @@ static const struct {
     [SHORTFALL_UNBUILT] = {"unbuilt", "unit", "unbuilt or broken",
                            "That is not an improvement. Build all targets"},
     [SHORTFALL_OUTDATED] = {"outdated", "unit", "not rebuilt or not measured since an edit or a new flag",
-                            "Build all targets, under `buildtally run`"},
+                            "Build all targets under `buildtally run`, from clean if that compiles nothing"},
     [SHORTFALL_CACHED] = {"cached", "unit",
                           "restored by a compiler cache, from inputs that were never measured",
                           "Clean, and build without the cache's hits"},
