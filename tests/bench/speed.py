@@ -185,7 +185,7 @@ def time_growth(arguments: argparse.Namespace, work: Path) -> None:
         tool = Tool(work, corpus.build)
         result = race(tool, None, 3)
         seconds, peak = result["ours"]
-        advice = time_text(tool.typical("advise")) if corpus.has_sources else "-"
+        advice = time_text(tool.seconds("advise")) if corpus.has_sources else "-"
         print(f"| {copies} | {result['units']:,} | {time_text(seconds)} | {time_text(seconds / result['units'])} | {size_text(peak)} | "
               f"{size_text(tool.database_bytes())} | {advice} |", flush=True)
         tool.forget()
