@@ -142,10 +142,12 @@ static bool has_in_order(const char *name, const struct strings *pieces)
 static bool fits_end(const struct name_pattern *pattern, const char *name)
 {
     const char separator = pattern->is_file ? '/' : ' ';
-    for (const char *at = name; at; at = strchr(at, separator), at += at != NULL) {
+    for (const char *at = name; at;) {
+        const char *next = strchr(at, separator);
         const char *end = match_from(&pattern->pieces, at);
         if (end && *end == (pattern->is_file ? '\0' : '('))
             return true;
+        at = next ? next + 1 : NULL;
     }
     return false;
 }
