@@ -129,6 +129,7 @@ static void refresh_build_files(struct ingest *ingest, enum tool_state tool)
 {
     struct build_files *files = &ingest->files;
     step_facts_begin_pass(&ingest->facts, tool);
+    versions_follow_tool(&ingest->versions, ingest->life.tool_state == TOOL_WORKING ? ingest->life.tool : 0);
     ingest->facts.is_in_run = ingest->life.runs > 0;
     if (build_files_refresh_commands(files)) {
         files->is_reconfigured &= !ingest->life.is_scanning;

@@ -16,9 +16,16 @@ void versions_next_round(struct versions *versions)
     versions->round++;
 }
 
+void versions_follow_tool(struct versions *versions, pid_t tool)
+{
+    if (!tool || tool != versions->tool)
+        versions->first_round_of_tool = ++versions->round;
+    versions->tool = tool;
+}
+
 void versions_next_build(struct versions *versions)
 {
-    versions->first_round_of_build = ++versions->round;
+    versions_follow_tool(versions, 0);
     versions->history_began_us = 0; /* An open build has no sure start. */
 }
 
@@ -98,15 +105,14 @@ static void plan_look(struct versions *versions, struct looks *looks, uint32_t f
 {
     VECTOR_EXTEND(&versions->files, (size_t)file + 1);
     struct known_file *known = &versions->files.items[file];
+    const char *key = names_file_key(versions->names, file);
     const bool is_checked =
-        known->checked_in > (known->is_project ? versions->round : versions->first_round_of_build);
+        known->checked_in > (path_is_absolute(key) ? versions->first_round_of_tool : versions->round);
     if (is_checked && (known->version || known->modified_us > when_us))
         return;
-    const char *key = names_file_key(versions->names, file);
     VECTOR_PUSH(looks, (struct look){file, key, *known, .when_us = when_us});
     known->checked_in = versions->round + 1;
     known->checked_us = clock_epoch_us();
-    known->is_project = !path_is_absolute(key);
     known->modified_us = INT64_MAX;
 }
 

@@ -3,25 +3,28 @@
 
 #include "ingest/names.h"
 
+#include <sys/types.h>
+
 struct known_file {
     int64_t signature, modified_us;
     int64_t checked_us;  /* Just before its status was last read. */
     uint32_t checked_in; /* The round in which its status was last read. */
     uint32_t version, unknown_version;
-    bool is_project;
 };
 
 /* Zero it, then set `names`. */
 struct versions {
     struct names *names;
     VECTOR(struct known_file) files; /* By id. */
-    uint32_t round, first_round_of_build;
+    uint32_t round, first_round_of_tool;
+    pid_t tool;
     int64_t history_began_us; /* 0 until it is looked up. */
 };
 
-/* A project file's status is read once per round (a pass over traces or units), a system header's once per
- * build. */
+/* A file's status is read once per round, which is a pass over traces or units. */
 void versions_next_round(struct versions *versions);
+/* While one build tool stays at work, the files outside the project are read only once. 0 for no tool. */
+void versions_follow_tool(struct versions *versions, pid_t tool);
 void versions_next_build(struct versions *versions);
 /* The file as it was at `when_us`: its present content if that is older, else a version of unknown content.
  */

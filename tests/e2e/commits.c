@@ -83,6 +83,27 @@ START_TEST(runs_that_follow_at_once_are_apart)
 }
 END_TEST
 
+/* With no tool to mark its end, the build is still open at each edit. The first compile names the root. */
+START_TEST(each_compile_of_one_build_has_the_files_as_they_were)
+{
+    static const char *const edits[] = {
+        "git init -q project && mkdir project/build && buildtally watch project/build",
+        "echo 'int more();' >>project/a.cpp", "echo 'int other();' >>outside.h"};
+    write_text("outside.h", "#pragma once\n");
+    write_text("project/a.cpp", "#include \"../outside.h\"\n");
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        shell("%s && cd project && clang++-19 -ftime-trace -MD -c a.cpp -o build/a.o && buildtally -C build "
+              "units",
+              edits[i]);
+        ck_assert_int_eq(
+            strtoll(database_query("project/build", "SELECT count(DISTINCT inputs) FROM _compile"), NULL, 10),
+            i + 1);
+    }
+    shell("cd project && git add a.cpp && git commit -qm first");
+    ck_assert(cJSON_IsFalse(json_at(ask("-C project/build log"), "rows.0.dirty")));
+}
+END_TEST
+
 START_TEST(a_commit_that_recompiles_nothing_means_the_same_state)
 {
     build_first_commit();
@@ -454,6 +475,7 @@ END_TEST
 
 SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
       a_commit_made_after_the_build_names_it, runs_that_follow_at_once_are_apart,
+      each_compile_of_one_build_has_the_files_as_they_were,
       a_commit_that_recompiles_nothing_means_the_same_state,
       a_commit_that_was_never_built_is_refused_with_the_nearest,
       branches_are_told_apart_even_when_a_checkout_follows_at_once, amend_and_rebase_keep_their_build,
