@@ -199,12 +199,15 @@ static void end_build(struct ingest *ingest)
 /* Returns true if the event ends the open build. */
 static bool apply(struct ingest *ingest, enum build_event_kind kind, pid_t tool)
 {
-    return lifecycle_apply(&ingest->life,
-                           (struct build_event){.kind = kind,
-                                                .now_us = clock_steady_us(),
-                                                .work = db_writer_work(&ingest->writer),
-                                                .tool = tool,
-                                                .uses_ninja = ingest->files.top.deps.version != 0});
+    const struct build_files *files = &ingest->files;
+    const struct build_event event = {.kind = kind,
+                                      .now_us = clock_steady_us(),
+                                      .work = db_writer_work(&ingest->writer),
+                                      .tool = tool,
+                                      .uses_ninja = files->top.deps.version != 0,
+                                      .may_be_regeneration =
+                                          files->is_reconfigured && !files->commands.with_flag};
+    return lifecycle_apply(&ingest->life, event);
 }
 
 /* If the event ends the open build, this stores and commits the state that the build leaves. */

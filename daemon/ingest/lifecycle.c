@@ -7,9 +7,10 @@ static bool is_over(const struct lifecycle *life, const struct build_event *even
     const struct build_work work = event->work;
     if (!work.is_open || life->runs)
         return false;
-    /* ninja also closes its log to let CMake regenerate, but that is before it compiles anything. */
-    if (event->kind == BUILD_EVENT_LOG_CLOSED && work.has_compiles)
-        return true;
+    /* A close that may be for a regeneration is left to the tick, which comes after the traces that follow.
+     */
+    if (event->kind == BUILD_EVENT_LOG_CLOSED)
+        return work.has_compiles && !(event->may_be_regeneration && life->tool_state == TOOL_WORKING);
     if (life->tool_state == TOOL_WORKING)
         return false;
     if (!work.has_compiles && work.has_units && (life->has_closed_log || life->is_scanning))
@@ -62,7 +63,7 @@ bool lifecycle_apply(struct lifecycle *life, struct build_event event)
         life->tool_state = life->tool ? TOOL_FINISHED : TOOL_ABSENT;
         return false;
     case BUILD_EVENT_LOG_CLOSED:
-        if (!life->tool && !event.work.has_compiles)
+        if (!life->tool && (!event.work.has_compiles || event.may_be_regeneration))
             follow_tool(life, event.tool);
         life->has_closed_log = true;
         return reset_if(life, is_over(life, &event));

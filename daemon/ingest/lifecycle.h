@@ -38,6 +38,9 @@ struct build_event {
     struct build_work work;
     pid_t tool;
     bool uses_ninja; /* Then BUILD_EVENT_LOG_CLOSED will follow the build's last trace. */
+    /* ninja also closes its log to let CMake regenerate, before it compiles anything. But compiles that are
+     * known only from the log can be read ahead of that event. */
+    bool may_be_regeneration;
 };
 
 enum tool_state {

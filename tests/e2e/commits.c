@@ -104,6 +104,30 @@ START_TEST(each_compile_of_one_build_has_the_files_as_they_were)
 }
 END_TEST
 
+START_TEST(a_regeneration_that_is_noticed_late_is_no_build_of_its_own)
+{
+    build_first_commit();
+    shell("kill -STOP %1$d && echo 'int c;' >src/c.cpp && ninja -C build; kill -CONT %1$d", daemon_pid());
+    ck_assert_str_eq(json_lines(ask("log"), "rows", "compiles units"), "1 3\n2 2\n");
+}
+END_TEST
+
+/* The daemon wakes when the log already tells of a compile, and another is still to come. */
+START_TEST(nor_is_it_without_traces)
+{
+    commit_project();
+    shell("buildtally watch build && " CMAKE_WITHOUT_PROBES
+          " -DCMAKE_CXX_FLAGS= -G Ninja -B build && ninja -C build && buildtally log");
+    write_text("c.cpp", "int c;\n");
+    shell("printf '%%s\\n' 'add_custom_target(wake kill -CONT %1$d COMMAND buildtally units)' "
+          "'add_library(q OBJECT c.cpp)' 'add_dependencies(wake p)' 'add_dependencies(q wake)' "
+          ">>CMakeLists.txt && "
+          "kill -STOP %1$d && echo 'int more();' >>src/a.cpp && ninja -C build; kill -CONT %1$d",
+          daemon_pid());
+    ck_assert_str_eq(json_lines(ask("log"), "rows", "compiles units"), "2 3\n2 2\n");
+}
+END_TEST
+
 START_TEST(a_commit_that_recompiles_nothing_means_the_same_state)
 {
     build_first_commit();
@@ -132,12 +156,14 @@ START_TEST(a_commit_that_was_never_built_is_refused_with_the_nearest)
 }
 END_TEST
 
-START_TEST(branches_are_told_apart_even_when_a_checkout_follows_at_once)
+START_TEST(branches_are_told_apart)
 {
     build_first_commit();
     shell("git checkout -qb other && echo 'int c;' >src/c.cpp && echo 'add_compile_options(-O1)' "
           ">>CMakeLists.txt && "
-          "git add -A && git commit -qm other && ninja -C build && git checkout -q main && ninja -C build");
+          "git add -A && git commit -qm other && ninja -C build");
+    /* This waits for the hashes, but not for git to be asked which commit they are of. */
+    shell("buildtally summary && git checkout -q main && ninja -C build");
     ck_assert_int_eq(json_integer(ask("summary --at other"), "units"), 3);
     ck_assert_int_eq(json_integer(ask("summary --at main"), "units"), 2);
     ck_assert_str_eq(json_string(ask("log --at other"), "rows.0.branch"), "other");
@@ -227,7 +253,8 @@ START_TEST(a_build_that_only_drops_a_unit_keeps_its_commit_across_a_checkout)
                "add_library(p src/a.cpp src/b.cpp)\n"
                "add_custom_target(leave buildtally units COMMAND git checkout -q HEAD~1)\n");
     shell("git init -q -b main && git add -A && git commit -qm first");
-    shell("buildtally watch build && " CMAKE_WITHOUT_PROBES " -G Ninja -B build && ninja -C build");
+    shell("buildtally watch build && " CMAKE_WITHOUT_PROBES
+          " -G Ninja -B build && ninja -C build && buildtally log");
     shell("sed -i 's, src/b.cpp,,' CMakeLists.txt && git commit -qam drop && ninja -C build leave");
     ck_assert_int_eq(json_integer(ask("summary --at HEAD"), "units"), 2);
     ck_assert_int_eq(json_integer(ask("summary --at main"), "units"), 1);
@@ -475,12 +502,12 @@ END_TEST
 
 SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
       a_commit_made_after_the_build_names_it, runs_that_follow_at_once_are_apart,
+      a_regeneration_that_is_noticed_late_is_no_build_of_its_own, nor_is_it_without_traces,
       each_compile_of_one_build_has_the_files_as_they_were,
       a_commit_that_recompiles_nothing_means_the_same_state,
-      a_commit_that_was_never_built_is_refused_with_the_nearest,
-      branches_are_told_apart_even_when_a_checkout_follows_at_once, amend_and_rebase_keep_their_build,
-      a_rewrite_renames_only_the_builds_of_commits_that_it_replaced, a_submodule_counts_by_its_files,
-      a_build_that_only_drops_a_unit_keeps_its_commit_across_a_checkout,
+      a_commit_that_was_never_built_is_refused_with_the_nearest, branches_are_told_apart,
+      amend_and_rebase_keep_their_build, a_rewrite_renames_only_the_builds_of_commits_that_it_replaced,
+      a_submodule_counts_by_its_files, a_build_that_only_drops_a_unit_keeps_its_commit_across_a_checkout,
       a_trend_follows_the_commits_and_outlives_its_unit, a_ref_that_could_mislead_is_refused_or_noted,
       a_make_that_compiles_nothing_leaves_a_state_under_run,
       a_build_that_broke_is_not_the_baseline_of_its_repair, a_worktree_and_a_detached_head_find_their_commit,

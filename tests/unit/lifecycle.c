@@ -70,8 +70,9 @@ END_TEST
 START_TEST(removed_units_join_the_next_build_unless_ninja_ran)
 {
     const struct build_event events[] = {EVENT(HISTORY_WANTED, SOME_REMOVED), EVENT(LOG_CLOSED, SOME_REMOVED),
-                                         EVENT(LOG_CLOSED, EMPTIED), EVENT(HISTORY_WANTED, EMPTIED)};
-    ck_assert_str_eq(PLAY(events), ".E..");
+                                         EVENT(TICK, SOME_REMOVED), EVENT(LOG_CLOSED, EMPTIED),
+                                         EVENT(HISTORY_WANTED, EMPTIED)};
+    ck_assert_str_eq(PLAY(events), "..E..");
 }
 END_TEST
 
@@ -133,6 +134,7 @@ START_TEST(no_sequence_ends_a_build_early_or_leaves_it_open)
             event.work = works[random_below(&seed, COUNT_OF(works))];
             event.tool = (pid_t)random_below(&seed, 3);
             event.uses_ninja = random_below(&seed, 2);
+            event.may_be_regeneration = random_below(&seed, 2);
             const struct lifecycle before = life;
             const bool ends = lifecycle_apply(&life, event);
             check_step(before, event, ends);
