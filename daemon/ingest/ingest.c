@@ -406,7 +406,7 @@ bool ingest_update(struct ingest *ingest, enum ingest_need need, struct error *e
 
 int64_t ingest_wake_in_ms(const struct ingest *ingest)
 {
-    if (can_identify(ingest) || can_store_steps(ingest))
+    if (can_identify(ingest) || can_store_steps(ingest) || ingest->life.is_tick_owed)
         return 0;
     if (ingest->life.runs)
         return RUN_WAKE_MS;

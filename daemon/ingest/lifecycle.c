@@ -11,7 +11,8 @@ static bool is_over(const struct lifecycle *life, const struct build_event *even
      */
     if (event->kind == BUILD_EVENT_LOG_CLOSED)
         return work.has_compiles && !(event->may_be_regeneration && life->tool_state == TOOL_WORKING);
-    if (life->tool_state == TOOL_WORKING)
+    if (life->tool_state == TOOL_WORKING ||
+        (event->kind == BUILD_EVENT_TICK && life->has_missed_tool && !life->is_scanning))
         return false;
     if (!work.has_compiles && work.has_units && (life->has_closed_log || life->is_scanning))
         return true;
@@ -40,6 +41,7 @@ static bool reset_if(struct lifecycle *life, bool condition)
 
 static bool see_tool(struct lifecycle *life, const struct build_event *event)
 {
+    life->has_missed_tool |= !event->tool;
     if (!event->tool || event->tool == life->tool)
         return false;
     /* ninja closes its log after its last trace, so until then the traces are still the old ninja's. */
@@ -65,13 +67,15 @@ bool lifecycle_apply(struct lifecycle *life, struct build_event event)
     case BUILD_EVENT_LOG_CLOSED:
         if (!life->tool && (!event.work.has_compiles || event.may_be_regeneration))
             follow_tool(life, event.tool);
+        life->has_missed_tool |= !life->tool;
         life->has_closed_log = true;
         return reset_if(life, is_over(life, &event));
     case BUILD_EVENT_TICK:
     case BUILD_EVENT_HISTORY_WANTED:
         return reset_if(life, is_over(life, &event));
     case BUILD_EVENT_UPDATE_DONE:
-        life->is_scanning = false;
+        life->is_tick_owed = life->has_missed_tool && lifecycle_needs_ticks(life, event.work);
+        life->is_scanning = life->has_missed_tool = false;
         reset_if(life, !event.work.is_open && life->tool_state != TOOL_WORKING);
         return false;
     case BUILD_EVENT_RUN_BEGAN:

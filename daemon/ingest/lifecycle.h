@@ -57,6 +57,10 @@ struct lifecycle {
     bool has_closed_log; /* Since the last build ended. */
     int32_t runs;        /* Open calls of `buildtally run`, which share one build. */
     int64_t last_change_us;
+    /* This update found no tool. One may have exited a moment ago, with events that only the next one reads.
+     */
+    bool has_missed_tool;
+    bool is_tick_owed; /* For that reason, the next update should come at once. */
 };
 
 /* Returns true if the open build ends with this event. The caller must then end it. */

@@ -43,6 +43,19 @@ START_TEST(ninja_ends_a_build_by_closing_its_log_unless_it_only_regenerates)
 }
 END_TEST
 
+/* The first tool is the ninja that CMake calls. The real one has gone by the time that it is looked for. */
+START_TEST(a_tool_that_exits_unseen_keeps_its_last_events_in_the_build)
+{
+    const struct build_event events[] = {EVENT(LOG_CLOSED, EMPTIED, .tool = MAKE),
+                                         EVENT(TOOL_EXITED, EMPTIED),
+                                         EVENT(TOOL_SEEN, EMPTIED),
+                                         EVENT(TICK, COMPILED),
+                                         EVENT(UPDATE_DONE, COMPILED),
+                                         EVENT(TICK, COMPILED)};
+    ck_assert_str_eq(PLAY(events), ".....E");
+}
+END_TEST
+
 START_TEST(the_next_make_begins_another_build_but_the_next_ninja_waits_for_the_log)
 {
     struct build_event events[] = {EVENT(TOOL_SEEN, NOTHING, .tool = MAKE), EVENT(TOOL_EXITED, COMPILED),
@@ -70,9 +83,9 @@ END_TEST
 START_TEST(removed_units_join_the_next_build_unless_ninja_ran)
 {
     const struct build_event events[] = {EVENT(HISTORY_WANTED, SOME_REMOVED), EVENT(LOG_CLOSED, SOME_REMOVED),
-                                         EVENT(TICK, SOME_REMOVED), EVENT(LOG_CLOSED, EMPTIED),
-                                         EVENT(HISTORY_WANTED, EMPTIED)};
-    ck_assert_str_eq(PLAY(events), "..E..");
+                                         EVENT(UPDATE_DONE, SOME_REMOVED),    EVENT(TICK, SOME_REMOVED),
+                                         EVENT(LOG_CLOSED, EMPTIED),          EVENT(HISTORY_WANTED, EMPTIED)};
+    ck_assert_str_eq(PLAY(events), "...E..");
 }
 END_TEST
 
@@ -146,8 +159,8 @@ START_TEST(no_sequence_ends_a_build_early_or_leaves_it_open)
 }
 END_TEST
 
-SUITE("lifecycle", a_build_lasts_as_long_as_its_tool,
-      ninja_ends_a_build_by_closing_its_log_unless_it_only_regenerates,
+SUITE("lifecycle", a_tool_that_exits_unseen_keeps_its_last_events_in_the_build,
+      a_build_lasts_as_long_as_its_tool, ninja_ends_a_build_by_closing_its_log_unless_it_only_regenerates,
       the_next_make_begins_another_build_but_the_next_ninja_waits_for_the_log,
       without_a_tool_silence_or_a_question_about_history_ends_a_build,
       removed_units_join_the_next_build_unless_ninja_ran, what_the_first_scan_finds_is_a_build_at_once,
