@@ -103,8 +103,7 @@ START_TEST(cmake_keeps_sccaches_hits)
     set_variable("SCCACHE_SERVER_PORT", arena_format(&scratch, "%d", find_free_port()));
     set_variable("SCCACHE_IDLE_TIMEOUT", "60");
     run_recipe(SETUP, "CMAKE_PROJECT_INCLUDE");
-    shell(
-        "sccache --start-server && cmake build -DCMAKE_{C,CXX}_COMPILER_LAUNCHER=sccache && ninja -C build");
+    shell("%s && cmake build -DCMAKE_{C,CXX}_COMPILER_LAUNCHER=sccache && ninja -C build", start_sccache);
     assert_traced("build", 0);
     shell("ninja -C build clean && ninja -C build && mkdir ~/plain && cd ~/plain && for time in 1 2; do "
           "sccache clang-19 -ftime-trace -c '%s/plain.c' -o a.o || exit; done",

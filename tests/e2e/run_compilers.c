@@ -158,7 +158,8 @@ START_TEST(the_server_of_sccache_traces_for_a_run_and_outlives_it)
         &scratch, "export SCCACHE_DIR=%s/sccache SCCACHE_SERVER_PORT=%d SCCACHE_IDLE_TIMEOUT=60; ",
         test_directory(), find_free_port());
     const cJSON *steps = recorded_run(
-        arena_format(&scratch, "%s for i in 1 2; do sccache clang-19 -c a.c -o a.o 2>&1; done", settings));
+        arena_format(&scratch, "%s %s; for i in 1 2; do sccache clang-19 -c a.c -o a.o 2>&1; done", settings,
+                     start_sccache));
     const struct outcome later = attempt(
         "%s rm -r steps; cd tree; sccache clang-19 -c b.c; status=$?; sccache --stop-server; exit $status",
         settings);

@@ -120,6 +120,10 @@ int find_free_port(void)
     return ntohs(address.sin_port);
 }
 
+const char start_sccache[] =
+    "SCCACHE_START_SERVER=1 sccache && timeout 60 sh -c "
+    "'until grep -q \":$(printf %04X $SCCACHE_SERVER_PORT) 0*:0000 0A\" /proc/net/tcp; do :; done'";
+
 void put_on_path(const char *name, const char *program)
 {
     const char *folder = private_path("bin");

@@ -38,6 +38,9 @@ __attribute__((format(printf, 1, 2))) void wait_until(const char *format, ...);
 
 /* On the loopback interface, for a server of the test's own. */
 int find_free_port(void);
+/* A command that starts sccache's server on SCCACHE_SERVER_PORT and waits for it. When sccache 0.4 does that,
+ * a quick server reports to a socket that is not there yet, and gives up. */
+extern const char start_sccache[];
 /* From now on the test's commands find `program` under `name`. */
 void put_on_path(const char *name, const char *program);
 /* From now on the times in the traces of clang++-19 depend only on its work, and on TRACE_LOAD=N, the number
