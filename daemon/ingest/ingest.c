@@ -205,8 +205,7 @@ static bool apply(struct ingest *ingest, enum build_event_kind kind, pid_t tool)
                                       .work = db_writer_work(&ingest->writer),
                                       .tool = tool,
                                       .uses_ninja = files->top.deps.version != 0,
-                                      .may_be_regeneration =
-                                          files->is_reconfigured && !files->commands.with_flag};
+                                      .may_be_regeneration = files->is_reconfigured};
     return lifecycle_apply(&ingest->life, event);
 }
 
@@ -356,7 +355,9 @@ static bool commit_if_due(struct ingest *ingest, enum ingest_need need, struct e
     if (need != NEED_NOTHING && (ingest->facts.awaits_inputs || ingest->units.depends_on_sources ||
                                  usage_has_changed(&ingest->usage)))
         begin_change(ingest);
-    const enum build_event_kind tick = need == NEED_HISTORY ? BUILD_EVENT_HISTORY_WANTED : BUILD_EVENT_TICK;
+    const enum build_event_kind tick = need == NEED_HISTORY ? BUILD_EVENT_HISTORY_WANTED
+                                       : need == NEED_STATE ? BUILD_EVENT_STATE_WANTED
+                                                            : BUILD_EVENT_TICK;
     const bool is_due = need != NEED_NOTHING || ingest->life.is_scanning ||
                         clock_steady_us() - ingest->uncommitted_since_us >= COMMIT_DELAY_US;
     if (!ingest->uncommitted_since_us || !is_due)

@@ -7,10 +7,9 @@ static bool is_over(const struct lifecycle *life, const struct build_event *even
     const struct build_work work = event->work;
     if (!work.is_open || life->runs)
         return false;
-    /* A close that may be for a regeneration is left to the tick, which comes after the traces that follow.
-     */
+    /* A close that may be for a regeneration is left to the tick, after any traces that follow it. */
     if (event->kind == BUILD_EVENT_LOG_CLOSED)
-        return work.has_compiles && !(event->may_be_regeneration && life->tool_state == TOOL_WORKING);
+        return work.has_compiles && !event->may_be_regeneration;
     if (life->tool_state == TOOL_WORKING ||
         (event->kind == BUILD_EVENT_TICK && life->has_missed_tool && !life->is_scanning))
         return false;
@@ -19,7 +18,7 @@ static bool is_over(const struct lifecycle *life, const struct build_event *even
     /* If units have only been removed, as when the directory is emptied, that joins the next build. */
     if (!work.has_compiles && !work.has_cache_hits)
         return false;
-    return life->tool_state == TOOL_FINISHED || life->is_scanning ||
+    return life->tool_state == TOOL_FINISHED || life->is_scanning || life->is_close_last ||
            event->kind == BUILD_EVENT_HISTORY_WANTED ||
            event->now_us - life->last_change_us > LIFECYCLE_QUIET_US;
 }
@@ -34,7 +33,7 @@ static bool reset_if(struct lifecycle *life, bool condition)
 {
     if (condition) {
         follow_tool(life, 0);
-        life->has_closed_log = false;
+        life->has_closed_log = life->is_close_last = false;
     }
     return condition;
 }
@@ -42,6 +41,7 @@ static bool reset_if(struct lifecycle *life, bool condition)
 static bool see_tool(struct lifecycle *life, const struct build_event *event)
 {
     life->has_missed_tool |= !event->tool;
+    life->is_close_last = false;
     if (!event->tool || event->tool == life->tool)
         return false;
     /* ninja closes its log after its last trace, so until then the traces are still the old ninja's. */
@@ -69,8 +69,10 @@ bool lifecycle_apply(struct lifecycle *life, struct build_event event)
             follow_tool(life, event.tool);
         life->has_missed_tool |= !life->tool;
         life->has_closed_log = true;
+        life->is_close_last = event.work.has_compiles;
         return reset_if(life, is_over(life, &event));
     case BUILD_EVENT_TICK:
+    case BUILD_EVENT_STATE_WANTED:
     case BUILD_EVENT_HISTORY_WANTED:
         return reset_if(life, is_over(life, &event));
     case BUILD_EVENT_UPDATE_DONE:

@@ -24,7 +24,8 @@ enum build_event_kind {
     BUILD_EVENT_TOOL_EXITED, /* All that it wrote is reported before the next BUILD_EVENT_TICK. */
     BUILD_EVENT_LOG_CLOSED,  /* By ninja. `tool` is the one that works in the directory, or 0. */
     BUILD_EVENT_TICK,
-    BUILD_EVENT_HISTORY_WANTED, /* A tick at which a question about builds is waiting. */
+    BUILD_EVENT_STATE_WANTED,   /* A tick at which a question is waiting. */
+    BUILD_EVENT_HISTORY_WANTED, /* The same, and the question is about builds. */
     BUILD_EVENT_UPDATE_DONE,
     BUILD_EVENT_RUN_BEGAN,
     BUILD_EVENT_RUN_ENDED,
@@ -38,8 +39,8 @@ struct build_event {
     struct build_work work;
     pid_t tool;
     bool uses_ninja; /* Then BUILD_EVENT_LOG_CLOSED will follow the build's last trace. */
-    /* ninja also closes its log to let CMake regenerate, before it compiles anything. But compiles that are
-     * known only from the log can be read ahead of that event. */
+    /* ninja also closes its log when CMake generates. That is before any compile, but a late look at the log
+     * or at a new directory finds compiles ahead of that event. */
     bool may_be_regeneration;
 };
 
@@ -55,6 +56,7 @@ struct lifecycle {
     pid_t tool; /* The ninja or make that the open build belongs to; 0 for TOOL_ABSENT. */
     enum tool_state tool_state;
     bool has_closed_log; /* Since the last build ended. */
+    bool is_close_last;  /* It did so after the last trace. */
     int32_t runs;        /* Open calls of `buildtally run`, which share one build. */
     int64_t last_change_us;
     /* This update found no tool. One may have exited a moment ago, with events that only the next one reads.

@@ -56,6 +56,15 @@ START_TEST(a_tool_that_exits_unseen_keeps_its_last_events_in_the_build)
 }
 END_TEST
 
+START_TEST(after_a_reconfiguration_only_a_close_that_no_trace_follows_ends_the_build)
+{
+    const struct build_event close = EVENT(LOG_CLOSED, COMPILED, .may_be_regeneration = true);
+    const struct build_event done = EVENT(UPDATE_DONE, COMPILED), tick = EVENT(TICK, COMPILED);
+    const struct build_event events[] = {close, EVENT(TOOL_SEEN, COMPILED), done, tick, close, done, tick};
+    ck_assert_str_eq(PLAY(events), "......E");
+}
+END_TEST
+
 START_TEST(the_next_make_begins_another_build_but_the_next_ninja_waits_for_the_log)
 {
     struct build_event events[] = {EVENT(TOOL_SEEN, NOTHING, .tool = MAKE), EVENT(TOOL_EXITED, COMPILED),
@@ -159,8 +168,9 @@ START_TEST(no_sequence_ends_a_build_early_or_leaves_it_open)
 }
 END_TEST
 
-SUITE("lifecycle", a_tool_that_exits_unseen_keeps_its_last_events_in_the_build,
-      a_build_lasts_as_long_as_its_tool, ninja_ends_a_build_by_closing_its_log_unless_it_only_regenerates,
+SUITE("lifecycle", after_a_reconfiguration_only_a_close_that_no_trace_follows_ends_the_build,
+      a_tool_that_exits_unseen_keeps_its_last_events_in_the_build, a_build_lasts_as_long_as_its_tool,
+      ninja_ends_a_build_by_closing_its_log_unless_it_only_regenerates,
       the_next_make_begins_another_build_but_the_next_ninja_waits_for_the_log,
       without_a_tool_silence_or_a_question_about_history_ends_a_build,
       removed_units_join_the_next_build_unless_ninja_ran, what_the_first_scan_finds_is_a_build_at_once,
