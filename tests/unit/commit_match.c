@@ -64,14 +64,26 @@ static struct git_commit commits[] = {
     {.id = "a", .moved_us = 10L * SECOND_US, .action = "reset: moving to HEAD~2"}};
 static const struct git_moves moves = {.items = commits, .count = COUNT_OF(commits)};
 
-static const char *candidates_at(int64_t ended_ms)
+static const char *candidates_during(int64_t began_ms, int64_t ended_ms)
 {
-    const struct candidates candidates = reflog_candidates(&moves, 50500000, ended_ms * 1000);
+    const struct candidates candidates =
+        reflog_candidates(&moves, 50500000, began_ms * 1000, ended_ms * 1000);
     const char *ids = "";
     for (size_t i = 0; i < candidates.count; i++)
         ids = arena_format(&scratch, "%s%s", ids, commits[candidates.moves[i]].id);
     return ids;
 }
+
+static const char *candidates_at(int64_t ms)
+{
+    return candidates_during(ms, ms);
+}
+
+START_TEST(a_commit_that_head_left_during_the_build_is_proposed_too)
+{
+    ck_assert_str_eq(candidates_during(25000, 45000), "debc");
+}
+END_TEST
 
 START_TEST(the_reflog_proposes_head_then_later_commits_then_those_of_the_same_second)
 {
@@ -106,7 +118,8 @@ START_TEST(the_newest_clean_and_complete_build_stands_for_a_commit)
 }
 END_TEST
 
-SUITE("commit_match", every_file_that_was_read_must_have_the_commits_content,
+SUITE("commit_match", a_commit_that_head_left_during_the_build_is_proposed_too,
+      every_file_that_was_read_must_have_the_commits_content,
       a_file_that_the_commit_lacks_must_be_a_header_or_ignored,
       a_source_beside_built_ones_must_have_been_there,
       the_reflog_proposes_head_then_later_commits_then_those_of_the_same_second,

@@ -92,8 +92,10 @@ static bool try_move(struct search *search, struct build *build, size_t move)
 
 static void identify(struct search *search, struct build *build)
 {
+    /* What a scan finds may have been built over weeks. */
+    const int64_t began_us = build->origin == ORIGIN_WATCHED ? build->began_us : build->ended_us;
     const struct candidates candidates =
-        reflog_candidates(&search->moves, search->last_moved_us, build->ended_us);
+        reflog_candidates(&search->moves, search->last_moved_us, began_us, build->ended_us);
     for (size_t i = 0; i < candidates.count; i++)
         if (try_move(search, build, candidates.moves[i]))
             return;

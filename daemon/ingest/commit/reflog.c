@@ -4,7 +4,8 @@
 
 #include <assert.h>
 
-struct candidates reflog_candidates(const struct git_moves *moves, int64_t last_moved_us, int64_t ended_us)
+struct candidates reflog_candidates(const struct git_moves *moves, int64_t last_moved_us, int64_t began_us,
+                                    int64_t ended_us)
 {
     assert(moves->count > 0);
     size_t at_end = 0;
@@ -14,9 +15,9 @@ struct candidates reflog_candidates(const struct git_moves *moves, int64_t last_
     /* Then where HEAD went next, as when the work was committed after the build. */
     for (size_t later = 0; later <= at_end && later < REFLOG_SEARCH_DISTANCE; later++)
         found.moves[found.count++] = at_end - later;
-    /* The reflog counts whole seconds, so a move in the build's last second may have come after it. */
+    /* Then where HEAD was earlier in the build. The reflog counts whole seconds. */
     for (size_t move = at_end; move + 1 < moves->count && move - at_end < REFLOG_SEARCH_DISTANCE &&
-                               moves->items[move].moved_us + SECOND_US > ended_us;
+                               moves->items[move].moved_us + SECOND_US > began_us;
          move++)
         found.moves[found.count++] = move + 1;
     return found;

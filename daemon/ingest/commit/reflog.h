@@ -12,7 +12,8 @@ struct candidates {
 };
 
 /* `last_moved_us` is the newest move's time, which may be more exact than the reflog's whole seconds. */
-struct candidates reflog_candidates(const struct git_moves *moves, int64_t last_moved_us, int64_t ended_us);
+struct candidates reflog_candidates(const struct git_moves *moves, int64_t last_moved_us, int64_t began_us,
+                                    int64_t ended_us);
 /* The branch that was checked out at a move, or NULL if HEAD was detached. */
 const char *reflog_branch_at(const struct git_moves *moves, size_t move, const char *present_branch,
                              struct arena *arena);
