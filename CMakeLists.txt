@@ -12,6 +12,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 option(BUILD_TESTING "Build the tests, which need Check" ON)
 option(BUILDTALLY_WERROR "Treat warnings as errors" OFF)
 option(BUILDTALLY_FUZZ "Link the libFuzzer targets, as scripts/fuzz does" OFF)
+option(BUILDTALLY_DELAYS "Link random delays into the daemon, as scripts/stress does" OFF)
 set(BUILDTALLY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(GNUInstallDirs)

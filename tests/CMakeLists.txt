@@ -38,6 +38,13 @@ set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINAR
 
 add_subdirectory(fuzz)
 
+add_library(delays OBJECT delays/delays.c)
+target_link_libraries(delays PRIVATE os)
+if(BUILDTALLY_DELAYS)
+  target_link_libraries(buildtallyd PRIVATE delays)
+  target_link_options(buildtallyd PRIVATE LINKER:--wrap=uv_timer_start,--wrap=inotify_add_watch,--wrap=opendir)
+endif()
+
 # The report's page in Chromium and Firefox, and the exports in speedscope. scripts/setup installs what these need.
 file(GLOB browser_tests CONFIGURE_DEPENDS browser/*.test.mjs)
 foreach(source IN LISTS browser_tests)
