@@ -207,6 +207,29 @@ START_TEST(work_that_slowed_all_alike_is_taken_for_load)
 }
 END_TEST
 
+/* Of new instantiations that cost 100 ms, beside a template whose time went from `old_ms` to `new_ms`. */
+static const char *name_of_more_instantiations(int64_t old_ms, int64_t new_ms)
+{
+    const struct load load = {.scales = {1, 1}, .has_control = true};
+    struct part part = {{CAUSE_INSTANTIATION, .file = "a.cpp"}, .estimate = estimate_certain(100 * MS)};
+    struct detail detail = {0, SPAN_TEMPLATE, .estimate = estimate_of(&load, old_ms * MS, new_ms * MS),
+                            .name = "Box"};
+    comparison_release(&comparison);
+    comparison = (struct comparison){.arena = &scratch};
+    comparison_add_parts(&comparison, &(struct parts){&part, .count = 1, .details = {&detail, .count = 1}});
+    comparison_test(&comparison);
+    comparison_finish(&comparison);
+    ck_assert_int_eq(comparison.delta_us, 100 * MS);
+    return comparison.causes.items[0].name;
+}
+
+START_TEST(a_template_that_load_may_have_slowed_names_no_cause)
+{
+    ck_assert_pstr_eq(name_of_more_instantiations(50, 80), NULL);
+    ck_assert_pstr_eq(name_of_more_instantiations(0, 30), "Box");
+}
+END_TEST
+
 START_TEST(the_counts_excuse_little_of_a_change_that_is_lost_in_noise)
 {
     struct estimate estimate = {70 * MS, .variance = 150.0 * MS * 150 * MS, .in_cpu = 70 * MS,
@@ -335,7 +358,7 @@ START_TEST(a_change_counts_only_beyond_the_threshold)
 END_TEST
 
 SUITE("diff_model", a_stall_in_a_tiny_unit_is_no_change, a_part_that_grew_while_cpu_time_did_not_was_stalled,
-      work_that_slowed_all_alike_is_taken_for_load,
+      work_that_slowed_all_alike_is_taken_for_load, a_template_that_load_may_have_slowed_names_no_cause,
       the_counts_excuse_little_of_a_change_that_is_lost_in_noise,
       a_slower_constant_expression_is_seen_in_a_large_part, load_and_harmless_edits_are_no_change,
       a_new_include_costs_all_that_it_brings_in, new_instantiations_name_their_template,

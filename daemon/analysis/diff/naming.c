@@ -31,26 +31,34 @@ static struct slice name_of(const struct detail *detail, bool joins_members)
                : slice_of(detail->name);
 }
 
+/* Or else the largest of the unchanged templates would be blamed, whenever the load has shifted. */
+static bool is_beyond_load(const struct estimate *estimate)
+{
+    return estimate_is_significant(estimate, SPREAD_NARROW) ||
+           fabs(estimate->change) > estimate->tolerances[SPREAD_WIDE];
+}
+
 /* One for each part. Free the result. */
 static struct leader *find_leaders(const struct parts *sums, bool joins_members)
 {
     const struct detail *details = sums->details.items;
     struct leader *leaders = memory_zeroed(sums->count, sizeof *leaders);
     struct map firsts = {0};
-    double *by_name_us = memory_zeroed(sums->details.count, sizeof *by_name_us); /* At its first detail. */
+    struct estimate *by_name = memory_zeroed(sums->details.count, sizeof *by_name); /* At its first detail. */
     for (size_t i = 0; i < sums->details.count; i++) {
         const struct slice name = name_of(&details[i], joins_members);
-        by_name_us[map_intern_index(&firsts, digest_of(name.bytes, name.length, details[i].part), i)] +=
-            details[i].estimate.change;
+        estimate_add(
+            &by_name[map_intern_index(&firsts, digest_of(name.bytes, name.length, details[i].part), i)],
+            &details[i].estimate);
     }
     for (size_t i = 0; i < sums->details.count; i++) {
         const double size_us =
-            sums->items[details[i].part].cause.delta_us > 0 ? by_name_us[i] : -by_name_us[i];
-        if (size_us > leaders[details[i].part].size_us)
+            sums->items[details[i].part].cause.delta_us > 0 ? by_name[i].change : -by_name[i].change;
+        if (size_us > leaders[details[i].part].size_us && is_beyond_load(&by_name[i]))
             leaders[details[i].part] =
                 (struct leader){details[i].kind, name_of(&details[i], joins_members), size_us};
     }
-    free(by_name_us);
+    free(by_name);
     map_release(&firsts);
     return leaders;
 }
