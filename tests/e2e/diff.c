@@ -11,7 +11,7 @@
 static void use_small_library(void)
 {
     use_steady_clang();
-    const char *folder = arena_format(&scratch, "%s.library", test_directory());
+    const char *folder = arena_format(&scratch, "%s.headers", test_directory());
     shell("mkdir '%s' && cd '%s' && for header in string:100 vector:100 random:200 regex:400; do "
           "name=${header%%:*}; { echo '#pragma once'; seq -f \"struct $name%%g {};\" ${header#*:}; } >$name; "
           "done",

@@ -184,6 +184,15 @@ START_TEST(a_part_that_grew_while_cpu_time_did_not_was_stalled)
 }
 END_TEST
 
+static void compare_one_part(struct part part, struct detail detail)
+{
+    comparison_release(&comparison);
+    comparison = (struct comparison){.arena = &scratch};
+    comparison_add_parts(&comparison, &(struct parts){&part, .count = 1, .details = {&detail, .count = 1}});
+    comparison_test(&comparison);
+    comparison_finish(&comparison);
+}
+
 /* Of a back end that takes 40% longer with the same counts, and one of its functions `function_us` longer. */
 static int64_t slower_back_end_us(int64_t function_us)
 {
@@ -192,11 +201,7 @@ static int64_t slower_back_end_us(int64_t function_us)
                         .estimate = estimate_of(&load, 1000 * MS, 1400 * MS)};
     struct detail detail = {0, SPAN_FUNCTION, .estimate = estimate_of(&load, 50 * MS, 50 * MS + function_us),
                             .name = "f"};
-    comparison_release(&comparison);
-    comparison = (struct comparison){.arena = &scratch};
-    comparison_add_parts(&comparison, &(struct parts){&part, .count = 1, .details = {&detail, .count = 1}});
-    comparison_test(&comparison);
-    comparison_finish(&comparison);
+    compare_one_part(part, detail);
     return comparison.delta_us;
 }
 
@@ -214,11 +219,7 @@ static const char *name_of_more_instantiations(int64_t old_ms, int64_t new_ms)
     struct part part = {{CAUSE_INSTANTIATION, .file = "a.cpp"}, .estimate = estimate_certain(100 * MS)};
     struct detail detail = {0, SPAN_TEMPLATE, .estimate = estimate_of(&load, old_ms * MS, new_ms * MS),
                             .name = "Box"};
-    comparison_release(&comparison);
-    comparison = (struct comparison){.arena = &scratch};
-    comparison_add_parts(&comparison, &(struct parts){&part, .count = 1, .details = {&detail, .count = 1}});
-    comparison_test(&comparison);
-    comparison_finish(&comparison);
+    compare_one_part(part, detail);
     ck_assert_int_eq(comparison.delta_us, 100 * MS);
     return comparison.causes.items[0].name;
 }
