@@ -56,11 +56,10 @@ struct lifecycle {
     pid_t tool; /* The ninja or make that the open build belongs to; 0 for TOOL_ABSENT. */
     enum tool_state tool_state;
     bool has_closed_log; /* Since the last build ended. */
-    bool is_close_last;  /* It did so after the last trace. */
+    bool is_close_last;  /* The log was closed after the last trace. */
     int32_t runs;        /* Open calls of `buildtally run`, which share one build. */
     int64_t last_change_us;
-    /* This update found no tool. One may have exited a moment ago, with events that only the next one reads.
-     */
+    /* This update found no tool. One may just have exited, and left events for the next update. */
     bool has_missed_tool;
     bool is_tick_owed; /* For that reason, the next update should come at once. */
 };

@@ -1,33 +1,9 @@
 #include "support/daemon.h"
-#include "support/tiny_trace.h"
+#include "support/history.h"
 
 static const char *head(void)
 {
     return shell("git rev-parse HEAD");
-}
-
-static void write_project(void)
-{
-    write_text("CMakeLists.txt", "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\nfile(GLOB all "
-                                 "CONFIGURE_DEPENDS src/*.cpp)\nadd_library(p OBJECT ${all})\n");
-    write_text(".gitignore", "/build\n");
-    write_text("src/shared.h", "#pragma once\n");
-    write_text("src/a.cpp", "#include \"shared.h\"\nint a() { return 1; }\n");
-    write_text("src/b.cpp", "#include \"shared.h\"\nint b() { return 2; }\n");
-}
-
-static void commit_project(void)
-{
-    write_project();
-    shell("git init -q -b main && git add -A && git commit -qm first");
-}
-
-static void build_first_commit(void)
-{
-    commit_project();
-    /* The question waits for the daemon, which must hash the files before the test edits them. */
-    shell("buildtally watch build && " CMAKE_WITHOUT_PROBES
-          " -G Ninja -B build && ninja -C build && buildtally log");
 }
 
 static void assert_newest(const char *commit, bool is_dirty)
@@ -44,7 +20,7 @@ static int64_t build_of(const char *revision)
 
 START_TEST(a_commit_made_after_the_build_names_it)
 {
-    build_first_commit();
+    history_build_first_commit();
     const char *first = head();
     assert_newest(first, false);
     shell("echo 'int more();' >>src/a.cpp && ninja -C build");
@@ -61,7 +37,7 @@ END_TEST
 
 START_TEST(a_trace_from_a_fast_clock_does_not_hide_the_next_commit)
 {
-    build_first_commit();
+    history_build_first_commit();
     shell("echo 'int more();' >>src/a.cpp && buildtally run -- sh -c \"ninja -C build && "
           "sed -i 's/\\\"beginningOfTime\\\":./\\\"beginningOfTime\\\":4/' "
           "build/CMakeFiles/p.dir/src/a.cpp.json\"");
@@ -70,67 +46,9 @@ START_TEST(a_trace_from_a_fast_clock_does_not_hide_the_next_commit)
 }
 END_TEST
 
-/* Each edits another file, since a second edit of one could come before the daemon has hashed the first. */
-START_TEST(runs_that_follow_at_once_are_apart)
-{
-    write_text("src/c.cpp", "int c;\n");
-    build_first_commit();
-    shell("for u in a b c; do echo \"int v$u;\" >>src/$u.cpp; git commit -qam $u; ninja -C build; done");
-    const cJSON *log = ask("log");
-    ck_assert_int_eq(json_length(log, "rows"), 4);
-    ck_assert_str_eq(json_string(log, "rows.1.commit"), shell("git rev-parse HEAD~1"));
-    ck_assert_int_eq(json_integer(log, "rows.1.compiles"), 1);
-}
-END_TEST
-
-/* With no tool to mark its end, the build is still open at each edit. The first compile names the root. */
-START_TEST(each_compile_of_one_build_has_the_files_as_they_were)
-{
-    static const char *const edits[] = {
-        "git init -q project && mkdir project/build && buildtally watch project/build",
-        "echo 'int more();' >>project/a.cpp", "echo 'int other();' >>outside.h"};
-    write_text("outside.h", "#pragma once\n");
-    write_text("project/a.cpp", "#include \"../outside.h\"\n");
-    for (size_t i = 0; i < COUNT_OF(edits); i++) {
-        shell("%s && cd project && clang++-19 -ftime-trace -MD -c a.cpp -o build/a.o && buildtally -C build "
-              "units",
-              edits[i]);
-        ck_assert_int_eq(
-            strtoll(database_query("project/build", "SELECT count(DISTINCT inputs) FROM _compile"), NULL, 10),
-            i + 1);
-    }
-    shell("cd project && git add a.cpp && git commit -qm first");
-    ck_assert(cJSON_IsFalse(json_at(ask("-C project/build log"), "rows.0.dirty")));
-}
-END_TEST
-
-START_TEST(a_regeneration_that_is_noticed_late_is_no_build_of_its_own)
-{
-    build_first_commit();
-    shell("kill -STOP %1$d && echo 'int c;' >src/c.cpp && ninja -C build; kill -CONT %1$d", daemon_pid());
-    ck_assert_str_eq(json_lines(ask("log"), "rows", "compiles units"), "1 3\n2 2\n");
-}
-END_TEST
-
-/* The daemon wakes when the log already tells of a compile, and another is still to come. */
-START_TEST(nor_is_it_without_traces)
-{
-    commit_project();
-    shell("buildtally watch build && " CMAKE_WITHOUT_PROBES
-          " -DCMAKE_CXX_FLAGS= -G Ninja -B build && ninja -C build && buildtally log");
-    write_text("c.cpp", "int c;\n");
-    shell("printf '%%s\\n' 'add_custom_target(wake kill -CONT %1$d COMMAND buildtally units)' "
-          "'add_library(q OBJECT c.cpp)' 'add_dependencies(wake p)' 'add_dependencies(q wake)' "
-          ">>CMakeLists.txt && "
-          "kill -STOP %1$d && echo 'int more();' >>src/a.cpp && ninja -C build; kill -CONT %1$d",
-          daemon_pid());
-    ck_assert_str_eq(json_lines(ask("log"), "rows", "compiles units"), "2 3\n2 2\n");
-}
-END_TEST
-
 START_TEST(a_commit_that_recompiles_nothing_means_the_same_state)
 {
-    build_first_commit();
+    history_build_first_commit();
     shell("echo words >README && git add -A && git commit -qm docs");
     ck_assert_int_eq(build_of("HEAD"), 1);
     shell("echo '# A comment.' >>CMakeLists.txt && git commit -qam comment");
@@ -143,7 +61,7 @@ END_TEST
 
 START_TEST(a_commit_that_was_never_built_is_refused_with_the_nearest)
 {
-    build_first_commit();
+    history_build_first_commit();
     const char *first = shell("git rev-parse --short=7 HEAD");
     const char *const edits[] = {"echo 'int more();' >>src/shared.h", "echo 'int c;' >src/c.cpp",
                                  "git rm -q src/b.cpp"};
@@ -158,7 +76,7 @@ END_TEST
 
 START_TEST(branches_are_told_apart)
 {
-    build_first_commit();
+    history_build_first_commit();
     shell("git checkout -qb other && echo 'int c;' >src/c.cpp && echo 'add_compile_options(-O1)' "
           ">>CMakeLists.txt && "
           "git add -A && git commit -qm other && ninja -C build");
@@ -172,7 +90,7 @@ END_TEST
 
 START_TEST(amend_and_rebase_keep_their_build)
 {
-    build_first_commit();
+    history_build_first_commit();
     shell("git checkout -qb topic && echo 'int more();' >>src/a.cpp && git commit -qam topic && ninja -C "
           "build");
     shell("git commit -q --amend -m better");
@@ -187,7 +105,7 @@ END_TEST
 
 START_TEST(a_rewrite_renames_only_the_builds_of_commits_that_it_replaced)
 {
-    build_first_commit();
+    history_build_first_commit();
     const char *first = head();
     shell("echo words >README && git add -A && git commit -qm docs && git commit -q --amend -m better");
     assert_newest(first, false);
@@ -200,7 +118,7 @@ END_TEST
 
 START_TEST(a_submodule_counts_by_its_files)
 {
-    write_project();
+    history_write_project();
     write_text("src/lib/lib.h", "#pragma once\n");
     write_text("src/shared.h", "#include \"lib/lib.h\"\n");
     shell("(cd src/lib && git init -q && git add -A && git commit -qm library)");
@@ -219,7 +137,7 @@ END_TEST
 
 START_TEST(a_ref_that_could_mislead_is_refused_or_noted)
 {
-    build_first_commit();
+    history_build_first_commit();
     shell(
         "buildtally mark main && echo 'int more();' >>src/a.cpp && git commit -qam second && ninja -C build");
     ck_assert_contains(attempt("buildtally check HEAD~1..HEAD").err, "is a range");
@@ -234,7 +152,7 @@ END_TEST
 
 START_TEST(a_make_that_compiles_nothing_leaves_a_state_under_run)
 {
-    commit_project();
+    history_commit_project();
     shell("buildtally watch build && " CMAKE_WITHOUT_PROBES " -G 'Unix Makefiles' -B build && make -C build");
     assert_newest(head(), false);
     shell("echo '# A comment.' >>CMakeLists.txt && git commit -qam comment");
@@ -246,7 +164,7 @@ END_TEST
 
 START_TEST(a_build_that_only_drops_a_unit_keeps_its_commit_across_a_checkout)
 {
-    write_project();
+    history_write_project();
     /* The checkout comes before ninja has exited, as it can seem to a busy daemon. */
     write_text("CMakeLists.txt",
                "cmake_minimum_required(VERSION 3.22)\nproject(p CXX)\n"
@@ -263,7 +181,7 @@ END_TEST
 
 START_TEST(a_trend_follows_the_commits_and_outlives_its_unit)
 {
-    commit_project();
+    history_commit_project();
     shell("git rm -q src/b.cpp && GIT_COMMITTER_DATE=\"$(($(date +%%s) + 1)) +0000\" git commit -qm drop");
     shell("buildtally watch build && " CMAKE_WITHOUT_PROBES
           " -G Ninja -B build && buildtally run -- ninja -C build");
@@ -278,7 +196,7 @@ END_TEST
 
 START_TEST(a_worktree_and_a_detached_head_find_their_commit)
 {
-    commit_project();
+    history_commit_project();
     shell("git -c core.logAllRefUpdates=false worktree add -q --detach tree && cd tree && "
           "git config core.logAllRefUpdates false && echo 'int more();' >>src/a.cpp && git commit -qam "
           "detached && " CMAKE_WITHOUT_PROBES
@@ -291,7 +209,7 @@ END_TEST
 
 START_TEST(an_interrupted_build_is_no_commits_state)
 {
-    build_first_commit();
+    history_build_first_commit();
     shell("echo 'int more();' >>src/shared.h && git commit -qam second && ninja -C build "
           "CMakeFiles/p.dir/src/a.cpp.o");
     assert_newest(head(), true);
@@ -306,7 +224,7 @@ END_TEST
 
 START_TEST(a_build_that_broke_is_not_the_baseline_of_its_repair)
 {
-    build_first_commit();
+    history_build_first_commit();
     ck_assert_int_ne(attempt("echo oops >>src/a.cpp && ninja -C build").status, 0);
     const char *log = shell("buildtally log");
     ck_assert_msg(!strstr(log, "unknown"), "%s", log);
@@ -319,7 +237,7 @@ END_TEST
 
 START_TEST(a_build_that_nobody_saw_has_a_commit_only_on_evidence)
 {
-    commit_project();
+    history_commit_project();
     shell(CMAKE_WITHOUT_PROBES " -G Ninja -B build && ninja -C build");
     assert_newest(head(), false);
     shell("buildtally stop && echo 'int more();' >>src/a.cpp && ninja -C build && git checkout -q . ");
@@ -331,7 +249,7 @@ END_TEST
 
 START_TEST(without_git_builds_have_numbers_and_labels)
 {
-    write_project();
+    history_write_project();
     shell("buildtally watch build && " CMAKE_WITHOUT_PROBES
           " -G Ninja -B build && ninja -C build && buildtally mark before");
     shell("rm src/b.cpp && ninja -C build");
@@ -343,7 +261,7 @@ END_TEST
 
 START_TEST(history_outlives_the_build_directory)
 {
-    build_first_commit();
+    history_build_first_commit();
     shell("echo 'int more();' >>src/a.cpp && git commit -qam second && ninja -C build");
     const char *before = shell("buildtally units --at HEAD --json");
     shell("rm -rf build");
@@ -355,21 +273,9 @@ START_TEST(history_outlives_the_build_directory)
 }
 END_TEST
 
-START_TEST(run_makes_exactly_one_build_and_exits_as_its_command)
-{
-    build_first_commit();
-    const cJSON *summary =
-        ask("-C build run -- sh -c 'touch src/a.cpp; ninja -C build; touch src/b.cpp; ninja -C build'");
-    ck_assert_int_eq(json_integer(summary, "compiles"), 2);
-    ck_assert_int_eq(json_length(ask("log"), "rows"), 2);
-    ck_assert_int_eq(attempt("buildtally -C build run -- sh -c 'exit 7'").status, 7);
-    ck_assert_contains(shell("touch src/a.cpp; buildtally run -- ninja -C build"), "1 compile of 1 unit");
-}
-END_TEST
-
 START_TEST(the_ledger_counts_every_recompile_and_names_the_edits)
 {
-    build_first_commit();
+    history_build_first_commit();
     shell("for i in 1 2; do echo \"int v$i();\" >>src/shared.h; ninja -C build; buildtally log; done");
     shell("echo 'int w;' >>src/a.cpp && ninja -C build");
     ck_assert_int_eq(json_integer(json_row(ask("units --since 8h"), "rows", "src/a.cpp"), "compiles"), 4);
@@ -386,7 +292,7 @@ START_TEST(gc_gives_space_back_and_keeps_what_it_keeps_whole)
     static const char answers[] =
         "for ref in HEAD~1 HEAD kept; do for what in units headers templates functions passes; do "
         "buildtally $what -n 0 --json --at $ref; done; done; buildtally diff HEAD~1 HEAD --json";
-    commit_project();
+    history_commit_project();
     shell("buildtally watch build && " CMAKE_WITHOUT_PROBES " -G Ninja -B build "
           "-DCMAKE_CXX_FLAGS='-ftime-trace -ftime-trace-granularity=0' && ninja -C build && buildtally log");
     /* Long names, each with a span, fill whole pages of the database. */
@@ -410,7 +316,7 @@ END_TEST
 
 START_TEST(a_branch_made_just_after_a_build_is_not_its_branch)
 {
-    build_first_commit();
+    history_build_first_commit();
     /* Held still, the daemon learns of the build only after the checkout. */
     const int64_t pid = json_integer(ask("status"), "pid");
     shell("kill -STOP %d && touch src/a.cpp && ninja -C build && "
@@ -422,7 +328,7 @@ END_TEST
 
 START_TEST(a_source_root_that_cannot_be_right_is_refused_and_forgotten)
 {
-    build_first_commit();
+    history_build_first_commit();
     ck_assert_contains(attempt("buildtally summary --source-root nonesuch").err, "is not a directory");
     ck_assert_contains(attempt("buildtally summary --source-root /usr").err, "neither above nor inside");
     ck_assert_int_eq(build_of("HEAD"), 1);
@@ -432,7 +338,7 @@ END_TEST
 
 START_TEST(the_inputs_of_generators_tell_commits_apart)
 {
-    write_project();
+    history_write_project();
     shell("echo 'configure_file(one.tmpl one.h)\nadd_custom_command(OUTPUT two.h DEPENDS two.txt COMMAND cp "
           "${CMAKE_SOURCE_DIR}/two.txt two.h)\n"
           "target_sources(p PRIVATE two.h)\ntarget_include_directories(p PRIVATE build)' >>CMakeLists.txt");
@@ -452,7 +358,7 @@ END_TEST
 
 START_TEST(a_worktree_inside_the_checkout_answers_for_itself)
 {
-    build_first_commit();
+    history_build_first_commit();
     shell("git worktree add -q inner && cd inner && rm src/b.cpp && " CMAKE_WITHOUT_PROBES
           " -G Ninja -B build && ninja -C build");
     ck_assert_contains(shell("cd inner && buildtally summary"), "1 unit");
@@ -462,7 +368,7 @@ END_TEST
 
 START_TEST(a_generators_input_counts_once_the_generator_has_run)
 {
-    write_project();
+    history_write_project();
     shell("echo 'add_custom_command(OUTPUT gen.h DEPENDS in.txt COMMAND cp -n ${CMAKE_SOURCE_DIR}/in.txt "
           "gen.h)\n"
           "target_sources(p PRIVATE gen.h)\nadd_library(other other.cpp)' >>CMakeLists.txt && touch in.txt "
@@ -481,30 +387,8 @@ START_TEST(a_generators_input_counts_once_the_generator_has_run)
 }
 END_TEST
 
-START_TEST(a_tool_that_exits_while_a_trace_is_read_made_one_build)
-{
-    write_plain_trace("a.json", 1000);
-    write_plain_trace("b.json", 1000);
-    shell("{ echo '{\"traceEvents\":['; yes '{\"pid\":1,\"tid\":1,\"ph\":\"M\",\"name\":\"padding\"},' | "
-          "head -n 500000; cut -d[ -f2- a.json; } >slow.json");
-    shell("mkdir build && buildtally -C build log");
-    write_text(
-        "build/Makefile",
-        arena_format(
-            &scratch,
-            "all:\n\tmv ../slow.json .\n"
-            "\tuntil [ $$(sed -n 's/^rchar: //p' /proc/%d/io) -gt 5000000 ]; do :; done\n\tmv ../b.json .\n",
-            daemon_pid()));
-    shell("timeout 20 make -C build");
-    ck_assert_str_eq(json_lines(ask("-C build log"), "rows", "compiles"), "2\n");
-}
-END_TEST
-
 SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
-      a_commit_made_after_the_build_names_it, runs_that_follow_at_once_are_apart,
-      a_regeneration_that_is_noticed_late_is_no_build_of_its_own, nor_is_it_without_traces,
-      each_compile_of_one_build_has_the_files_as_they_were,
-      a_commit_that_recompiles_nothing_means_the_same_state,
+      a_commit_made_after_the_build_names_it, a_commit_that_recompiles_nothing_means_the_same_state,
       a_commit_that_was_never_built_is_refused_with_the_nearest, branches_are_told_apart,
       amend_and_rebase_keep_their_build, a_rewrite_renames_only_the_builds_of_commits_that_it_replaced,
       a_submodule_counts_by_its_files, a_build_that_only_drops_a_unit_keeps_its_commit_across_a_checkout,
@@ -513,10 +397,8 @@ SUITE("commits", a_trace_from_a_fast_clock_does_not_hide_the_next_commit,
       a_build_that_broke_is_not_the_baseline_of_its_repair, a_worktree_and_a_detached_head_find_their_commit,
       an_interrupted_build_is_no_commits_state, a_build_that_nobody_saw_has_a_commit_only_on_evidence,
       without_git_builds_have_numbers_and_labels, history_outlives_the_build_directory,
-      run_makes_exactly_one_build_and_exits_as_its_command,
       the_ledger_counts_every_recompile_and_names_the_edits,
       gc_gives_space_back_and_keeps_what_it_keeps_whole, a_branch_made_just_after_a_build_is_not_its_branch,
       a_source_root_that_cannot_be_right_is_refused_and_forgotten,
       the_inputs_of_generators_tell_commits_apart, a_worktree_inside_the_checkout_answers_for_itself,
-      a_generators_input_counts_once_the_generator_has_run,
-      a_tool_that_exits_while_a_trace_is_read_made_one_build)
+      a_generators_input_counts_once_the_generator_has_run)

@@ -31,7 +31,7 @@ static struct slice name_of(const struct detail *detail, bool joins_members)
                : slice_of(detail->name);
 }
 
-/* Or else the largest of the unchanged templates would be blamed, whenever the load has shifted. */
+/* Without this test, a change in load would put the blame on the largest unchanged template. */
 static bool is_beyond_load(const struct estimate *estimate)
 {
     return estimate_is_significant(estimate, SPREAD_NARROW) ||
